@@ -1,0 +1,22 @@
+/* The subcommands. Each takes its arguments with "twinq NAME" as argv[0], and returns the exit
+ * status. */
+#ifndef TQ_CLI_COMMANDS_H
+#define TQ_CLI_COMMANDS_H
+
+#include "core/base/error.h"
+
+enum tq_exit_status {
+    TQ_EXIT_SUCCESS,
+    TQ_EXIT_FAILURE,
+    TQ_EXIT_BAD_INPUT, /* also bad usage */
+};
+
+int tq_run_command(int argc, char **argv);
+int tq_inspect_command(int argc, char **argv);
+int tq_convert_command(int argc, char **argv);
+int tq_generate_command(int argc, char **argv);
+
+/* Prints "twinq: FILE:LINE: CAUSE" on standard error and returns the exit status for it. */
+int tq_report_error(const struct tq_error *err);
+
+#endif

@@ -1,0 +1,23 @@
+/* The options that name a site and a policy: -c, -p and --set. */
+#ifndef TQ_CLI_SITE_OPTIONS_H
+#define TQ_CLI_SITE_OPTIONS_H
+
+#include <argp.h>
+
+#include "config/config.h"
+#include "core/base/array.h"
+
+/* Start from zero. */
+struct tq_site_options {
+    TQ_ARRAY(const char *) files, presets, settings;
+};
+
+/* A child parser, whose input is a struct tq_site_options. */
+extern const struct argp tq_site_argp;
+
+/* Returns NULL and fills `err` on failure. */
+struct tq_config *tq_site_options_load(const struct tq_site_options *options, struct tq_error *err);
+
+void tq_site_options_free(struct tq_site_options *options);
+
+#endif

@@ -1,0 +1,54 @@
+/* Site files, presets and overrides, resolved into the core's types. */
+#ifndef TQ_CONFIG_CONFIG_H
+#define TQ_CONFIG_CONFIG_H
+
+#include <stdio.h>
+
+#include "core/base/error.h"
+#include "core/policy.h"
+#include "core/site.h"
+
+/* When the simulator asks for a pass. */
+enum tq_passes {
+    TQ_PASSES_PER_INSTANT, /* once, after all ends and submissions of an instant */
+    TQ_PASSES_PER_EVENT,   /* after each submission, then after each end */
+};
+
+/* Layers, each overriding those before it key by key. Any may be empty. */
+struct tq_config_sources {
+    const char *const *files;
+    size_t file_count;
+    const char *const *presets;
+    size_t preset_count;
+    const char *const *settings; /* "policy.backfill=easy" */
+    size_t setting_count;
+};
+
+struct tq_config_store;
+
+struct tq_config {
+    struct tq_site site; /* has no classes if no layer gives `nodes` */
+    struct tq_policy policy;
+    enum tq_passes passes;
+    struct tq_config_store *store; /* owns what `site` points to */
+};
+
+/* Returns NULL and fills `err` on failure. Keeps no pointer into `sources`. */
+struct tq_config *tq_config_load(const struct tq_config_sources *sources, struct tq_error *err);
+
+/* Accepts NULL. */
+void tq_config_destroy(struct tq_config *config);
+
+/* Gives a configuration that has no nodes one node of `cores` cores, in a class named "pool". */
+int tq_config_use_pool(struct tq_config *config, int64_t cores, struct tq_error *err);
+
+#define TQ_NODE_NAME_SIZE 256
+
+/* Writes the name of a node, with a NUL, and returns its length. */
+size_t tq_config_node_name(const struct tq_config *config, uint32_t node,
+                           char name[TQ_NODE_NAME_SIZE]);
+
+/* Writes one site file that loads to the same configuration. */
+int tq_config_write(const struct tq_config *config, FILE *out, struct tq_error *err);
+
+#endif

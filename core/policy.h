@@ -1,0 +1,66 @@
+/* The policy interfaces. A policy is a table of functions in one file of policies/, and one line in
+ * policies/registry.c. The caller hands the core the tables that it wants. */
+#ifndef TQ_CORE_POLICY_H
+#define TQ_CORE_POLICY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/site.h"
+
+struct tq_job;
+struct tq_view;
+
+#define TQ_MAX_POLICY_KEYS 4
+
+/* A whole-number setting that a policy takes from the `policy` section of the site file. */
+struct tq_policy_key {
+    const char *name; /* NULL ends the list */
+    const char *help;
+    int64_t least, most;
+};
+
+/* Decides which waiting jobs start. See core/view.h for what it may read and do. */
+struct tq_backfill {
+    const char *name;
+    const char *help;
+    struct tq_policy_key keys[TQ_MAX_POLICY_KEYS];
+    bool keeps_promises; /* a waiting job's booking is a fact, which is exported with the state */
+
+    /* Returns NULL without memory. A policy with no state leaves `create` and `destroy` NULL. */
+    void *(*create)(struct tq_view *view);
+    void (*destroy)(void *self);
+    void (*pass)(void *self, struct tq_view *view);
+    /* Optional: a job from an exported state was added, running or waiting. */
+    void (*job_restored)(void *self, struct tq_view *view, struct tq_job *job);
+    /* Optional: a running job is about to end, or a waiting one to be cancelled. */
+    void (*job_leaving)(void *self, struct tq_view *view, struct tq_job *job);
+};
+
+/* Orders the nodes for a vnode: by tier, then by score, lowest first; then as the site lists them.
+ */
+struct tq_placement {
+    const char *name;
+    const char *help;
+    /* Compares two classes, as strcmp does, to sort them into tiers. NULL: all are one tier. */
+    int (*compare_classes)(const struct tq_node_class *a, const struct tq_node_class *b);
+    /* Between -TQ_MAX_AMOUNT and TQ_MAX_AMOUNT. */
+    int64_t (*score)(int64_t idle_millicores);
+    bool
+        packs; /* taking cores never raises a score, so a node is filled before the next is tried */
+};
+
+enum tq_overrun {
+    TQ_OVERRUN_KILL,  /* a job still running at its limit ends then */
+    TQ_OVERRUN_ALLOW, /* it runs on, and is planned as about to end */
+};
+
+struct tq_policy {
+    const struct tq_backfill *backfill;
+    int64_t backfill_settings[TQ_MAX_POLICY_KEYS]; /* in the order of its keys; 0 when not set */
+    const struct tq_placement *placement;
+    enum tq_overrun overrun;
+};
+
+#endif

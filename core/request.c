@@ -1,0 +1,46 @@
+#include "core/request.h"
+
+#include <string.h>
+
+#include "core/base/table.h"
+#include "core/base/units.h"
+
+bool tq_request_has_total(const struct tq_request *request)
+{
+    int64_t any = 0;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        any |= request->total.of[r];
+    return any != 0;
+}
+
+int64_t tq_request_amount(const struct tq_request *request, enum tq_resource resource)
+{
+    int64_t amount = request->total.of[resource];
+    if (!amount &&
+        __builtin_mul_overflow(request->each.of[resource], tq_max(request->vnodes, 1), &amount))
+        return INT64_MAX;
+    return amount;
+}
+
+uint64_t tq_request_hash(const struct tq_request *request)
+{
+    uint64_t hash =
+        (uint64_t)request->vnodes << 2 | (uint64_t)request->apart << 1 | request->exclusive;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        hash = hash * UINT64_C(0x100000001b3) + (uint64_t)request->each.of[r] -
+               (uint64_t)request->total.of[r];
+    return request->features ? tq_hash_bytes(hash, request->features, strlen(request->features))
+                             : hash;
+}
+
+bool tq_request_equal(const struct tq_request *a, const struct tq_request *b)
+{
+    if (a->vnodes != b->vnodes || a->apart != b->apart || a->exclusive != b->exclusive)
+        return false;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        if (a->each.of[r] != b->each.of[r] || a->total.of[r] != b->total.of[r])
+            return false;
+    if (!a->features || !b->features)
+        return a->features == b->features;
+    return strcmp(a->features, b->features) == 0;
+}

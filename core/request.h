@@ -1,0 +1,32 @@
+/* What one instance of a job asks for, whatever the site. */
+#ifndef TQ_CORE_REQUEST_H
+#define TQ_CORE_REQUEST_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/resources.h"
+
+#define TQ_MAX_VNODES INT32_MAX
+
+/* Each resource is given in `each` or in `total`, not both, and cores in one of them. Amounts lie
+ * between 0 and TQ_MAX_AMOUNT. A vnode's GPUs are whole devices, or a fraction of one. */
+struct tq_request {
+    struct tq_resources each;  /* for each vnode */
+    struct tq_resources total; /* shared out over the vnodes; any total implies `apart` */
+    const char *features;      /* an expression (core/features.h), or NULL */
+    uint32_t vnodes;           /* 0 only with a total: over the fewest nodes that hold it */
+    bool apart;                /* each vnode on a different node: `nodes` rather than `vnodes` */
+    bool exclusive;            /* starts only on empty nodes, and nobody joins it */
+};
+
+bool tq_request_has_total(const struct tq_request *request);
+
+/* The sum over all vnodes, counting an open number of them as one. Clamped to INT64_MAX. */
+int64_t tq_request_amount(const struct tq_request *request, enum tq_resource resource);
+
+/* Both look at the text of `features`, not at its address. */
+uint64_t tq_request_hash(const struct tq_request *request);
+bool tq_request_equal(const struct tq_request *a, const struct tq_request *b);
+
+#endif

@@ -1,0 +1,35 @@
+/* A cluster's nodes, as plain facts. Nodes are numbered from 0, class after class. */
+#ifndef TQ_CORE_SITE_H
+#define TQ_CORE_SITE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/resources.h"
+
+#define TQ_MAX_NODES 1000000
+#define TQ_MAX_GPUS_PER_NODE 64
+
+struct tq_node_class {
+    const char *name;
+    uint32_t count; /* may be 0 */
+    /* Of each node: some cores, and whole GPUs. Where no node of the site has memory, memory is not
+     * scheduled and requests for it are ignored; likewise disk. */
+    struct tq_resources capacity;
+    const char *gpu_model;       /* NULL if not given */
+    const char *const *features; /* besides `name` and `gpu_model`, which are features too */
+    size_t feature_count;
+    int64_t millicost_per_hour; /* of one node */
+};
+
+struct tq_site {
+    const struct tq_node_class *classes;
+    size_t class_count;
+};
+
+size_t tq_site_node_count(const struct tq_site *site);
+
+/* The sum over all nodes. */
+struct tq_resources tq_site_capacity(const struct tq_site *site);
+
+#endif

@@ -1,0 +1,47 @@
+/* The simulator: a driver of the core that plays a trace and reports to observers. */
+#ifndef TQ_SIM_SIM_H
+#define TQ_SIM_SIM_H
+
+#include "config/config.h"
+#include "core/sched.h"
+#include "workloads/trace.h"
+
+/* One try at running a job, or its rejection. Borrowed for the call. */
+struct tq_attempt {
+    size_t row; /* index into the trace's jobs */
+    enum tq_outcome outcome;
+    enum tq_reason reason; /* why it started, or why it was rejected */
+    int64_t eligible_ms;
+    int64_t start_ms, end_ms; /* TQ_NO_TIME if it never started */
+    const struct tq_run *runs;
+    size_t run_count;
+    struct tq_resources held; /* the sum over its runs */
+};
+
+/* The cluster as an instant leaves it. It stays so until the next sample. */
+struct tq_sample {
+    int64_t time_ms;
+    size_t submitted, waiting, running; /* jobs; `submitted` counts all so far */
+    struct tq_resources held;
+};
+
+/* Either function may be NULL. Returning -1, with `err` filled, ends the replay. */
+struct tq_observer {
+    void *self;
+    /* Called in the order of time. */
+    int (*attempt_ended)(void *self, const struct tq_attempt *attempt, struct tq_error *err);
+    int (*instant_ended)(void *self, const struct tq_sample *sample, struct tq_error *err);
+};
+
+struct tq_replay {
+    const struct tq_trace *trace;
+    const struct tq_config *config;
+    const struct tq_observer *observers;
+    size_t observer_count;
+    bool check; /* test every invariant at every step; a breach is a TQ_ERROR_FAILURE */
+};
+
+/* Plays the whole trace. Returns 0, or -1 with `err` filled. */
+int tq_simulate(const struct tq_replay *replay, struct tq_error *err);
+
+#endif

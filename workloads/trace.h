@@ -1,0 +1,103 @@
+/* A workload in memory: one fixed record a job, with requests and names stored once. */
+#ifndef TQ_WORKLOADS_TRACE_H
+#define TQ_WORKLOADS_TRACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/base/array.h"
+#include "core/base/error.h"
+#include "core/base/units.h"
+#include "core/request.h"
+
+#define TQ_MAX_TRACE_ROWS 200000000
+
+enum tq_outcome {
+    TQ_OUTCOME_UNKNOWN, /* only in a record */
+    TQ_OUTCOME_COMPLETED,
+    TQ_OUTCOME_FAILED,
+    TQ_OUTCOME_TIMEOUT,
+    TQ_OUTCOME_OUT_OF_MEMORY,
+    TQ_OUTCOME_PREEMPTED,
+    TQ_OUTCOME_NODE_FAILED,
+    TQ_OUTCOME_CANCELLED,
+    TQ_OUTCOME_REJECTED,
+    TQ_OUTCOME_COUNT
+};
+
+/* "completed", "out-of-memory", ...; "" for TQ_OUTCOME_UNKNOWN. */
+const char *tq_outcome_name(enum tq_outcome outcome);
+
+/* A text stored once in the trace, numbered densely. 0 is the empty text. */
+typedef uint32_t tq_text;
+
+/* Columns that most traces lack. */
+struct tq_trace_details {
+    int64_t eligible_ms; /* or TQ_NO_TIME */
+    tq_text name, qos, kind, after, memory_use;
+};
+
+struct tq_trace_job {
+    int64_t id; /* the job's number; or, if negative, minus the tq_text of its name */
+    int64_t submit_ms;
+    int64_t runtime_ms;
+    int64_t limit_ms;          /* positive, TQ_UNLIMITED_MS, or TQ_NO_TIME if missing */
+    int64_t recorded_start_ms; /* or TQ_NO_TIME */
+    uint32_t request;          /* index into `requests` */
+    uint32_t details;          /* index into `details`, whose first item is all blank */
+    tq_text user, account, queue;
+    int32_t priority;
+    enum tq_outcome recorded_outcome;
+};
+
+/* Rows that a reader or a transform dropped or mended, for one cause. */
+struct tq_trace_note {
+    bool dropped;
+    const char *cause; /* a constant phrase, such as "negative run time" */
+    size_t rows;
+};
+
+struct tq_trace_store;
+
+struct tq_trace {
+    TQ_ARRAY(struct tq_trace_job) jobs; /* by submit time, then in input order */
+    TQ_ARRAY(struct tq_request) requests;
+    TQ_ARRAY(struct tq_trace_details) details;
+    TQ_ARRAY(struct tq_trace_note) notes;
+    const char *format;   /* "swf", "csv" or "generated" */
+    size_t rows_read;     /* kept and dropped */
+    int64_t header_cores; /* the size of the machine, if the file states one; else 0 */
+    /* The Unix time at which the trace's clock reads 0; TQ_NO_TIME if unknown. */
+    int64_t epoch_ms;
+    struct tq_trace_store *store; /* texts and look-up tables */
+};
+
+/* An empty trace, or NULL without memory. */
+struct tq_trace *tq_trace_create(void);
+
+/* Accepts NULL. */
+void tq_trace_destroy(struct tq_trace *trace);
+
+/* Each returns 0, or -1 with `err` filled. An equal text or request gets the same number. */
+int tq_trace_add_text(struct tq_trace *trace, const char *text, size_t length, tq_text *number,
+                      struct tq_error *err);
+int tq_trace_add_request(struct tq_trace *trace, const struct tq_request *request, uint32_t *number,
+                         struct tq_error *err);
+int tq_trace_add_job(struct tq_trace *trace, const struct tq_trace_job *job, struct tq_error *err);
+
+/* Valid for the trace's life. Texts are valid UTF-8. */
+const char *tq_trace_text(const struct tq_trace *trace, tq_text number);
+size_t tq_trace_text_count(const struct tq_trace *trace);
+
+/* The `job` column. The result is `buffer` or a text of the trace. */
+const char *tq_trace_job_id(const struct tq_trace *trace, const struct tq_trace_job *job,
+                            char buffer[TQ_NUMBER_TEXT_SIZE]);
+
+/* The limit that a replay uses: a job with none gets its run time, and at least a second. */
+static inline int64_t tq_trace_job_limit_ms(const struct tq_trace_job *job)
+{
+    return job->limit_ms != TQ_NO_TIME ? job->limit_ms : tq_max(job->runtime_ms, TQ_SECOND_MS);
+}
+
+#endif
