@@ -70,7 +70,12 @@ struct tq_trace {
     int64_t header_cores; /* the size of the machine, if the file states one; else 0 */
     /* The Unix time at which the trace's clock reads 0; TQ_NO_TIME if unknown. */
     int64_t epoch_ms;
-    struct tq_trace_store *store; /* texts and look-up tables */
+    /* What submit times were multiplied by. Unless it is 1, recorded waits are still each job's
+     * own, but belong to another load, and the recorded starts are no schedule that ever ran. */
+    double arrival_factor;
+    TQ_ARRAY(tq_text) ignored_columns; /* their names, shortened and safe to print */
+    size_t title_lines;                /* skipped above a table's header */
+    struct tq_trace_store *store;      /* texts and look-up tables */
 };
 
 /* An empty trace, or NULL without memory. */
@@ -79,12 +84,28 @@ struct tq_trace *tq_trace_create(void);
 /* Accepts NULL. */
 void tq_trace_destroy(struct tq_trace *trace);
 
-/* Each returns 0, or -1 with `err` filled. An equal text or request gets the same number. */
+/* Each returns 0, or -1 with `err` filled. An equal text or request gets the same number.
+ * A text must be UTF-8. A request's features are copied. Details with an eligible time belong to
+ * one job; others may be shared. Adding a job counts it in `rows_read`. */
 int tq_trace_add_text(struct tq_trace *trace, const char *text, size_t length, tq_text *number,
                       struct tq_error *err);
 int tq_trace_add_request(struct tq_trace *trace, const struct tq_request *request, uint32_t *number,
                          struct tq_error *err);
+int tq_trace_add_details(struct tq_trace *trace, const struct tq_trace_details *details,
+                         uint32_t *number, struct tq_error *err);
 int tq_trace_add_job(struct tq_trace *trace, const struct tq_trace_job *job, struct tq_error *err);
+
+/* Counts a row that a reader leaves out, in `rows_read` and under its cause. */
+int tq_trace_drop_row(struct tq_trace *trace, const char *cause, struct tq_error *err);
+
+/* Adds to the note with the same cause, or starts one. A note of no rows is left out. */
+int tq_trace_add_note(struct tq_trace *trace, struct tq_trace_note note, struct tq_error *err);
+
+/* Empties `requests`, for a transform that then gives every job a new one. */
+void tq_trace_clear_requests(struct tq_trace *trace);
+
+/* Orders the jobs by submit time, keeping the order of equals. */
+int tq_trace_sort(struct tq_trace *trace, struct tq_error *err);
 
 /* Valid for the trace's life. Texts are valid UTF-8. */
 const char *tq_trace_text(const struct tq_trace *trace, tq_text number);

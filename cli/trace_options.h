@@ -1,0 +1,35 @@
+/* The TRACE argument, and the options that say how to read and change it. */
+#ifndef TQ_CLI_TRACE_OPTIONS_H
+#define TQ_CLI_TRACE_OPTIONS_H
+
+#include <argp.h>
+
+#include "workloads/read.h"
+#include "workloads/transform.h"
+
+/* Start from zero. Holds nothing to free. */
+struct tq_trace_options {
+    const char *path;      /* "-" is standard input */
+    int64_t cores;         /* --cores, in whole cores, or 0 */
+    const char *from, *to; /* as typed, or NULL */
+    struct tq_transform transform;
+    struct tq_read_options read; /* set `read.observer` before loading to hash the input */
+};
+
+/* A child parser, whose input is a struct tq_trace_options. It takes the one TRACE argument. */
+extern const struct argp tq_trace_argp;
+
+/* Reads and transforms the trace, but does not flatten it. --cores replaces its `header_cores`.
+ * Names ignored columns and title lines on standard error. Returns NULL and fills `err` on
+ * failure. */
+struct tq_trace *tq_trace_options_load(const struct tq_trace_options *options,
+                                       struct tq_error *err);
+
+/* Refuses an output that would replace the trace. `output_path` may be NULL or "-". */
+int tq_trace_options_protect(const struct tq_trace_options *options, const char *output_path,
+                             struct tq_error *err);
+
+/* Prints the counts of dropped and mended rows on standard error, for want of a summary. */
+void tq_report_trace_notes(const struct tq_trace *trace);
+
+#endif

@@ -1,0 +1,44 @@
+/* Reads a trace in any format that twinq knows, recognised by its content. */
+#ifndef TQ_WORKLOADS_READ_H
+#define TQ_WORKLOADS_READ_H
+
+#include "workloads/trace.h"
+
+/* Is shown the whole input, in order and after unpacking, so that a trace and its gzipped copy
+ * have the same hash. `saw` may be NULL. */
+struct tq_byte_observer {
+    void *self;
+    void (*saw)(void *self, const void *bytes, size_t size);
+};
+
+/* How to read 01/02/2024. If unknown, the file's other dates must show it. */
+enum tq_date_order {
+    TQ_DATE_ORDER_UNKNOWN,
+    TQ_DAY_FIRST,
+    TQ_MONTH_FIRST,
+};
+
+/* How to read 1,234 and 1.234. If unknown, the file's other numbers must show it. */
+enum tq_decimal_mark {
+    TQ_DECIMAL_MARK_UNKNOWN,
+    TQ_DECIMAL_POINT,
+    TQ_DECIMAL_COMMA,
+};
+
+/* Zero gives the defaults. */
+struct tq_read_options {
+    enum tq_date_order date_order;
+    enum tq_decimal_mark decimal_mark;
+    struct tq_byte_observer observer;
+    bool keep_order; /* leave the sorting to tq_trace_transform */
+};
+
+/* Reads a file, or standard input for "-", plain or gzipped. The trace has at least one job.
+ * Returns NULL and fills `err` on failure. */
+struct tq_trace *tq_trace_read(const char *path, const struct tq_read_options *options,
+                               struct tq_error *err);
+
+/* What messages call the input: `path`, or "standard input". */
+const char *tq_trace_source_name(const char *path);
+
+#endif

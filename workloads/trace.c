@@ -1,0 +1,250 @@
+#include "workloads/trace.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/table.h"
+
+#define TEXT_BLOCK_SIZE ((size_t)64 << 10)
+
+struct stored_text {
+    const char *bytes;
+    size_t length;
+};
+
+/* The tables map a hash to one more than an index. */
+struct tq_trace_store {
+    TQ_ARRAY(struct stored_text) texts;
+    TQ_ARRAY(char *) blocks; /* they never move, so that a text stays where it is */
+    char *spare;
+    size_t spare_size;
+    struct tq_table text_table, request_table, details_table;
+};
+
+const char *tq_outcome_name(enum tq_outcome outcome)
+{
+    static const char *const names[TQ_OUTCOME_COUNT] = {
+        [TQ_OUTCOME_UNKNOWN] = "",
+        [TQ_OUTCOME_COMPLETED] = "completed",
+        [TQ_OUTCOME_FAILED] = "failed",
+        [TQ_OUTCOME_TIMEOUT] = "timeout",
+        [TQ_OUTCOME_OUT_OF_MEMORY] = "out-of-memory",
+        [TQ_OUTCOME_PREEMPTED] = "preempted",
+        [TQ_OUTCOME_NODE_FAILED] = "node-failed",
+        [TQ_OUTCOME_CANCELLED] = "cancelled",
+        [TQ_OUTCOME_REJECTED] = "rejected",
+    };
+    return names[outcome];
+}
+
+struct tq_trace *tq_trace_create(void)
+{
+    struct tq_trace *trace = malloc(sizeof *trace);
+    if (!trace)
+        return NULL;
+    *trace = (struct tq_trace){ .format = "generated",
+                                .epoch_ms = TQ_NO_TIME,
+                                .arrival_factor = 1,
+                                .store = calloc(1, sizeof *trace->store) };
+    if (trace->store && TQ_PUSH(trace->store->texts, (struct stored_text){ "", 0 }) &&
+        TQ_PUSH(trace->details, (struct tq_trace_details){ .eligible_ms = TQ_NO_TIME }))
+        return trace;
+    tq_trace_destroy(trace);
+    return NULL;
+}
+
+static void destroy_store(struct tq_trace_store *store)
+{
+    if (!store)
+        return;
+    for (size_t block = 0; block < store->blocks.count; block++)
+        free(store->blocks.items[block]);
+    free(store->blocks.items);
+    free(store->texts.items);
+    tq_table_free(&store->text_table);
+    tq_table_free(&store->request_table);
+    tq_table_free(&store->details_table);
+    free(store);
+}
+
+void tq_trace_destroy(struct tq_trace *trace)
+{
+    if (!trace)
+        return;
+    destroy_store(trace->store);
+    free(trace->jobs.items);
+    free(trace->requests.items);
+    free(trace->details.items);
+    free(trace->notes.items);
+    free(trace->ignored_columns.items);
+    free(trace);
+}
+
+static bool is_utf8(const char *text, size_t length)
+{
+    size_t ascii = 0;
+    while (ascii < length && (unsigned char)text[ascii] < 0x80)
+        ascii++;
+    if (ascii == length)
+        return true;
+    json_t *checked = json_stringn(text, length);
+    bool is_valid = checked != NULL;
+    json_decref(checked);
+    return is_valid;
+}
+
+static const char *copy_text(struct tq_trace_store *store, const char *text, size_t length)
+{
+    if (length >= store->spare_size) {
+        size_t size = length < TEXT_BLOCK_SIZE ? TEXT_BLOCK_SIZE : length + 1;
+        char *block = malloc(size);
+        if (!block || !TQ_PUSH(store->blocks, block)) {
+            free(block);
+            return NULL;
+        }
+        store->spare = block;
+        store->spare_size = size;
+    }
+    char *copy = memcpy(store->spare, text, length);
+    copy[length] = '\0';
+    store->spare += length + 1;
+    store->spare_size -= length + 1;
+    return copy;
+}
+
+int tq_trace_add_text(struct tq_trace *trace, const char *text, size_t length, tq_text *number,
+                      struct tq_error *err)
+{
+    struct tq_trace_store *store = trace->store;
+    *number = 0;
+    if (length == 0)
+        return 0;
+    uint64_t hash = tq_hash_bytes(0, text, length);
+    for (size_t probes = 0, found; (found = tq_table_next(&store->text_table, hash, &probes));) {
+        const struct stored_text *known = &store->texts.items[found - 1];
+        if (known->length == length && memcmp(known->bytes, text, length) == 0) {
+            *number = (tq_text)(found - 1);
+            return 0;
+        }
+    }
+    if (!is_utf8(text, length))
+        return tq_bad_input(err, "a name is not UTF-8 text; save the file as UTF-8");
+    struct stored_text stored = { copy_text(store, text, length), length };
+    if (!stored.bytes || !TQ_PUSH(store->texts, stored) ||
+        !tq_table_add(&store->text_table, hash, store->texts.count))
+        return tq_out_of_memory(err);
+    *number = (tq_text)(store->texts.count - 1);
+    return 0;
+}
+
+int tq_trace_add_request(struct tq_trace *trace, const struct tq_request *request, uint32_t *number,
+                         struct tq_error *err)
+{
+    struct tq_table *table = &trace->store->request_table;
+    uint64_t hash = tq_request_hash(request);
+    for (size_t probes = 0, found; (found = tq_table_next(table, hash, &probes));) {
+        if (tq_request_equal(&trace->requests.items[found - 1], request)) {
+            *number = (uint32_t)(found - 1);
+            return 0;
+        }
+    }
+    struct tq_request copy = *request;
+    if (copy.features) {
+        tq_text features;
+        if (tq_trace_add_text(trace, copy.features, strlen(copy.features), &features, err) < 0)
+            return -1;
+        copy.features = tq_trace_text(trace, features);
+    }
+    if (!TQ_PUSH(trace->requests, copy) || !tq_table_add(table, hash, trace->requests.count))
+        return tq_out_of_memory(err);
+    *number = (uint32_t)(trace->requests.count - 1);
+    return 0;
+}
+
+void tq_trace_clear_requests(struct tq_trace *trace)
+{
+    trace->requests.count = 0;
+    tq_table_free(&trace->store->request_table);
+}
+
+static bool same_labels(const struct tq_trace_details *a, const struct tq_trace_details *b)
+{
+    return a->qos == b->qos && a->kind == b->kind && a->memory_use == b->memory_use;
+}
+
+int tq_trace_add_details(struct tq_trace *trace, const struct tq_trace_details *details,
+                         uint32_t *number, struct tq_error *err)
+{
+    struct tq_table *table = &trace->store->details_table;
+    /* Names and dependencies seldom repeat, so looking them up would only fill the table. */
+    bool is_shared = details->eligible_ms == TQ_NO_TIME && !details->name && !details->after;
+    *number = 0;
+    if (is_shared && same_labels(details, &trace->details.items[0]))
+        return 0;
+    uint64_t hash = tq_hash_word(details->qos, (uint64_t)details->kind << 32 | details->memory_use);
+    for (size_t probes = 0, found; is_shared && (found = tq_table_next(table, hash, &probes));) {
+        if (same_labels(&trace->details.items[found - 1], details)) {
+            *number = (uint32_t)(found - 1);
+            return 0;
+        }
+    }
+    if (!TQ_PUSH(trace->details, *details) ||
+        (is_shared && !tq_table_add(table, hash, trace->details.count)))
+        return tq_out_of_memory(err);
+    *number = (uint32_t)(trace->details.count - 1);
+    return 0;
+}
+
+static int count_row(struct tq_trace *trace, struct tq_error *err)
+{
+    if (trace->rows_read >= TQ_MAX_TRACE_ROWS)
+        return tq_bad_input(err, "a trace may have at most 200,000,000 rows");
+    trace->rows_read++;
+    return 0;
+}
+
+int tq_trace_add_job(struct tq_trace *trace, const struct tq_trace_job *job, struct tq_error *err)
+{
+    if (count_row(trace, err) < 0)
+        return -1;
+    return TQ_PUSH(trace->jobs, *job) ? 0 : tq_out_of_memory(err);
+}
+
+int tq_trace_drop_row(struct tq_trace *trace, const char *cause, struct tq_error *err)
+{
+    if (count_row(trace, err) < 0)
+        return -1;
+    return tq_trace_add_note(trace, (struct tq_trace_note){ true, cause, 1 }, err);
+}
+
+int tq_trace_add_note(struct tq_trace *trace, struct tq_trace_note note, struct tq_error *err)
+{
+    for (size_t at = 0; at < trace->notes.count; at++) {
+        struct tq_trace_note *known = &trace->notes.items[at];
+        if (known->dropped == note.dropped && strcmp(known->cause, note.cause) == 0) {
+            known->rows += note.rows;
+            return 0;
+        }
+    }
+    return note.rows == 0 || TQ_PUSH(trace->notes, note) ? 0 : tq_out_of_memory(err);
+}
+
+const char *tq_trace_text(const struct tq_trace *trace, tq_text number)
+{
+    return trace->store->texts.items[number].bytes;
+}
+
+size_t tq_trace_text_count(const struct tq_trace *trace)
+{
+    return trace->store->texts.count;
+}
+
+const char *tq_trace_job_id(const struct tq_trace *trace, const struct tq_trace_job *job,
+                            char buffer[TQ_NUMBER_TEXT_SIZE])
+{
+    if (job->id < 0)
+        return tq_trace_text(trace, (tq_text)-job->id);
+    tq_format_integer(buffer, job->id);
+    return buffer;
+}
