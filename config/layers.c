@@ -1,0 +1,116 @@
+#include "config/layers.h"
+
+#include <string.h>
+
+#include "config/section.h"
+#include "config/yaml_read.h"
+
+struct layers {
+    const struct tq_value *merged;
+    struct tq_arena *arena;
+    struct tq_error *err;
+};
+
+const char *tq_preset_names(size_t index)
+{
+    return tq_backfill_names(index);
+}
+
+static int add_layer(struct layers *layers, const struct tq_value *layer)
+{
+    if (layer->kind != TQ_VALUE_UNSET)
+        layers->merged = tq_value_merge(layers->arena, layers->merged, layer);
+    return layers->merged ? 0 : tq_out_of_memory(layers->err);
+}
+
+static int add_file(struct layers *layers, const char *path)
+{
+    const struct tq_value *layer = tq_yaml_read_file(layers->arena, path, layers->err);
+    if (!layer || tq_check_map(layer, "a site file", layers->err) != 0)
+        return -1;
+    return add_layer(layers, layer);
+}
+
+/* Gives a map whose one key, of `length` bytes, holds `value`; or NULL without memory. */
+static const struct tq_value *nest(struct tq_arena *arena, const char *name, size_t length,
+                                   const struct tq_value *value)
+{
+    struct tq_value key = { .kind = TQ_VALUE_TEXT,
+                            .file = value->file,
+                            .text = tq_arena_copy(arena, name, length) };
+    struct tq_entry entry = { tq_value_create(arena, &key, NULL, 0), value };
+    struct tq_value map = { .kind = TQ_VALUE_MAP, .file = value->file };
+    return key.text && entry.key ? tq_value_create(arena, &map, &entry, 1) : NULL;
+}
+
+/* The path is the first `length` bytes of `path`: keys joined by dots. */
+static int set_path(struct layers *layers, const char *origin, const char *path, size_t length,
+                    const char *yaml)
+{
+    const struct tq_value *value = tq_yaml_read_text(layers->arena, origin, yaml, layers->err);
+    if (!value)
+        return -1;
+    if (value->kind == TQ_VALUE_BLANK)
+        return tq_bad_value(layers->err, value, "the value is missing; null unsets a key");
+    for (int depth = 1; depth <= TQ_MAX_TREE_DEPTH; depth++) {
+        const char *dot = memrchr(path, '.', length);
+        const char *key = dot ? dot + 1 : path;
+        if (key == path + length)
+            return tq_bad_value(layers->err, value, "a key is missing");
+        value = nest(layers->arena, key, (size_t)(path + length - key), value);
+        if (!value)
+            return tq_out_of_memory(layers->err);
+        if (!dot)
+            return add_layer(layers, value);
+        length = (size_t)(dot - path);
+    }
+    return tq_bad_value(layers->err, value, "keys are nested more than %d deep", TQ_MAX_TREE_DEPTH);
+}
+
+static int add_preset(struct layers *layers, const char *name)
+{
+    static const char path[] = "policy.backfill";
+    size_t index;
+    if (!tq_find_word(tq_preset_names, name, &index))
+        return tq_bad_input(layers->err, "unknown preset \"%.64s\"; use %s", name,
+                            tq_list_words(tq_preset_names).text);
+    return set_path(layers, "-p", path, strlen(path), name);
+}
+
+static int add_setting(struct layers *layers, const char *setting)
+{
+    char option[128];
+    snprintf(option, sizeof option, "--set %s", setting);
+    const char *origin = tq_arena_copy(layers->arena, option, strlen(option));
+    if (!origin)
+        return tq_out_of_memory(layers->err);
+    const char *equals = strchr(setting, '=');
+    if (!equals)
+        return tq_bad_input_at(layers->err, origin, 0,
+                               "write KEY=VALUE, as in policy.backfill=easy");
+    size_t length = (size_t)(equals - setting);
+    while (length > 0 && setting[length - 1] == ' ')
+        length--;
+    return set_path(layers, origin, setting, length, equals + 1);
+}
+
+static int add_each(struct layers *layers, int (*add)(struct layers *, const char *),
+                    const char *const *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (add(layers, items[i]) != 0)
+            return -1;
+    return 0;
+}
+
+const struct tq_value *tq_merge_layers(const struct tq_config_sources *sources,
+                                       struct tq_arena *arena, struct tq_error *err)
+{
+    static const struct tq_value nothing = { .kind = TQ_VALUE_MAP };
+    struct layers layers = { &nothing, arena, err };
+    if (add_each(&layers, add_file, sources->files, sources->file_count) != 0 ||
+        add_each(&layers, add_preset, sources->presets, sources->preset_count) != 0 ||
+        add_each(&layers, add_setting, sources->settings, sources->setting_count) != 0)
+        return NULL;
+    return layers.merged;
+}

@@ -1,0 +1,15 @@
+/* Site files, presets and single settings, laid over one another as one tree. */
+#ifndef TQ_CONFIG_LAYERS_H
+#define TQ_CONFIG_LAYERS_H
+
+#include "config/config.h"
+#include "config/tree.h"
+#include "config/vocabulary.h"
+
+tq_vocabulary tq_preset_names;
+
+/* Returns a map, or NULL with `err` filled. */
+const struct tq_value *tq_merge_layers(const struct tq_config_sources *sources,
+                                       struct tq_arena *arena, struct tq_error *err);
+
+#endif

@@ -1,0 +1,48 @@
+/* The names of a site's nodes. A class either lists them or is numbered: std1, std2, ... Numbered
+ * names are never stored, so a million of them cost what one does. */
+#ifndef TQ_CONFIG_NODE_NAMES_H
+#define TQ_CONFIG_NODE_NAMES_H
+
+#include <stdint.h>
+
+#include "config/config.h"
+#include "config/keys.h"
+
+struct tq_class_names {
+    const struct tq_value *key; /* the class's name, and where it was given */
+    struct tq_texts patterns;   /* none if it is numbered */
+    size_t name_length;
+    uint32_t first_node, count;
+    uint32_t first_listed;
+};
+
+struct tq_listed_name {
+    const struct tq_value *pattern;
+    uint32_t offset, length; /* in `text` */
+};
+
+/* Start from zero. */
+struct tq_node_names {
+    TQ_ARRAY(struct tq_class_names) classes;
+    TQ_ARRAY(struct tq_listed_name) listed;
+    TQ_ARRAY(char) text;
+    uint32_t node_count;
+};
+
+/* Each returns 0, or -1 with `err` filled. */
+
+/* Adds the next class, whose keys are in `map`. `*count` is its count, or -1 if it gives none; the
+ * number of nodes is left there. */
+int tq_node_names_add_class(struct tq_node_names *names, const struct tq_value *key,
+                            const struct tq_value *map, int64_t *count, struct tq_arena *arena,
+                            struct tq_error *err);
+
+int tq_node_names_check_unique(const struct tq_node_names *names, struct tq_error *err);
+
+/* Writes the name with a NUL, and returns its length. */
+size_t tq_node_names_get(const struct tq_node_names *names, uint32_t node,
+                         char name[TQ_NODE_NAME_SIZE]);
+
+void tq_node_names_free(struct tq_node_names *names);
+
+#endif

@@ -1,0 +1,92 @@
+#include "config/yaml_write.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <yaml.h>
+
+#include "config/yaml_read.h"
+#include "core/base/units.h"
+
+struct tq_yaml_writer {
+    yaml_emitter_t emitter;
+    yaml_event_t event;
+    int failure; /* an errno */
+};
+
+/* `is_made` is what the function that filled `writer->event` returned. */
+static void emit(struct tq_yaml_writer *writer, int is_made)
+{
+    if (is_made && writer->failure)
+        yaml_event_delete(&writer->event);
+    else if (!writer->failure && (!is_made || !yaml_emitter_emit(&writer->emitter, &writer->event)))
+        writer->failure = writer->emitter.error == YAML_WRITER_ERROR && errno ? errno : ENOMEM;
+}
+
+struct tq_yaml_writer *tq_yaml_writer_create(FILE *out)
+{
+    struct tq_yaml_writer *writer = calloc(1, sizeof *writer);
+    if (!writer || !yaml_emitter_initialize(&writer->emitter)) {
+        free(writer);
+        return NULL;
+    }
+    yaml_emitter_set_output_file(&writer->emitter, out);
+    yaml_emitter_set_unicode(&writer->emitter, 1);
+    emit(writer, yaml_stream_start_event_initialize(&writer->event, YAML_UTF8_ENCODING));
+    emit(writer, yaml_document_start_event_initialize(&writer->event, NULL, NULL, NULL, 1));
+    return writer;
+}
+
+int tq_yaml_writer_finish(struct tq_yaml_writer *writer, struct tq_error *err)
+{
+    emit(writer, yaml_document_end_event_initialize(&writer->event, 1));
+    emit(writer, yaml_stream_end_event_initialize(&writer->event));
+    int failure = writer->failure;
+    yaml_emitter_delete(&writer->emitter);
+    free(writer);
+    return failure ? tq_failure(err, "cannot write YAML: %s", strerror(failure)) : 0;
+}
+
+void tq_yaml_begin_map(struct tq_yaml_writer *writer)
+{
+    emit(writer, yaml_mapping_start_event_initialize(&writer->event, NULL, NULL, 1,
+                                                     YAML_BLOCK_MAPPING_STYLE));
+}
+
+void tq_yaml_end_map(struct tq_yaml_writer *writer)
+{
+    emit(writer, yaml_mapping_end_event_initialize(&writer->event));
+}
+
+void tq_yaml_write_text(struct tq_yaml_writer *writer, const char *text)
+{
+    /* libyaml quotes what the syntax needs, but does not know what words mean. */
+    int may_be_plain = !tq_yaml_is_null(text);
+    emit(writer, yaml_scalar_event_initialize(&writer->event, NULL, NULL, (const yaml_char_t *)text,
+                                              -1, may_be_plain, 1, YAML_ANY_SCALAR_STYLE));
+}
+
+void tq_yaml_put_text(struct tq_yaml_writer *writer, const char *key, const char *text)
+{
+    tq_yaml_write_text(writer, key);
+    tq_yaml_write_text(writer, text);
+}
+
+void tq_yaml_put_list(struct tq_yaml_writer *writer, const char *key, const char *const *texts,
+                      size_t count)
+{
+    tq_yaml_write_text(writer, key);
+    emit(writer, yaml_sequence_start_event_initialize(&writer->event, NULL, NULL, 1,
+                                                      YAML_FLOW_SEQUENCE_STYLE));
+    for (size_t i = 0; i < count; i++)
+        tq_yaml_write_text(writer, texts[i]);
+    emit(writer, yaml_sequence_end_event_initialize(&writer->event));
+}
+
+void tq_yaml_put_number(struct tq_yaml_writer *writer, const char *key, int64_t number,
+                        size_t (*format)(char *text, int64_t number))
+{
+    char text[TQ_NUMBER_TEXT_SIZE];
+    format(text, number);
+    tq_yaml_put_text(writer, key, text);
+}
