@@ -33,9 +33,9 @@ struct tq_backfill {
     void (*destroy)(void *self);
     void (*pass)(void *self, struct tq_view *view);
     /* Optional: a job from an exported state was added, running or waiting. */
-    void (*job_restored)(void *self, struct tq_view *view, struct tq_job *job);
+    void (*job_restored)(void *self, struct tq_job *job);
     /* Optional: a running job is about to end, or a waiting one to be cancelled. */
-    void (*job_leaving)(void *self, struct tq_view *view, struct tq_job *job);
+    void (*job_leaving)(void *self, struct tq_job *job);
 };
 
 /* Orders the nodes for a vnode: by tier, then by score, lowest first; then as the site lists them.

@@ -4,6 +4,24 @@
 
 #include "core/base/table.h"
 #include "core/base/units.h"
+#include "core/features.h"
+
+const char *tq_request_fault(const struct tq_request *request)
+{
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++) {
+        int64_t each = request->each.of[r];
+        int64_t total = request->total.of[r];
+        if (tq_min(each, total) < 0 || tq_max(each, total) > TQ_MAX_AMOUNT)
+            return "an amount is negative or too large";
+        if (each && total)
+            return "a resource is given both for each vnode and in total";
+    }
+    if (!request->each.of[TQ_MILLICORES] && !request->total.of[TQ_MILLICORES])
+        return "it asks for no cores";
+    if (request->vnodes > TQ_MAX_VNODES || (!request->vnodes && !tq_request_has_total(request)))
+        return "the number of vnodes is out of range";
+    return request->features ? tq_features_fault(request->features) : NULL;
+}
 
 bool tq_request_has_total(const struct tq_request *request)
 {

@@ -20,6 +20,9 @@ struct tq_request {
     bool exclusive;            /* starts only on empty nodes, and nobody joins it */
 };
 
+/* Returns NULL if `request` keeps to the above, or else a constant text that says what is wrong. */
+const char *tq_request_fault(const struct tq_request *request);
+
 bool tq_request_has_total(const struct tq_request *request);
 
 /* The sum over all vnodes, counting an open number of them as one. Clamped to INT64_MAX. */

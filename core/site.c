@@ -1,5 +1,33 @@
 #include "core/site.h"
 
+#include "core/base/units.h"
+
+static int check_class(const struct tq_node_class *node_class, struct tq_error *err)
+{
+    const int64_t *capacity = node_class->capacity.of;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        if (capacity[r] < (r == TQ_MILLICORES) || capacity[r] > TQ_MAX_AMOUNT)
+            return tq_bad_input(err, "class %s: an amount is out of range", node_class->name);
+    if (capacity[TQ_MILLIGPUS] % TQ_MILLI ||
+        capacity[TQ_MILLIGPUS] > TQ_MAX_GPUS_PER_NODE * TQ_MILLI)
+        return tq_bad_input(err, "class %s: a node has whole GPUs, and at most %d",
+                            node_class->name, TQ_MAX_GPUS_PER_NODE);
+    return 0;
+}
+
+int tq_site_check(const struct tq_site *site, struct tq_error *err)
+{
+    size_t node_count = tq_site_node_count(site);
+    if (node_count == 0)
+        return tq_bad_input(err, "the site has no nodes");
+    if (node_count > TQ_MAX_NODES || site->class_count > TQ_MAX_NODES)
+        return tq_bad_input(err, "the site has more than %d nodes or classes", TQ_MAX_NODES);
+    for (size_t i = 0; i < site->class_count; i++)
+        if (check_class(&site->classes[i], err) != 0)
+            return -1;
+    return 0;
+}
+
 size_t tq_site_node_count(const struct tq_site *site)
 {
     size_t count = 0;

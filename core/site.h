@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "core/base/error.h"
 #include "core/resources.h"
 
 #define TQ_MAX_NODES 1000000
@@ -26,6 +27,9 @@ struct tq_site {
     const struct tq_node_class *classes;
     size_t class_count;
 };
+
+/* Returns 0 if the site has nodes and keeps to the above, or -1 with `err` filled. */
+int tq_site_check(const struct tq_site *site, struct tq_error *err);
 
 size_t tq_site_node_count(const struct tq_site *site);
 

@@ -1,0 +1,89 @@
+#include <argp.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "core/base/array.h"
+#include "core/version.h"
+
+const char *argp_program_version = "twinq " TQ_VERSION;
+
+static const struct command {
+    const char *name, *help;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    { "run", "replay a trace under a policy, and print a summary", tq_run_command },
+    { "inspect", "describe a trace", tq_inspect_command },
+    { "convert", "rewrite a trace as CSV or SWF", tq_convert_command },
+    { "generate", "make a mixed workload for a site", tq_generate_command },
+};
+
+/* A cause may quote the user's file, which must not steer the terminal. */
+static void print_plainly(const char *text)
+{
+    for (; *text; text++)
+        fputc((unsigned char)*text < ' ' || *text == '\x7f' ? '?' : *text, stderr);
+}
+
+int tq_report_error(const struct tq_error *err)
+{
+    fputs("twinq: ", stderr);
+    print_plainly(err->file);
+    if (err->line)
+        fprintf(stderr, ":%lu", err->line);
+    if (err->file[0])
+        fputs(": ", stderr);
+    print_plainly(err->cause);
+    fputc('\n', stderr);
+    return err->kind == TQ_ERROR_INPUT ? TQ_EXIT_BAD_INPUT : TQ_EXIT_FAILURE;
+}
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: twinq COMMAND [OPTION...]\nA batch scheduler with a twin.\n\n", out);
+    for (size_t i = 0; i < TQ_COUNT_OF(commands); i++)
+        fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].help);
+    fputs("\n`twinq COMMAND --help` lists its options; `twinq --version` gives the version.\n",
+          out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    const char *name = argv[0];
+    for (size_t i = 0; i < TQ_COUNT_OF(commands); i++) {
+        if (strcmp(name, commands[i].name) == 0) {
+            static char full_name[32];
+            snprintf(full_name, sizeof full_name, "twinq %s", commands[i].name);
+            argv[0] = full_name;
+            return commands[i].run(argc, argv);
+        }
+    }
+    if (strcmp(name, "--version") == 0 || strcmp(name, "-V") == 0) {
+        puts(argp_program_version);
+        return TQ_EXIT_SUCCESS;
+    }
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_usage(stdout);
+        return TQ_EXIT_SUCCESS;
+    }
+    struct tq_error err;
+    (void)tq_bad_input(&err, "unknown command \"%s\"; `twinq --help` lists them", name);
+    return tq_report_error(&err);
+}
+
+int main(int argc, char **argv)
+{
+    argp_err_exit_status = TQ_EXIT_BAD_INPUT;
+    if (argc < 2) {
+        print_usage(stderr);
+        return TQ_EXIT_BAD_INPUT;
+    }
+    int status = dispatch(argc - 1, argv + 1);
+    if (status == TQ_EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
+        struct tq_error err;
+        (void)tq_failure(&err, "cannot write to standard output: %s", strerror(errno));
+        return tq_report_error(&err);
+    }
+    return status;
+}

@@ -1,0 +1,99 @@
+#include "core/base/tree.h"
+
+#include "core/base/table.h"
+
+/* A hash of the key stands in for the treap's random weight, so equal input gives an equal tree. */
+static uint64_t weight(const struct tq_link *link)
+{
+    return tq_hash_word(0, tq_hash_word(1, (uint64_t)link->key.minor));
+}
+
+static void replace(struct tq_tree *tree, const struct tq_link *old, struct tq_link *link)
+{
+    struct tq_link *parent = old->parent;
+    if (parent)
+        parent->child[parent->child[TQ_RIGHT] == old] = link;
+    else
+        tree->root = link;
+    if (link)
+        link->parent = parent;
+}
+
+static void rotate_up(struct tq_tree *tree, struct tq_link *link)
+{
+    struct tq_link *parent = link->parent;
+    int side = parent->child[TQ_RIGHT] == link;
+    struct tq_link *moved = link->child[!side];
+    replace(tree, parent, link);
+    parent->child[side] = moved;
+    if (moved)
+        moved->parent = parent;
+    link->child[!side] = parent;
+    parent->parent = link;
+    if (tree->summarize) {
+        tree->summarize(parent);
+        tree->summarize(link);
+    }
+}
+
+void tq_tree_refresh(struct tq_tree *tree, struct tq_link *link)
+{
+    while (tree->summarize && link && tree->summarize(link))
+        link = link->parent;
+}
+
+static void attach_leaf(struct tq_tree *tree, struct tq_link *link)
+{
+    struct tq_link *parent = tree->last;
+    int side = TQ_RIGHT;
+    if (tq_key_before(parent->key, link->key)) {
+        tree->last = link;
+    } else {
+        for (struct tq_link *at = tree->root; at; at = at->child[side]) {
+            parent = at;
+            side = tq_key_before(at->key, link->key);
+        }
+        if (parent == tree->first && side == TQ_LEFT)
+            tree->first = link;
+    }
+    parent->child[side] = link;
+    link->parent = parent;
+}
+
+void tq_tree_insert(struct tq_tree *tree, struct tq_link *link, struct tq_key key)
+{
+    *link = (struct tq_link){ .key = key };
+    if (tree->summarize)
+        tree->summarize(link);
+    if (!tree->root) {
+        tree->root = tree->first = tree->last = link;
+        return;
+    }
+    attach_leaf(tree, link);
+    tq_tree_refresh(tree, link->parent);
+    uint64_t own_weight = weight(link);
+    while (link->parent && weight(link->parent) < own_weight)
+        rotate_up(tree, link);
+}
+
+void tq_tree_remove(struct tq_tree *tree, struct tq_link *link)
+{
+    if (tree->first == link)
+        tree->first = tq_link_step(link, TQ_RIGHT);
+    if (tree->last == link)
+        tree->last = tq_link_step(link, TQ_LEFT);
+    struct tq_link **child = link->child;
+    while (child[TQ_LEFT] && child[TQ_RIGHT])
+        rotate_up(tree, child[weight(child[TQ_LEFT]) < weight(child[TQ_RIGHT])]);
+    replace(tree, link, child[child[TQ_LEFT] == NULL]);
+    tq_tree_refresh(tree, link->parent);
+}
+
+struct tq_link *tq_tree_last_up_to(const struct tq_tree *tree, int64_t major)
+{
+    struct tq_link *found = NULL;
+    for (struct tq_link *at = tree->root; at; at = at->child[at->key.major <= major])
+        if (at->key.major <= major)
+            found = at;
+    return found;
+}

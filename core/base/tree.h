@@ -1,0 +1,68 @@
+/* An ordered set of links that lie inside the caller's records: a treap, which allocates nothing.
+ * Appending, removing and stepping take constant expected time; other insertions, logarithmic.
+ * A zeroed tree is empty. */
+#ifndef TQ_CORE_BASE_TREE_H
+#define TQ_CORE_BASE_TREE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct tq_key {
+    int64_t major, minor; /* `minor` is unique within a tree */
+};
+
+static inline bool tq_key_before(struct tq_key a, struct tq_key b)
+{
+    return a.major < b.major || (a.major == b.major && a.minor < b.minor);
+}
+
+enum {
+    TQ_LEFT,
+    TQ_RIGHT
+};
+
+struct tq_link {
+    struct tq_link *child[2], *parent;
+    struct tq_key key;
+};
+
+struct tq_tree {
+    struct tq_link *root, *first, *last;
+    /* Optional. Recomputes what a record says of its subtree, from the record and its two children,
+     * and tells whether that changed. */
+    bool (*summarize)(struct tq_link *link);
+};
+
+static inline void *tq_link_owner(const struct tq_link *link, size_t offset)
+{
+    return link ? (char *)link - offset : NULL;
+}
+
+/* The record that holds `link` as its `member`; NULL for NULL. */
+#define TQ_OWNER(link, type, member) ((type *)tq_link_owner((link), offsetof(type, member)))
+
+void tq_tree_insert(struct tq_tree *tree, struct tq_link *link, struct tq_key key);
+void tq_tree_remove(struct tq_tree *tree, struct tq_link *link);
+
+/* Call after changing what a record contributes to the summaries. */
+void tq_tree_refresh(struct tq_tree *tree, struct tq_link *link);
+
+/* The last link whose major key is at most `major`, or NULL. */
+struct tq_link *tq_tree_last_up_to(const struct tq_tree *tree, int64_t major);
+
+/* The neighbour on that side, or NULL. */
+static inline struct tq_link *tq_link_step(const struct tq_link *link, int side)
+{
+    struct tq_link *next = link->child[side];
+    if (next) {
+        while (next->child[!side])
+            next = next->child[!side];
+        return next;
+    }
+    while (link->parent && link->parent->child[side] == link)
+        link = link->parent;
+    return link->parent;
+}
+
+#endif

@@ -1,0 +1,205 @@
+#include "core/cluster.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+/* Wider than the range of scores, so that tiers never overlap. */
+#define TIER_WIDTH (4 * TQ_MAX_AMOUNT)
+
+static struct tq_node *node_of(const struct tq_link *link)
+{
+    return TQ_OWNER(link, struct tq_node, link);
+}
+
+static bool summarize(struct tq_link *link)
+{
+    struct tq_node *node = node_of(link);
+    /* Merging a node with itself changes nothing, and saves a branch that is hard to predict. */
+    const struct tq_node_summary *own = &node->own;
+    const struct tq_node_summary *left =
+        link->child[TQ_LEFT] ? &node_of(link->child[TQ_LEFT])->subtree : own;
+    const struct tq_node_summary *right =
+        link->child[TQ_RIGHT] ? &node_of(link->child[TQ_RIGHT])->subtree : own;
+    struct tq_node_summary *subtree = &node->subtree;
+    uint64_t classes = own->classes | left->classes | right->classes;
+    uint64_t empty_classes = own->empty_classes | left->empty_classes | right->empty_classes;
+    uint64_t changed = (subtree->classes ^ classes) | (subtree->empty_classes ^ empty_classes);
+    subtree->classes = classes;
+    subtree->empty_classes = empty_classes;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++) {
+        int64_t most = tq_max(own->most.of[r], tq_max(left->most.of[r], right->most.of[r]));
+        changed |= (uint64_t)(subtree->most.of[r] ^ most);
+        subtree->most.of[r] = most;
+    }
+    return changed != 0;
+}
+
+static void describe(struct tq_node *node)
+{
+    const int64_t *room = node->room;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        node->own.most.of[r] = room[r];
+    if (room[TQ_MILLIGPUS])
+        node->own.most.of[TQ_MILLIGPUS] = tq_room_largest_gpu(room, node->node_class);
+    bool is_empty = room[TQ_MILLICORES] == node->node_class->capacity.of[TQ_MILLICORES];
+    node->own.classes = UINT64_C(1) << (node->class_index % 64);
+    node->own.empty_classes = is_empty ? node->own.classes : 0;
+}
+
+/* Nodes with no idle core are left out: their memory would only mislead the search. */
+static void insert(struct tq_cluster *cluster, struct tq_node *node)
+{
+    if (node->room[TQ_MILLICORES] == 0)
+        return;
+    describe(node);
+    tq_tree_insert(&cluster->index, &node->link,
+                   tq_cluster_key(cluster, node->number, node->room[TQ_MILLICORES]));
+}
+
+struct ranked_class {
+    const struct tq_node_class *node_class;
+    const struct tq_placement *placement;
+};
+
+static int compare_ranked(const void *a, const void *b)
+{
+    const struct ranked_class *x = a;
+    const struct ranked_class *y = b;
+    return x->placement->compare_classes(x->node_class, y->node_class);
+}
+
+static bool rank_classes(const struct tq_cluster *cluster, int64_t *tier_of)
+{
+    const struct tq_site *site = cluster->site;
+    struct ranked_class *ranked = calloc(site->class_count, sizeof *ranked);
+    if (!ranked)
+        return false;
+    for (size_t i = 0; i < site->class_count; i++)
+        ranked[i] = (struct ranked_class){ &site->classes[i], cluster->placement };
+    qsort(ranked, site->class_count, sizeof *ranked, compare_ranked);
+    int64_t tier = 0;
+    for (size_t i = 1; i < site->class_count; i++) {
+        tier += compare_ranked(&ranked[i - 1], &ranked[i]) != 0;
+        tier_of[ranked[i].node_class - site->classes] = tier;
+    }
+    free(ranked);
+    return true;
+}
+
+static void add_nodes(struct tq_cluster *cluster, const int64_t *tier_of)
+{
+    int64_t *room = cluster->rooms;
+    uint32_t number = 0;
+    for (uint32_t i = 0; i < cluster->site->class_count; i++) {
+        const struct tq_node_class *node_class = &cluster->site->classes[i];
+        for (uint32_t end = number + node_class->count; number < end; number++) {
+            cluster->nodes[number] = (struct tq_node){ .node_class = node_class,
+                                                       .room = room,
+                                                       .tier_key = tier_of[i] * TIER_WIDTH,
+                                                       .number = number,
+                                                       .class_index = i };
+            tq_room_fill(room, node_class);
+            room += tq_room_width(node_class);
+            insert(cluster, &cluster->nodes[number]);
+        }
+    }
+}
+
+bool tq_cluster_init(struct tq_cluster *cluster, const struct tq_site *site,
+                     const struct tq_placement *placement)
+{
+    *cluster = (struct tq_cluster){ .site = site,
+                                    .placement = placement,
+                                    .node_count = tq_site_node_count(site),
+                                    .idle_millicores = tq_site_capacity(site).of[TQ_MILLICORES],
+                                    .index.summarize = summarize };
+    cluster->room_amounts = cluster->node_count * TQ_RESOURCE_COUNT +
+                            (size_t)(tq_site_capacity(site).of[TQ_MILLIGPUS] / TQ_MILLI);
+    cluster->nodes = calloc(cluster->node_count, sizeof *cluster->nodes);
+    cluster->rooms = calloc(cluster->room_amounts, sizeof *cluster->rooms);
+    int64_t *tier_of = calloc(site->class_count, sizeof *tier_of);
+    bool had_memory = cluster->nodes && cluster->rooms && tier_of &&
+                      (!placement->compare_classes || rank_classes(cluster, tier_of));
+    if (had_memory)
+        add_nodes(cluster, tier_of);
+    free(tier_of);
+    return had_memory;
+}
+
+void tq_cluster_free(struct tq_cluster *cluster)
+{
+    free(cluster->nodes);
+    free(cluster->rooms);
+}
+
+void tq_cluster_apply(struct tq_cluster *cluster, const tq_runs *runs, enum tq_direction direction)
+{
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct tq_run *run = &runs->items[i];
+        struct tq_node *node = &cluster->nodes[run->node];
+        if (node->room[TQ_MILLICORES] > 0)
+            tq_tree_remove(&cluster->index, &node->link);
+        tq_room_apply(node->room, run, direction);
+        assert(tq_room_covers(node->room, &(struct tq_resources){ { 0 } }));
+        insert(cluster, node);
+        cluster->idle_millicores += direction * run->held.of[TQ_MILLICORES];
+        if (direction == TQ_GIVE)
+            tq_change_log_add(&cluster->releases, (struct tq_change){ .node = run->node });
+    }
+}
+
+static bool may_fit(const struct tq_node_summary *summary, const struct tq_shape *shape,
+                    const struct tq_part *part)
+{
+    return tq_room_covers(summary->most.of, &part->need) &&
+           ((part->exclusive ? summary->empty_classes : summary->classes) & shape->class_digest);
+}
+
+static bool fits(const struct tq_node *node, const struct tq_shape *shape,
+                 const struct tq_part *part)
+{
+    return may_fit(&node->own, shape, part) && tq_shape_can_use(shape, node->class_index);
+}
+
+static const struct tq_node *first_fit_under(const struct tq_link *link,
+                                             const struct tq_shape *shape,
+                                             const struct tq_part *part)
+{
+    for (; link && may_fit(&node_of(link)->subtree, shape, part); link = link->child[TQ_RIGHT]) {
+        const struct tq_link *left = link->child[TQ_LEFT];
+        const struct tq_node *found = left ? first_fit_under(left, shape, part) : NULL;
+        if (found)
+            return found;
+        if (fits(node_of(link), shape, part))
+            return node_of(link);
+    }
+    return NULL;
+}
+
+const struct tq_node *tq_cluster_next_fit(const struct tq_cluster *cluster,
+                                          const struct tq_shape *shape, const struct tq_part *part,
+                                          const struct tq_node *after)
+{
+    if (!after)
+        return first_fit_under(cluster->index.root, shape, part);
+    for (const struct tq_link *link = &after->link;;) {
+        const struct tq_node *found = first_fit_under(link->child[TQ_RIGHT], shape, part);
+        if (found)
+            return found;
+        while (link->parent && link->parent->child[TQ_RIGHT] == link)
+            link = link->parent;
+        link = link->parent;
+        if (!link || fits(node_of(link), shape, part))
+            return node_of(link);
+    }
+}
+
+int64_t tq_cluster_slots(const struct tq_cluster *cluster, const struct tq_shape *shape,
+                         const struct tq_part *part, int64_t enough)
+{
+    int64_t slots = 0;
+    const struct tq_node *node = NULL;
+    while (slots < enough && (node = tq_cluster_next_fit(cluster, shape, part, node)))
+        slots += tq_room_slots(node->room, node->node_class, part);
+    return slots;
+}

@@ -1,0 +1,71 @@
+#include "core/job.h"
+
+#include <stdlib.h>
+
+/* A spare record keeps a small array of runs, so that most jobs allocate nothing. */
+#define RUNS_KEPT 4
+
+bool tq_job_set_runs(struct tq_job *job, const struct tq_run *runs, size_t count)
+{
+    if (!TQ_RESERVE(job->runs, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        job->runs.items[i] = runs[i];
+    job->runs.count = count;
+    return true;
+}
+
+static bool add_spare(struct tq_jobs *jobs)
+{
+    size_t slot = jobs->records.count;
+    /* `spare` has room for every record, so that removing a job cannot fail. */
+    if (!TQ_RESERVE(jobs->records, slot + 1) || !TQ_RESERVE(jobs->spare, slot + 1))
+        return false;
+    struct tq_job *job = calloc(1, sizeof *job);
+    if (!job)
+        return false;
+    job->slot = slot;
+    jobs->records.items[jobs->records.count++] = job;
+    jobs->spare.items[jobs->spare.count++] = job;
+    return true;
+}
+
+struct tq_job *tq_jobs_add(struct tq_jobs *jobs, uint64_t id, struct tq_shape *shape)
+{
+    if (jobs->spare.count == 0 && !add_spare(jobs))
+        return NULL;
+    struct tq_job *job = jobs->spare.items[jobs->spare.count - 1];
+    if (!tq_table_add(&jobs->by_id, id, job->slot + 1))
+        return NULL;
+    jobs->spare.count--;
+    job->id = id;
+    job->number = jobs->submitted++;
+    job->shape = shape;
+    job->start_ms = TQ_NO_TIME;
+    job->runs.count = 0;
+    shape->users++;
+    return job;
+}
+
+void tq_jobs_remove(struct tq_jobs *jobs, struct tq_job *job)
+{
+    tq_table_remove(&jobs->by_id, job->id, job->slot + 1);
+    job->shape->users--;
+    job->state = TQ_JOB_UNUSED;
+    if (job->runs.room > RUNS_KEPT) {
+        free(job->runs.items);
+        job->runs = (tq_runs){ 0 };
+    }
+    jobs->spare.items[jobs->spare.count++] = job;
+}
+
+void tq_jobs_free(struct tq_jobs *jobs)
+{
+    for (size_t i = 0; i < jobs->records.count; i++) {
+        free(jobs->records.items[i]->runs.items);
+        free(jobs->records.items[i]);
+    }
+    free(jobs->records.items);
+    free(jobs->spare.items);
+    tq_table_free(&jobs->by_id);
+}

@@ -1,0 +1,78 @@
+/* The record of an unfinished job, and the set of them. */
+#ifndef TQ_CORE_JOB_H
+#define TQ_CORE_JOB_H
+
+#include "core/shape.h"
+
+enum tq_job_state {
+    TQ_JOB_UNUSED,  /* a spare record */
+    TQ_JOB_ARRIVED, /* waiting, and not yet looked at by a policy */
+    TQ_JOB_INDEXED, /* waiting in its family's bucket */
+    TQ_JOB_RUNNING,
+};
+
+/* Of the jobs in one subtree of a bucket. */
+struct tq_job_summary {
+    int64_t least_limit_ms, least_memory_mib, most_memory_mib;
+};
+
+struct tq_job {
+    struct tq_shape *shape;
+    int64_t limit_ms;
+    enum tq_job_state state;
+    int32_t priority;
+    struct tq_link in_bucket; /* or among the arrivals */
+    struct tq_job_summary subtree;
+    struct tq_link in_queue;
+    struct tq_link in_time; /* running: by its expected end. Waiting: for the policy's use. */
+    /* When and where it started; or, while it waits, was last booked to. TQ_NO_TIME if never. */
+    int64_t start_ms;
+    tq_runs runs;
+    uint64_t booked_at;    /* the position in the plan's log when the booking was last checked */
+    int64_t held_until_ms; /* how long the plan holds its resources, once it runs */
+    uint64_t id;
+    int64_t number; /* in the order of submission */
+    int64_t submit_ms;
+    size_t slot;
+};
+
+/* The queue's order. */
+static inline struct tq_key tq_job_key(const struct tq_job *job)
+{
+    return (struct tq_key){ -(int64_t)job->priority, job->number };
+}
+
+static inline int64_t tq_end_of(int64_t start_ms, int64_t limit_ms)
+{
+    return tq_min(start_ms + limit_ms, TQ_NEVER_MS);
+}
+
+static inline int64_t tq_job_end_ms(const struct tq_job *job)
+{
+    return tq_end_of(job->start_ms, job->limit_ms);
+}
+
+/* False without memory. */
+bool tq_job_set_runs(struct tq_job *job, const struct tq_run *runs, size_t count);
+
+/* A zeroed set is empty. Records are reused and never move. */
+struct tq_jobs {
+    TQ_ARRAY(struct tq_job *) records;
+    TQ_ARRAY(struct tq_job *) spare;
+    struct tq_table by_id; /* to a slot in `records`, plus one */
+    int64_t submitted;
+};
+
+static inline struct tq_job *tq_jobs_find(const struct tq_jobs *jobs, uint64_t id)
+{
+    size_t found = tq_table_get(&jobs->by_id, id);
+    return found ? jobs->records.items[found - 1] : NULL;
+}
+
+/* A record with its id, number and shape set, and no booking. NULL without memory. */
+struct tq_job *tq_jobs_add(struct tq_jobs *jobs, uint64_t id, struct tq_shape *shape);
+
+void tq_jobs_remove(struct tq_jobs *jobs, struct tq_job *job);
+void tq_jobs_free(struct tq_jobs *jobs);
+
+#endif

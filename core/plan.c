@@ -1,0 +1,165 @@
+#include "core/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool tq_plan_init(struct tq_plan *plan, struct tq_view *view)
+{
+    const struct tq_cluster *cluster = &view->cluster;
+    *plan = (struct tq_plan){ .view = view, .edition = 1 };
+    plan->nodes = calloc(cluster->node_count, sizeof *plan->nodes);
+    for (size_t i = 0; plan->nodes && i < cluster->node_count; i++) {
+        const struct tq_node *node = &cluster->nodes[i];
+        if (!tq_profile_set(&plan->nodes[i].running, node->room, tq_room_width(node->node_class)))
+            return false;
+    }
+    return plan->nodes != NULL;
+}
+
+void tq_plan_free(struct tq_plan *plan)
+{
+    for (size_t i = 0; plan->nodes && i < plan->view->cluster.node_count; i++) {
+        tq_profile_free(&plan->nodes[i].running);
+        tq_profile_free(&plan->nodes[i].booked);
+    }
+    free(plan->nodes);
+    free(plan->sweep.items);
+}
+
+static void add(struct tq_plan *plan, struct tq_profile *profile, const struct tq_run *run,
+                int64_t from_ms, int64_t until_ms, enum tq_direction direction)
+{
+    int64_t change[TQ_MAX_ROOM_WIDTH];
+    memset(change, 0, profile->width * sizeof *change);
+    tq_room_apply(change, run, direction);
+    /* The past no longer matters, and changing it too saves a step. */
+    if (from_ms <= plan->view->now_ms) {
+        tq_profile_forget_before(profile, plan->view->now_ms);
+        from_ms = INT64_MIN;
+    }
+    if (until_ms > plan->view->now_ms)
+        tq_view_had_memory(plan->view, tq_profile_add(profile, from_ms, until_ms, change));
+}
+
+static void log_runs(struct tq_plan *plan, const tq_runs *runs, int64_t from_ms, int64_t until_ms)
+{
+    for (size_t i = 0; i < runs->count; i++)
+        tq_change_log_add(&plan->changes,
+                          (struct tq_change){ runs->items[i].node, from_ms, until_ms });
+}
+
+static void change_running(struct tq_plan *plan, const struct tq_job *job,
+                           enum tq_direction direction)
+{
+    int64_t now_ms = plan->view->now_ms;
+    if (job->held_until_ms <= now_ms)
+        return;
+    for (size_t i = 0; i < job->runs.count; i++) {
+        const struct tq_run *run = &job->runs.items[i];
+        struct tq_plan_node *node = &plan->nodes[run->node];
+        add(plan, &node->running, run, now_ms, job->held_until_ms, direction);
+        if (node->edition == plan->edition)
+            add(plan, &node->booked, run, now_ms, job->held_until_ms, direction);
+    }
+    log_runs(plan, &job->runs, now_ms, job->held_until_ms);
+}
+
+void tq_plan_job_started(struct tq_plan *plan, struct tq_job *job)
+{
+    job->held_until_ms = tq_job_end_ms(job);
+    change_running(plan, job, TQ_TAKE);
+}
+
+void tq_plan_job_ending(struct tq_plan *plan, const struct tq_job *job)
+{
+    change_running(plan, job, TQ_GIVE);
+}
+
+bool tq_plan_extend_overdue(struct tq_plan *plan)
+{
+    const struct tq_view *view = plan->view;
+    bool extended = false;
+    for (struct tq_link *link = view->running.first; link && link->key.major <= view->now_ms;
+         link = tq_link_step(link, TQ_RIGHT)) {
+        struct tq_job *job = tq_job_in_time(link);
+        if (job->held_until_ms > view->now_ms)
+            continue;
+        tq_plan_lift_all(plan);
+        job->held_until_ms = tq_view_soon_ms(view);
+        change_running(plan, job, TQ_TAKE);
+        extended = true;
+    }
+    return extended;
+}
+
+void tq_plan_lift_all(struct tq_plan *plan)
+{
+    plan->edition++;
+}
+
+static void change_booked(struct tq_plan *plan, const struct tq_job *job,
+                          enum tq_direction direction)
+{
+    for (size_t i = 0; i < job->runs.count; i++) {
+        const struct tq_run *run = &job->runs.items[i];
+        struct tq_plan_node *node = &plan->nodes[run->node];
+        if (node->edition != plan->edition &&
+            !tq_view_had_memory(plan->view, tq_profile_copy(&node->booked, &node->running)))
+            return;
+        node->edition = plan->edition;
+        add(plan, &node->booked, run, job->start_ms, tq_job_end_ms(job), direction);
+    }
+}
+
+void tq_plan_hold(struct tq_plan *plan, const struct tq_job *job)
+{
+    change_booked(plan, job, TQ_TAKE);
+}
+
+void tq_plan_lift(struct tq_plan *plan, const struct tq_job *job)
+{
+    change_booked(plan, job, TQ_GIVE);
+}
+
+static bool is_overdrawn(const struct tq_profile *profile, int64_t from_ms, int64_t duration_ms)
+{
+    int64_t least[TQ_MAX_ROOM_WIDTH];
+    const struct tq_resources nothing = { { 0 } };
+    if (!tq_profile_window(profile, &nothing, from_ms, duration_ms, least).is_covered)
+        return true;
+    for (size_t at = TQ_RESOURCE_COUNT; at < profile->width; at++)
+        if (least[at] < 0)
+            return true;
+    return false;
+}
+
+bool tq_plan_hold_if_free(struct tq_plan *plan, const struct tq_job *job)
+{
+    tq_plan_hold(plan, job);
+    for (size_t i = 0; i < job->runs.count; i++) {
+        if (is_overdrawn(tq_plan_profile(plan, job->runs.items[i].node), job->start_ms,
+                         job->limit_ms)) {
+            tq_plan_lift(plan, job);
+            return false;
+        }
+    }
+    return true;
+}
+
+void tq_plan_give_up(struct tq_plan *plan, const struct tq_job *job)
+{
+    if (job->start_ms != TQ_NO_TIME)
+        log_runs(plan, &job->runs, job->start_ms, tq_job_end_ms(job));
+}
+
+void tq_plan_rebook(struct tq_plan *plan, struct tq_job *job, int64_t start_ms, const tq_runs *runs)
+{
+    if (job->start_ms != start_ms || job->runs.count != runs->count ||
+        memcmp(job->runs.items, runs->items, runs->count * sizeof *runs->items) != 0) {
+        tq_plan_give_up(plan, job);
+        tq_view_had_memory(plan->view, tq_job_set_runs(job, runs->items, runs->count));
+        job->start_ms = start_ms;
+        log_runs(plan, runs, start_ms, tq_job_end_ms(job));
+    }
+    job->booked_at = plan->changes.end;
+}

@@ -1,0 +1,62 @@
+/* The future of every node: running jobs until their limits, and bookings for waiting jobs on named
+ * nodes. A job's booking is its `start_ms` and `runs`. */
+#ifndef TQ_CORE_PLAN_H
+#define TQ_CORE_PLAN_H
+
+#include "core/profile.h"
+#include "core/view.h"
+
+struct tq_plan_node {
+    struct tq_profile running;
+    struct tq_profile booked; /* with the bookings too; in force only in its edition */
+    uint64_t edition;
+    int64_t slots; /* scratch for core/plan_search.c */
+};
+
+struct tq_plan {
+    struct tq_view *view;
+    struct tq_plan_node *nodes;
+    uint64_t edition;
+    struct tq_heap sweep; /* scratch for core/plan_search.c */
+    /* What may make a job's booking differ from the last one that it had. */
+    struct tq_change_log changes;
+};
+
+/* False without memory; call tq_plan_free all the same. */
+bool tq_plan_init(struct tq_plan *plan, struct tq_view *view);
+void tq_plan_free(struct tq_plan *plan);
+
+static inline const struct tq_profile *tq_plan_profile(const struct tq_plan *plan, uint32_t node)
+{
+    const struct tq_plan_node *entry = &plan->nodes[node];
+    return entry->edition == plan->edition ? &entry->booked : &entry->running;
+}
+
+/* Call after a job starts; its booking, if it had one, must have been lifted. */
+void tq_plan_job_started(struct tq_plan *plan, struct tq_job *job);
+
+/* Call before a running job's resources are released. */
+void tq_plan_job_ending(struct tq_plan *plan, const struct tq_job *job);
+
+/* Call first in a pass. Holds the resources of jobs that have outlived their limits for a moment
+ * more. If that changes anything, it lifts all bookings and returns true. */
+bool tq_plan_extend_overdue(struct tq_plan *plan);
+
+/* Takes every booking out of the plan at once. The jobs remember them. */
+void tq_plan_lift_all(struct tq_plan *plan);
+
+/* Puts a job's booking into the plan, or takes it out. */
+void tq_plan_hold(struct tq_plan *plan, const struct tq_job *job);
+void tq_plan_lift(struct tq_plan *plan, const struct tq_job *job);
+
+/* Holds the job's booking, unless there is no longer room for it. */
+bool tq_plan_hold_if_free(struct tq_plan *plan, const struct tq_job *job);
+
+/* Gives a job whose booking is not held a new one, not held either. */
+void tq_plan_rebook(struct tq_plan *plan, struct tq_job *job, int64_t start_ms,
+                    const tq_runs *runs);
+
+/* Call when a job's booking, if it has one, is gone for good. */
+void tq_plan_give_up(struct tq_plan *plan, const struct tq_job *job);
+
+#endif

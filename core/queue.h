@@ -1,0 +1,38 @@
+/* The waiting jobs: in one order, and in a bucket for each family of shapes. A job joins its bucket
+ * only when a policy asks, so one that starts at once costs the index nothing. A zeroed queue is
+ * empty. */
+#ifndef TQ_CORE_QUEUE_H
+#define TQ_CORE_QUEUE_H
+
+#include "core/job.h"
+
+struct tq_queue {
+    struct tq_tree order;
+    struct tq_tree arrivals; /* those not in a bucket, in queue order */
+    struct tq_tree buckets;  /* those with jobs, fewest cores first */
+};
+
+void tq_queue_add(struct tq_queue *queue, struct tq_job *job);
+void tq_queue_remove(struct tq_queue *queue, struct tq_job *job);
+
+/* Moves an arrival into its bucket. */
+void tq_queue_index(struct tq_queue *queue, struct tq_job *job);
+
+/* Each gives NULL when there is none. */
+
+static inline struct tq_job *tq_queue_first(const struct tq_queue *queue)
+{
+    return TQ_OWNER(queue->order.first, struct tq_job, in_queue);
+}
+
+static inline struct tq_job *tq_queue_next(const struct tq_job *job)
+{
+    return TQ_OWNER(tq_link_step(&job->in_queue, TQ_RIGHT), struct tq_job, in_queue);
+}
+
+static inline struct tq_job *tq_queue_first_arrival(const struct tq_queue *queue)
+{
+    return TQ_OWNER(queue->arrivals.first, struct tq_job, in_bucket);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* Offers a policy the waiting jobs that fit now, in queue order, without walking the queue. Each
+ * refusal says which other jobs of the family it covers, and those are skipped by whole subtrees.
+ */
+#ifndef TQ_CORE_SEARCH_H
+#define TQ_CORE_SEARCH_H
+
+#include "core/view.h"
+
+struct tq_verdict {
+    bool started;
+    /* If it did not start: no job of its shape with at least this limit can, until another starts.
+     */
+    int64_t limit_ms;
+    /* ... nor after that, nor with more memory. */
+    bool is_firm;
+};
+
+struct tq_trial {
+    void *self;
+    /* Starts `job`, which fits now, or refuses it. It starts no other. */
+    struct tq_verdict (*try_start)(void *self, struct tq_job *job);
+    /* A job with more cores than `spare_millicores` is offered only if its limit is at most
+     * `window_ms`. The policy may lower both as the search goes. */
+    int64_t spare_millicores, window_ms;
+};
+
+/* False if at most one job waits, or if none is small enough for the idle cores. */
+bool tq_search_is_worthwhile(struct tq_view *view);
+
+/* Both offer jobs behind the first, and leave every arrival in its bucket or started. They return
+ * true if every refusal was firm: until some job leaves, only new arrivals can then start. */
+bool tq_search_arrivals(struct tq_view *view, struct tq_trial *trial);
+bool tq_search_queue(struct tq_view *view, struct tq_trial *trial);
+
+#endif

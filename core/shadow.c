@@ -1,0 +1,244 @@
+#include "core/shadow.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool tq_shadow_init(struct tq_shadow *shadow, struct tq_view *view)
+{
+    *shadow = (struct tq_shadow){ .view = view };
+    shadow->edition_of = calloc(view->cluster.node_count, sizeof *shadow->edition_of);
+    shadow->rooms = calloc(view->cluster.room_amounts, sizeof *shadow->rooms);
+    return shadow->edition_of && shadow->rooms;
+}
+
+void tq_shadow_free(struct tq_shadow *shadow)
+{
+    free(shadow->spare_slots.items);
+    free(shadow->trial_slots.items);
+    free(shadow->edition_of);
+    free(shadow->rooms);
+}
+
+/* NULL for a node that is of no use to the reserved job. */
+static int64_t *future_room(struct tq_shadow *shadow, const struct tq_node *node)
+{
+    if (!tq_shape_can_use(shadow->job->shape, node->class_index))
+        return NULL;
+    int64_t *room = shadow->rooms + (node->room - shadow->view->cluster.rooms);
+    if (shadow->edition_of[node->number] != shadow->edition) {
+        shadow->edition_of[node->number] = shadow->edition;
+        memcpy(room, node->room, tq_room_width(node->node_class) * sizeof *room);
+    }
+    return room;
+}
+
+/* Adds to `slots`, or takes from it, what each part of the reserved job has in `room`. */
+static inline void count_slots(const struct tq_shadow *shadow, const int64_t *room,
+                               const struct tq_node_class *node_class, enum tq_direction direction,
+                               int64_t *slots)
+{
+    const tq_parts *parts = &shadow->job->shape->parts;
+    for (size_t p = 0; p < parts->count; p++)
+        slots[p] += direction * tq_room_slots(room, node_class, &parts->items[p]);
+}
+
+static void apply(struct tq_shadow *shadow, const tq_runs *runs, enum tq_direction direction)
+{
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct tq_run *run = &runs->items[i];
+        const struct tq_node *node = &shadow->view->cluster.nodes[run->node];
+        shadow->spare_millicores += direction * run->held.of[TQ_MILLICORES];
+        int64_t *room = future_room(shadow, node);
+        if (!room)
+            continue;
+        count_slots(shadow, room, node->node_class, TQ_TAKE, shadow->spare_slots.items);
+        tq_room_apply(room, run, direction);
+        count_slots(shadow, room, node->node_class, TQ_GIVE, shadow->spare_slots.items);
+    }
+}
+
+static bool is_placeable(const struct tq_shadow *shadow, const int64_t *spare_slots)
+{
+    for (size_t p = 0; p < shadow->job->shape->parts.count; p++)
+        if (spare_slots[p] < 0)
+            return false;
+    return true;
+}
+
+/* Plays the expected ends forward from now until the job fits. */
+static void find_afresh(struct tq_shadow *shadow, const struct tq_job *job)
+{
+    struct tq_view *view = shadow->view;
+    const tq_parts *parts = &job->shape->parts;
+    shadow->job = NULL;
+    if (!tq_view_had_memory(view, TQ_RESERVE(shadow->spare_slots, parts->count) &&
+                                      TQ_RESERVE(shadow->trial_slots, parts->count)))
+        return;
+    shadow->job = job;
+    shadow->edition++;
+    shadow->may_be_earlier = false;
+    shadow->spare_millicores = view->cluster.idle_millicores - job->shape->millicores;
+    for (size_t p = 0; p < parts->count; p++)
+        shadow->spare_slots.items[p] =
+            tq_cluster_slots(&view->cluster, job->shape, &parts->items[p], INT64_MAX) -
+            parts->items[p].count_so_far;
+    shadow->time_ms = tq_view_soon_ms(view);
+    for (struct tq_link *link = view->running.first; link; link = tq_link_step(link, TQ_RIGHT)) {
+        if (link->key.major > shadow->time_ms && is_placeable(shadow, shadow->spare_slots.items))
+            break;
+        shadow->time_ms = tq_max(shadow->time_ms, link->key.major);
+        apply(shadow, &tq_job_in_time(link)->runs, TQ_GIVE);
+    }
+}
+
+/* Applies the jobs that end with `last`, and returns the link before them. */
+static struct tq_link *apply_group(struct tq_shadow *shadow, struct tq_link *last,
+                                   enum tq_direction direction)
+{
+    struct tq_link *link = last;
+    for (; link && link->key.major == last->key.major; link = tq_link_step(link, TQ_LEFT))
+        apply(shadow, &tq_job_in_time(link)->runs, direction);
+    return link;
+}
+
+/* Plays the expected ends backward for as long as the job still fits. */
+static void move_earlier(struct tq_shadow *shadow)
+{
+    struct tq_link *last = tq_tree_last_up_to(&shadow->view->running, shadow->time_ms);
+    int64_t soon_ms = tq_view_soon_ms(shadow->view);
+    shadow->may_be_earlier = false;
+    shadow->time_ms = soon_ms;
+    while (last && last->key.major > soon_ms) {
+        struct tq_link *earlier = apply_group(shadow, last, TQ_TAKE);
+        if (!is_placeable(shadow, shadow->spare_slots.items)) {
+            apply_group(shadow, last, TQ_GIVE);
+            shadow->time_ms = last->key.major;
+            return;
+        }
+        last = earlier;
+    }
+}
+
+void tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
+{
+    if (shadow->job != job || shadow->time_ms <= shadow->view->now_ms)
+        find_afresh(shadow, job);
+    else if (shadow->may_be_earlier)
+        move_earlier(shadow);
+}
+
+void tq_shadow_job_ending(struct tq_shadow *shadow, const struct tq_job *job)
+{
+    shadow->may_be_earlier = true;
+    if (shadow->job && tq_job_end_ms(job) > shadow->time_ms)
+        apply(shadow, &job->runs, TQ_GIVE);
+}
+
+/* Keeps a job that will still run at the reserved time from taking what the reserved job needs. */
+struct guard {
+    struct tq_shadow *shadow;
+    /* The nodes on which it has used up spare slots: */
+    size_t costly_nodes;
+    uint32_t costly_node;
+    bool choice_mattered; /* a node was cut short after another had used up some */
+};
+
+/* Adds to the trial's slots, or takes from them, those that the node has left beside `vnodes`. */
+static void count_beside(struct tq_shadow *shadow, const int64_t *future,
+                         const struct tq_offer *offer, const struct tq_part *part, int64_t vnodes,
+                         enum tq_direction direction)
+{
+    int64_t room[TQ_MAX_ROOM_WIDTH];
+    struct tq_run runs[TQ_MAX_GPUS_PER_NODE];
+    if (vnodes > 0) {
+        memcpy(room, future, tq_room_width(offer->node_class) * sizeof *room);
+        for (size_t i = tq_offer_runs(offer, part, vnodes, runs); i-- > 0;)
+            tq_room_apply(room, &runs[i], TQ_TAKE);
+        future = room;
+    }
+    count_slots(shadow, future, offer->node_class, direction, shadow->trial_slots.items);
+}
+
+/* The trial's slots leave this node out on entry, and count it beside the result on return. */
+static int64_t most_allowed(struct tq_shadow *shadow, const int64_t *future,
+                            const struct tq_offer *offer, const struct tq_part *part, int64_t taken,
+                            int64_t wanted)
+{
+    int64_t allowed = taken;
+    for (int64_t too_many = wanted + 1, tried = wanted; tried > allowed;
+         tried = allowed + (too_many - allowed) / 2) {
+        count_beside(shadow, future, offer, part, tried, TQ_GIVE);
+        bool is_harmless = is_placeable(shadow, shadow->trial_slots.items);
+        if (is_harmless && tried + 1 == too_many)
+            return tried;
+        count_beside(shadow, future, offer, part, tried, TQ_TAKE);
+        *(is_harmless ? &allowed : &too_many) = tried;
+    }
+    count_beside(shadow, future, offer, part, allowed, TQ_GIVE);
+    return allowed;
+}
+
+static int64_t sum_of_trial_slots(const struct tq_shadow *shadow)
+{
+    uint64_t sum = 0;
+    for (size_t p = 0; p < shadow->job->shape->parts.count; p++)
+        sum += (uint64_t)shadow->trial_slots.items[p];
+    return (int64_t)sum;
+}
+
+static int64_t allow(void *self, const struct tq_offer *offer, const struct tq_part *part,
+                     int64_t taken, int64_t wanted)
+{
+    struct guard *guard = self;
+    struct tq_shadow *shadow = guard->shadow;
+    const int64_t *future = future_room(shadow, &shadow->view->cluster.nodes[offer->node]);
+    if (!future)
+        return wanted;
+    int64_t slots_before = sum_of_trial_slots(shadow);
+    count_beside(shadow, future, offer, part, taken, TQ_TAKE);
+    int64_t allowed = most_allowed(shadow, future, offer, part, taken, wanted);
+    bool was_costly = guard->costly_nodes > 0 && guard->costly_node == offer->node;
+    guard->choice_mattered |= allowed < wanted && guard->costly_nodes > was_costly;
+    if (!was_costly && sum_of_trial_slots(shadow) != slots_before) {
+        guard->costly_nodes++;
+        guard->costly_node = offer->node;
+    }
+    return allowed;
+}
+
+/* Taking the first nodes can fail where another choice would not, and a later start can change that
+ * choice. A refusal is firm only if no choice of nodes or devices could have done better. */
+static bool is_firm(const struct guard *guard, const struct tq_shape *shape)
+{
+    const tq_parts *reserved = &guard->shadow->job->shape->parts;
+    const struct tq_part *part = &shape->parts.items[0];
+    int64_t milligpus = part->need.of[TQ_MILLIGPUS];
+    bool device_matters = milligpus % TQ_MILLI != 0 && reserved->items[0].need.of[TQ_MILLIGPUS] > 0;
+    bool all_cost_alike = part->apart && reserved->count == 1 && reserved->items[0].apart;
+    return shape->parts.count == 1 && !device_matters &&
+           (!guard->choice_mattered || all_cost_alike);
+}
+
+struct tq_verdict tq_shadow_try_start(struct tq_shadow *shadow, struct tq_job *job)
+{
+    struct tq_view *view = shadow->view;
+    const tq_runs *runs = &view->placer.runs;
+    int64_t window_ms = shadow->time_ms - view->now_ms;
+    bool is_in_time = job->limit_ms <= window_ms;
+    struct guard guard = { .shadow = shadow };
+    struct tq_supply supply = { .self = &guard, .allow = is_in_time ? NULL : allow };
+    for (size_t p = 0; p < shadow->job->shape->parts.count; p++)
+        shadow->trial_slots.items[p] = shadow->spare_slots.items[p];
+    if (!tq_view_place(view, job, &supply))
+        return (struct tq_verdict){ false, window_ms + 1, is_firm(&guard, job->shape) };
+    if (is_in_time) {
+        /* The future of these nodes is about to differ from their present. */
+        for (size_t i = 0; i < runs->count; i++)
+            future_room(shadow, &view->cluster.nodes[runs->items[i].node]);
+    } else {
+        apply(shadow, runs, TQ_TAKE);
+    }
+    assert(is_placeable(shadow, shadow->spare_slots.items));
+    return (struct tq_verdict){ .started = tq_view_start(view, job, runs, TQ_REASON_BACKFILLED) };
+}

@@ -1,0 +1,36 @@
+/* EASY's reservation: the earliest time at which one job can be placed, and the nodes as they will
+ * be then. It names no nodes. It is kept up to date as jobs start and end, and only the nodes that
+ * differ from the present are stored. */
+#ifndef TQ_CORE_SHADOW_H
+#define TQ_CORE_SHADOW_H
+
+#include "core/search.h"
+
+struct tq_shadow {
+    struct tq_view *view;
+    const struct tq_job *job; /* NULL when there is no reservation */
+    int64_t time_ms;
+    int64_t spare_millicores; /* idle then, beyond the job's */
+    bool may_be_earlier;
+    TQ_ARRAY(int64_t) spare_slots; /* for each part of the job, beyond those that it needs */
+    TQ_ARRAY(int64_t) trial_slots; /* the same, while a later job is being placed */
+    uint64_t edition;
+    uint64_t *edition_of; /* a node's future room is stored only if this is `edition` */
+    int64_t *rooms;       /* laid out as the cluster's */
+};
+
+/* False without memory; call tq_shadow_free all the same. */
+bool tq_shadow_init(struct tq_shadow *shadow, struct tq_view *view);
+void tq_shadow_free(struct tq_shadow *shadow);
+
+/* Makes the reservation that of `job`, which does not fit now. Set `shadow->job` to NULL when that
+ * job starts or leaves, or when any job starts other than through tq_shadow_try_start. */
+void tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job);
+
+/* Call before a running job's resources are released. */
+void tq_shadow_job_ending(struct tq_shadow *shadow, const struct tq_job *job);
+
+/* Starts `job` on the first nodes that leave the reserved job placeable at its time. */
+struct tq_verdict tq_shadow_try_start(struct tq_shadow *shadow, struct tq_job *job);
+
+#endif

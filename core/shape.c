@@ -1,0 +1,169 @@
+#include "core/shape.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/features.h"
+
+#define FIRST_SWEEP_AT 4096
+
+bool tq_shapes_init(struct tq_shapes *shapes, const struct tq_site *site)
+{
+    *shapes = (struct tq_shapes){ .site = site,
+                                  .capacity = tq_site_capacity(site),
+                                  .sweep_at = FIRST_SWEEP_AT,
+                                  .matching = calloc(site->class_count, sizeof *shapes->matching) };
+    return shapes->matching != NULL;
+}
+
+static void destroy_shape(struct tq_shape *shape)
+{
+    if (shape->family == shape)
+        free(shape->bucket);
+    free((char *)shape->request.features);
+    free(shape->parts.items);
+    free(shape);
+}
+
+void tq_shapes_free(struct tq_shapes *shapes)
+{
+    for (size_t i = 0; i < shapes->all.count; i++)
+        destroy_shape(shapes->all.items[i]);
+    free(shapes->all.items);
+    free(shapes->matching);
+    tq_table_free(&shapes->by_hash);
+}
+
+struct tq_shape *tq_shapes_find(const struct tq_shapes *shapes, const struct tq_request *request)
+{
+    uint64_t hash = tq_request_hash(request);
+    size_t probes = 0;
+    for (size_t found; (found = tq_table_next(&shapes->by_hash, hash, &probes));)
+        if (tq_request_equal(&shapes->all.items[found - 1]->request, request))
+            return shapes->all.items[found - 1];
+    return NULL;
+}
+
+static struct tq_request without_unscheduled(const struct tq_shapes *shapes,
+                                             struct tq_request request)
+{
+    request.apart |= tq_request_has_total(&request);
+    for (int r = TQ_MEMORY_MIB; r <= TQ_DISK_MIB; r++)
+        if (shapes->capacity.of[r] == 0)
+            request.each.of[r] = request.total.of[r] = 0;
+    if (request.vnodes == 0 && !tq_request_has_total(&request))
+        request.vnodes = 1;
+    return request;
+}
+
+static void mark_classes(const struct tq_site *site, struct tq_shape *shape)
+{
+    for (size_t i = 0; i < site->class_count; i++) {
+        const struct tq_node_class *node_class = &site->classes[i];
+        if (tq_room_covers(node_class->capacity.of, &tq_shape_smallest_part(shape)->need) &&
+            tq_features_match(shape->request.features, node_class)) {
+            shape->classes[i / 64] |= UINT64_C(1) << (i % 64);
+            shape->class_digest |= UINT64_C(1) << (i % 64);
+            shape->node_count += node_class->count;
+        }
+    }
+}
+
+static bool resolve(struct tq_shapes *shapes, struct tq_shape *shape)
+{
+    const struct tq_site *site = shapes->site;
+    struct tq_site matching = { shapes->matching, 0 };
+    for (size_t i = 0; i < site->class_count; i++)
+        if (site->classes[i].count && tq_features_match(shape->request.features, &site->classes[i]))
+            shapes->matching[matching.class_count++] = site->classes[i];
+    struct tq_request request = without_unscheduled(shapes, shape->request);
+    enum tq_resolution result =
+        tq_parts_resolve(&matching, &request, &shape->parts, &shape->rejection);
+    if (result != TQ_RESOLVED) {
+        shape->parts.count = 0;
+        return result == TQ_REJECTED;
+    }
+    for (size_t p = 0; p < shape->parts.count; p++)
+        shape->millicores +=
+            shape->parts.items[p].count * shape->parts.items[p].need.of[TQ_MILLICORES];
+    shape->memory_mib = shape->parts.items[0].need.of[TQ_MEMORY_MIB];
+    mark_classes(site, shape);
+    return true;
+}
+
+static struct tq_shape *store(struct tq_shapes *shapes, const struct tq_request *request);
+
+/* The head of a family is its plain request with no memory. Uneven shapes stand alone. */
+static bool join_family(struct tq_shapes *shapes, struct tq_shape *shape)
+{
+    const struct tq_part *part = &shape->parts.items[0];
+    struct tq_request plain = { .each = part->need,
+                                .features = shape->request.features,
+                                .vnodes = (uint32_t)part->count,
+                                .apart = part->apart,
+                                .exclusive = part->exclusive };
+    plain.each.of[TQ_MEMORY_MIB] = 0;
+    if (shape->parts.count > 1 || tq_request_equal(&plain, &shape->request)) {
+        shape->family = shape;
+        shape->bucket = calloc(1, sizeof *shape->bucket);
+        return shape->bucket != NULL;
+    }
+    struct tq_shape *head = tq_shapes_find(shapes, &plain);
+    if (!head && !(head = store(shapes, &plain)))
+        return false;
+    head->users++;
+    shape->family = head;
+    shape->bucket = head->bucket;
+    return true;
+}
+
+static bool enter(struct tq_shapes *shapes, struct tq_shape *shape)
+{
+    return TQ_RESERVE(shapes->all, shapes->all.count + 1) &&
+           tq_table_add(&shapes->by_hash, tq_request_hash(&shape->request),
+                        shapes->all.count + 1) &&
+           TQ_PUSH(shapes->all, shape);
+}
+
+static struct tq_shape *store(struct tq_shapes *shapes, const struct tq_request *request)
+{
+    size_t words = shapes->site->class_count / 64 + 1;
+    struct tq_shape *shape = calloc(1, sizeof *shape + words * sizeof shape->classes[0]);
+    if (!shape)
+        return NULL;
+    shape->number = shapes->created++;
+    shape->request = *request;
+    if ((!request->features || (shape->request.features = strdup(request->features))) &&
+        resolve(shapes, shape) && (shape->parts.count == 0 || join_family(shapes, shape)) &&
+        enter(shapes, shape))
+        return shape;
+    destroy_shape(shape);
+    return NULL;
+}
+
+/* Unused shapes stay for a while, since the same requests keep coming. */
+static void sweep(struct tq_shapes *shapes)
+{
+    size_t count = shapes->all.count;
+    shapes->all.count = 0;
+    for (size_t i = 0; i < count; i++)
+        tq_table_remove(&shapes->by_hash, tq_request_hash(&shapes->all.items[i]->request), i + 1);
+    for (size_t i = 0; i < count; i++) {
+        struct tq_shape *shape = shapes->all.items[i];
+        if (shape->users > 0) {
+            (void)enter(shapes, shape); /* cannot fail: both already have the room */
+            continue;
+        }
+        if (shape->family && shape->family != shape)
+            shape->family->users--;
+        destroy_shape(shape);
+    }
+    shapes->sweep_at = 2 * shapes->all.count + FIRST_SWEEP_AT;
+}
+
+struct tq_shape *tq_shapes_add(struct tq_shapes *shapes, const struct tq_request *request)
+{
+    if (shapes->all.count >= shapes->sweep_at)
+        sweep(shapes);
+    return store(shapes, request);
+}

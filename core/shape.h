@@ -1,0 +1,86 @@
+/* A shape is a request as it applies to this site, stored once however many jobs make it. */
+#ifndef TQ_CORE_SHAPE_H
+#define TQ_CORE_SHAPE_H
+
+#include "core/base/table.h"
+#include "core/base/tree.h"
+#include "core/parts.h"
+
+struct tq_shape;
+
+/* Rules out the jobs of a family with at least this limit, and with memory in this range. */
+struct tq_refusal {
+    int64_t limit_ms;
+    int64_t least_memory_mib, most_memory_mib;
+};
+
+#define TQ_REFUSALS_KEPT 4
+
+/* In this edition of a plan, no job of a family that is as long and as large starts earlier. */
+struct tq_booking_bound {
+    uint64_t edition;
+    int64_t limit_ms, memory_mib, start_ms;
+};
+
+/* The waiting jobs of a family, and what was last learnt about them. */
+struct tq_bucket {
+    struct tq_tree jobs;     /* in queue order (core/queue.c) */
+    struct tq_link by_cores; /* among the buckets that have jobs */
+    /* Why it did not fit (core/shortage.c): */
+    struct tq_part short_of; /* jobs with this much memory lacked `short_of.count` such vnodes */
+    uint64_t short_at;       /* ... at this position in the cluster's log of releases */
+    /* What the search under way has ruled out (core/search.c): */
+    struct tq_refusal refusals[TQ_REFUSALS_KEPT];
+    size_t refusal_count;
+    struct tq_booking_bound booked; /* the family's latest */
+};
+
+struct tq_shape {
+    tq_parts parts;     /* empty if it can never run */
+    int64_t millicores; /* of all vnodes together */
+    int64_t memory_mib; /* of a vnode: what tells it from the rest of its family */
+    /* Shapes that differ only in memory are a family: if one does not fit, no larger one does.
+     * Memory takes many more values than the rest, and this keeps the number of buckets small. */
+    struct tq_shape *family;
+    struct tq_bucket *bucket; /* the family's */
+    uint64_t class_digest;    /* bit (class % 64) for each class in `classes` */
+    size_t node_count;        /* in those classes */
+    enum tq_reason rejection;
+    struct tq_request request;
+    size_t users; /* jobs, and other shapes of its family */
+    int64_t number;
+    uint64_t classes[]; /* a bit for each class whose nodes can hold one of its vnodes */
+};
+
+static inline bool tq_shape_can_use(const struct tq_shape *shape, size_t class_index)
+{
+    return shape->classes[class_index / 64] >> (class_index % 64) & 1;
+}
+
+static inline const struct tq_part *tq_shape_smallest_part(const struct tq_shape *shape)
+{
+    return &shape->parts.items[shape->parts.count - 1];
+}
+
+struct tq_shapes {
+    const struct tq_site *site;
+    struct tq_resources capacity;
+    TQ_ARRAY(struct tq_shape *) all;
+    struct tq_table by_hash; /* to an index into `all`, plus one */
+    size_t sweep_at;         /* the count at which unused shapes are dropped */
+    int64_t created;
+    struct tq_node_class *matching; /* scratch: the classes with a request's features */
+};
+
+/* False without memory; call tq_shapes_free all the same. */
+bool tq_shapes_init(struct tq_shapes *shapes, const struct tq_site *site);
+void tq_shapes_free(struct tq_shapes *shapes);
+
+/* The shape of an equal request, if it is still stored; else NULL. */
+struct tq_shape *tq_shapes_find(const struct tq_shapes *shapes, const struct tq_request *request);
+
+/* Stores a valid request that is not yet stored. NULL without memory. Shapes with no users may go.
+ */
+struct tq_shape *tq_shapes_add(struct tq_shapes *shapes, const struct tq_request *request);
+
+#endif

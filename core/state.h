@@ -1,0 +1,39 @@
+/* A core's state as plain facts, from which another core can be built under any policy. Under the
+ * same policy and site, that core makes the same decisions as the first would have. */
+#ifndef TQ_CORE_STATE_H
+#define TQ_CORE_STATE_H
+
+#include "core/sched.h"
+
+struct tq_job_fact {
+    uint64_t id;
+    struct tq_request request;
+    int64_t submit_ms, limit_ms;
+    int32_t priority;
+    bool is_running;
+    /* When and where it started or, while it waits, was promised to. Else TQ_NO_TIME and no runs.
+     */
+    int64_t start_ms;
+    const struct tq_run *runs;
+    size_t run_count;
+};
+
+struct tq_state {
+    int64_t now_ms;
+    bool left_since_pass;     /* a job has ended or been cancelled, and no pass has followed */
+    struct tq_job_fact *jobs; /* the unfinished ones, in the order of submission */
+    size_t job_count;
+};
+
+/* The result owns all that it points to. Returns NULL and fills `err` on failure. */
+struct tq_state *tq_sched_export(const struct tq_sched *sched, struct tq_error *err);
+
+/* Only for what tq_sched_export returned. Accepts NULL. */
+void tq_state_destroy(struct tq_state *state);
+
+/* As tq_sched_create. Keeps no pointer into `state`. It is an error if the running jobs do not fit
+ * the site, or if any job never could. A policy that makes no promises ignores them. */
+struct tq_sched *tq_sched_restore(const struct tq_site *site, const struct tq_policy *policy,
+                                  const struct tq_state *state, struct tq_error *err);
+
+#endif

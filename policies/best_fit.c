@@ -1,0 +1,28 @@
+/* The least capable node that fits, so that GPUs and large memories stay free for jobs that need
+ * them; then the one with the fewest idle cores, so that whole nodes stay free too. */
+#include "core/base/array.h"
+#include "policies/registry.h"
+
+static int compare_classes(const struct tq_node_class *a, const struct tq_node_class *b)
+{
+    static const enum tq_resource scarcest_first[] = { TQ_MILLIGPUS, TQ_MEMORY_MIB, TQ_MILLICORES };
+    for (size_t i = 0; i < TQ_COUNT_OF(scarcest_first); i++) {
+        enum tq_resource resource = scarcest_first[i];
+        if (a->capacity.of[resource] != b->capacity.of[resource])
+            return a->capacity.of[resource] < b->capacity.of[resource] ? -1 : 1;
+    }
+    return 0;
+}
+
+static int64_t score(int64_t idle_millicores)
+{
+    return idle_millicores;
+}
+
+const struct tq_placement tq_best_fit = {
+    .name = "best-fit",
+    .help = "the least capable node that fits, then the fullest",
+    .compare_classes = compare_classes,
+    .score = score,
+    .packs = true,
+};

@@ -1,0 +1,76 @@
+/* EASY backfill: a later job may start if the first waiting job can still be placed at the earliest
+ * time at which it could have been. */
+#include <stdlib.h>
+
+#include "core/shadow.h"
+#include "policies/registry.h"
+
+struct easy {
+    struct tq_shadow shadow;
+    struct tq_trial trial;
+    bool is_settled; /* under this reservation, only new arrivals can start until a job leaves */
+};
+
+static void destroy(void *self)
+{
+    struct easy *easy = self;
+    tq_shadow_free(&easy->shadow);
+    free(easy);
+}
+
+static struct tq_verdict try_start(void *self, struct tq_job *job)
+{
+    struct easy *easy = self;
+    struct tq_verdict verdict = tq_shadow_try_start(&easy->shadow, job);
+    easy->trial.spare_millicores = easy->shadow.spare_millicores;
+    return verdict;
+}
+
+static void *create(struct tq_view *view)
+{
+    struct easy *easy = calloc(1, sizeof *easy);
+    if (!easy)
+        return NULL;
+    easy->trial = (struct tq_trial){ .self = easy, .try_start = try_start };
+    if (tq_shadow_init(&easy->shadow, view))
+        return easy;
+    destroy(easy);
+    return NULL;
+}
+
+static void job_leaving(void *self, struct tq_job *job)
+{
+    struct easy *easy = self;
+    easy->is_settled = false;
+    if (job->state == TQ_JOB_RUNNING)
+        tq_shadow_job_ending(&easy->shadow, job);
+    else if (job == easy->shadow.job)
+        easy->shadow.job = NULL;
+}
+
+static void pass(void *self, struct tq_view *view)
+{
+    struct easy *easy = self;
+    struct tq_shadow *shadow = &easy->shadow;
+    while (tq_view_start_first(view))
+        shadow->job = NULL;
+    if (!tq_search_is_worthwhile(view))
+        return;
+    const struct tq_job *first = tq_queue_first(&view->queue);
+    bool only_arrivals = easy->is_settled && shadow->job == first && shadow->time_ms > view->now_ms;
+    tq_shadow_reserve(shadow, first);
+    if (view->out_of_memory)
+        return;
+    easy->trial.spare_millicores = shadow->spare_millicores;
+    easy->trial.window_ms = shadow->time_ms - view->now_ms;
+    easy->is_settled = (only_arrivals ? tq_search_arrivals : tq_search_queue)(view, &easy->trial);
+}
+
+const struct tq_backfill tq_easy = {
+    .name = "easy",
+    .help = "a job may pass others if it does not delay the first",
+    .create = create,
+    .destroy = destroy,
+    .pass = pass,
+    .job_leaving = job_leaving,
+};

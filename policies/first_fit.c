@@ -1,0 +1,15 @@
+/* The first node that fits, as the site lists them. */
+#include "policies/registry.h"
+
+static int64_t score(int64_t idle_millicores)
+{
+    (void)idle_millicores;
+    return 0;
+}
+
+const struct tq_placement tq_first_fit = {
+    .name = "first-fit",
+    .help = "the first listed node that fits",
+    .score = score,
+    .packs = true,
+};

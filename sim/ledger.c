@@ -1,0 +1,149 @@
+#include "sim/ledger.h"
+
+#include <stdlib.h>
+
+#include "core/features.h"
+
+bool tq_ledger_init(struct tq_ledger *ledger, const struct tq_site *site)
+{
+    *ledger = (struct tq_ledger){ .site = site, .capacity = tq_site_capacity(site) };
+    ledger->nodes = calloc(tq_site_node_count(site), sizeof *ledger->nodes);
+    for (size_t i = 0; ledger->nodes && i < site->class_count; i++) {
+        const struct tq_node_class *node_class = &site->classes[i];
+        for (uint32_t n = 0; n < node_class->count; n++) {
+            int64_t *room = calloc(tq_room_width(node_class), sizeof *room);
+            if (!room)
+                return false;
+            tq_room_fill(room, node_class);
+            ledger->nodes[ledger->node_count++] = (struct tq_ledger_node){ node_class, room };
+        }
+    }
+    return ledger->nodes != NULL;
+}
+
+void tq_ledger_free(struct tq_ledger *ledger)
+{
+    for (size_t i = 0; i < ledger->node_count; i++)
+        free(ledger->nodes[i].room);
+    free(ledger->nodes);
+}
+
+static bool is_scheduled(const struct tq_ledger *ledger, int resource)
+{
+    return resource == TQ_MILLIGPUS || ledger->capacity.of[resource] > 0;
+}
+
+static const char *amount_fault(const struct tq_ledger *ledger, const struct tq_request *request,
+                                const struct tq_run *run)
+{
+    const struct tq_resources *capacity = &ledger->nodes[run->node].node_class->capacity;
+    if (request->each.of[TQ_MILLICORES] && run->vnode_millicores != request->each.of[TQ_MILLICORES])
+        return "its vnodes have other cores than it asked for";
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++) {
+        int64_t asked = is_scheduled(ledger, r) ? run->vnodes * request->each.of[r] : 0;
+        if (request->exclusive ? run->held.of[r] != capacity->of[r] || asked > capacity->of[r]
+                               : run->held.of[r] != asked && !request->total.of[r])
+            return "it holds other amounts than it asked for";
+    }
+    return NULL;
+}
+
+static const char *take_run(struct tq_ledger *ledger, const struct tq_request *request,
+                            const struct tq_run *run)
+{
+    if (run->node >= ledger->node_count || run->vnodes == 0)
+        return "it was put on no node";
+    const struct tq_ledger_node *node = &ledger->nodes[run->node];
+    size_t device_count = tq_device_count(node->node_class);
+    if (!tq_features_match(request->features, node->node_class))
+        return "a node lacks its features";
+    if (device_count < TQ_MAX_GPUS_PER_NODE && run->devices >> device_count)
+        return "it was put on a GPU that the node does not have";
+    tq_room_apply(node->room, run, TQ_TAKE);
+    int64_t free_on_devices = 0;
+    for (size_t at = 0; at < tq_room_width(node->node_class); at++) {
+        if (node->room[at] < 0)
+            return "a node is over-allocated";
+        free_on_devices += at >= TQ_RESOURCE_COUNT ? node->room[at] : 0;
+    }
+    if (free_on_devices != node->room[TQ_MILLIGPUS])
+        return "its GPUs do not lie on its devices";
+    return amount_fault(ledger, request, run);
+}
+
+/* Memory and disk are rounded up on each node, and an exclusive job holds more than it asked for.
+ */
+static bool has_its_totals(const struct tq_ledger *ledger, const struct tq_request *request,
+                           const struct tq_run *runs, size_t run_count)
+{
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++) {
+        int64_t sum = 0;
+        for (size_t i = 0; i < run_count; i++)
+            sum +=
+                r == TQ_MILLICORES ? runs[i].vnodes * runs[i].vnode_millicores : runs[i].held.of[r];
+        int64_t total = is_scheduled(ledger, r) ? request->total.of[r] : 0;
+        bool is_exact = r == TQ_MILLICORES || (r == TQ_MILLIGPUS && !request->exclusive);
+        if (total && (is_exact ? sum != total : sum < total))
+            return false;
+    }
+    return true;
+}
+
+const char *tq_ledger_take(struct tq_ledger *ledger, const struct tq_request *request,
+                           const struct tq_run *runs, size_t run_count)
+{
+    bool apart = request->apart || tq_request_has_total(request);
+    size_t vnodes = 0;
+    for (size_t i = 0; i < run_count; i++) {
+        const char *fault = take_run(ledger, request, &runs[i]);
+        if (fault)
+            return fault;
+        if (i > 0 && runs[i].node < runs[i - 1].node)
+            return "its nodes are out of order";
+        if (apart && (runs[i].vnodes > 1 || (i > 0 && runs[i].node == runs[i - 1].node)))
+            return "vnodes that should be apart share a node";
+        vnodes += runs[i].vnodes;
+    }
+    if (vnodes == 0 || (request->vnodes && vnodes != request->vnodes))
+        return "it has another number of vnodes than it asked for";
+    return has_its_totals(ledger, request, runs, run_count) ? NULL : "its totals do not add up";
+}
+
+void tq_ledger_give(struct tq_ledger *ledger, const struct tq_run *runs, size_t run_count)
+{
+    for (size_t i = 0; i < run_count; i++)
+        tq_room_apply(ledger->nodes[runs[i].node].room, &runs[i], TQ_GIVE);
+}
+
+static bool fits(const struct tq_ledger *ledger, const struct tq_request *request, bool when_empty)
+{
+    int64_t milligpus = request->each.of[TQ_MILLIGPUS];
+    if (tq_request_has_total(request) || (milligpus > TQ_MILLI && milligpus % TQ_MILLI))
+        return false;
+    struct tq_part part = { request->each, .apart = request->apart,
+                            .exclusive = request->exclusive };
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        part.need.of[r] *= is_scheduled(ledger, r);
+    int64_t slots = 0;
+    const struct tq_ledger_node *nodes = ledger->nodes;
+    for (size_t i = 0; i < ledger->site->class_count; nodes += ledger->site->classes[i++].count) {
+        const struct tq_node_class *node_class = &ledger->site->classes[i];
+        if (!tq_features_match(request->features, node_class))
+            continue;
+        if (when_empty)
+            slots += node_class->count * tq_class_slots(node_class, &part);
+        for (uint32_t n = 0; !when_empty && n < node_class->count; n++)
+            slots += tq_room_slots(nodes[n].room, node_class, &part);
+    }
+    return slots >= request->vnodes;
+}
+
+bool tq_ledger_fits_now(const struct tq_ledger *ledger, const struct tq_request *request)
+{
+    return fits(ledger, request, false);
+}
+
+bool tq_ledger_fits_when_empty(const struct tq_ledger *ledger, const struct tq_request *request)
+{
+    return fits(ledger, request, true);
+}

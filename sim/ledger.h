@@ -1,0 +1,35 @@
+/* The checker's own account of what is free on each node. It has no index and remembers no answer.
+ */
+#ifndef TQ_SIM_LEDGER_H
+#define TQ_SIM_LEDGER_H
+
+#include "core/request.h"
+#include "core/room.h"
+
+struct tq_ledger_node {
+    const struct tq_node_class *node_class;
+    int64_t *room;
+};
+
+struct tq_ledger {
+    const struct tq_site *site;
+    struct tq_resources capacity;
+    struct tq_ledger_node *nodes;
+    size_t node_count;
+};
+
+/* False without memory; call tq_ledger_free all the same. */
+bool tq_ledger_init(struct tq_ledger *ledger, const struct tq_site *site);
+void tq_ledger_free(struct tq_ledger *ledger);
+
+/* Takes the runs, and returns NULL if they are free and are what `request` asks for. Otherwise it
+ * returns a constant text that says what is wrong, and the ledger is of no further use. */
+const char *tq_ledger_take(struct tq_ledger *ledger, const struct tq_request *request,
+                           const struct tq_run *runs, size_t run_count);
+void tq_ledger_give(struct tq_ledger *ledger, const struct tq_run *runs, size_t run_count);
+
+/* Whether a request surely fits now, or on the empty cluster. False for one that has totals. */
+bool tq_ledger_fits_now(const struct tq_ledger *ledger, const struct tq_request *request);
+bool tq_ledger_fits_when_empty(const struct tq_ledger *ledger, const struct tq_request *request);
+
+#endif
