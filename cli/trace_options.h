@@ -25,10 +25,6 @@ extern const struct argp tq_trace_argp;
 struct tq_trace *tq_trace_options_load(const struct tq_trace_options *options,
                                        struct tq_error *err);
 
-/* Refuses an output that would replace the trace. `output_path` may be NULL or "-". */
-int tq_trace_options_protect(const struct tq_trace_options *options, const char *output_path,
-                             struct tq_error *err);
-
 /* Prints the counts of dropped and mended rows on standard error, for want of a summary. */
 void tq_report_trace_notes(const struct tq_trace *trace);
 

@@ -199,7 +199,7 @@ int tq_trace_add_details(struct tq_trace *trace, const struct tq_trace_details *
 static int count_row(struct tq_trace *trace, struct tq_error *err)
 {
     if (trace->rows_read >= TQ_MAX_TRACE_ROWS)
-        return tq_bad_input(err, "a trace may have at most 200,000,000 rows");
+        return tq_bad_input(err, TQ_TOO_MANY_ROWS);
     trace->rows_read++;
     return 0;
 }

@@ -12,6 +12,8 @@
 #include "core/request.h"
 
 #define TQ_MAX_TRACE_ROWS 200000000
+#define TQ_TOO_MANY_ROWS "a trace may have at most 200,000,000 rows"
+#define TQ_MAX_MACHINE_CORES (TQ_MAX_AMOUNT / TQ_MILLI)
 
 enum tq_outcome {
     TQ_OUTCOME_UNKNOWN, /* only in a record */

@@ -1,0 +1,169 @@
+#include "workloads/csv_job.h"
+
+#include "core/features.h"
+#include "workloads/csv_field.h"
+#include "workloads/format.h"
+
+/* So that the number fits in 63 bits. */
+#define MAX_ID_DIGITS 18
+
+static bool has(const struct tq_csv_row *row, enum tq_csv_column column)
+{
+    return row->filled & TQ_CSV_BIT(column);
+}
+
+static int64_t value_or(const struct tq_csv_row *row, enum tq_csv_column column, int64_t fallback)
+{
+    return has(row, column) ? row->values[column] : fallback;
+}
+
+static int add_text(struct tq_trace *trace, const struct tq_csv_row *row, enum tq_csv_column column,
+                    tq_text *number, struct tq_error *err)
+{
+    if (!has(row, column))
+        return 0;
+    struct tq_span text = row->cells[column];
+    if (column == TQ_CSV_FEATURES)
+        text = tq_span_trim(text);
+    if (tq_csv_is_guarded(text.text, text.length))
+        text = tq_span_after(text, 1);
+    return tq_trace_add_text(trace, text.text, text.length, number, err);
+}
+
+/* Only a number that is written back the same way is kept as one: "007" is a name. */
+static bool read_job_number(struct tq_span text, int64_t *number)
+{
+    if (text.length > MAX_ID_DIGITS || (text.length > 1 && text.text[0] == '0'))
+        return false;
+    *number = 0;
+    for (size_t at = 0; at < text.length; at++) {
+        if (!tq_is_digit(text.text[at]))
+            return false;
+        *number = *number * 10 + (text.text[at] - '0');
+    }
+    return true;
+}
+
+static int add_id(struct tq_trace *trace, const struct tq_csv_row *row, int64_t *id,
+                  struct tq_error *err)
+{
+    if (read_job_number(row->cells[TQ_CSV_JOB], id))
+        return 0;
+    tq_text name = 0;
+    if (add_text(trace, row, TQ_CSV_JOB, &name, err) < 0)
+        return -1;
+    *id = -(int64_t)name;
+    return 0;
+}
+
+static int refuse_both(int one, int other, struct tq_error *err)
+{
+    return tq_bad_input(err, "%s and %s contradict each other; leave one of them blank",
+                        tq_csv_columns[one].name, tq_csv_columns[other].name);
+}
+
+static int read_shape(const struct tq_csv_row *row, struct tq_request *request,
+                      struct tq_error *err)
+{
+    bool has_total = false;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++) {
+        request->each.of[r] = value_or(row, TQ_CSV_CORES + r, 0);
+        request->total.of[r] = value_or(row, TQ_CSV_TOTAL_CORES + r, 0);
+        if (!request->total.of[r])
+            continue;
+        if (request->each.of[r])
+            return refuse_both(TQ_CSV_CORES + r, TQ_CSV_TOTAL_CORES + r, err);
+        if (has(row, TQ_CSV_VNODES))
+            return refuse_both(TQ_CSV_VNODES, TQ_CSV_TOTAL_CORES + r, err);
+        has_total = true;
+    }
+    if (has(row, TQ_CSV_NODES) && has(row, TQ_CSV_VNODES))
+        return refuse_both(TQ_CSV_NODES, TQ_CSV_VNODES, err);
+    if (!has(row, TQ_CSV_CORES) && !has(row, TQ_CSV_TOTAL_CORES))
+        request->each.of[TQ_MILLICORES] = TQ_MILLI;
+    request->apart = has_total || has(row, TQ_CSV_NODES);
+    request->vnodes =
+        (uint32_t)value_or(row, request->apart ? TQ_CSV_NODES : TQ_CSV_VNODES, has_total ? 0 : 1);
+    return 0;
+}
+
+static int add_request(struct tq_trace *trace, const struct tq_csv_row *row, uint32_t *number,
+                       struct tq_error *err)
+{
+    struct tq_request request = { .exclusive = value_or(row, TQ_CSV_EXCLUSIVE, 0) };
+    tq_text features = 0;
+    if (read_shape(row, &request, err) < 0 ||
+        add_text(trace, row, TQ_CSV_FEATURES, &features, err) < 0)
+        return -1;
+    if (features) {
+        request.features = tq_trace_text(trace, features);
+        const char *fault = tq_features_fault(request.features);
+        if (fault)
+            return tq_bad_input(err, "features \"%s\": %s",
+                                tq_span_excerpt(row->cells[TQ_CSV_FEATURES]).text, fault);
+    }
+    return tq_trace_add_request(trace, &request, number, err);
+}
+
+static int add_details(struct tq_trace *trace, const struct tq_csv_row *row, uint32_t *number,
+                       struct tq_error *err)
+{
+    struct tq_trace_details details = { .eligible_ms = value_or(row, TQ_CSV_ELIGIBLE, TQ_NO_TIME) };
+    if (has(row, TQ_CSV_ELIGIBLE) && details.eligible_ms < row->values[TQ_CSV_SUBMIT]) {
+        details.eligible_ms = TQ_NO_TIME;
+        if (tq_note_mended(trace, "eligible time before submission, left out", err) < 0)
+            return -1;
+    }
+    if (add_text(trace, row, TQ_CSV_NAME, &details.name, err) < 0 ||
+        add_text(trace, row, TQ_CSV_QOS, &details.qos, err) < 0 ||
+        add_text(trace, row, TQ_CSV_KIND, &details.kind, err) < 0 ||
+        add_text(trace, row, TQ_CSV_AFTER, &details.after, err) < 0 ||
+        add_text(trace, row, TQ_CSV_MEMORY_USE, &details.memory_use, err) < 0)
+        return -1;
+    return tq_trace_add_details(trace, &details, number, err);
+}
+
+/* For a column that describes the whole trace. Any row may give it, and all that do must agree. */
+static int set_for_trace(const struct tq_csv_row *row, enum tq_csv_column column, int64_t *value,
+                         int64_t unset, struct tq_error *err)
+{
+    if (!has(row, column))
+        return 0;
+    if (*value != unset && *value != row->values[column])
+        return tq_bad_input(err, "%s differs from the rows above, but holds for the whole trace",
+                            tq_csv_columns[column].name);
+    *value = row->values[column];
+    return 0;
+}
+
+static int note_blanked_cells(struct tq_trace *trace, const struct tq_csv_row *row,
+                              struct tq_error *err)
+{
+    if (row->had_placeholder && tq_note_mended(trace, "NA or the like, taken as blank", err) < 0)
+        return -1;
+    if (has(row, TQ_CSV_OUTCOME) && row->values[TQ_CSV_OUTCOME] == TQ_OUTCOME_UNKNOWN)
+        return tq_note_mended(trace, "unknown outcome, left out", err);
+    return 0;
+}
+
+int tq_csv_add_job(struct tq_trace *trace, const struct tq_csv_row *row, struct tq_error *err)
+{
+    struct tq_trace_job job = {
+        .submit_ms = row->values[TQ_CSV_SUBMIT],
+        .runtime_ms = row->values[TQ_CSV_RUNTIME],
+        .limit_ms = value_or(row, TQ_CSV_LIMIT, TQ_NO_TIME),
+        .recorded_start_ms = value_or(row, TQ_CSV_START, TQ_NO_TIME),
+        .priority = (int32_t)value_or(row, TQ_CSV_PRIORITY, 0),
+        .recorded_outcome = (enum tq_outcome)value_or(row, TQ_CSV_OUTCOME, TQ_OUTCOME_UNKNOWN),
+    };
+    if (add_id(trace, row, &job.id, err) < 0 || add_request(trace, row, &job.request, err) < 0 ||
+        add_details(trace, row, &job.details, err) < 0 ||
+        add_text(trace, row, TQ_CSV_USER, &job.user, err) < 0 ||
+        add_text(trace, row, TQ_CSV_ACCOUNT, &job.account, err) < 0 ||
+        add_text(trace, row, TQ_CSV_QUEUE, &job.queue, err) < 0 ||
+        set_for_trace(row, TQ_CSV_MACHINE_CORES, &trace->header_cores, 0, err) < 0 ||
+        set_for_trace(row, TQ_CSV_UNIX_START_TIME, &trace->epoch_ms, TQ_NO_TIME, err) < 0 ||
+        note_blanked_cells(trace, row, err) < 0)
+        return -1;
+    return tq_add_recorded_job(trace, &job, err);
+}

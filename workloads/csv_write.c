@@ -1,0 +1,150 @@
+#include <errno.h>
+#include <string.h>
+
+#include "workloads/csv_columns.h"
+#include "workloads/csv_field.h"
+#include "workloads/write.h"
+
+#define BLANK INT64_MIN
+
+/* A number in the column's unit, the number of a text, or BLANK. */
+typedef int64_t cell_value;
+
+static cell_value unless_zero(int64_t value)
+{
+    return value ? value : BLANK;
+}
+
+static cell_value request_cell(const struct tq_request *request, enum tq_csv_column column)
+{
+    if (column == TQ_CSV_NODES || column == TQ_CSV_VNODES) {
+        bool is_apart = request->apart || tq_request_has_total(request);
+        return is_apart == (column == TQ_CSV_NODES) ? unless_zero(request->vnodes) : BLANK;
+    }
+    if (column < TQ_CSV_TOTAL_CORES)
+        return unless_zero(request->each.of[column - TQ_CSV_CORES]);
+    if (column < TQ_CSV_FEATURES)
+        return unless_zero(request->total.of[column - TQ_CSV_TOTAL_CORES]);
+    return column == TQ_CSV_FEATURES ? unless_zero(request->features != NULL) : request->exclusive;
+}
+
+/* The job's id and its features are not numbered texts: write_cell fetches those itself. */
+static void fill_cells(const struct tq_trace *trace, const struct tq_trace_job *job,
+                       cell_value cells[TQ_CSV_COLUMN_COUNT])
+{
+    _Static_assert(TQ_NO_TIME == BLANK, "a time that is not known is written blank");
+    const struct tq_trace_details *details = &trace->details.items[job->details];
+    cells[TQ_CSV_JOB] = job->id;
+    cells[TQ_CSV_SUBMIT] = job->submit_ms;
+    cells[TQ_CSV_RUNTIME] = job->runtime_ms;
+    cells[TQ_CSV_LIMIT] = job->limit_ms;
+    for (enum tq_csv_column column = TQ_CSV_NODES; column <= TQ_CSV_EXCLUSIVE; column++)
+        cells[column] = request_cell(&trace->requests.items[job->request], column);
+    cells[TQ_CSV_NAME] = unless_zero(details->name);
+    cells[TQ_CSV_USER] = unless_zero(job->user);
+    cells[TQ_CSV_ACCOUNT] = unless_zero(job->account);
+    cells[TQ_CSV_QUEUE] = unless_zero(job->queue);
+    cells[TQ_CSV_QOS] = unless_zero(details->qos);
+    cells[TQ_CSV_PRIORITY] = job->priority;
+    cells[TQ_CSV_AFTER] = unless_zero(details->after);
+    cells[TQ_CSV_KIND] = unless_zero(details->kind);
+    cells[TQ_CSV_ELIGIBLE] = details->eligible_ms;
+    cells[TQ_CSV_START] = job->recorded_start_ms;
+    cells[TQ_CSV_OUTCOME] = unless_zero(job->recorded_outcome);
+    cells[TQ_CSV_MEMORY_USE] = unless_zero(details->memory_use);
+    /* On every row, so that they survive sorting and filtering. */
+    cells[TQ_CSV_MACHINE_CORES] = unless_zero(trace->header_cores);
+    cells[TQ_CSV_UNIX_START_TIME] = trace->epoch_ms;
+}
+
+/* What a blank cell stands for. */
+static cell_value default_of(enum tq_csv_column column)
+{
+    switch (column) {
+    case TQ_CSV_VNODES:
+        return 1;
+    case TQ_CSV_CORES:
+        return TQ_MILLI;
+    case TQ_CSV_EXCLUSIVE:
+    case TQ_CSV_PRIORITY:
+        return 0;
+    default:
+        return BLANK;
+    }
+}
+
+static uint64_t columns_in_use(const struct tq_trace *trace)
+{
+    const uint64_t all = TQ_CSV_BIT(TQ_CSV_COLUMN_COUNT) - 1;
+    uint64_t used = TQ_CSV_REQUIRED;
+    for (size_t row = 0; row < trace->jobs.count; row++) {
+        cell_value cells[TQ_CSV_COLUMN_COUNT];
+        fill_cells(trace, &trace->jobs.items[row], cells);
+        for (uint64_t left = all & ~used; left; left &= left - 1) {
+            enum tq_csv_column column = tq_csv_first(left);
+            if (cells[column] != BLANK && cells[column] != default_of(column))
+                used |= TQ_CSV_BIT(column);
+        }
+    }
+    return used;
+}
+
+static const char *format_value(enum tq_csv_type type, cell_value value,
+                                char buffer[TQ_NUMBER_TEXT_SIZE])
+{
+    if (type == TQ_CSV_FLAG)
+        return value ? "true" : "false";
+    if (type == TQ_CSV_OUTCOME_NAME)
+        return tq_outcome_name((enum tq_outcome)value);
+    if (type == TQ_CSV_DURATION_OR_UNLIMITED && value == TQ_UNLIMITED_MS)
+        return "unlimited";
+    if (type == TQ_CSV_INTEGER)
+        tq_format_integer(buffer, value);
+    else if (type == TQ_CSV_SIZE)
+        tq_format_size(buffer, value);
+    else
+        tq_format_milli(buffer, value);
+    return buffer;
+}
+
+static void write_cell(const struct tq_trace *trace, const struct tq_trace_job *job,
+                       enum tq_csv_column column, cell_value value, FILE *out)
+{
+    char buffer[TQ_NUMBER_TEXT_SIZE];
+    enum tq_csv_type type = tq_csv_columns[column].type;
+    if (column == TQ_CSV_JOB)
+        tq_csv_write_text(out, tq_trace_job_id(trace, job, buffer));
+    else if (column == TQ_CSV_FEATURES)
+        tq_csv_write_text(out, trace->requests.items[job->request].features);
+    else if (type == TQ_CSV_TEXT)
+        tq_csv_write_text(out, tq_trace_text(trace, (tq_text)value));
+    else
+        for (const char *text = format_value(type, value, buffer); *text; text++)
+            putc_unlocked(*text, out);
+}
+
+static void end_cell(uint64_t columns_left, FILE *out)
+{
+    putc_unlocked(columns_left & (columns_left - 1) ? ',' : '\n', out);
+}
+
+int tq_trace_write_csv(const struct tq_trace *trace, FILE *out, struct tq_error *err)
+{
+    uint64_t columns = columns_in_use(trace);
+    for (uint64_t left = columns; left; left &= left - 1) {
+        fputs_unlocked(tq_csv_columns[tq_csv_first(left)].name, out);
+        end_cell(left, out);
+    }
+    for (size_t row = 0; row < trace->jobs.count && !ferror_unlocked(out); row++) {
+        const struct tq_trace_job *job = &trace->jobs.items[row];
+        cell_value cells[TQ_CSV_COLUMN_COUNT];
+        fill_cells(trace, job, cells);
+        for (uint64_t left = columns; left; left &= left - 1) {
+            enum tq_csv_column column = tq_csv_first(left);
+            if (cells[column] != BLANK)
+                write_cell(trace, job, column, cells[column], out);
+            end_cell(left, out);
+        }
+    }
+    return ferror(out) ? tq_failure(err, "cannot write the trace: %s", strerror(errno)) : 0;
+}

@@ -1,0 +1,28 @@
+/* What a trace format provides, and the rules that all formats share. Adding a format takes a file
+ * and a line in workloads/read.c. */
+#ifndef TQ_WORKLOADS_FORMAT_H
+#define TQ_WORKLOADS_FORMAT_H
+
+#include "workloads/input.h"
+
+struct tq_trace_format {
+    const char *name;
+
+    /* Whether a file that begins with `head` is meant to be of this format, even if faulty. */
+    bool (*recognises)(struct tq_span head);
+
+    /* Adds the jobs in the file's order. Returns 0, or -1 with the line and cause in `err`. */
+    int (*read)(struct tq_input *input, const struct tq_read_options *options,
+                struct tq_trace *trace, struct tq_error *err);
+};
+
+extern const struct tq_trace_format tq_swf_format, tq_csv_format;
+
+/* Counts one mended row. */
+int tq_note_mended(struct tq_trace *trace, const char *cause, struct tq_error *err);
+
+/* Adds a job as a file recorded it. A limit that cannot be meant and a start before the submission
+ * are mended and counted; a job that would end after the year 9999 is an error. */
+int tq_add_recorded_job(struct tq_trace *trace, struct tq_trace_job *job, struct tq_error *err);
+
+#endif

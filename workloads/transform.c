@@ -1,0 +1,176 @@
+#include "workloads/transform.h"
+
+#include <stdlib.h>
+
+static int resolve_bound(const struct tq_trace *trace, struct tq_bound bound, int64_t *time_ms,
+                         struct tq_error *err)
+{
+    if (bound.kind == TQ_BOUND_ON_CLOCK)
+        *time_ms = bound.time_ms;
+    if (bound.kind != TQ_BOUND_DATE)
+        return 0;
+    if (trace->epoch_ms == TQ_NO_TIME)
+        return tq_bad_input(err, "the trace does not say on what date its clock starts, so give "
+                                 "--from and --to as seconds or durations on that clock");
+    *time_ms = bound.time_ms - trace->epoch_ms;
+    return 0;
+}
+
+struct submit_range {
+    int64_t first_ms, last_ms;
+};
+
+static struct submit_range submit_range(const struct tq_trace *trace)
+{
+    struct submit_range range = { TQ_LAST_TIME_MS, 0 };
+    for (size_t row = 0; row < trace->jobs.count; row++) {
+        range.first_ms = tq_min(range.first_ms, trace->jobs.items[row].submit_ms);
+        range.last_ms = tq_max(range.last_ms, trace->jobs.items[row].submit_ms);
+    }
+    return range;
+}
+
+static int refuse_empty_window(const struct tq_trace *trace, struct tq_error *err)
+{
+    struct submit_range range = submit_range(trace);
+    char first[TQ_NUMBER_TEXT_SIZE];
+    char last[TQ_NUMBER_TEXT_SIZE];
+    tq_format_milli(first, range.first_ms);
+    tq_format_milli(last, range.last_ms);
+    return tq_bad_input(err,
+                        "no job is submitted between --from and --to; on the trace's clock, "
+                        "submissions run from %s s to %s s",
+                        first, last);
+}
+
+static int keep_window(struct tq_trace *trace, const struct tq_transform *transform,
+                       struct tq_error *err)
+{
+    int64_t from_ms = INT64_MIN;
+    int64_t to_ms = INT64_MAX;
+    if (resolve_bound(trace, transform->from, &from_ms, err) < 0 ||
+        resolve_bound(trace, transform->to, &to_ms, err) < 0)
+        return -1;
+    struct tq_trace_job *jobs = trace->jobs.items;
+    size_t kept = 0;
+    for (size_t row = 0; row < trace->jobs.count; row++)
+        if (jobs[row].submit_ms >= from_ms && jobs[row].submit_ms < to_ms)
+            jobs[kept++] = jobs[row];
+    if (kept == 0)
+        return refuse_empty_window(trace, err);
+    struct tq_trace_note note = { true, "outside --from and --to", trace->jobs.count - kept };
+    trace->jobs.count = kept;
+    return tq_trace_add_note(trace, note, err);
+}
+
+/* Clamped to just beyond the last time. */
+static int64_t scaled_ms(int64_t submit_ms, double factor)
+{
+    double seconds = (double)submit_ms / (double)TQ_SECOND_MS * factor;
+    const int64_t too_late_s = TQ_LAST_TIME_MS / TQ_SECOND_MS + 1;
+    return (seconds < (double)too_late_s ? (int64_t)seconds : too_late_s) * TQ_SECOND_MS;
+}
+
+/* False if the job would then end after the last time. */
+static bool shift_job(struct tq_trace *trace, struct tq_trace_job *job, int64_t shift_ms)
+{
+    int64_t *eligible_ms = &trace->details.items[job->details].eligible_ms;
+    job->submit_ms += shift_ms;
+    if (job->recorded_start_ms != TQ_NO_TIME)
+        job->recorded_start_ms += shift_ms;
+    if (*eligible_ms != TQ_NO_TIME)
+        *eligible_ms += shift_ms;
+    return tq_max(job->submit_ms, job->recorded_start_ms) + job->runtime_ms <= TQ_LAST_TIME_MS &&
+           *eligible_ms <= TQ_LAST_TIME_MS;
+}
+
+static int scale_arrivals(struct tq_trace *trace, double factor, struct tq_error *err)
+{
+    int64_t first_ms = submit_range(trace).first_ms;
+    for (size_t row = 0; row < trace->jobs.count; row++) {
+        struct tq_trace_job *job = &trace->jobs.items[row];
+        if (!shift_job(trace, job, scaled_ms(job->submit_ms, factor) - job->submit_ms))
+            return tq_bad_input(err, "--arrival-factor %g moves jobs beyond the year 9999", factor);
+    }
+    if (trace->epoch_ms != TQ_NO_TIME)
+        trace->epoch_ms += first_ms - scaled_ms(first_ms, factor);
+    trace->arrival_factor *= factor;
+    return 0;
+}
+
+static void make_limits_exact(struct tq_trace *trace)
+{
+    for (size_t row = 0; row < trace->jobs.count; row++) {
+        struct tq_trace_job *job = &trace->jobs.items[row];
+        job->limit_ms = tq_max(job->runtime_ms, TQ_SECOND_MS);
+    }
+}
+
+int tq_trace_transform(struct tq_trace *trace, const struct tq_transform *transform,
+                       struct tq_error *err)
+{
+    if ((transform->from.kind || transform->to.kind) && keep_window(trace, transform, err) < 0)
+        return -1;
+    if (transform->arrival_factor > 0 && scale_arrivals(trace, transform->arrival_factor, err) < 0)
+        return -1;
+    if (transform->exact_limits)
+        make_limits_exact(trace);
+    return tq_trace_sort(trace, err);
+}
+
+static struct tq_request flat_request(const struct tq_request *request)
+{
+    /* Clamped to more than any pool has, so that such a job is still rejected. */
+    int64_t millicores =
+        tq_min(tq_request_amount(request, TQ_MILLICORES), TQ_MAX_VNODES * TQ_MILLI);
+    if (millicores % TQ_MILLI != 0 && millicores <= TQ_MAX_AMOUNT)
+        return (struct tq_request){ .each.of[TQ_MILLICORES] = millicores, .vnodes = 1 };
+    return (struct tq_request){ .each.of[TQ_MILLICORES] = TQ_MILLI,
+                                .vnodes = (uint32_t)tq_divide_up(millicores, TQ_MILLI) };
+}
+
+struct replacement {
+    struct tq_request request;
+    uint32_t number;
+    bool loses_something;
+};
+
+static int replace_requests(struct tq_trace *trace, struct replacement *replacements, size_t count,
+                            struct tq_error *err)
+{
+    bool changes_jobs = false;
+    tq_trace_clear_requests(trace);
+    for (size_t at = 0; at < count; at++) {
+        struct replacement *replacement = &replacements[at];
+        if (tq_trace_add_request(trace, &replacement->request, &replacement->number, err) < 0)
+            return -1;
+        changes_jobs |= replacement->number != at || replacement->loses_something;
+    }
+    struct tq_trace_note note = { .cause = "GPUs, features or exclusive use ignored, as there is "
+                                           "no site file" };
+    for (size_t row = 0; changes_jobs && row < trace->jobs.count; row++) {
+        struct tq_trace_job *job = &trace->jobs.items[row];
+        note.rows += replacements[job->request].loses_something;
+        job->request = replacements[job->request].number;
+    }
+    return tq_trace_add_note(trace, note, err);
+}
+
+int tq_trace_flatten(struct tq_trace *trace, struct tq_error *err)
+{
+    size_t count = trace->requests.count;
+    if (count == 0)
+        return 0;
+    struct replacement *replacements = calloc(count, sizeof *replacements);
+    if (!replacements)
+        return tq_out_of_memory(err);
+    for (size_t at = 0; at < count; at++) {
+        const struct tq_request *request = &trace->requests.items[at];
+        replacements[at].request = flat_request(request);
+        replacements[at].loses_something =
+            tq_request_amount(request, TQ_MILLIGPUS) > 0 || request->features || request->exclusive;
+    }
+    int status = replace_requests(trace, replacements, count, err);
+    free(replacements);
+    return status;
+}
