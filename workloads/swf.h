@@ -37,6 +37,10 @@ enum tq_swf_status {
 /* In any field. */
 #define TQ_SWF_UNKNOWN (-1)
 
+/* The most that we keep as a number, so that it fits in 63 bits in thousandths. */
+#define TQ_SWF_MAX_DIGITS 15
+#define TQ_SWF_LARGEST_NUMBER 999999999999999
+
 #define TQ_KIB_PER_MIB 1024
 
 #endif

@@ -6,6 +6,7 @@
 #include "workloads/swf_row.h"
 
 #define MEMO_SIZE 1024
+#define SMALL_NAMES 65536
 
 /* Remembers the trace's number for a pair of values, to spare most rows a look-up. An entry is
  * overwritten by the next pair that falls on it. */
@@ -21,8 +22,9 @@ struct reader {
     struct tq_trace *trace;
     struct tq_error *err;
     int64_t max_procs, max_nodes;
-    int fields_expected; /* as many as the first row has; 0 before it */
-    struct memo names, requests, memory_uses;
+    int fields_expected;              /* as many as the first row has; 0 before it */
+    tq_text small_names[SMALL_NAMES]; /* by the number that they spell; 0 until seen */
+    struct memo requests, memory_uses;
 };
 
 /* A row's numbers in thousandths, so that times are in milliseconds. */
@@ -77,6 +79,7 @@ static int read_header_comment(struct reader *reader, struct tq_span line)
 static int read_amounts(const struct tq_swf_row *row, struct amounts *amounts, struct tq_error *err)
 {
     const uint32_t unread = 1U << TQ_SWF_JOB | 1U << TQ_SWF_CPU_TIME | ~0U << TQ_SWF_STATUS;
+#pragma GCC unroll 10
     for (int field = 0; field < TQ_SWF_STATUS; field++)
         amounts->of[field] = (int64_t)((uint64_t)row->values[field] * TQ_MILLI);
     for (uint32_t left = row->irregular & ~unread; left; left &= left - 1) {
@@ -95,24 +98,31 @@ static int add_field_text(struct reader *reader, const struct tq_swf_row *row,
 }
 
 /* A user, group or queue is a number by the standard, and a word in some logs. */
-static inline int read_name(struct reader *reader, const struct tq_swf_row *row,
-                            enum tq_swf_field field, tq_text *name)
+static int add_name(struct reader *reader, const struct tq_swf_row *row, enum tq_swf_field field,
+                    tq_text *name)
 {
     if (!tq_swf_is_plain(row, field))
         return add_field_text(reader, row, field, name);
     int64_t value = row->values[field];
-    if (value < 0)
-        return 0;
-    struct memo_entry *known = memo_find(&reader->names, 0, value);
-    if (!known->is_filled) {
-        char text[TQ_NUMBER_TEXT_SIZE];
-        size_t length = tq_format_integer(text, value);
-        if (tq_trace_add_text(reader->trace, text, length, &known->number, reader->err) < 0)
-            return -1;
-        known->is_filled = true;
-    }
-    *name = known->number;
+    char text[TQ_NUMBER_TEXT_SIZE];
+    size_t length = tq_format_integer(text, value);
+    if (tq_trace_add_text(reader->trace, text, length, name, reader->err) < 0)
+        return -1;
+    if (value < SMALL_NAMES)
+        reader->small_names[value] = *name;
     return 0;
+}
+
+static inline int read_name(struct reader *reader, const struct tq_swf_row *row,
+                            enum tq_swf_field field, tq_text *name)
+{
+    int64_t value = row->values[field];
+    if (tq_swf_is_plain(row, field) && value < SMALL_NAMES) {
+        *name = value < 0 ? 0 : reader->small_names[value];
+        if (value < 0 || *name)
+            return 0;
+    }
+    return add_name(reader, row, field, name);
 }
 
 static int read_id(struct reader *reader, const struct tq_swf_row *row, int64_t *id)

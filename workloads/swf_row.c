@@ -1,9 +1,8 @@
 #include "workloads/swf_row.h"
 
-#include "core/base/units.h"
+#include <stdlib.h>
 
-/* So that a plain value times 1,000 cannot overflow. */
-#define MAX_PLAIN_DIGITS 15
+#include "core/base/units.h"
 
 static const char *skip_spaces(const char *at)
 {
@@ -24,26 +23,57 @@ static const char *skip_field(const char *at)
     return at;
 }
 
+/* Reads digits or -1, and returns where they end; NULL for anything else. */
+static inline const char *read_integer(const char *at, int64_t *value)
+{
+    /* Half of a log's fields are unknown. */
+    if (at[0] == '-') {
+        *value = TQ_SWF_UNKNOWN;
+        return at[1] == '1' ? at + 2 : NULL;
+    }
+    const char *first = at;
+    uint64_t number = 0;
+    for (uint64_t digit; (digit = (unsigned char)*at - (uint64_t)'0') < 10; at++)
+        number = number * 10 + digit;
+    *value = (int64_t)number;
+    return (size_t)(at - first - 1) < TQ_SWF_MAX_DIGITS ? at : NULL;
+}
+
+/* Returns where the field ends, or NULL if the line has no more. */
+static const char *read_any_field(const char *at, int field, struct tq_swf_row *row)
+{
+    at = skip_spaces(at);
+    if (*at == '\n')
+        return NULL;
+    const char *end = read_integer(at, &row->values[field]);
+    if (end && ends_field(*end))
+        return end;
+    end = skip_field(at);
+    int64_t *value = &row->values[field];
+    /* The CPU time often has decimals, and nothing uses it. */
+    if (field == TQ_SWF_CPU_TIME || !tq_parse_integer(at, (size_t)(end - at), value) ||
+        llabs(*value) > TQ_SWF_LARGEST_NUMBER)
+        row->irregular |= UINT32_C(1) << field;
+    return end;
+}
+
 void tq_swf_split(struct tq_span line, struct tq_swf_row *row)
 {
-    uint32_t irregular = 0;
+    const char *at = line.text;
     int field = 0;
-    const char *at = skip_spaces(line.text);
-    for (; field < TQ_SWF_FIELD_COUNT && *at != '\n'; field++) {
-        bool is_negative = *at == '-';
-        const char *digits = at + is_negative;
-        uint64_t value = 0;
-        for (at = digits; tq_is_digit(*at); at++)
-            value = value * 10 + (uint64_t)(*at - '0');
-        row->values[field] = (int64_t)(is_negative ? 0 - value : value);
-        if (!ends_field(*at) || at == digits || at - digits > MAX_PLAIN_DIGITS) {
-            irregular |= UINT32_C(1) << field;
-            at = skip_field(at);
-        }
-        at = skip_spaces(at);
-    }
     row->line = line;
-    row->irregular = irregular;
+    row->irregular = 0;
+    /* Unrolled, so that the processor learns each column's usual width apart from the others'. */
+#pragma GCC unroll 18
+    for (; field < TQ_SWF_FIELD_COUNT; field++) {
+        while (*at == ' ')
+            at++;
+        const char *end = read_integer(at, &row->values[field]);
+        if (__builtin_expect(end && *end == ' ', 1))
+            at = end + 1;
+        else if (!(at = read_any_field(at, field, row)))
+            break;
+    }
     row->field_count = field;
     for (; field < TQ_SWF_FIELD_COUNT; field++)
         row->values[field] = TQ_SWF_UNKNOWN;

@@ -13,7 +13,7 @@
 
 struct tq_swf_row {
     int64_t values[TQ_SWF_FIELD_COUNT]; /* TQ_SWF_UNKNOWN past the last field */
-    uint32_t irregular; /* a bit for each field that is not a plain integer, and has no value */
+    uint32_t irregular; /* a bit for each field that has no value, being no whole number */
     int field_count;    /* further fields are passed over */
     struct tq_span line;
 };

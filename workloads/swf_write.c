@@ -8,9 +8,6 @@
 
 /* SWF has no word for it. Any reader takes this for a very long limit, and ours for none. */
 #define UNLIMITED_S INT64_C(999999999999)
-/* So that the number, in thousandths, fits in 63 bits. */
-#define MAX_NUMBER_DIGITS 15
-#define LARGEST_NUMBER INT64_C(999999999999999)
 
 /* The fields that hold a number where a trace may have a name. */
 enum label {
@@ -37,12 +34,12 @@ static tq_text label_of(const struct tq_trace_job *job, enum label label)
 static bool is_number(const char *text)
 {
     size_t digits = strspn(text, "0123456789");
-    return !text[digits] && digits <= MAX_NUMBER_DIGITS && (digits == 1 || text[0] != '0');
+    return !text[digits] && digits <= TQ_SWF_MAX_DIGITS && (digits == 1 || text[0] != '0');
 }
 
 static bool has_name_for_id(const struct tq_trace_job *job)
 {
-    return job->id < 0 || job->id > LARGEST_NUMBER;
+    return job->id < 0 || job->id > TQ_SWF_LARGEST_NUMBER;
 }
 
 static bool has_name_for(const struct tq_trace *trace, const struct tq_trace_job *job,
@@ -89,8 +86,9 @@ static int64_t processors_of(const struct tq_request *request)
 static int64_t kib_a_processor(int64_t total_mib, const struct tq_request *request)
 {
     int64_t total_kib = tq_min(total_mib, INT64_MAX / TQ_KIB_PER_MIB) * TQ_KIB_PER_MIB;
-    return total_kib > 0 ? tq_min(tq_divide_up(total_kib, processors_of(request)), LARGEST_NUMBER)
-                         : TQ_SWF_UNKNOWN;
+    return total_kib > 0
+               ? tq_min(tq_divide_up(total_kib, processors_of(request)), TQ_SWF_LARGEST_NUMBER)
+               : TQ_SWF_UNKNOWN;
 }
 
 /* For the whole job; 0 unless `memory_use` is a plain size. */

@@ -3,10 +3,15 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "core/base/table.h"
 
 #define TEXT_BLOCK_SIZE ((size_t)64 << 10)
+/* A trace that outgrows the first number of jobs goes straight to room for the second. */
+#define SMALL_TRACE_JOBS ((size_t)1 << 13)
+#define LARGE_TRACE_JOBS ((size_t)1 << 18)
 
 struct stored_text {
     const char *bytes;
@@ -204,11 +209,29 @@ static int count_row(struct tq_trace *trace, struct tq_error *err)
     return 0;
 }
 
+/* Faulting the jobs in by small pages would take a quarter of the time that a log takes to read. */
+static bool grow_jobs(struct tq_trace *trace)
+{
+    size_t wanted = trace->jobs.count + 1;
+    if (wanted <= SMALL_TRACE_JOBS)
+        return TQ_RESERVE(trace->jobs, wanted);
+    if (!TQ_RESERVE(trace->jobs, wanted < LARGE_TRACE_JOBS ? LARGE_TRACE_JOBS : wanted))
+        return false;
+    char *start = (char *)trace->jobs.items;
+    size_t offset = (uintptr_t)start % (uintptr_t)getpagesize();
+    /* Only a hint, so its failure does not matter. */
+    madvise(start - offset, offset + trace->jobs.room * sizeof *trace->jobs.items, MADV_HUGEPAGE);
+    return true;
+}
+
 int tq_trace_add_job(struct tq_trace *trace, const struct tq_trace_job *job, struct tq_error *err)
 {
     if (count_row(trace, err) < 0)
         return -1;
-    return TQ_PUSH(trace->jobs, *job) ? 0 : tq_out_of_memory(err);
+    if (trace->jobs.count == trace->jobs.room && !grow_jobs(trace))
+        return tq_out_of_memory(err);
+    trace->jobs.items[trace->jobs.count++] = *job;
+    return 0;
 }
 
 int tq_trace_drop_row(struct tq_trace *trace, const char *cause, struct tq_error *err)
