@@ -13,7 +13,7 @@ HDF5 = $(shell pkg-config --exists hdf5-serial && echo hdf5-serial || echo hdf5)
 HDF5_ARCHIVE = $(wildcard $(patsubst -L%,%,$(shell pkg-config --libs-only-L $(HDF5)))/libhdf5.a)
 # The shared HDF5 loads 35 libraries, which takes as long as replaying a small log.
 HDF5_LIBS = $(if $(HDF5_ARCHIVE),$(HDF5_ARCHIVE) -lsz -ldl,$(shell pkg-config --libs $(HDF5)))
-PACKAGES := yaml-0.1 jansson gsl zlib
+PACKAGES := yaml-0.1 jansson gsl zlib nettle
 LIBS = $(HDF5_LIBS) $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 INCLUDES = -I. $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) $(HDF5)))
 # Fused arithmetic would make results depend on the compiler and the processor.

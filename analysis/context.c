@@ -1,0 +1,114 @@
+#include "analysis/context.h"
+
+#include <time.h>
+
+#include "analysis/demand.h"
+
+static size_t count_notes(const struct tq_trace *trace, bool dropped)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < trace->notes.count; i++)
+        count += trace->notes.items[i].dropped == dropped;
+    return count;
+}
+
+static void write_notes(FILE *out, const struct tq_trace *trace, bool dropped)
+{
+    if (count_notes(trace, dropped) == 0)
+        return;
+    struct tq_paragraph paragraph = tq_paragraph_start(out, dropped ? "Dropped" : "Mended");
+    for (size_t i = 0; i < trace->notes.count; i++) {
+        const struct tq_trace_note *note = &trace->notes.items[i];
+        if (note->dropped == dropped)
+            tq_paragraph_item(&paragraph, "%s row%s (%s)", tq_show_count(note->rows).text,
+                              tq_plural(note->rows), note->cause);
+    }
+    tq_paragraph_end(&paragraph);
+}
+
+void tq_write_trace_rows(FILE *out, const struct tq_trace *trace, const char *trace_name)
+{
+    struct tq_paragraph paragraph = tq_paragraph_start(out, "Trace");
+    tq_paragraph_item(&paragraph, "%s (%s)", trace_name, trace->format);
+    tq_paragraph_item(&paragraph, "%s row%s", tq_show_count(trace->rows_read).text,
+                      tq_plural(trace->rows_read));
+    if (trace->notes.count == 0)
+        tq_paragraph_item(&paragraph, "none dropped or mended");
+    if (trace->arrival_factor != 1)
+        tq_paragraph_item(&paragraph, "arrival factor %g", trace->arrival_factor);
+    tq_paragraph_end(&paragraph);
+    write_notes(out, trace, true);
+    write_notes(out, trace, false);
+}
+
+static json_t *json_notes(const struct tq_trace *trace, bool dropped)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < trace->notes.count; i++) {
+        const struct tq_trace_note *note = &trace->notes.items[i];
+        if (note->dropped == dropped)
+            array = tq_json_append(array, json_pack("{ss so}", "cause", note->cause, "rows",
+                                                    tq_json_count(note->rows)));
+    }
+    return array;
+}
+
+json_t *tq_json_trace_rows(const struct tq_trace *trace)
+{
+    json_t *object = json_pack("{ss}", "format", trace->format);
+    object = tq_json_set(object, "rows", tq_json_count(trace->rows_read));
+    object = tq_json_set(object, "dropped", json_notes(trace, true));
+    object = tq_json_set(object, "mended", json_notes(trace, false));
+    return tq_json_set(object, "arrival_factor", tq_json_number(trace->arrival_factor));
+}
+
+struct tq_figure tq_show_date(const struct tq_trace *trace, double time_ms)
+{
+    struct tq_figure date = { "" };
+    if (trace->epoch_ms == TQ_NO_TIME || isnan(time_ms))
+        return date;
+    time_t seconds = (time_t)floor(((double)trace->epoch_ms + time_ms) / TQ_SECOND_MS);
+    struct tm parts;
+    if (gmtime_r(&seconds, &parts))
+        strftime(date.text, sizeof date.text, "%FT%TZ", &parts);
+    return date;
+}
+
+void tq_add_machine(struct tq_paragraph *paragraph, const struct tq_site *site)
+{
+    size_t nodes = tq_site_node_count(site);
+    if (nodes != 1)
+        tq_paragraph_item(paragraph, "%s nodes", tq_show_count(nodes).text);
+    struct tq_resources capacity = tq_site_capacity(site);
+    for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++)
+        if (capacity.of[resource] > 0)
+            tq_paragraph_item(paragraph, "%s%s",
+                              nodes == 1 && resource == TQ_MILLICORES ? "one pool of " : "",
+                              tq_show_amount(resource, (double)capacity.of[resource]).text);
+}
+
+json_t *tq_json_machine(const struct tq_site *site)
+{
+    struct tq_resources capacity = tq_site_capacity(site);
+    double amounts[TQ_RESOURCE_COUNT];
+    for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++)
+        amounts[resource] = (double)capacity.of[resource];
+    return tq_json_merge(json_pack("{so}", "nodes", tq_json_count(tq_site_node_count(site))),
+                         tq_json_amounts(amounts));
+}
+
+void tq_add_outcomes(struct tq_paragraph *paragraph, const size_t outcomes[TQ_OUTCOME_COUNT])
+{
+    for (enum tq_outcome outcome = TQ_OUTCOME_COMPLETED; outcome < TQ_OUTCOME_COUNT; outcome++)
+        if (outcomes[outcome] > 0)
+            tq_paragraph_item(paragraph, "%s %s", tq_show_count(outcomes[outcome]).text,
+                              tq_outcome_name(outcome));
+}
+
+void tq_add_shares(struct tq_paragraph *paragraph, const double shares[TQ_RESOURCE_COUNT])
+{
+    for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++)
+        if (!isnan(shares[resource]))
+            tq_paragraph_item(paragraph, "%s %s", tq_resource_labels[resource].name,
+                              tq_show_share(shares[resource]).text);
+}

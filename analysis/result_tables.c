@@ -1,0 +1,264 @@
+#include "analysis/result_tables.h"
+
+/* clang-format off */
+#define NUMBER(value) { .number = (int64_t)(value) }
+#define TIME(time_ms) { .number = (time_ms) == TQ_NO_TIME ? TQ_H5_MISSING : (time_ms) }
+#define TEXT(value) { .text = (value) }
+
+#define RESOURCE_COLUMNS(prefix, description)                                                      \
+    { prefix "millicores", TQ_H5_INTEGER, "cores/1000", "Cores " description },                    \
+    { prefix "memory_mib", TQ_H5_INTEGER, "MiB", "Memory " description },                          \
+    { prefix "disk_mib", TQ_H5_INTEGER, "MiB", "Disk " description },                              \
+    { prefix "milligpus", TQ_H5_INTEGER, "GPUs/1000", "GPUs " description }
+/* clang-format on */
+#define RESOURCE_CELLS(amounts)                                                                    \
+    NUMBER((amounts).of[TQ_MILLICORES]), NUMBER((amounts).of[TQ_MEMORY_MIB]),                      \
+        NUMBER((amounts).of[TQ_DISK_MIB]), NUMBER((amounts).of[TQ_MILLIGPUS])
+
+const struct tq_h5_layout tq_attempts_layout = {
+    "/attempts",
+    {
+        { "job", TQ_H5_TEXT, NULL, "The job's id in the trace" },
+        { "job_row", TQ_H5_INTEGER, NULL, "Row of /workload/jobs" },
+        { "task", TQ_H5_TEXT, NULL, "The task's name; empty for a plain job" },
+        { "index", TQ_H5_OPTIONAL, NULL, "The instance's index; missing for a plain job" },
+        { "attempt", TQ_H5_INTEGER, NULL, "Which try this was, counted from 1" },
+        { "submit_ms", TQ_H5_INTEGER, "ms", "When the job was submitted" },
+        { "eligible_ms", TQ_H5_OPTIONAL, "ms", "When it was first free to start" },
+        { "start_ms", TQ_H5_OPTIONAL, "ms", "When it started" },
+        { "end_ms", TQ_H5_OPTIONAL, "ms", "When it ended" },
+        { "outcome", TQ_H5_TEXT, NULL, "How it ended" },
+        { "reason", TQ_H5_TEXT, NULL, "Why it started or was rejected, in words" },
+        RESOURCE_COLUMNS("held_", "held on all its nodes"),
+    },
+};
+
+struct tq_h5_row tq_attempt_row(const struct tq_trace *trace, const struct tq_attempt *attempt,
+                                char id[TQ_NUMBER_TEXT_SIZE])
+{
+    const struct tq_trace_job *job = &trace->jobs.items[attempt->row];
+    return (struct tq_h5_row){ {
+        TEXT(tq_trace_job_id(trace, job, id)),
+        NUMBER(attempt->row),
+        TEXT(""),
+        NUMBER(TQ_H5_MISSING),
+        NUMBER(1),
+        NUMBER(job->submit_ms),
+        TIME(attempt->eligible_ms),
+        TIME(attempt->start_ms),
+        TIME(attempt->end_ms),
+        TEXT(tq_outcome_name(attempt->outcome)),
+        TEXT(tq_reason_text(attempt->reason)),
+        RESOURCE_CELLS(attempt->held),
+    } };
+}
+
+const struct tq_h5_layout tq_allocations_layout = {
+    "/allocations",
+    {
+        { "attempt_row", TQ_H5_INTEGER, NULL, "Row of /attempts" },
+        { "node_row", TQ_H5_INTEGER, NULL, "Row of /nodes" },
+        { "vnodes", TQ_H5_INTEGER, NULL, "How many of the attempt's vnodes lie here" },
+        { "vnode_millicores", TQ_H5_INTEGER, "cores/1000", "Cores that each vnode asked for" },
+        RESOURCE_COLUMNS("held_", "held by these vnodes together"),
+        { "gpu_devices", TQ_H5_BITS, NULL, "Bit N is set if they use the node's GPU N" },
+    },
+};
+
+struct tq_h5_row tq_allocation_row(int64_t attempt_row, const struct tq_run *run)
+{
+    return (struct tq_h5_row){ {
+        NUMBER(attempt_row),
+        NUMBER(run->node),
+        NUMBER(run->vnodes),
+        NUMBER(run->vnode_millicores),
+        RESOURCE_CELLS(run->held),
+        NUMBER(run->devices),
+    } };
+}
+
+const struct tq_h5_layout tq_series_layout = {
+    "/series",
+    {
+        { "time_ms", TQ_H5_INTEGER, "ms", "The row holds from this time until the next row's" },
+        { "submitted", TQ_H5_INTEGER, "jobs", "Jobs submitted so far" },
+        { "waiting", TQ_H5_INTEGER, "jobs", "Jobs waiting" },
+        { "running", TQ_H5_INTEGER, "jobs", "Jobs running" },
+        RESOURCE_COLUMNS("held_", "held by all running jobs"),
+    },
+};
+
+struct tq_h5_row tq_series_row(const struct tq_sample *sample)
+{
+    return (struct tq_h5_row){ {
+        NUMBER(sample->time_ms),
+        NUMBER(sample->submitted),
+        NUMBER(sample->waiting),
+        NUMBER(sample->running),
+        RESOURCE_CELLS(sample->held),
+    } };
+}
+
+/* Makes the rows of the origin's tables, which may point into `buffer` until the next is made. */
+struct row_maker {
+    const struct tq_result_origin *origin;
+    char buffer[TQ_NODE_NAME_SIZE];
+    size_t node_class, class_first_node;
+};
+
+static const struct tq_h5_layout command_layout = {
+    "/command",
+    { { "word", TQ_H5_TEXT, NULL, "The command line, with fixed names for its output files" } },
+};
+
+static struct tq_h5_row command_row(struct row_maker *maker, size_t row)
+{
+    return (struct tq_h5_row){ { TEXT(maker->origin->command[row]) } };
+}
+
+static const struct tq_h5_layout inputs_layout = {
+    "/inputs",
+    {
+        { "role", TQ_H5_TEXT, NULL, "trace or site" },
+        { "path", TQ_H5_TEXT, NULL, "As given on the command line" },
+        { "sha256", TQ_H5_TEXT, NULL, "Of the content, after unpacking; empty for a piped site" },
+    },
+};
+
+static struct tq_h5_row input_row(struct row_maker *maker, size_t row)
+{
+    const struct tq_result_input *input = &maker->origin->inputs[row];
+    return (struct tq_h5_row){ { TEXT(input->role), TEXT(input->path), TEXT(input->sha256) } };
+}
+
+static const struct tq_h5_layout nodes_layout = {
+    "/nodes",
+    {
+        { "name", TQ_H5_TEXT, NULL, "The node's name" },
+        { "class", TQ_H5_TEXT, NULL, "Its class in the site file" },
+        RESOURCE_COLUMNS("", "that it has"),
+    },
+};
+
+static struct tq_h5_row node_row(struct row_maker *maker, size_t row)
+{
+    const struct tq_node_class *classes = maker->origin->config->site.classes;
+    if (row == 0)
+        maker->node_class = maker->class_first_node = 0;
+    while (row >= maker->class_first_node + classes[maker->node_class].count)
+        maker->class_first_node += classes[maker->node_class++].count;
+    tq_config_node_name(maker->origin->config, (uint32_t)row, maker->buffer);
+    return (struct tq_h5_row){ {
+        TEXT(maker->buffer),
+        TEXT(classes[maker->node_class].name),
+        RESOURCE_CELLS(classes[maker->node_class].capacity),
+    } };
+}
+
+static const struct tq_h5_layout requests_layout = {
+    "/workload/requests",
+    {
+        { "vnodes", TQ_H5_INTEGER, NULL, "How many vnodes; 0 for the fewest that hold the totals" },
+        { "apart", TQ_H5_INTEGER, NULL, "1 if each vnode needs a different node" },
+        { "exclusive", TQ_H5_INTEGER, NULL, "1 if the job shares no node" },
+        { "features", TQ_H5_TEXT, NULL, "The features that its nodes must have" },
+        RESOURCE_COLUMNS("", "for each vnode"),
+        RESOURCE_COLUMNS("total_", "to share out over the vnodes"),
+    },
+};
+
+static struct tq_h5_row request_row(struct row_maker *maker, size_t row)
+{
+    const struct tq_request *request = &maker->origin->trace->requests.items[row];
+    return (struct tq_h5_row){ {
+        NUMBER(request->vnodes),
+        NUMBER(request->apart),
+        NUMBER(request->exclusive),
+        TEXT(request->features ? request->features : ""),
+        RESOURCE_CELLS(request->each),
+        RESOURCE_CELLS(request->total),
+    } };
+}
+
+static const struct tq_h5_layout jobs_layout = {
+    "/workload/jobs",
+    {
+        { "job", TQ_H5_TEXT, NULL, "The job's id in the trace" },
+        { "submit_ms", TQ_H5_INTEGER, "ms", "When it was submitted" },
+        { "runtime_ms", TQ_H5_INTEGER, "ms", "How long it runs if no limit stops it" },
+        { "limit_ms", TQ_H5_OPTIONAL, "ms", "Its time limit; 2^63-1 for unlimited" },
+        { "request_row", TQ_H5_INTEGER, NULL, "Row of /workload/requests" },
+        { "priority", TQ_H5_INTEGER, NULL, "Higher goes first" },
+        { "name", TQ_H5_TEXT, NULL, "As in the trace" },
+        { "user", TQ_H5_TEXT, NULL, "As in the trace" },
+        { "account", TQ_H5_TEXT, NULL, "As in the trace" },
+        { "queue", TQ_H5_TEXT, NULL, "As in the trace" },
+        { "qos", TQ_H5_TEXT, NULL, "As in the trace" },
+        { "kind", TQ_H5_TEXT, NULL, "As in the trace" },
+        { "after", TQ_H5_TEXT, NULL, "As in the trace" },
+        { "memory_use", TQ_H5_TEXT, NULL, "As in the trace" },
+        { "recorded_eligible_ms", TQ_H5_OPTIONAL, "ms", "When it became eligible in the record" },
+        { "recorded_start_ms", TQ_H5_OPTIONAL, "ms", "When it started in the record" },
+        { "recorded_outcome", TQ_H5_TEXT, NULL, "How it ended in the record" },
+    },
+};
+
+static struct tq_h5_row job_row(struct row_maker *maker, size_t row)
+{
+    const struct tq_trace *trace = maker->origin->trace;
+    const struct tq_trace_job *job = &trace->jobs.items[row];
+    const struct tq_trace_details *details = &trace->details.items[job->details];
+    int64_t limit_ms = job->limit_ms == TQ_UNLIMITED_MS ? INT64_MAX : job->limit_ms;
+    return (struct tq_h5_row){ {
+        TEXT(tq_trace_job_id(trace, job, maker->buffer)),
+        NUMBER(job->submit_ms),
+        NUMBER(job->runtime_ms),
+        TIME(limit_ms),
+        NUMBER(job->request),
+        NUMBER(job->priority),
+        TEXT(tq_trace_text(trace, details->name)),
+        TEXT(tq_trace_text(trace, job->user)),
+        TEXT(tq_trace_text(trace, job->account)),
+        TEXT(tq_trace_text(trace, job->queue)),
+        TEXT(tq_trace_text(trace, details->qos)),
+        TEXT(tq_trace_text(trace, details->kind)),
+        TEXT(tq_trace_text(trace, details->after)),
+        TEXT(tq_trace_text(trace, details->memory_use)),
+        TIME(details->eligible_ms),
+        TIME(job->recorded_start_ms),
+        TEXT(tq_outcome_name(job->recorded_outcome)),
+    } };
+}
+
+static bool write_table(hid_t file, const struct tq_h5_layout *layout, size_t row_count,
+                        struct tq_h5_row (*make_row)(struct row_maker *, size_t),
+                        struct row_maker *maker)
+{
+    struct tq_h5_table *table = tq_h5_table_create(file, layout);
+    bool done = table != NULL;
+    for (size_t i = 0; done && i < row_count; i++) {
+        struct tq_h5_row row = make_row(maker, i);
+        tq_h5_table_fit(table, &row);
+    }
+    for (size_t i = 0; done && i < row_count; i++) {
+        struct tq_h5_row row = make_row(maker, i);
+        done = tq_h5_table_add(table, &row);
+    }
+    done = done && tq_h5_table_finish(table);
+    tq_h5_table_destroy(table);
+    return done;
+}
+
+bool tq_write_origin_tables(hid_t file, const struct tq_result_origin *origin)
+{
+    struct row_maker maker = { .origin = origin };
+    size_t node_count = tq_site_node_count(&origin->config->site);
+    hid_t workload = tq_h5_create_group(file, "/workload");
+    return workload >= 0 && H5Gclose(workload) >= 0 &&
+           write_table(file, &command_layout, origin->word_count, command_row, &maker) &&
+           write_table(file, &inputs_layout, origin->input_count, input_row, &maker) &&
+           write_table(file, &nodes_layout, node_count, node_row, &maker) &&
+           write_table(file, &requests_layout, origin->trace->requests.count, request_row,
+                       &maker) &&
+           write_table(file, &jobs_layout, origin->trace->jobs.count, job_row, &maker);
+}

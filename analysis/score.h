@@ -1,0 +1,28 @@
+/* The observer that scores a replay. It needs 16 bytes a job, and 4 more for each grouping. */
+#ifndef TQ_ANALYSIS_SCORE_H
+#define TQ_ANALYSIS_SCORE_H
+
+#include "analysis/summary.h"
+
+struct tq_score_options {
+    int64_t warmup_ms; /* jobs submitted less than this after the first are not scored */
+    bool by[TQ_GROUPING_COUNT];
+};
+
+struct tq_score;
+
+/* Borrows `trace` and `config` for its life. Returns NULL and fills `err` on failure, as when the
+ * warm-up leaves no job to score. */
+struct tq_score *tq_score_create(const struct tq_trace *trace, const struct tq_config *config,
+                                 const struct tq_score_options *options, struct tq_error *err);
+
+/* Accepts NULL. */
+void tq_score_destroy(struct tq_score *score);
+
+struct tq_observer tq_score_observer(struct tq_score *score);
+
+/* Call once, after the whole replay. The summary lasts as long as `score`. Returns NULL and fills
+ * `err` on failure. */
+const struct tq_summary *tq_score_finish(struct tq_score *score, struct tq_error *err);
+
+#endif

@@ -1,0 +1,62 @@
+/* What a replay came to, and how that is written for people and for programs. Times are in
+ * milliseconds, and a figure that is undefined is NAN. */
+#ifndef TQ_ANALYSIS_SUMMARY_H
+#define TQ_ANALYSIS_SUMMARY_H
+
+#include <stdio.h>
+
+#include "analysis/backlog.h"
+#include "analysis/distribution.h"
+#include "analysis/groups.h"
+#include "sim/sim.h"
+
+/* Bounded slowdown counts no job as shorter than this. */
+#define TQ_SLOWDOWN_TAU_MS (10 * TQ_SECOND_MS)
+
+/* Of a set of scored jobs. Rejected jobs count only in `jobs` and `outcomes`. */
+struct tq_metrics {
+    size_t jobs;
+    size_t outcomes[TQ_OUTCOME_COUNT];
+    struct tq_distribution wait;
+    /* Of those that also have a recorded start: their wait then, and their wait now. */
+    struct tq_distribution recorded_wait, paired_wait;
+    double bounded_slowdown; /* the mean */
+    double area_response_ms; /* wait plus run time, weighted by cores times run time */
+    double core_ms;
+};
+
+/* `groups` is NULL for a grouping that was not asked for. */
+struct tq_breakdown {
+    struct tq_groups *groups;
+    struct tq_metrics *metrics; /* one for each group */
+};
+
+struct tq_summary {
+    const struct tq_trace *trace;
+    const struct tq_config *config;
+    int64_t warmup_ms;
+    size_t
+        warmup_jobs; /* the first rows: simulated, and in no figure but `use` and `makespan_ms` */
+
+    struct tq_metrics all;
+    struct tq_breakdown by[TQ_GROUPING_COUNT];
+    size_t rejections[TQ_REASON_COUNT];
+    size_t missing_limits; /* jobs planned by their true run time */
+    size_t waited;         /* jobs whose wait was not zero */
+    double makespan_ms;    /* from the first submission, or the warm-up's end, to the last end */
+    double use[TQ_RESOURCE_COUNT]; /* the share held over the makespan; NAN if the site has none */
+
+    double work_cut; /* the share of the recorded core time that limits cut off */
+    double recorded_peak[TQ_RESOURCE_COUNT]; /* of the whole trace, for what the site has */
+    struct tq_backlog backlog;
+};
+
+/* The writers leave a failed write in the stream's error flag, for whoever closes it. */
+
+/* Lines of at most 80 columns. `trace_name` is what the user calls the trace. */
+void tq_summary_write_text(const struct tq_summary *summary, const char *trace_name, FILE *out);
+
+/* Returns 0, or -1 with `err` filled. */
+int tq_summary_write_json(const struct tq_summary *summary, FILE *out, struct tq_error *err);
+
+#endif

@@ -1,0 +1,103 @@
+#include "analysis/summary.h"
+
+#include "analysis/context.h"
+#include "analysis/warnings.h"
+#include "core/version.h"
+
+static json_t *json_policy(const struct tq_config *config)
+{
+    const struct tq_policy *policy = &config->policy;
+    json_t *object = json_pack("{ss}", "backfill", policy->backfill->name);
+    for (size_t i = 0; i < TQ_MAX_POLICY_KEYS && policy->backfill->keys[i].name; i++) {
+        int64_t setting = policy->backfill_settings[i];
+        object = tq_json_set(object, policy->backfill->keys[i].name,
+                             setting ? json_integer(setting) : json_null());
+    }
+    const char *overrun = policy->overrun == TQ_OVERRUN_ALLOW ? "allow" : "kill";
+    const char *passes = config->passes == TQ_PASSES_PER_EVENT ? "per-event" : "per-instant";
+    return tq_json_merge(object, json_pack("{ss ss ss}", "placement", policy->placement->name,
+                                           "overrun", overrun, "passes", passes));
+}
+
+static json_t *json_recorded(const struct tq_metrics *metrics)
+{
+    if (metrics->recorded_wait.count == 0)
+        return json_null();
+    return json_pack("{so so so}", "jobs", tq_json_count(metrics->recorded_wait.count), "wait_s",
+                     tq_json_distribution(&metrics->recorded_wait, TQ_SECOND_MS),
+                     "simulated_wait_s", tq_json_distribution(&metrics->paired_wait, TQ_SECOND_MS));
+}
+
+static json_t *add_metrics(json_t *object, const struct tq_metrics *metrics)
+{
+    object = tq_json_set(object, "jobs", tq_json_count(metrics->jobs));
+    object = tq_json_set(object, "outcomes", tq_json_outcomes(metrics->outcomes));
+    object = tq_json_set(object, "wait_s", tq_json_distribution(&metrics->wait, TQ_SECOND_MS));
+    object = tq_json_set(object, "recorded", json_recorded(metrics));
+    object = tq_json_set(object, "bounded_slowdown", tq_json_number(metrics->bounded_slowdown));
+    object =
+        tq_json_set(object, "area_weighted_response_s", tq_json_seconds(metrics->area_response_ms));
+    return tq_json_set(object, "core_hours", tq_json_number(metrics->core_ms / TQ_HOUR_MS));
+}
+
+static json_t *json_rejections(const struct tq_summary *summary)
+{
+    json_t *array = json_array();
+    for (enum tq_reason reason = 0; reason < TQ_REASON_COUNT; reason++)
+        if (summary->rejections[reason] > 0)
+            array =
+                tq_json_append(array, json_pack("{ss so}", "reason", tq_reason_text(reason), "jobs",
+                                                tq_json_count(summary->rejections[reason])));
+    return array;
+}
+
+static json_t *json_groups(const struct tq_breakdown *breakdown)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; array && i < breakdown->groups->list.count; i++) {
+        json_t *group = json_pack("{ss}", "name", breakdown->groups->list.items[i].name);
+        array = tq_json_append(array, add_metrics(group, &breakdown->metrics[i]));
+    }
+    return array;
+}
+
+static json_t *json_breakdowns(const struct tq_summary *summary)
+{
+    json_t *object = json_object();
+    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
+        if (summary->by[by].groups)
+            object = tq_json_set(object, tq_grouping_names[by], json_groups(&summary->by[by]));
+    return object;
+}
+
+static json_t *json_warnings(const struct tq_summary *summary)
+{
+    json_t *array = json_array();
+    struct tq_warning warning;
+    for (size_t cursor = 0; tq_next_warning(summary, &cursor, &warning);)
+        array = tq_json_append(
+            array, json_pack("{ss ss}", "code", warning.code, "message", warning.message));
+    return array;
+}
+
+int tq_summary_write_json(const struct tq_summary *summary, FILE *out, struct tq_error *err)
+{
+    double missing_share = tq_ratio((double)summary->missing_limits, (double)summary->all.jobs);
+    json_t *root = json_pack("{ss}", "twinq_version", TQ_VERSION);
+    root = tq_json_set(root, "trace", tq_json_trace_rows(summary->trace));
+    root = tq_json_set(root, "machine", tq_json_machine(&summary->config->site));
+    root = tq_json_set(root, "policy", json_policy(summary->config));
+    root = tq_json_set(root, "warmup_s", tq_json_seconds((double)summary->warmup_ms));
+    root = tq_json_set(root, "warmup_jobs", tq_json_count(summary->warmup_jobs));
+    root = add_metrics(root, &summary->all);
+    root = tq_json_set(root, "slowdown_tau_s", tq_json_seconds(TQ_SLOWDOWN_TAU_MS));
+    root = tq_json_set(root, "makespan_s", tq_json_seconds(summary->makespan_ms));
+    root = tq_json_set(root, "use", tq_json_shares(summary->use));
+    root = tq_json_set(root, "rejections", json_rejections(summary));
+    root = tq_json_set(root, "missing_limit_share", tq_json_number(missing_share));
+    root = tq_json_set(root, "work_cut_share", tq_json_number(summary->work_cut));
+    root = tq_json_set(root, "recorded_peak", tq_json_amounts(summary->recorded_peak));
+    root = tq_json_set(root, "by", json_breakdowns(summary));
+    root = tq_json_set(root, "warnings", json_warnings(summary));
+    return tq_json_write(root, out, err);
+}

@@ -1,0 +1,145 @@
+#include "analysis/summary.h"
+
+#include <inttypes.h>
+
+#include "analysis/context.h"
+#include "analysis/warnings.h"
+
+#define MOST_GROUPS_SHOWN 12
+
+static void write_setting(const struct tq_config *config, FILE *out)
+{
+    struct tq_paragraph paragraph = tq_paragraph_start(out, "Machine");
+    tq_add_machine(&paragraph, &config->site);
+    tq_paragraph_end(&paragraph);
+
+    const struct tq_policy *policy = &config->policy;
+    paragraph = tq_paragraph_start(out, "Policy");
+    tq_paragraph_item(&paragraph, "%s", policy->backfill->name);
+    for (size_t i = 0; i < TQ_MAX_POLICY_KEYS; i++)
+        if (policy->backfill_settings[i] != 0)
+            tq_paragraph_item(&paragraph, "%s %" PRId64, policy->backfill->keys[i].name,
+                              policy->backfill_settings[i]);
+    if (tq_site_node_count(&config->site) > 1)
+        tq_paragraph_item(&paragraph, "%s placement", policy->placement->name);
+    if (policy->overrun == TQ_OVERRUN_ALLOW)
+        tq_paragraph_item(&paragraph, "jobs may overrun their limits");
+    if (config->passes == TQ_PASSES_PER_EVENT)
+        tq_paragraph_item(&paragraph, "a pass after each event");
+    tq_paragraph_end(&paragraph);
+}
+
+static void write_rejections(const struct tq_summary *summary, FILE *out)
+{
+    if (summary->all.outcomes[TQ_OUTCOME_REJECTED] == 0)
+        return;
+    struct tq_paragraph paragraph = tq_paragraph_start(out, "Rejected");
+    for (enum tq_reason reason = 0; reason < TQ_REASON_COUNT; reason++)
+        if (summary->rejections[reason] > 0)
+            tq_paragraph_item(&paragraph, "%s (%s)",
+                              tq_show_count(summary->rejections[reason]).text,
+                              tq_reason_text(reason));
+    tq_paragraph_end(&paragraph);
+}
+
+static void write_jobs(const struct tq_summary *summary, FILE *out)
+{
+    if (summary->warmup_ms > 0)
+        tq_write_paragraph(out, "Warm-up", "%s, with %s job%s simulated but not scored",
+                           tq_show_duration((double)summary->warmup_ms).text,
+                           tq_show_count(summary->warmup_jobs).text,
+                           tq_plural(summary->warmup_jobs));
+    size_t jobs = summary->all.jobs;
+    struct tq_paragraph paragraph = tq_paragraph_start(out, "Jobs");
+    tq_paragraph_add(&paragraph, "%s%s", tq_show_count(jobs).text, jobs ? ":" : "");
+    tq_add_outcomes(&paragraph, summary->all.outcomes);
+    tq_paragraph_end(&paragraph);
+    write_rejections(summary, out);
+    if (summary->missing_limits > 0)
+        tq_write_paragraph(out, "Limits",
+                           "%s of jobs have none and use their run time, which flatters backfill",
+                           tq_show_share((double)summary->missing_limits / (double)jobs).text);
+}
+
+static void write_waits(const struct tq_summary *summary, FILE *out)
+{
+    const struct tq_metrics *all = &summary->all;
+    tq_write_distribution_heading(out, "Wait (s)");
+    tq_write_distribution(out, "  simulated", &all->wait, TQ_SECOND_MS);
+    if (all->recorded_wait.count == 0)
+        return;
+    if (all->recorded_wait.count < all->wait.count) {
+        fprintf(out, "Of the %s job%s with a recorded wait\n",
+                tq_show_count(all->recorded_wait.count).text, tq_plural(all->recorded_wait.count));
+        tq_write_distribution(out, "  simulated", &all->paired_wait, TQ_SECOND_MS);
+    }
+    tq_write_distribution(
+        out, summary->trace->arrival_factor == 1 ? "  recorded" : "  recorded, unscaled",
+        &all->recorded_wait, TQ_SECOND_MS);
+}
+
+static void write_figures(const struct tq_summary *summary, FILE *out)
+{
+    tq_write_paragraph(out, "Slowdown", "%.2f (mean bounded slowdown, tau = %s s)",
+                       summary->all.bounded_slowdown, tq_show_seconds(TQ_SLOWDOWN_TAU_MS).text);
+    if (!isnan(summary->all.area_response_ms))
+        tq_write_paragraph(out, "Response", "%s, area-weighted",
+                           tq_show_duration(summary->all.area_response_ms).text);
+    tq_write_paragraph(out, "Makespan", "%s", tq_show_duration(summary->makespan_ms).text);
+    if (summary->makespan_ms > 0) {
+        struct tq_paragraph paragraph = tq_paragraph_start(out, "Use");
+        tq_add_shares(&paragraph, summary->use);
+        tq_paragraph_end(&paragraph);
+    }
+}
+
+static void write_breakdown(const struct tq_breakdown *breakdown, enum tq_grouping by, FILE *out)
+{
+    char label[32];
+    snprintf(label, sizeof label, "By %s%s", tq_grouping_names[by],
+             by == TQ_BY_SIZE ? " (cores)" : "");
+    fputc('\n', out);
+    tq_write_row(out, label,
+                 (const char *const[]){ "jobs", "core-hours", "wait (s)", "p95 (s)", "slowdown" });
+    size_t count = breakdown->groups->list.count;
+    size_t shown = by == TQ_BY_SIZE || count <= MOST_GROUPS_SHOWN ? count : MOST_GROUPS_SHOWN;
+    for (size_t i = 0; i < shown; i++) {
+        const char *name = breakdown->groups->list.items[i].name;
+        const struct tq_metrics *metrics = &breakdown->metrics[i];
+        char indented[128];
+        snprintf(indented, sizeof indented, "  %s", *name ? name : "(none)");
+        tq_write_row(out, indented,
+                     (const char *const[]){
+                         tq_show_count(metrics->jobs).text,
+                         tq_show_number(metrics->core_ms / TQ_HOUR_MS).text,
+                         tq_show_seconds(metrics->wait.mean).text,
+                         tq_show_seconds(metrics->wait.p95).text,
+                         tq_show_number(metrics->bounded_slowdown).text,
+                     });
+    }
+    if (shown < count)
+        fprintf(out, "  and %s more with fewer jobs; --json has them all\n",
+                tq_show_count(count - shown).text);
+}
+
+void tq_summary_write_text(const struct tq_summary *summary, const char *trace_name, FILE *out)
+{
+    tq_write_trace_rows(out, summary->trace, trace_name);
+    write_setting(summary->config, out);
+    write_jobs(summary, out);
+    if (summary->all.wait.count > 0) {
+        fputc('\n', out);
+        write_waits(summary, out);
+        fputc('\n', out);
+        write_figures(summary, out);
+    }
+    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
+        if (summary->by[by].groups)
+            write_breakdown(&summary->by[by], by, out);
+    struct tq_warning warning;
+    for (size_t cursor = 0, count = 0; tq_next_warning(summary, &cursor, &warning); count++) {
+        if (count == 0)
+            fputc('\n', out);
+        tq_write_paragraph(out, "Warning", "%s", warning.message);
+    }
+}

@@ -1,0 +1,50 @@
+/* A description of a trace, made without replaying it. Times are in milliseconds, amounts are in
+ * the core's units, and a figure that is undefined is NAN. */
+#ifndef TQ_ANALYSIS_SURVEY_H
+#define TQ_ANALYSIS_SURVEY_H
+
+#include <stdio.h>
+
+#include "analysis/distribution.h"
+#include "analysis/groups.h"
+
+/* `limit_use` counts in these parts of a limit. */
+#define TQ_LIMIT_PARTS 1e6
+
+struct tq_survey {
+    const struct tq_trace *trace;
+    const struct tq_site *site;
+    double first_submit_ms, last_submit_ms;
+
+    double work[TQ_RESOURCE_COUNT];          /* the sum of amount times run time */
+    double mean_demand[TQ_RESOURCE_COUNT];   /* that over the span of submissions */
+    double load[TQ_RESOURCE_COUNT];          /* and that over the site's capacity */
+    double recorded_peak[TQ_RESOURCE_COUNT]; /* NAN if unknown */
+
+    struct tq_distribution amount[TQ_RESOURCE_COUNT]; /* of the jobs that ask for some */
+    struct tq_distribution runtime, recorded_wait;
+    struct tq_distribution limit, limit_use; /* of finite limits; run time over limit, at most 1 */
+    size_t missing_limits, unlimited, over_limit;
+    size_t recorded_outcomes[TQ_OUTCOME_COUNT];
+
+    struct tq_groups *groups[TQ_GROUPING_COUNT];
+    double *group_work[TQ_GROUPING_COUNT]; /* of cores, for each group */
+};
+
+/* Borrows both for its life. The site may have no nodes. Returns NULL and fills `err` on failure.
+ */
+struct tq_survey *tq_survey_create(const struct tq_trace *trace, const struct tq_site *site,
+                                   struct tq_error *err);
+
+/* Accepts NULL. */
+void tq_survey_destroy(struct tq_survey *survey);
+
+/* The writers leave a failed write in the stream's error flag, for whoever closes it. */
+
+/* Lines of at most 80 columns. `trace_name` is what the user calls the trace. */
+void tq_survey_write_text(const struct tq_survey *survey, const char *trace_name, FILE *out);
+
+/* Returns 0, or -1 with `err` filled. */
+int tq_survey_write_json(const struct tq_survey *survey, FILE *out, struct tq_error *err);
+
+#endif

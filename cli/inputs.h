@@ -1,0 +1,22 @@
+/* Loads a site and a trace together, and settles which machine they mean. */
+#ifndef TQ_CLI_INPUTS_H
+#define TQ_CLI_INPUTS_H
+
+#include "cli/site_options.h"
+#include "cli/trace_options.h"
+
+struct tq_inputs {
+    struct tq_config *config;
+    struct tq_trace *trace;
+    bool is_pool; /* the machine comes from --cores or the trace's header */
+};
+
+/* The machine is the site's nodes, else one pool of --cores, else one of the size that the trace
+ * states; failing all three the site has no nodes. Returns 0, or -1 with `err` filled. Either way,
+ * free `inputs`. */
+int tq_inputs_load(const struct tq_site_options *site, const struct tq_trace_options *trace,
+                   struct tq_inputs *inputs, struct tq_error *err);
+
+void tq_inputs_free(struct tq_inputs *inputs);
+
+#endif

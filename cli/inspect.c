@@ -1,0 +1,88 @@
+/* twinq inspect: describes a trace. */
+#include <string.h>
+
+#include "analysis/survey.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/output.h"
+
+enum {
+    OPTION_JSON = 0x300
+};
+
+struct inspection {
+    struct tq_site_options site;
+    struct tq_trace_options trace;
+    bool json;
+    struct tq_inputs inputs;
+    struct tq_survey *survey;
+    struct tq_output *output;
+};
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): argp sets the type */
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    (void)argument;
+    struct inspection *inspection = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &inspection->site;
+        state->child_inputs[1] = &inspection->trace;
+        return 0;
+    case OPTION_JSON:
+        inspection->json = true;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp inspect_argp = {
+    .options =
+        (const struct argp_option[]){
+            { "json", OPTION_JSON, NULL, 0, "Print the description as JSON", 0 },
+            { 0 },
+        },
+    .parser = parse_option,
+    .doc = "Describe a trace: its span, load, jobs and users, and the rows dropped and mended.\v"
+           "TRACE is SWF or CSV, may be gzipped, and is standard input if it is -. The load is "
+           "measured against the site's nodes, else --cores, else the size that the trace states.",
+    .children =
+        (const struct argp_child[]){
+            { &tq_site_argp, 0, "The site:", 1 },
+            { &tq_trace_argp, 0, "The trace:", 2 },
+            { 0 },
+        },
+};
+
+static int inspect(struct inspection *inspection, struct tq_error *err)
+{
+    struct tq_inputs *inputs = &inspection->inputs;
+    if (tq_inputs_load(&inspection->site, &inspection->trace, inputs, err) < 0)
+        return -1;
+    inspection->survey = tq_survey_create(inputs->trace, &inputs->config->site, err);
+    inspection->output = inspection->survey ? tq_output_open("-", err) : NULL;
+    if (!inspection->output)
+        return -1;
+    FILE *out = tq_output_stream(inspection->output);
+    if (!inspection->json)
+        tq_survey_write_text(inspection->survey,
+                             basename(tq_trace_source_name(inspection->trace.path)), out);
+    else if (tq_survey_write_json(inspection->survey, out, err) < 0)
+        return -1;
+    return tq_output_commit(inspection->output, err);
+}
+
+int tq_inspect_command(int argc, char **argv)
+{
+    struct inspection inspection = { 0 };
+    struct tq_error err;
+    int status = argp_parse(&inspect_argp, argc, argv, 0, NULL, &inspection) == 0
+                     ? inspect(&inspection, &err)
+                     : tq_out_of_memory(&err);
+    tq_output_destroy(inspection.output);
+    tq_survey_destroy(inspection.survey);
+    tq_inputs_free(&inspection.inputs);
+    tq_site_options_free(&inspection.site);
+    return status < 0 ? tq_report_error(&err) : TQ_EXIT_SUCCESS;
+}

@@ -1,0 +1,143 @@
+#include "cli/run_options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OPTION_JOBS = 0x300,
+    OPTION_JSON,
+    OPTION_BY,
+    OPTION_WARMUP,
+    OPTION_CHECK,
+};
+
+#define GROUPINGS "queue, user, account, size or kind"
+
+static const struct argp_option run_options[] = {
+    { "output", 'o', "RUN.h5", 0, "Write every attempt and the time series as HDF5", 0 },
+    { "jobs", OPTION_JOBS, "FILE", 0, "Write one CSV row for each attempt", 0 },
+    { "json", OPTION_JSON, NULL, 0, "Print the summary as JSON", 0 },
+    { "by", OPTION_BY, "GROUP", 0, "Also score jobs by " GROUPINGS "; may repeat", 0 },
+    { "warmup", OPTION_WARMUP, "DURATION", 0,
+      "Simulate, but do not score, the jobs submitted in the first DURATION", 0 },
+    { "check", OPTION_CHECK, NULL, 0, "Test every invariant at every step (slow)", 0 },
+    { 0 },
+};
+
+struct parse {
+    struct tq_run_options *options;
+    char **typed; /* argv in the order typed: argp permutes the real one */
+};
+
+/* `path` is a word of the command line or the end of one, as in --jobs=FILE. */
+static error_t rename_output(struct parse *parse, const char *path, const char *fixed_name)
+{
+    for (size_t i = 1; parse->typed[i]; i++) {
+        const char *word = parse->typed[i];
+        if (word + strlen(word) != path + strlen(path))
+            continue;
+        char *renamed = NULL;
+        if (asprintf(&renamed, "%.*s%s", (int)(path - word), word, fixed_name) < 0)
+            return ENOMEM;
+        free(parse->options->command.items[i + 1]);
+        parse->options->command.items[i + 1] = renamed;
+    }
+    return 0;
+}
+
+static void parse_grouping(const char *name, struct argp_state *state, bool *by)
+{
+    enum tq_grouping grouping = 0;
+    while (grouping < TQ_GROUPING_COUNT && strcmp(name, tq_grouping_names[grouping]) != 0)
+        grouping++;
+    if (grouping == TQ_GROUPING_COUNT)
+        argp_error(state, "--by takes " GROUPINGS ", not \"%s\"", name);
+    else
+        by[grouping] = true;
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    struct parse *parse = state->input;
+    struct tq_run_options *options = parse->options;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->site;
+        state->child_inputs[1] = &options->trace;
+        return 0;
+    case 'o':
+        options->result_path = argument;
+        return rename_output(parse, argument, "run.h5");
+    case OPTION_JOBS:
+        options->jobs_path = argument;
+        return rename_output(parse, argument, "jobs.csv");
+    case OPTION_JSON:
+        options->json = true;
+        return 0;
+    case OPTION_BY:
+        parse_grouping(argument, state, options->score.by);
+        return 0;
+    case OPTION_WARMUP:
+        if (!tq_parse_duration(argument, strlen(argument), &options->score.warmup_ms) ||
+            options->score.warmup_ms < 0)
+            argp_error(state, "--warmup takes a duration such as 12h or 7d, not \"%s\"", argument);
+        return 0;
+    case OPTION_CHECK:
+        options->check = true;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+/* "twinq run" becomes two words. False without memory. */
+static bool copy_command(struct tq_run_options *options, int argc, char **argv)
+{
+    if (!TQ_RESERVE(options->command, (size_t)argc + 1))
+        return false;
+    for (int i = -1; i < argc; i++) {
+        char *word = strdup(i < 0 ? "twinq" : i == 0 ? "run" : argv[i]);
+        if (!word)
+            return false;
+        options->command.items[options->command.count++] = word;
+    }
+    return true;
+}
+
+int tq_run_options_parse(int argc, char **argv, struct tq_run_options *options,
+                         struct tq_error *err)
+{
+    static const struct argp_child children[] = {
+        { &tq_site_argp, 0, "The site and the policy:", 1 },
+        { &tq_trace_argp, 0, "The trace:", 2 },
+        { 0 },
+    };
+    static const struct argp argp = {
+        .options = run_options,
+        .parser = parse_option,
+        .doc = "Replay a trace under a scheduling policy, and print a summary.\v"
+               "TRACE is SWF or CSV, may be gzipped, and is standard input if it is -. Where the "
+               "site has no nodes, the machine is one pool of --cores, or of the size that the "
+               "trace states. An output file named - goes to standard output, in place of the "
+               "summary.",
+        .children = children,
+    };
+    *options = (struct tq_run_options){ 0 };
+    struct parse parse = { options, calloc((size_t)argc + 1, sizeof *argv) };
+    bool is_parsed = parse.typed && copy_command(options, argc, argv);
+    if (is_parsed) {
+        memcpy(parse.typed, argv, (size_t)argc * sizeof *argv);
+        is_parsed = argp_parse(&argp, argc, argv, 0, NULL, &parse) == 0;
+    }
+    free(parse.typed);
+    return is_parsed ? 0 : tq_out_of_memory(err);
+}
+
+void tq_run_options_free(struct tq_run_options *options)
+{
+    tq_site_options_free(&options->site);
+    for (size_t i = 0; i < options->command.count; i++)
+        free(options->command.items[i]);
+    free(options->command.items);
+}
