@@ -6,8 +6,8 @@
 
 #define EXPRESSION_SIGNS "&|(),;\""
 #define NODE_LIST_SIGNS "*+[]"
-/* A spreadsheet takes a cell that starts so for a formula. */
-#define FORMULA_STARTS "=-@"
+/* A spreadsheet would see a formula, and YAML takes the key << for a merge. */
+#define SPECIAL_STARTS "=-@<"
 
 struct name_rule {
     const char *what;
@@ -17,9 +17,9 @@ struct name_rule {
 };
 
 static const struct name_rule rules[] = {
-    [TQ_NAME_OF_CLASS] = { "class name", EXPRESSION_SIGNS NODE_LIST_SIGNS, FORMULA_STARTS,
+    [TQ_NAME_OF_CLASS] = { "class name", EXPRESSION_SIGNS NODE_LIST_SIGNS, SPECIAL_STARTS,
                            TQ_NODE_NAME_SIZE - 1 - TQ_MAX_NODE_DIGITS, "" },
-    [TQ_NAME_OF_NODE] = { "node name", EXPRESSION_SIGNS NODE_LIST_SIGNS, FORMULA_STARTS,
+    [TQ_NAME_OF_NODE] = { "node name", EXPRESSION_SIGNS NODE_LIST_SIGNS, SPECIAL_STARTS,
                           TQ_NODE_NAME_SIZE - 1, "" },
     [TQ_NAME_OF_FEATURE] = { "feature", EXPRESSION_SIGNS, "", TQ_NODE_NAME_SIZE - 1,
                              "; write several as [a, b]" },

@@ -79,17 +79,15 @@ static int explain_reader_error(const struct tq_yaml_events *events, struct tq_e
                            events->parser.problem);
 }
 
-/* `plain_end` is where the last event ended if it was unquoted text, or else 0. */
-static int explain_syntax_error(const struct tq_yaml_events *events, size_t plain_end,
-                                struct tq_error *err)
+static int explain_syntax_error(const struct tq_yaml_events *events, struct tq_error *err)
 {
     const yaml_parser_t *parser = &events->parser;
     unsigned long line = line_of(events, parser->problem_mark);
     if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
         return tq_bad_input_at(err, events->origin, line,
                                "YAML allows no tab here; indent with spaces");
-    if (parser->error == YAML_PARSER_ERROR && parser->flow_level > 0 && plain_end > 0 &&
-        plain_end == parser->problem_mark.index)
+    if (parser->error == YAML_PARSER_ERROR &&
+        parser->tokens.head->type == YAML_FLOW_SEQUENCE_START_TOKEN)
         return tq_bad_input_at(err, events->origin, line,
                                "a bracket is out of place; within { } or [ ], put text such as "
                                "\"n[01-16]\" in quotes");
@@ -106,17 +104,12 @@ static int explain_syntax_error(const struct tq_yaml_events *events, size_t plai
 
 int tq_yaml_events_next(struct tq_yaml_events *events, struct tq_error *err)
 {
-    yaml_event_t *event = &events->event;
-    bool was_plain =
-        event->type == YAML_SCALAR_EVENT && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-    size_t plain_end = was_plain ? event->end_mark.index : 0;
-    yaml_event_delete(event);
-    if (yaml_parser_parse(&events->parser, event))
+    yaml_event_delete(&events->event);
+    if (yaml_parser_parse(&events->parser, &events->event))
         return 0;
     if (events->parser.error == YAML_READER_ERROR)
         return explain_reader_error(events, err);
-    return events->parser.problem ? explain_syntax_error(events, plain_end, err)
-                                  : tq_out_of_memory(err);
+    return events->parser.problem ? explain_syntax_error(events, err) : tq_out_of_memory(err);
 }
 
 void tq_yaml_events_close(struct tq_yaml_events *events)

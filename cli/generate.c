@@ -1,0 +1,235 @@
+/* twinq generate: makes up a workload for a site. */
+#include <errno.h>
+#include <string.h>
+
+#include "analysis/demand.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/site_options.h"
+#include "cli/trace_output.h"
+#include "config/vocabulary.h"
+#include "workloads/generate.h"
+
+#define DEFAULT_JOBS 10000
+#define MAX_MILLILOAD 10000
+#define MAX_MILLIWEIGHT INT64_C(1000000000000)
+
+enum {
+    OPTION_JOBS = 0x300,
+    OPTION_DURATION,
+    OPTION_LOAD,
+    OPTION_SEED,
+    OPTION_USERS,
+    OPTION_MIX,
+    OPTION_CORES,
+};
+
+struct arguments {
+    struct tq_site_options site;
+    struct tq_generate_options workload;
+    int64_t cores;
+    const char *output;
+};
+
+static const struct argp_option options[] = {
+    { NULL, 0, NULL, 0, "The workload:", 1 },
+    { "jobs", OPTION_JOBS, "N", 0, "Make N jobs (default 10000)", 0 },
+    { "duration", OPTION_DURATION, "TIME", 0, "Or as many as arrive in this time, such as 30d", 0 },
+    { "load", OPTION_LOAD, "LOAD", 0, "Work offered over capacity (default 0.8)", 0 },
+    { "mix", OPTION_MIX, "KIND=SHARE,...", 0,
+      "Shares of gpu, high-memory, wide, high-cpu and serial jobs (default: what fits the site)",
+      0 },
+    { "users", OPTION_USERS, "N", 0, "How many people submit (default 50)", 0 },
+    { "seed", OPTION_SEED, "N", 0, "The same seed gives the same trace (default 1)", 0 },
+    { "output", 'o', "FILE", 0, "Write to FILE, not standard output; .gz compresses", 0 },
+    { NULL, 0, NULL, 0, "The site:", 2 },
+    { "cores", OPTION_CORES, "N", 0, "Use one pool of N cores instead of a site file", 0 },
+    { 0 },
+};
+
+static int64_t parse_whole(const struct argp_state *state, const char *option, const char *text,
+                           int64_t least, int64_t most)
+{
+    int64_t number = 0;
+    if (!tq_parse_integer(text, strlen(text), &number) || number < least || number > most)
+        argp_error(state, "%s takes a whole number from %lld to %lld", option, (long long)least,
+                   (long long)most);
+    return number;
+}
+
+/* "0.8" or "80%", in thousandths. */
+static bool parse_share(const char *text, int64_t *thousandths)
+{
+    size_t length = strlen(text);
+    bool is_percent = length > 0 && text[length - 1] == '%';
+    if (!tq_parse_milli(text, length - is_percent, thousandths))
+        return false;
+    *thousandths /= is_percent ? 100 : 1;
+    return *thousandths >= 0;
+}
+
+static double parse_load(const struct argp_state *state, const char *text)
+{
+    int64_t load = 0;
+    if (!parse_share(text, &load) || load == 0 || load > MAX_MILLILOAD)
+        argp_error(state, "--load takes a number from 0.001 to 10, such as 0.8 or 80%%");
+    return (double)load / TQ_MILLI;
+}
+
+static int64_t parse_duration(const struct argp_state *state, const char *text)
+{
+    int64_t duration_ms = 0;
+    if (!tq_parse_duration(text, strlen(text), &duration_ms) || duration_ms <= 0)
+        argp_error(state, "--duration takes a length of time such as 12h or 30d");
+    return duration_ms;
+}
+
+/* Takes `text` apart. A kind with no share has 1. */
+static void parse_mix(const struct argp_state *state, char *text, double mix[TQ_MIX_KIND_COUNT])
+{
+    bool has_jobs = false;
+    for (char *item; (item = strtok_r(text, ", ", &text));) {
+        const char *name = strsep(&item, "=");
+        size_t kind = 0;
+        int64_t share = TQ_MILLI;
+        if (!tq_find_word(tq_mix_kind_name, name, &kind))
+            argp_error(state, "--mix takes KIND=SHARE,... where a kind is %s",
+                       tq_list_words(tq_mix_kind_name).text);
+        if (item && (!parse_share(item, &share) || share > MAX_MILLIWEIGHT))
+            argp_error(state, "--mix: the share of %s must be a number, as in %s=20", name, name);
+        if (mix[kind] > 0)
+            argp_error(state, "--mix names %s twice", name);
+        mix[kind] = (double)share / TQ_MILLI;
+        has_jobs |= share > 0;
+    }
+    if (!has_jobs)
+        argp_error(state, "--mix leaves no jobs: name the kinds that you want");
+}
+
+static void settle_length(const struct argp_state *state, struct tq_generate_options *workload)
+{
+    if (workload->jobs && workload->duration_ms)
+        argp_error(state, "give --jobs or --duration, not both: the load decides the other");
+    if (!workload->jobs && !workload->duration_ms)
+        workload->jobs = DEFAULT_JOBS;
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    struct tq_generate_options *workload = &arguments->workload;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &arguments->site;
+        return 0;
+    case OPTION_JOBS:
+        workload->jobs = (size_t)parse_whole(state, "--jobs", text, 1, TQ_MAX_TRACE_ROWS);
+        return 0;
+    case OPTION_DURATION:
+        workload->duration_ms = parse_duration(state, text);
+        return 0;
+    case OPTION_LOAD:
+        workload->load = parse_load(state, text);
+        return 0;
+    case OPTION_SEED:
+        workload->seed = (uint64_t)parse_whole(state, "--seed", text, 0, INT64_MAX - 1);
+        return 0;
+    case OPTION_USERS:
+        workload->users = (size_t)parse_whole(state, "--users", text, 1, TQ_MAX_GENERATED_USERS);
+        return 0;
+    case OPTION_MIX:
+        parse_mix(state, text, workload->mix);
+        return 0;
+    case OPTION_CORES:
+        arguments->cores = parse_whole(state, "--cores", text, 1, TQ_MAX_MACHINE_CORES);
+        return 0;
+    case 'o':
+        arguments->output = text;
+        return 0;
+    case ARGP_KEY_ARG:
+        argp_error(state, "name the site with -c SITE.yaml, and the output with -o FILE");
+        return EINVAL;
+    case ARGP_KEY_END:
+        settle_length(state, workload);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static int choose_nodes(struct tq_config *config, int64_t cores, struct tq_error *err)
+{
+    if (config->site.class_count > 0)
+        return cores ? tq_bad_input(err, "give --cores or a site with nodes, not both") : 0;
+    return cores ? tq_config_use_pool(config, cores, err)
+                 : tq_bad_input(err, "name the nodes to make jobs for: -c SITE.yaml or --cores N");
+}
+
+static void describe(const struct tq_trace *trace, const struct tq_generated_load *offered,
+                     double wanted_load)
+{
+    size_t jobs = trace->jobs.count;
+    fprintf(stderr, "Made %zu job%s", jobs, jobs == 1 ? "" : "s");
+    if (offered->span_ms > 0)
+        fprintf(stderr, " over %.1f days, with an offered load of %.2f on %s",
+                (double)offered->span_ms / TQ_DAY_MS, offered->load,
+                tq_resource_labels[offered->busiest].name);
+    fputs(".\n", stderr);
+    if (offered->span_ms < TQ_DAY_MS)
+        fputs("Warning: less than a day is too short to fill the site. Try --duration 14d.\n",
+              stderr);
+    else if (offered->load < 0.95 * wanted_load)
+        fprintf(stderr, "Warning: this mix leaves some nodes short of work; the busiest have %g.\n",
+                wanted_load);
+}
+
+static int write_workload(const struct tq_site *site, const struct tq_generate_options *workload,
+                          struct tq_trace_output *output, struct tq_error *err)
+{
+    struct tq_generated_load offered;
+    struct tq_trace *trace = tq_generate(site, workload, &offered, err);
+    if (!trace)
+        return -1;
+    int status = tq_trace_output_save(output, trace, err);
+    if (status == 0)
+        describe(trace, &offered, workload->load);
+    tq_trace_destroy(trace);
+    return status;
+}
+
+static int generate(const struct arguments *arguments, struct tq_error *err)
+{
+    const struct tq_site_options *site = &arguments->site;
+    struct tq_config *config = tq_site_options_load(site, err);
+    struct tq_trace_output *output = NULL;
+    if (config && choose_nodes(config, arguments->cores, err) == 0 &&
+        tq_output_spare_inputs(arguments->output, site->files.items, site->files.count, err) == 0)
+        output = tq_trace_output_open(arguments->output, NULL, err);
+    int status = output ? write_workload(&config->site, &arguments->workload, output, err) : -1;
+    tq_trace_output_destroy(output);
+    tq_config_destroy(config);
+    return status;
+}
+
+int tq_generate_command(int argc, char **argv)
+{
+    static const struct argp_child children[] = { { .argp = &tq_site_argp, .group = 2 }, { 0 } };
+    static const struct argp argp = {
+        .options = options,
+        .parser = parse_option,
+        .doc = "Make up a workload that fits a site, and write it as CSV.\v"
+               "Examples:\n"
+               "  twinq generate -c site.yaml --duration 30d --load 0.9 -o jobs.csv\n"
+               "  twinq generate -c site.yaml --mix gpu=1,serial=3 --seed 7\n"
+               "  twinq generate --cores 512 | twinq run - --cores 512",
+        .children = children,
+    };
+    struct arguments arguments = { .workload = { .load = 0.8, .seed = 1, .users = 50 },
+                                   .output = "-" };
+    struct tq_error err;
+    int status = argp_parse(&argp, argc, argv, 0, NULL, &arguments) == 0
+                     ? generate(&arguments, &err)
+                     : tq_out_of_memory(&err);
+    tq_site_options_free(&arguments.site);
+    return status == 0 ? TQ_EXIT_SUCCESS : tq_report_error(&err);
+}

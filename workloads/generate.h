@@ -1,0 +1,43 @@
+/* Makes up a workload that fits a site. docs/generate.md describes the model. */
+#ifndef TQ_WORKLOADS_GENERATE_H
+#define TQ_WORKLOADS_GENERATE_H
+
+#include "core/site.h"
+#include "workloads/trace.h"
+
+#define TQ_MAX_GENERATED_USERS 1000000
+
+/* From the kind that is hardest to place to the easiest. */
+enum tq_mix_kind {
+    TQ_MIX_GPU,
+    TQ_MIX_HIGH_MEMORY,
+    TQ_MIX_WIDE,
+    TQ_MIX_HIGH_CPU,
+    TQ_MIX_SERIAL,
+    TQ_MIX_KIND_COUNT
+};
+
+/* "gpu", "high-memory", ...; NULL for TQ_MIX_KIND_COUNT. */
+const char *tq_mix_kind_name(size_t kind);
+
+struct tq_generate_options {
+    size_t jobs;         /* or 0, for as many as arrive in `duration_ms` */
+    int64_t duration_ms; /* positive, unless `jobs` is */
+    double load;         /* positive: the work offered to the busiest nodes, over their capacity */
+    uint64_t seed;
+    size_t users;                  /* from 1 to TQ_MAX_GENERATED_USERS */
+    double mix[TQ_MIX_KIND_COUNT]; /* the jobs of each kind, in proportion; all 0 to fit the site */
+};
+
+/* What a generated trace offers the site as a whole. */
+struct tq_generated_load {
+    enum tq_resource busiest;
+    double load; /* lower than was asked if the mix leaves some nodes short of work */
+    int64_t span_ms;
+};
+
+/* Returns NULL and fills `err` on failure. Turns off GSL's error handler, which would abort. */
+struct tq_trace *tq_generate(const struct tq_site *site, const struct tq_generate_options *options,
+                             struct tq_generated_load *offered, struct tq_error *err);
+
+#endif
