@@ -73,6 +73,8 @@ struct tq_figure tq_show_share(double share)
         return figure("-");
     if (share > 0 && share < 0.0005)
         return figure("<0.1%%");
+    if (share >= 0.9995 && share < 1)
+        return figure(">99.9%%");
     if (share >= 1)
         return figure("%s%%", with_commas(100 * share).text);
     return figure("%.1f%%", 100 * share);
@@ -100,10 +102,12 @@ const char *tq_plural(size_t count)
 /* The bytes of the character at `text`: its first, and those that continue it. */
 static size_t character_size(const char *text)
 {
+    const unsigned char *bytes = (const unsigned char *)text;
+    size_t most = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : bytes[0] >= 0xc0 ? 2 : 1;
     size_t size = 1;
-    while (size < 4 && ((unsigned char)text[size] & 0xc0) == 0x80)
+    while (size < most && (bytes[size] & 0xc0) == 0x80)
         size++;
-    return (unsigned char)text[0] < 0xc0 ? 1 : size;
+    return size;
 }
 
 /* C0, DEL and C1, the last both as a character and as a stray byte. */

@@ -1,0 +1,159 @@
+"""twinq run -o: the result file, as h5py and h5dump see it."""
+import csv
+import gzip
+import hashlib
+import io
+import json
+import os
+import resource
+import subprocess
+import time
+
+import h5py
+
+from harness import TWINQ, TwinqCase
+
+SITE = """\
+nodes:
+  std: {count: 3, cores: 4, memory: 16G, features: [ib]}
+  gpu: {count: 1, cores: 8, memory: 32G, gpus: 2}
+"""
+TRACE = f"""\
+job,submit,runtime,limit,nodes,vnodes,cores,total_cores,memory,gpus,features,exclusive,priority,name
+1,0,100,200,2,,3,,4G,,ib,,,
+é,0.5,50,,,3,1,,,0.5,,,,{"long " * 40}name
+3,1,70,unlimited,,,,10,,,,,,
+4,2,90,60,,,1,,,,,true,5,
+5,3,10,10,,,99,,,,,,,
+6,4,20,30,,,2,,1G,,,,-1,
+"""
+UNLIMITED = 2**63 - 1
+
+
+def rows(table):
+    """A table's rows as dictionaries, with None for what is missing."""
+    columns = {}
+    for name, column in table.items():
+        values = (column.asstr() if h5py.check_string_dtype(column.dtype) else column)[:].tolist()
+        missing = column.attrs.get("missing")
+        columns[name] = [None if value == missing else value for value in values]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def trace_row(job, request):
+    row = {key: job[key] for key in ("job", "priority", "name", "user", "account", "queue")}
+    for key in ("submit", "runtime", "limit"):
+        time_ms = job[f"{key}_ms"]
+        row[key] = "unlimited" if time_ms == UNLIMITED else time_ms and time_ms / 1000
+    count = request["vnodes"] or None
+    row["nodes"], row["vnodes"] = (count, None) if request["apart"] else (None, count)
+    row.update(features=request["features"], exclusive=request["exclusive"])
+    for total in ("", "total_"):
+        row[f"{total}cores"] = request[f"{total}millicores"] / 1000 or None
+        row[f"{total}gpus"] = request[f"{total}milligpus"] / 1000 or None
+        row[f"{total}memory"] = request[f"{total}memory_mib"] or None
+    return row
+
+
+class ResultFile(TwinqCase):
+    def setUp(self):
+        super().setUp()
+        self.write("trace.csv", TRACE)
+        self.write("site.yaml", SITE)
+        self.inputs = ("trace.csv", "-c", "site.yaml")
+
+    def result(self, *arguments):
+        self.twinq("run", *arguments, "-o", "out.h5")
+        return self.enterContext(h5py.File(io.BytesIO((self.folder / "out.h5").read_bytes())))
+
+    def test_it_says_what_was_run(self):
+        self.write("trace.gz", gzip.compress(TRACE.encode()))
+        arguments = ("trace.gz", "-c", "site.yaml", "--by", "kind")
+        run = self.result(*arguments, "--jobs=mine.csv")
+        self.assertEqual([run.attrs[key] for key in ("format", "format_version", "seed")],
+                         ["twinq-run", 1, 0])
+        self.assertEqual([row["word"] for row in rows(run["command"])],
+                         ["twinq", "run", *arguments, "--jobs=jobs.csv", "-o", "run.h5"])
+        self.assertEqual([(row["role"], row["sha256"]) for row in rows(run["inputs"])],
+                         [("trace", hashlib.sha256(TRACE.encode()).hexdigest()),
+                          ("site", hashlib.sha256(SITE.encode()).hexdigest())])
+        self.assertEqual(run["summary"].asstr()[()], self.twinq("run", *arguments, "--json").stdout)
+        self.assertEqual(run["attempts/start_ms"].attrs["units"], "ms")
+
+    def test_attempts_and_allocations_agree_with_the_jobs_csv(self):
+        run = self.result(*self.inputs)
+        schedule = self.schedule(*self.inputs)
+        attempts, nodes = rows(run["attempts"]), rows(run["nodes"])
+        cores = [{} for _ in attempts]
+        for part in rows(run["allocations"]):
+            held, name = cores[part["attempt_row"]], nodes[part["node_row"]]["name"]
+            held[name] = held.get(name, 0) + part["vnodes"] * part["vnode_millicores"] // 1000
+        self.assertEqual(len(attempts), len(schedule))
+        for attempt, held in zip(attempts, cores):
+            row = schedule[attempt["job"]]
+            self.assertEqual(attempt["outcome"], row["outcome"])
+            self.assertEqual(attempt["start_ms"],
+                             float(row["start"]) * 1000 if row["start"] else None)
+            self.assertEqual("+".join(f"{name}*{n}" for name, n in held.items()), row["nodes"])
+            self.assertEqual((attempt["task"], attempt["index"], attempt["attempt"]), ("", None, 1))
+
+    def test_the_series_adds_up_to_the_use(self):
+        run = self.result(*self.inputs)
+        summary = json.loads(run["summary"][()])
+        time_ms, held = run["series/time_ms"][:], run["series/held_millicores"][:]
+        capacity = run["nodes/millicores"][:].sum() * summary["makespan_s"] * 1000
+        self.assertAlmostEqual((held[:-1] * (time_ms[1:] - time_ms[:-1])).sum() / capacity,
+                               summary["use"]["cores"])
+
+    def test_the_file_alone_replays_the_run(self):
+        for machine in (("-c", "site.yaml"), ("--cores", 10)):
+            arguments = ("trace.csv", *machine, "-p", "conservative", "--arrival-factor", 3)
+            run = self.result(*arguments)
+            requests = rows(run["workload/requests"])
+            jobs = [trace_row(job, requests[job["request_row"]])
+                    for job in rows(run["workload/jobs"])]
+            with open(self.folder / "again.csv", "w", encoding="utf-8", newline="") as out:
+                writer = csv.DictWriter(out, jobs[0])
+                writer.writeheader()
+                writer.writerows(jobs)
+            self.write("again.yaml", run["site"][()])
+            self.assertEqual(self.schedule("again.csv", "-c", "again.yaml"),
+                             self.schedule(*arguments))
+
+    def test_long_tables_cross_chunks(self):
+        count = 40000
+        lines = "".join(f"{i},{i},1,{'late' * (i == count - 1)}\n" for i in range(count))
+        run = self.result(self.write("t.csv", "job,submit,runtime,user\n" + lines), "--cores", 1)
+        self.assertEqual(run["attempts/start_ms"][:].tolist(), list(range(0, count * 1000, 1000)))
+        self.assertEqual(run["workload/jobs/user"][:].tolist(), [b""] * (count - 1) + [b"late"])
+
+    def test_a_run_with_no_starts_has_an_empty_table(self):
+        run = self.result(self.write("t.csv", "job,submit,runtime,cores\n1,0,1,2\n"), "--cores", 1)
+        self.assertEqual(rows(run["allocations"]), [])
+        self.assertEqual([row["outcome"] for row in rows(run["attempts"])], ["rejected"])
+
+    def test_h5dump_reads_all_of_it(self):
+        self.result(*self.inputs)
+        done = subprocess.run(["h5dump", self.folder / "out.h5"], capture_output=True, check=True)
+        self.assertEqual(done.stderr, b"")
+        self.assertIn(b'"std1"', done.stdout)
+
+    def test_equal_runs_give_equal_bytes_wherever_they_go(self):
+        self.twinq("run", *self.inputs, "-o", "first.h5")
+        time.sleep(1)  # so that a time stamp would differ
+        piped = subprocess.run([TWINQ, "run", *self.inputs, "-o", "-"], cwd=self.folder, check=True,
+                               capture_output=True, env={**os.environ, "TMPDIR": self.folder})
+        self.assertEqual(piped.stdout, (self.folder / "first.h5").read_bytes())
+        self.assertEqual(sorted(os.listdir(self.folder)), ["first.h5", "site.yaml", "trace.csv"])
+
+    def test_a_failed_write_keeps_the_old_file(self):
+        self.twinq("run", *self.inputs, "-o", "out.h5")
+        old = (self.folder / "out.h5").read_bytes()
+        for size in (100, len(old) // 3, len(old) - 100):
+            done = subprocess.run(
+                [TWINQ, "run", *self.inputs, "-o", "out.h5"], cwd=self.folder, capture_output=True,
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
+            self.assertEqual((done.returncode, done.stderr),
+                             (1, b"twinq: out.h5: cannot write: File too large\n"))
+            self.assertEqual((self.folder / "out.h5").read_bytes(), old)
+            self.assertEqual(len(os.listdir(self.folder)), 3)
