@@ -30,8 +30,9 @@ void tq_backlog_see(struct tq_backlog *backlog, int64_t time_ms, size_t waiting)
 
 bool tq_backlog_grows(const struct tq_backlog *backlog)
 {
-    for (size_t part = 1; part < TQ_BACKLOG_PARTS; part++)
-        if (backlog->fewest[part] <= backlog->fewest[part - 1])
-            return false;
-    return backlog->fewest[TQ_BACKLOG_PARTS - 1] >= HANDFUL_OF_JOBS;
+    size_t second = backlog->fewest[1], third = backlog->fewest[2], last = backlog->fewest[3];
+    bool stays_up = third >= HANDFUL_OF_JOBS && last >= HANDFUL_OF_JOBS;
+    bool has_risen = 2 * last >= 3 * second; /* steady growth would triple it */
+    bool is_draining = 2 * last < third;
+    return stays_up && has_risen && !is_draining;
 }

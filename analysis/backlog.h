@@ -22,8 +22,8 @@ struct tq_backlog tq_backlog_over(int64_t first_submit_ms, int64_t last_submit_m
 /* From `time_ms`, which never goes back, so many jobs wait. */
 void tq_backlog_see(struct tq_backlog *backlog, int64_t time_ms, size_t waiting);
 
-/* A stable queue keeps coming back down, however high it gets. One whose lowest point rises from
- * each quarter to the next, to more than a handful of jobs, does not. */
+/* A stable queue keeps coming back down, however high it gets. This is true of one that has not
+ * done so in the whole second half, and whose lowest point has been rising. */
 bool tq_backlog_grows(const struct tq_backlog *backlog);
 
 #endif

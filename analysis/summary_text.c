@@ -36,9 +36,9 @@ static void write_rejections(const struct tq_summary *summary, FILE *out)
     struct tq_paragraph paragraph = tq_paragraph_start(out, "Rejected");
     for (enum tq_reason reason = 0; reason < TQ_REASON_COUNT; reason++)
         if (summary->rejections[reason] > 0)
-            tq_paragraph_item(&paragraph, "%s (%s)",
+            tq_paragraph_item(&paragraph, "%s job%s (%s)",
                               tq_show_count(summary->rejections[reason]).text,
-                              tq_reason_text(reason));
+                              tq_plural(summary->rejections[reason]), tq_reason_text(reason));
     tq_paragraph_end(&paragraph);
 }
 

@@ -102,7 +102,7 @@ static void write_outcomes(const struct tq_survey *survey, FILE *out)
     tq_paragraph_end(&paragraph);
 }
 
-/* "ann (12.0% of jobs), bob (7.5%), and 212 more" */
+/* "214, led by ann (12.0% of jobs), bob (7.5%)" */
 static void write_groups(const struct tq_survey *survey, enum tq_grouping by, const char *label,
                          size_t most_shown, FILE *out)
 {
@@ -111,11 +111,11 @@ static void write_groups(const struct tq_survey *survey, enum tq_grouping by, co
     if (count == 0 || (count == 1 && !*groups[0].name))
         return;
     struct tq_paragraph paragraph = tq_paragraph_start(out, label);
+    if (count > most_shown)
+        tq_paragraph_add(&paragraph, "%s, led by", tq_show_count(count).text);
     for (size_t i = 0; i < count && i < most_shown; i++)
         tq_paragraph_item(&paragraph, "%s (%s%s)", *groups[i].name ? groups[i].name : "none",
                           share_of_jobs(survey, groups[i].jobs).text, i == 0 ? " of jobs" : "");
-    if (count > most_shown)
-        tq_paragraph_item(&paragraph, "and %s more", tq_show_count(count - most_shown).text);
     tq_paragraph_end(&paragraph);
 }
 

@@ -55,8 +55,8 @@ static bool record_exceeds_machine(const struct tq_summary *summary, struct tq_w
     for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++)
         if (summary->recorded_peak[resource] > (double)capacity.of[resource])
             return say(warning,
-                       "The recorded schedule needs %s at once, and this machine has %s. The "
-                       "recorded waits could not have happened on it.",
+                       "The recorded schedule needs %s at once, but the machine has %s. Compare "
+                       "the recorded waits with care.",
                        tq_show_amount(resource, summary->recorded_peak[resource]).text,
                        tq_show_amount(resource, (double)capacity.of[resource]).text);
     return false;

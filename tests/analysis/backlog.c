@@ -33,6 +33,16 @@ static size_t a_rush_at_the_end(size_t step)
     return step > 700 ? step : 0;
 }
 
+static size_t rising_from_halfway(size_t step)
+{
+    return step > 400 ? step - 400 : 0;
+}
+
+static size_t a_hump(size_t step)
+{
+    return step > 400 ? STEPS + 20 - step : 0;
+}
+
 static size_t a_few_jobs(size_t step)
 {
     return step / 200;
@@ -41,6 +51,8 @@ static size_t a_few_jobs(size_t step)
 TEST(only_a_rising_floor_is_growth)
 {
     CU_ASSERT(grows(rising_with_daily_cycles));
+    CU_ASSERT(grows(rising_from_halfway));
+    CU_ASSERT(!grows(a_hump));
     CU_ASSERT(!grows(ever_higher_bursts));
     CU_ASSERT(!grows(deep_but_level));
     CU_ASSERT(!grows(a_rush_at_the_end));
