@@ -82,7 +82,7 @@ static enum match read_marked_number(const struct cell *cell, number_parser *par
     size_t point_length = tq_plain_number(cell->text, TQ_DECIMAL_POINT, with_point);
     size_t comma_length = tq_plain_number(cell->text, TQ_DECIMAL_COMMA, with_comma);
     /* Between commas, 1.234 is how every program writes a fraction. */
-    if (point_length && cell->dialect->delimiter == ',' && !has_byte(cell->text, ',') &&
+    if (point_length && cell->dialect->delimiter == ',' && has_byte(cell->text, '.') &&
         (mark->value != TQ_DECIMAL_COMMA || mark->line))
         comma_length = 0;
     bool use_comma = comma_length > 0;
@@ -109,7 +109,7 @@ static enum match read_marked_number(const struct cell *cell, number_parser *par
 static enum match read_number(const struct cell *cell, int64_t *value)
 {
     number_parser *parse = types[cell->column->type].parse;
-    if (!has_byte(cell->text, '.') && !has_byte(cell->text, ',') &&
+    if (!has_byte(cell->text, '.') && has_byte(cell->text, '.') &&
         parse(cell->text.text, cell->text.length, value))
         return MATCHED;
     return read_marked_number(cell, parse, value);
@@ -143,6 +143,15 @@ static enum match learn_clock(const struct cell *cell, enum tq_clock_style style
                  "mix dates with seconds; use one or the other throughout");
 }
 
+static bool has_long_decimals(struct tq_span number)
+{
+    size_t digits = 0;
+    while (digits < number.length && tq_is_digit(number.text[number.length - 1 - digits]))
+        digits++;
+    return digits > 4 && digits < number.length &&
+           strchr(".,", number.text[number.length - 1 - digits]);
+}
+
 static enum match read_time(const struct cell *cell, int64_t *time_ms)
 {
     enum tq_clock_style style = TQ_CLOCK_SECONDS;
@@ -150,6 +159,8 @@ static enum match read_time(const struct cell *cell, int64_t *time_ms)
     if (match == NO_MATCH) {
         style = TQ_CLOCK_DATES;
         match = read_date(cell, time_ms);
+    } else if (!cell->dialect->long_decimals_line && has_long_decimals(cell->text)) {
+        cell->dialect->long_decimals_line = cell->line;
     }
     return match == MATCHED ? learn_clock(cell, style) : match;
 }

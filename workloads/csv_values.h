@@ -21,6 +21,7 @@ enum tq_clock_style {
 struct tq_csv_dialect {
     char delimiter;
     struct tq_habit date_order, decimal_mark, clock_style;
+    unsigned long long_decimals_line; /* the first with a time finer than 0.1 ms, or 0 */
     bool is_final; /* no more will be learnt, so a cell that awaits a habit is an error */
 };
 

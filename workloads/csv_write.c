@@ -5,7 +5,8 @@
 #include "workloads/csv_field.h"
 #include "workloads/write.h"
 
-#define BLANK INT64_MIN
+/* So that a time that is not known needs no test. */
+#define BLANK TQ_NO_TIME
 
 /* A number in the column's unit, the number of a text, or BLANK. */
 typedef int64_t cell_value;
@@ -32,7 +33,6 @@ static cell_value request_cell(const struct tq_request *request, enum tq_csv_col
 static void fill_cells(const struct tq_trace *trace, const struct tq_trace_job *job,
                        cell_value cells[TQ_CSV_COLUMN_COUNT])
 {
-    _Static_assert(TQ_NO_TIME == BLANK, "a time that is not known is written blank");
     const struct tq_trace_details *details = &trace->details.items[job->details];
     cells[TQ_CSV_JOB] = job->id;
     cells[TQ_CSV_SUBMIT] = job->submit_ms;

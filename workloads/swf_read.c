@@ -292,7 +292,7 @@ static int read_swf(struct tq_input *input, const struct tq_read_options *option
     return status;
 }
 
-/* The first line after the comments must be mostly numbers. */
+/* By the first line that is no comment. Without a header, it must be mostly numbers. */
 static bool recognises_swf(struct tq_span head)
 {
     bool has_header = false;
@@ -304,7 +304,7 @@ static bool recognises_swf(struct tq_span head)
             continue;
         }
         int numbers = row.field_count - __builtin_popcount(row.irregular);
-        return numbers >= 4 && numbers * 2 > row.field_count;
+        return has_header ? numbers > 0 : numbers >= 4 && numbers * 2 > row.field_count;
     }
     return has_header;
 }

@@ -1,0 +1,76 @@
+#include "tests/support/random.h"
+#include "tests/workloads/traces.h"
+
+TEST(texts_are_stored_once_and_stay_put)
+{
+    struct tq_trace *trace = tq_trace_create();
+    struct tq_error err;
+    tq_text first;
+    tq_text number;
+    REQUIRE(trace && tq_trace_add_text(trace, "alice, bob", 5, &first, &err) == 0);
+    const char *stored = tq_trace_text(trace, first);
+    for (int64_t name = 0; name < 60000; name++) {
+        char text[TQ_NUMBER_TEXT_SIZE];
+        size_t length = tq_format_integer(text, name % 30000);
+        REQUIRE(tq_trace_add_text(trace, text, length, &number, &err) == 0);
+        REQUIRE(number == 2 + name % 30000 && strcmp(tq_trace_text(trace, number), text) == 0);
+    }
+    CU_ASSERT_STRING_EQUAL(stored, "alice");
+    CU_ASSERT_EQUAL(tq_trace_text_count(trace), 30002);
+    tq_trace_destroy(trace);
+}
+
+TEST(a_request_keeps_its_own_copy_of_its_features)
+{
+    struct tq_trace *trace = tq_trace_create();
+    struct tq_error err;
+    char features[] = "ib";
+    struct tq_request request = { .each.of[TQ_MILLICORES] = 1, .vnodes = 1, .features = features };
+    uint32_t numbers[3];
+    REQUIRE(trace && tq_trace_add_request(trace, &request, &numbers[0], &err) == 0);
+    features[0] = 'g';
+    REQUIRE(tq_trace_add_request(trace, &request, &numbers[1], &err) == 0);
+    request.features = "ib";
+    REQUIRE(tq_trace_add_request(trace, &request, &numbers[2], &err) == 0);
+    CU_ASSERT(numbers[0] == 0 && numbers[1] == 1 && numbers[2] == 0);
+    tq_trace_destroy(trace);
+}
+
+TEST(kept_and_dropped_rows_both_count_towards_the_limit)
+{
+    struct tq_trace *trace = tq_trace_create();
+    struct tq_error err;
+    REQUIRE(trace);
+    trace->rows_read = TQ_MAX_TRACE_ROWS - 2;
+    CU_ASSERT_EQUAL(tq_trace_drop_row(trace, "a cause", &err), 0);
+    CU_ASSERT_EQUAL(tq_trace_add_job(trace, &(struct tq_trace_job){ 0 }, &err), 0);
+    CU_ASSERT_EQUAL(tq_trace_add_job(trace, &(struct tq_trace_job){ 0 }, &err), -1);
+    ASSERT_CONTAINS(err.cause, "200,000,000 rows");
+    CU_ASSERT_EQUAL(tq_trace_drop_row(trace, "a cause", &err), -1);
+    tq_trace_destroy(trace);
+}
+
+TEST(sorting_agrees_with_taking_each_instant_in_turn)
+{
+    enum {
+        JOBS = 20000,
+        INSTANTS = 50
+    };
+    static int64_t submit_ms[JOBS];
+    struct tq_trace *trace = tq_trace_create();
+    struct tq_error err;
+    struct dice dice = { 1 };
+    REQUIRE(trace);
+    for (int64_t id = 0; id < JOBS; id++) {
+        submit_ms[id] = roll(&dice, 0, INSTANTS - 1);
+        struct tq_trace_job job = { .id = id, .submit_ms = submit_ms[id] };
+        REQUIRE(tq_trace_add_job(trace, &job, &err) == 0);
+    }
+    REQUIRE(tq_trace_sort(trace, &err) == 0);
+    const struct tq_trace_job *next = trace->jobs.items;
+    for (int64_t instant = 0; instant < INSTANTS; instant++)
+        for (int64_t id = 0; id < JOBS; id++)
+            if (submit_ms[id] == instant)
+                REQUIRE(next++->id == id);
+    tq_trace_destroy(trace);
+}
