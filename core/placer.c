@@ -130,7 +130,7 @@ static bool deal_in_turn(struct placing *placing)
     if (!next_offer(placing, &offer) || !open_node(placing, &offer))
         return false;
     while (placing->unplaced > 0 && placer->open_by_key.count > 0) {
-        size_t index = tq_heap_pop(&placer->open_by_key).value;
+        size_t index = tq_heap_pop(&placer->open_by_key);
         if (placer->open.items[index].taken == 0 && next_offer(placing, &offer) &&
             !open_node(placing, &offer))
             return false;

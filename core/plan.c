@@ -123,11 +123,13 @@ void tq_plan_lift(struct tq_plan *plan, const struct tq_job *job)
 
 static bool is_overdrawn(const struct tq_profile *profile, int64_t from_ms, int64_t duration_ms)
 {
-    int64_t least[TQ_MAX_ROOM_WIDTH];
     const struct tq_resources nothing = { { 0 } };
-    if (!tq_profile_window(profile, &nothing, from_ms, duration_ms, least).is_covered)
+    struct tq_window window = tq_profile_window(profile, &nothing, from_ms, duration_ms);
+    if (!window.is_covered)
         return true;
-    for (size_t at = TQ_RESOURCE_COUNT; at < profile->width; at++)
+    int64_t least[TQ_MAX_ROOM_WIDTH];
+    tq_profile_least(profile, window, least);
+    for (size_t at = 0; at < profile->width; at++)
         if (least[at] < 0)
             return true;
     return false;

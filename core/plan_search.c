@@ -7,6 +7,10 @@ struct finder {
     int64_t limit_ms, start_ms;
     const struct tq_node *last_indexed;
     int64_t too_long_ms; /* with this limit, no node seen so far would have offered more */
+    /* Of the node last looked at: */
+    const struct tq_profile *profile;
+    struct tq_window window;
+    struct tq_offer offer;
     int64_t room[TQ_MAX_ROOM_WIDTH];
 };
 
@@ -16,6 +20,7 @@ static void begin(struct finder *finder, struct tq_plan *plan, const struct tq_j
     finder->shape = job->shape;
     finder->limit_ms = job->limit_ms;
     finder->start_ms = plan->view->now_ms;
+    finder->too_long_ms = 0;
 }
 
 static const struct tq_cluster *cluster_of(const struct tq_plan *plan)
@@ -24,65 +29,69 @@ static const struct tq_cluster *cluster_of(const struct tq_plan *plan)
 }
 
 /* What a node must have to be of any use. Where it is the only one, that is the whole job. */
-static struct tq_resources least_need(const struct tq_shape *shape, const struct tq_part *part,
-                                      const struct tq_node *node)
+static inline struct tq_resources least_need(const struct tq_shape *shape,
+                                             const struct tq_part *part, const struct tq_node *node)
 {
-    if (part->exclusive)
-        return node->node_class->capacity;
-    struct tq_resources need = part->need;
-    for (int r = 0; shape->node_count == 1 && r < TQ_RESOURCE_COUNT; r++)
-        need.of[r] *= part->count;
-    return need;
+    const int64_t *each = part->need.of;
+    int64_t vnodes = shape->node_count == 1 ? part->count : 1;
+    int64_t all_cores = part->exclusive ? node->node_class->capacity.of[TQ_MILLICORES] : 0;
+    return (struct tq_resources){ { tq_max(vnodes * each[TQ_MILLICORES], all_cores),
+                                    vnodes * each[TQ_MEMORY_MIB], vnodes * each[TQ_DISK_MIB],
+                                    vnodes * each[TQ_MILLIGPUS] } };
 }
 
-/* Leaves the node's room for a start at `start_ms` in the finder, and returns its slots. */
+/* Whether a node that has its least need throughout can take all that will be asked of it. */
+static bool least_need_is_all(const struct tq_shape *shape, const struct tq_part *part)
+{
+    return (part->apart || shape->node_count == 1) && part->need.of[TQ_MILLIGPUS] == 0;
+}
+
+/* Returns the node's slots for a start at `start_ms`. If it has any, the finder has its offer. */
 static int64_t look_at(struct finder *finder, const struct tq_node *node,
-                       const struct tq_part *part, struct tq_window *window)
+                       const struct tq_part *part)
 {
     struct tq_resources need = least_need(finder->shape, part, node);
-    *window = tq_profile_window(tq_plan_profile(finder->plan, node->number), &need,
-                                finder->start_ms, finder->limit_ms, finder->room);
-    return window->is_covered ? tq_room_slots(finder->room, node->node_class, part) : 0;
+    finder->profile = tq_plan_profile(finder->plan, node->number);
+    finder->window = tq_profile_window(finder->profile, &need, finder->start_ms, finder->limit_ms);
+    if (!finder->window.is_covered)
+        return 0;
+    const int64_t *at_start = tq_profile_amounts(finder->profile, finder->window.first);
+    finder->offer =
+        (struct tq_offer){ node->number, node->node_class, at_start, at_start[TQ_MILLICORES] };
+    if (least_need_is_all(finder->shape, part))
+        return part->apart ? 1 : part->count;
+    tq_profile_least(finder->profile, finder->window, finder->room);
+    finder->offer.room = finder->room;
+    return tq_room_slots(finder->room, node->node_class, part);
 }
 
-static struct tq_offer offer_of(const struct finder *finder, const struct tq_node *node,
-                                const struct tq_window *window)
+/* Looks at the next node with slots from now on, in placement order, and returns them; 0 at the
+ * end. */
+static int64_t next_slots_now(struct finder *finder, const struct tq_part *part, bool restart)
 {
-    return (struct tq_offer){ node->number, node->node_class, finder->room,
-                              window->at_start[TQ_MILLICORES] };
-}
-
-static bool next_offer_now(void *self, const struct tq_part *part, bool restart,
-                           struct tq_offer *offer)
-{
-    struct finder *finder = self;
     const struct tq_node *node = restart ? NULL : finder->last_indexed;
     while ((node = tq_cluster_next_fit(cluster_of(finder->plan), finder->shape, part, node))) {
-        struct tq_window window;
-        int64_t slots = look_at(finder, node, part, &window);
-        int64_t decided_ms =
-            window.is_covered ? finder->limit_ms : window.short_at_ms - finder->start_ms + 1;
-        finder->too_long_ms = tq_max(finder->too_long_ms, decided_ms);
-        if (slots > 0) {
-            finder->last_indexed = node;
-            *offer = offer_of(finder, node, &window);
-            return true;
-        }
+        int64_t slots = look_at(finder, node, part);
+        int64_t seen_until_ms = tq_min(tq_profile_begin_ms(finder->profile, finder->window.end),
+                                       finder->start_ms + finder->limit_ms - 1);
+        finder->too_long_ms = tq_max(finder->too_long_ms, tq_max(seen_until_ms, finder->start_ms) -
+                                                              finder->start_ms + 1);
+        finder->last_indexed = node;
+        if (slots > 0)
+            return slots;
     }
-    return false;
+    return 0;
 }
 
 bool tq_plan_fits_now(struct tq_plan *plan, const struct tq_job *job, int64_t *limit_ms)
 {
     struct finder finder;
-    begin(&finder, plan, job);
     for (size_t p = 0; p < job->shape->parts.count; p++) {
         const struct tq_part *part = &job->shape->parts.items[p];
-        struct tq_offer offer;
-        finder.too_long_ms = 0;
-        for (int64_t slots = 0; slots < part->count_so_far;
-             slots += tq_room_slots(offer.room, offer.node_class, part)) {
-            if (!next_offer_now(&finder, part, slots == 0, &offer)) {
+        begin(&finder, plan, job);
+        for (int64_t slots = 0, more; slots < part->count_so_far; slots += more) {
+            more = next_slots_now(&finder, part, slots == 0);
+            if (more == 0) {
                 *limit_ms = finder.too_long_ms;
                 return false;
             }
@@ -91,11 +100,20 @@ bool tq_plan_fits_now(struct tq_plan *plan, const struct tq_job *job, int64_t *l
     return true;
 }
 
+static bool next_offer_now(void *self, const struct tq_part *part, bool restart,
+                           struct tq_offer *offer)
+{
+    struct finder *finder = self;
+    if (next_slots_now(finder, part, restart) == 0)
+        return false;
+    *offer = finder->offer;
+    return true;
+}
+
 bool tq_plan_place_now(struct tq_plan *plan, const struct tq_job *job)
 {
     struct finder finder;
     begin(&finder, plan, job);
-    finder.too_long_ms = 0;
     return tq_view_place(plan->view, job, &(struct tq_supply){ &finder, next_offer_now, NULL });
 }
 
@@ -110,12 +128,60 @@ static const struct tq_node *usable_from(const struct finder *finder, size_t num
     return NULL;
 }
 
-static int64_t next_chance(const struct finder *finder, const struct tq_node *node,
-                           const struct tq_part *part, int64_t from_ms, int64_t before_ms)
+static struct tq_fit next_chance(const struct finder *finder, const struct tq_node *node,
+                                 const struct tq_part *part, int64_t from_ms, int64_t before_ms)
 {
     struct tq_resources need = least_need(finder->shape, part, node);
     return tq_profile_next_fit(tq_plan_profile(finder->plan, node->number), &need, from_ms,
                                finder->limit_ms, before_ms);
+}
+
+/* As next_chance, but the whole job does fit on the node then, single GPUs included. */
+static struct tq_fit next_fit(struct finder *finder, const struct tq_node *node, int64_t from_ms,
+                              int64_t before_ms)
+{
+    const struct tq_part *part = finder->shape->parts.items;
+    for (;;) {
+        struct tq_fit fit = next_chance(finder, node, part, from_ms, before_ms);
+        finder->start_ms = fit.time_ms;
+        if (fit.time_ms >= before_ms || least_need_is_all(finder->shape, part) ||
+            look_at(finder, node, part) >= part->count)
+            return fit;
+        from_ms = tq_profile_begin_ms(finder->profile, fit.step + 1);
+    }
+}
+
+/* For a job that takes one node: the earliest of the nodes' own first fits. */
+static int64_t place_on_one_node(struct finder *finder, int64_t from_ms, int64_t before_ms)
+{
+    struct tq_view *view = finder->plan->view;
+    const struct tq_part *part = finder->shape->parts.items;
+    struct tq_offer best = { 0 };
+    int64_t best_ms = TQ_NO_TIME;
+    for (const struct tq_node *node = usable_from(finder, 0); node;
+         node = usable_from(finder, node->number + 1)) {
+        struct tq_fit fit = next_fit(finder, node, from_ms, before_ms);
+        if (fit.time_ms >= before_ms)
+            continue;
+        const int64_t *room =
+            tq_profile_amounts(tq_plan_profile(finder->plan, node->number), fit.step);
+        if (fit.time_ms == best_ms &&
+            tq_key_before(tq_cluster_key(&view->cluster, best.node, best.idle_millicores),
+                          tq_cluster_key(&view->cluster, node->number, room[TQ_MILLICORES])))
+            continue;
+        best = (struct tq_offer){ node->number, node->node_class, room, room[TQ_MILLICORES] };
+        best_ms = fit.time_ms;
+        before_ms = best_ms + 1;
+    }
+    tq_runs *runs = &view->placer.runs;
+    if (best_ms == TQ_NO_TIME || !tq_view_had_memory(view, TQ_RESERVE(*runs, TQ_MAX_GPUS_PER_NODE)))
+        return TQ_NO_TIME;
+    finder->start_ms = best_ms;
+    if (!least_need_is_all(finder->shape, part) &&
+        look_at(finder, &view->cluster.nodes[best.node], part))
+        best.room = finder->offer.room;
+    runs->count = tq_offer_runs(&best, part, part->count, runs->items);
+    return best_ms;
 }
 
 static void enter(struct finder *finder, struct tq_key key)
@@ -124,24 +190,15 @@ static void enter(struct finder *finder, struct tq_key key)
                        tq_heap_push(&finder->plan->sweep, key, (size_t)key.minor));
 }
 
-/* Enters each node at the first time at which it may have a slot. Returns a new `before_ms`. */
-static int64_t begin_sweep(struct finder *finder, const struct tq_part *part, int64_t before_ms)
+/* When the slots of the node last looked at may next change. */
+static int64_t next_change_ms(const struct finder *finder, const struct tq_node *node,
+                              const struct tq_part *part, int64_t before_ms)
 {
-    /* Where one node is enough and it is sure to do, later chances need not be looked for. */
-    bool one_settles_it = (part->count_so_far == 1 || finder->shape->node_count == 1) &&
-                          part->need.of[TQ_MILLIGPUS] == 0;
-    finder->plan->sweep.count = 0;
-    for (const struct tq_node *node = usable_from(finder, 0); node;
-         node = usable_from(finder, node->number + 1)) {
-        finder->plan->nodes[node->number].slots = 0;
-        int64_t time_ms = next_chance(finder, node, part, finder->start_ms, before_ms);
-        if (time_ms >= before_ms)
-            continue;
-        enter(finder, (struct tq_key){ time_ms, node->number });
-        if (one_settles_it)
-            before_ms = time_ms + 1;
-    }
-    return before_ms;
+    if (!finder->window.is_covered)
+        return next_chance(finder, node, part, finder->start_ms, before_ms).time_ms;
+    int64_t beyond_ms = tq_profile_begin_ms(finder->profile, finder->window.end);
+    int64_t enters_ms = beyond_ms == INT64_MAX ? INT64_MAX : beyond_ms - finder->limit_ms + 1;
+    return tq_min(enters_ms, tq_profile_begin_ms(finder->profile, finder->window.first + 1));
 }
 
 /* Moves `start_ms` on until the part has its slots, visiting each node only when its own may
@@ -149,22 +206,25 @@ static int64_t begin_sweep(struct finder *finder, const struct tq_part *part, in
 static bool sweep(struct finder *finder, const struct tq_part *part, int64_t before_ms)
 {
     struct tq_plan *plan = finder->plan;
-    before_ms = begin_sweep(finder, part, before_ms);
+    plan->sweep.count = 0;
+    for (const struct tq_node *node = usable_from(finder, 0); node;
+         node = usable_from(finder, node->number + 1)) {
+        plan->nodes[node->number].slots = 0;
+        int64_t time_ms = next_chance(finder, node, part, finder->start_ms, before_ms).time_ms;
+        if (time_ms < before_ms)
+            enter(finder, (struct tq_key){ time_ms, node->number });
+    }
     int64_t slots = 0;
-    while (plan->sweep.count > 0) {
-        struct tq_key due = plan->sweep.items[0].key;
-        if (due.major >= before_ms || (slots >= part->count_so_far && due.major > finder->start_ms))
-            break;
-        const struct tq_node *node = &cluster_of(plan)->nodes[tq_heap_pop(&plan->sweep).value];
-        finder->start_ms = due.major;
-        struct tq_window window;
-        int64_t node_slots = look_at(finder, node, part, &window);
+    while (plan->sweep.count > 0 &&
+           (slots < part->count_so_far || plan->sweep.items[0].key.major == finder->start_ms)) {
+        finder->start_ms = plan->sweep.items[0].key.major;
+        const struct tq_node *node = &cluster_of(plan)->nodes[tq_heap_pop(&plan->sweep)];
+        int64_t node_slots = look_at(finder, node, part);
         slots += node_slots - plan->nodes[node->number].slots;
         plan->nodes[node->number].slots = node_slots;
-        due.major = window.is_covered ? window.same_until_ms
-                                      : next_chance(finder, node, part, due.major, before_ms);
-        if (due.major < before_ms)
-            enter(finder, due);
+        int64_t time_ms = next_change_ms(finder, node, part, before_ms);
+        if (time_ms < before_ms)
+            enter(finder, (struct tq_key){ time_ms, node->number });
     }
     return slots >= part->count_so_far;
 }
@@ -176,28 +236,23 @@ static void list_offers(struct finder *finder, const struct tq_part *part)
     /* The last sweep was that of the smallest part, so it marked every node that any part can use.
      */
     for (const struct tq_node *node = usable_from(finder, 0); node;
-         node = usable_from(finder, node->number + 1)) {
-        struct tq_window window;
-        if (plan->nodes[node->number].slots > 0 && look_at(finder, node, part, &window) > 0)
+         node = usable_from(finder, node->number + 1))
+        if (plan->nodes[node->number].slots > 0 && look_at(finder, node, part) > 0)
             enter(finder,
-                  tq_cluster_key(cluster_of(plan), node->number, window.at_start[TQ_MILLICORES]));
-    }
+                  tq_cluster_key(cluster_of(plan), node->number, finder->offer.idle_millicores));
 }
 
 static bool next_offer_later(void *self, const struct tq_part *part, bool restart,
                              struct tq_offer *offer)
 {
     struct finder *finder = self;
+    struct tq_heap *offers = &finder->plan->sweep;
     if (restart)
         list_offers(finder, part);
-    if (finder->plan->sweep.count == 0)
+    if (offers->count == 0 ||
+        look_at(finder, &cluster_of(finder->plan)->nodes[tq_heap_pop(offers)], part) == 0)
         return false;
-    const struct tq_node *node =
-        &cluster_of(finder->plan)->nodes[tq_heap_pop(&finder->plan->sweep).value];
-    struct tq_window window;
-    if (look_at(finder, node, part, &window) == 0)
-        return false;
-    *offer = offer_of(finder, node, &window);
+    *offer = finder->offer;
     return true;
 }
 
@@ -207,6 +262,8 @@ int64_t tq_plan_place_later(struct tq_plan *plan, const struct tq_job *job, int6
     const tq_parts *parts = &job->shape->parts;
     struct finder finder;
     begin(&finder, plan, job);
+    if (job->shape->node_count == 1 || tq_shape_smallest_part(job->shape)->count_so_far == 1)
+        return place_on_one_node(&finder, from_ms, before_ms);
     finder.start_ms = from_ms;
     for (size_t p = 0; p < parts->count;) {
         int64_t earlier_ms = finder.start_ms;
@@ -234,14 +291,17 @@ static bool affects(const struct tq_plan *plan, const struct tq_job *job,
     struct tq_resources need = least_need(job->shape, tq_shape_smallest_part(job->shape), node);
     int64_t from_ms = tq_max(plan->view->now_ms, change->from_ms - job->limit_ms + 1);
     int64_t before_ms = tq_min(change->until_ms, job->start_ms + !is_held);
-    return tq_profile_next_fit(tq_plan_profile(plan, change->node), &need, from_ms, job->limit_ms,
-                               before_ms) < before_ms;
+    const struct tq_profile *profile = tq_plan_profile(plan, change->node);
+    return tq_profile_next_fit(profile, &need, from_ms, job->limit_ms, before_ms).time_ms <
+           before_ms;
 }
 
 bool tq_plan_may_differ(const struct tq_plan *plan, const struct tq_job *job, bool is_held)
 {
+    /* Most changes are dismissed at a glance, but one node is sooner searched than reasoned about.
+     */
     if (job->start_ms <= plan->view->now_ms ||
-        !tq_change_log_reaches(&plan->changes, job->booked_at, 2 * job->shape->node_count))
+        !tq_change_log_reaches(&plan->changes, job->booked_at, 4 * (job->shape->node_count - 1)))
         return true;
     for (uint64_t position = job->booked_at; position < plan->changes.end; position++)
         if (affects(plan, job, tq_change_at(&plan->changes, position), is_held))

@@ -5,11 +5,6 @@
 
 #include "core/room.h"
 
-static int64_t *amounts_of(const struct tq_profile *profile, size_t step)
-{
-    return profile->amounts.items + step * profile->width;
-}
-
 static bool reserve_steps(struct tq_profile *profile, size_t steps, size_t width)
 {
     return TQ_RESERVE(profile->times, steps) && TQ_RESERVE(profile->amounts, steps * width);
@@ -51,6 +46,8 @@ static size_t step_at(const struct tq_profile *profile, int64_t time_ms)
 {
     const int64_t *times = profile->times.items;
     size_t step = 0;
+    if (tq_profile_begin_ms(profile, 1) > time_ms)
+        return 0;
     for (size_t span = profile->times.count; span > 1; span -= span / 2)
         step += times[step + span / 2] <= time_ms ? span / 2 : 0;
     return step;
@@ -61,7 +58,7 @@ static void shift_steps(struct tq_profile *profile, size_t from, size_t to)
 {
     size_t moved = profile->times.count - from;
     memmove(profile->times.items + to, profile->times.items + from, moved * sizeof(int64_t));
-    memmove(amounts_of(profile, to), amounts_of(profile, from),
+    memmove(tq_profile_amounts(profile, to), tq_profile_amounts(profile, from),
             moved * profile->width * sizeof(int64_t));
     profile->times.count = to + moved;
 }
@@ -81,7 +78,7 @@ static void join_if_equal(struct tq_profile *profile, size_t step)
 {
     if (step == 0)
         return;
-    const int64_t *before = amounts_of(profile, step - 1);
+    const int64_t *before = tq_profile_amounts(profile, step - 1);
     for (size_t at = 0; at < profile->width; at++)
         if (before[at] != before[profile->width + at])
             return;
@@ -98,10 +95,11 @@ bool tq_profile_add(struct tq_profile *profile, int64_t from_ms, int64_t until_m
         return false;
     size_t first = split_at(profile, from_ms);
     size_t end = split_at(profile, until_ms);
-    int64_t *stop = amounts_of(profile, end);
+    int64_t *stop = tq_profile_amounts(profile, end);
     for (size_t at = 0; at < width; at++)
         if (change[at])
-            for (int64_t *amounts = amounts_of(profile, first); amounts < stop; amounts += width)
+            for (int64_t *amounts = tq_profile_amounts(profile, first); amounts < stop;
+                 amounts += width)
                 amounts[at] += change[at];
     join_if_equal(profile, end);
     join_if_equal(profile, first);
@@ -116,43 +114,65 @@ void tq_profile_forget_before(struct tq_profile *profile, int64_t time_ms)
     }
 }
 
-int64_t tq_profile_next_fit(const struct tq_profile *profile, const struct tq_resources *need,
-                            int64_t from_ms, int64_t duration_ms, int64_t before_ms)
+/* Cores alone are what most jobs on most sites are short of, so they are looked at first. */
+static inline bool lacks(const int64_t *amounts, const struct tq_resources *need, bool needs_more)
 {
-    const int64_t *times = profile->times.items;
-    size_t count = profile->times.count;
-    for (size_t step = step_at(profile, from_ms);
-         step < count && times[step] < from_ms + duration_ms; step++) {
-        if (tq_room_covers(amounts_of(profile, step), need))
-            continue;
-        if (step + 1 == count || times[step + 1] >= before_ms)
-            return before_ms;
-        from_ms = times[step + 1];
+    return amounts[TQ_MILLICORES] < need->of[TQ_MILLICORES] ||
+           (needs_more && !tq_room_covers(amounts, need));
+}
+
+static bool needs_more_than_cores(const struct tq_resources *need)
+{
+    return (need->of[TQ_MEMORY_MIB] | need->of[TQ_DISK_MIB] | need->of[TQ_MILLIGPUS]) != 0;
+}
+
+/* The first step from `step` on that lacks something or begins at `until_ms` or later. */
+static inline size_t covered_until(const struct tq_profile *profile,
+                                   const struct tq_resources *need, size_t step, int64_t until_ms)
+{
+    bool needs_more = needs_more_than_cores(need);
+    const int64_t *amounts = tq_profile_amounts(profile, step);
+    for (; step < profile->times.count && profile->times.items[step] < until_ms &&
+           !lacks(amounts, need, needs_more);
+         amounts += profile->width)
+        step++;
+    return step;
+}
+
+struct tq_fit tq_profile_next_fit(const struct tq_profile *profile, const struct tq_resources *need,
+                                  int64_t from_ms, int64_t duration_ms, int64_t before_ms)
+{
+    bool needs_more = needs_more_than_cores(need);
+    for (size_t step = step_at(profile, from_ms);;) {
+        const int64_t *amounts = tq_profile_amounts(profile, step);
+        for (; step < profile->times.count && lacks(amounts, need, needs_more);
+             amounts += profile->width)
+            step++;
+        struct tq_fit fit = { tq_max(from_ms, tq_profile_begin_ms(profile, step)), step };
+        if (fit.time_ms >= before_ms)
+            return fit;
+        step = covered_until(profile, need, step + 1, fit.time_ms + duration_ms);
+        if (tq_profile_begin_ms(profile, step) >= fit.time_ms + duration_ms)
+            return fit;
     }
-    return from_ms;
 }
 
 struct tq_window tq_profile_window(const struct tq_profile *profile,
                                    const struct tq_resources *need, int64_t from_ms,
-                                   int64_t duration_ms, int64_t *least)
+                                   int64_t duration_ms)
 {
-    const int64_t *times = profile->times.items;
-    size_t count = profile->times.count;
     size_t first = step_at(profile, from_ms);
-    size_t end = first;
-    for (; end < count && times[end] < from_ms + duration_ms; end++)
-        if (!tq_room_covers(amounts_of(profile, end), need))
-            return (struct tq_window){ .short_at_ms = tq_max(times[end], from_ms) };
-    struct tq_window window = { .is_covered = true,
-                                .at_start = amounts_of(profile, first),
-                                .same_until_ms = first + 1 < count ? times[first + 1] : INT64_MAX };
-    if (end < count)
-        window.same_until_ms = tq_min(window.same_until_ms, times[end] - duration_ms + 1);
+    size_t end = covered_until(profile, need, first, from_ms + duration_ms);
+    return (struct tq_window){ first, end,
+                               tq_profile_begin_ms(profile, end) >= from_ms + duration_ms };
+}
+
+void tq_profile_least(const struct tq_profile *profile, struct tq_window window, int64_t *least)
+{
     for (size_t at = 0; at < profile->width; at++) {
-        int64_t lowest = window.at_start[at];
-        for (size_t step = first + 1; step < end; step++)
-            lowest = tq_min(lowest, amounts_of(profile, step)[at]);
+        int64_t lowest = INT64_MAX;
+        for (size_t step = window.first; step < window.end; step++)
+            lowest = tq_min(lowest, tq_profile_amounts(profile, step)[at]);
         least[at] = lowest;
     }
-    return window;
 }

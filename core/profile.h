@@ -23,21 +23,38 @@ bool tq_profile_add(struct tq_profile *profile, int64_t from_ms, int64_t until_m
 /* Afterwards, earlier times read as `time_ms` does. */
 void tq_profile_forget_before(struct tq_profile *profile, int64_t time_ms);
 
-/* The first time from `from_ms` on at which `need` stays covered for `duration_ms`; or, if there is
- * none before `before_ms`, some time that is not. */
-int64_t tq_profile_next_fit(const struct tq_profile *profile, const struct tq_resources *need,
-                            int64_t from_ms, int64_t duration_ms, int64_t before_ms);
-
-struct tq_window {
-    bool is_covered;
-    int64_t short_at_ms; /* if not: when `need` is first not covered. The rest is then unset. */
-    const int64_t *at_start;
-    int64_t same_until_ms; /* a window that starts later, but before this, spans the same steps */
+struct tq_fit {
+    int64_t time_ms;
+    size_t step; /* the one in force then */
 };
 
-/* Looks at the time from `from_ms` for `duration_ms`, and writes the least of each amount. */
+/* The first time from `from_ms` on at which `need` stays covered for `duration_ms`; or, if there is
+ * none before `before_ms`, some time that is not. */
+struct tq_fit tq_profile_next_fit(const struct tq_profile *profile, const struct tq_resources *need,
+                                  int64_t from_ms, int64_t duration_ms, int64_t before_ms);
+
+/* The steps that a stretch of time spans. */
+struct tq_window {
+    size_t first, end;
+    bool is_covered; /* if not, `end` is the first step that lacks something */
+};
+
 struct tq_window tq_profile_window(const struct tq_profile *profile,
                                    const struct tq_resources *need, int64_t from_ms,
-                                   int64_t duration_ms, int64_t *least);
+                                   int64_t duration_ms);
+
+/* Writes the least of each amount in a covered window. */
+void tq_profile_least(const struct tq_profile *profile, struct tq_window window, int64_t *least);
+
+static inline int64_t *tq_profile_amounts(const struct tq_profile *profile, size_t step)
+{
+    return profile->amounts.items + step * profile->width;
+}
+
+/* INT64_MAX for the step after the last. */
+static inline int64_t tq_profile_begin_ms(const struct tq_profile *profile, size_t step)
+{
+    return step < profile->times.count ? profile->times.items[step] : INT64_MAX;
+}
 
 #endif

@@ -119,7 +119,7 @@ bool tq_search_queue(struct tq_view *view, struct tq_trial *trial)
     bool has_loose_refusal = false;
     nominate_from_every_bucket(&search);
     while (view->candidates.count > 0 && !view->out_of_memory) {
-        struct tq_job *job = view->jobs.records.items[tq_heap_pop(&view->candidates).value];
+        struct tq_job *job = view->jobs.records.items[tq_heap_pop(&view->candidates)];
         search.after = tq_job_key(job);
         if (is_eligible(view, trial, job)) {
             struct tq_verdict verdict = trial->try_start(trial->self, job);

@@ -52,7 +52,7 @@ static bool export_jobs(const struct tq_view *view, struct tq_state *state)
             had_memory = tq_heap_push(&by_number, (struct tq_key){ job->number, 0 }, slot);
     }
     while (had_memory && by_number.count > 0)
-        had_memory = export_job(view, jobs->records.items[tq_heap_pop(&by_number).value],
+        had_memory = export_job(view, jobs->records.items[tq_heap_pop(&by_number)],
                                 &state->jobs[state->job_count++]);
     free(by_number.items);
     return had_memory;

@@ -163,7 +163,7 @@ static int end(struct sim *sim, size_t slot)
 static int play_round(struct sim *sim)
 {
     while (next_end_ms(sim) == sim->now.time_ms)
-        if (end(sim, tq_heap_pop(&sim->ends).value) != 0)
+        if (end(sim, tq_heap_pop(&sim->ends)) != 0)
             return -1;
     while (next_submit_ms(sim) == sim->now.time_ms)
         if (submit_next(sim) != 0)
@@ -178,7 +178,7 @@ static int list_ending(struct sim *sim)
 {
     sim->ending.count = 0;
     while (next_end_ms(sim) == sim->now.time_ms) {
-        size_t slot = tq_heap_pop(&sim->ends).value;
+        size_t slot = tq_heap_pop(&sim->ends);
         const struct tq_attempt *attempt = &sim->attempts.items[slot];
         int64_t limit_ms = tq_trace_job_limit_ms(&sim->trace->jobs.items[attempt->row]);
         bool is_at_limit = attempt->end_ms == attempt->start_ms + limit_ms;

@@ -14,7 +14,8 @@ struct tq_key {
 
 static inline bool tq_key_before(struct tq_key a, struct tq_key b)
 {
-    return a.major < b.major || (a.major == b.major && a.minor < b.minor);
+    /* The outcome is hard to predict, so this takes no branch. */
+    return (a.major < b.major) | ((a.major == b.major) & (a.minor < b.minor));
 }
 
 enum {
