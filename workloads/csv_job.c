@@ -17,17 +17,21 @@ static int64_t value_or(const struct tq_csv_row *row, enum tq_csv_column column,
     return has(row, column) ? row->values[column] : fallback;
 }
 
-static int add_text(struct tq_trace *trace, const struct tq_csv_row *row, enum tq_csv_column column,
-                    tq_text *number, struct tq_error *err)
+static int add_filled_text(struct tq_trace *trace, const struct tq_csv_row *row,
+                           enum tq_csv_column column, tq_text *number, struct tq_error *err)
 {
-    if (!has(row, column))
-        return 0;
     struct tq_span text = row->cells[column];
     if (column == TQ_CSV_FEATURES)
         text = tq_span_trim(text);
     if (tq_csv_is_guarded(text.text, text.length))
         text = tq_span_after(text, 1);
     return tq_trace_add_text(trace, text.text, text.length, number, err);
+}
+
+static inline int add_text(struct tq_trace *trace, const struct tq_csv_row *row,
+                           enum tq_csv_column column, tq_text *number, struct tq_error *err)
+{
+    return has(row, column) ? add_filled_text(trace, row, column, number, err) : 0;
 }
 
 /* Only a number that is written back the same way is kept as one: "007" is a name. */

@@ -18,6 +18,8 @@ static size_t separator_length(struct tq_span text, enum tq_decimal_mark mark)
         mark == TQ_DECIMAL_COMMA ? "." : ",", " ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x99",
     };
     for (size_t at = 0; at < TQ_COUNT_OF(separators); at++) {
+        if (text.length == 0 || text.text[0] != separators[at][0])
+            continue;
         size_t length = strlen(separators[at]);
         if (text.length > length && memcmp(text.text, separators[at], length) == 0)
             return count_digits(tq_span_after(text, length)) == 3 ? length : 0;
