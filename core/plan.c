@@ -29,16 +29,17 @@ void tq_plan_free(struct tq_plan *plan)
 static void add(struct tq_plan *plan, struct tq_profile *profile, const struct tq_run *run,
                 int64_t from_ms, int64_t until_ms, enum tq_direction direction)
 {
-    int64_t change[TQ_MAX_ROOM_WIDTH];
-    memset(change, 0, profile->width * sizeof *change);
-    tq_room_apply(change, run, direction);
+    int64_t now_ms = plan->view->now_ms;
+    struct tq_profile_change change = {
+        from_ms, until_ms, direction, &run->held, tq_run_gpu_share(run), run->devices
+    };
     /* The past no longer matters, and changing it too saves a step. */
-    if (from_ms <= plan->view->now_ms) {
-        tq_profile_forget_before(profile, plan->view->now_ms);
-        from_ms = INT64_MIN;
+    if (from_ms <= now_ms) {
+        tq_profile_forget_before(profile, now_ms);
+        change.from_ms = INT64_MIN;
     }
-    if (until_ms > plan->view->now_ms)
-        tq_view_had_memory(plan->view, tq_profile_add(profile, from_ms, until_ms, change));
+    if (until_ms > now_ms)
+        tq_view_had_memory(plan->view, tq_profile_add(profile, &change));
 }
 
 static void log_runs(struct tq_plan *plan, const tq_runs *runs, int64_t from_ms, int64_t until_ms)

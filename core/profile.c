@@ -5,102 +5,111 @@
 
 #include "core/room.h"
 
-static bool reserve_steps(struct tq_profile *profile, size_t steps, size_t width)
+enum {
+    TIME,
+    AMOUNTS
+};
+
+static size_t stride_of(const struct tq_profile *profile)
 {
-    return TQ_RESERVE(profile->times, steps) && TQ_RESERVE(profile->amounts, steps * width);
+    return AMOUNTS + profile->width;
 }
 
-static void fill(struct tq_profile *profile, const int64_t *times, const int64_t *amounts,
-                 size_t steps)
+static int64_t *row_of(const struct tq_profile *profile, size_t step)
 {
-    memcpy(profile->times.items, times, steps * sizeof *times);
-    memcpy(profile->amounts.items, amounts, steps * profile->width * sizeof *amounts);
-    profile->times.count = steps;
+    return profile->rows.items + step * stride_of(profile);
 }
 
 bool tq_profile_set(struct tq_profile *profile, const int64_t *amounts, size_t width)
 {
-    if (!reserve_steps(profile, 1, width))
+    if (!TQ_RESERVE(profile->rows, 2 * (AMOUNTS + width)))
         return false;
     profile->width = width;
-    fill(profile, &(int64_t){ INT64_MIN }, amounts, 1);
+    profile->steps = 1;
+    for (size_t step = 0; step < 2; step++) {
+        row_of(profile, step)[TIME] = step ? INT64_MAX : INT64_MIN;
+        memcpy(row_of(profile, step) + AMOUNTS, amounts, width * sizeof *amounts);
+    }
     return true;
 }
 
 bool tq_profile_copy(struct tq_profile *profile, const struct tq_profile *original)
 {
-    if (!reserve_steps(profile, original->times.count, original->width))
+    size_t size = (original->steps + 1) * stride_of(original);
+    if (!TQ_RESERVE(profile->rows, size))
         return false;
     profile->width = original->width;
-    fill(profile, original->times.items, original->amounts.items, original->times.count);
+    profile->steps = original->steps;
+    memcpy(profile->rows.items, original->rows.items, size * sizeof *original->rows.items);
     return true;
 }
 
 void tq_profile_free(struct tq_profile *profile)
 {
-    free(profile->times.items);
-    free(profile->amounts.items);
+    free(profile->rows.items);
 }
 
-static size_t step_at(const struct tq_profile *profile, int64_t time_ms)
+static inline size_t step_at(const struct tq_profile *profile, int64_t time_ms)
 {
-    const int64_t *times = profile->times.items;
     size_t step = 0;
     if (tq_profile_begin_ms(profile, 1) > time_ms)
         return 0;
-    for (size_t span = profile->times.count; span > 1; span -= span / 2)
-        step += times[step + span / 2] <= time_ms ? span / 2 : 0;
+    for (size_t span = profile->steps; span > 1; span -= span / 2)
+        step += tq_profile_begin_ms(profile, step + span / 2) <= time_ms ? span / 2 : 0;
     return step;
 }
 
 /* Moves the steps from `from` on so that they begin at `to`. */
 static void shift_steps(struct tq_profile *profile, size_t from, size_t to)
 {
-    size_t moved = profile->times.count - from;
-    memmove(profile->times.items + to, profile->times.items + from, moved * sizeof(int64_t));
-    memmove(tq_profile_amounts(profile, to), tq_profile_amounts(profile, from),
-            moved * profile->width * sizeof(int64_t));
-    profile->times.count = to + moved;
+    size_t moved = profile->steps - from;
+    memmove(row_of(profile, to), row_of(profile, from),
+            (moved + 1) * stride_of(profile) * sizeof(int64_t));
+    profile->steps = to + moved;
 }
 
-/* Returns the step that begins at `time_ms`. There must be room for one more. */
-static size_t split_at(struct tq_profile *profile, int64_t time_ms)
+/* Makes a step begin at `time_ms`, which lies within `step`, and returns it. */
+static size_t split(struct tq_profile *profile, size_t step, int64_t time_ms)
 {
-    size_t step = step_at(profile, time_ms);
-    if (profile->times.items[step] == time_ms)
+    if (tq_profile_begin_ms(profile, step) == time_ms)
         return step;
     shift_steps(profile, step, step + 1);
-    profile->times.items[step + 1] = time_ms;
+    row_of(profile, step + 1)[TIME] = time_ms;
     return step + 1;
 }
 
-static void join_if_equal(struct tq_profile *profile, size_t step)
+static inline void join_if_equal(struct tq_profile *profile, size_t step)
 {
     if (step == 0)
         return;
     const int64_t *before = tq_profile_amounts(profile, step - 1);
+    const int64_t *after = tq_profile_amounts(profile, step);
     for (size_t at = 0; at < profile->width; at++)
-        if (before[at] != before[profile->width + at])
+        if (before[at] != after[at])
             return;
     shift_steps(profile, step + 1, step);
 }
 
-bool tq_profile_add(struct tq_profile *profile, int64_t from_ms, int64_t until_ms,
-                    const int64_t *change)
+bool tq_profile_add(struct tq_profile *profile, const struct tq_profile_change *change)
 {
-    size_t width = profile->width;
-    if (from_ms >= until_ms)
+    size_t stride = stride_of(profile);
+    if (change->from_ms >= change->until_ms)
         return true;
-    if (!reserve_steps(profile, profile->times.count + 2, width))
+    if (!TQ_RESERVE(profile->rows, (profile->steps + 3) * stride))
         return false;
-    size_t first = split_at(profile, from_ms);
-    size_t end = split_at(profile, until_ms);
-    int64_t *stop = tq_profile_amounts(profile, end);
-    for (size_t at = 0; at < width; at++)
-        if (change[at])
-            for (int64_t *amounts = tq_profile_amounts(profile, first); amounts < stop;
-                 amounts += width)
-                amounts[at] += change[at];
+    size_t first = split(profile, step_at(profile, change->from_ms), change->from_ms);
+    size_t end = split(profile, step_at(profile, change->until_ms), change->until_ms);
+    int64_t *stop = row_of(profile, end);
+    int64_t added[TQ_RESOURCE_COUNT];
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        added[r] = change->factor * change->change->of[r];
+    for (int64_t *row = row_of(profile, first); row < stop; row += stride)
+        for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+            row[AMOUNTS + r] += added[r];
+    for (uint64_t rest = change->which; rest; rest &= rest - 1)
+        for (int64_t *row = row_of(profile, first); row < stop; row += stride)
+            row[AMOUNTS + TQ_RESOURCE_COUNT + __builtin_ctzll(rest)] +=
+                change->factor * change->further;
     join_if_equal(profile, end);
     join_if_equal(profile, first);
     return true;
@@ -108,17 +117,11 @@ bool tq_profile_add(struct tq_profile *profile, int64_t from_ms, int64_t until_m
 
 void tq_profile_forget_before(struct tq_profile *profile, int64_t time_ms)
 {
-    if (profile->times.count > 1 && profile->times.items[1] <= time_ms) {
-        shift_steps(profile, step_at(profile, time_ms), 0);
-        profile->times.items[0] = INT64_MIN;
+    size_t step = step_at(profile, time_ms);
+    if (step > 0) {
+        shift_steps(profile, step, 0);
+        row_of(profile, 0)[TIME] = INT64_MIN;
     }
-}
-
-/* Cores alone are what most jobs on most sites are short of, so they are looked at first. */
-static inline bool lacks(const int64_t *amounts, const struct tq_resources *need, bool needs_more)
-{
-    return amounts[TQ_MILLICORES] < need->of[TQ_MILLICORES] ||
-           (needs_more && !tq_room_covers(amounts, need));
 }
 
 static bool needs_more_than_cores(const struct tq_resources *need)
@@ -126,15 +129,19 @@ static bool needs_more_than_cores(const struct tq_resources *need)
     return (need->of[TQ_MEMORY_MIB] | need->of[TQ_DISK_MIB] | need->of[TQ_MILLIGPUS]) != 0;
 }
 
-/* The first step from `step` on that lacks something or begins at `until_ms` or later. */
+static inline bool lacks(const int64_t *row, const struct tq_resources *need, bool needs_more)
+{
+    return row[AMOUNTS + TQ_MILLICORES] < need->of[TQ_MILLICORES] ||
+           (needs_more && !tq_room_covers(row + AMOUNTS, need));
+}
+
+/* The first step from `step` on that lacks something, or begins at `until_ms` or later. */
 static inline size_t covered_until(const struct tq_profile *profile,
                                    const struct tq_resources *need, size_t step, int64_t until_ms)
 {
     bool needs_more = needs_more_than_cores(need);
-    const int64_t *amounts = tq_profile_amounts(profile, step);
-    for (; step < profile->times.count && profile->times.items[step] < until_ms &&
-           !lacks(amounts, need, needs_more);
-         amounts += profile->width)
+    for (const int64_t *row = row_of(profile, step);
+         row[TIME] < until_ms && !lacks(row, need, needs_more); row += stride_of(profile))
         step++;
     return step;
 }
@@ -144,11 +151,10 @@ struct tq_fit tq_profile_next_fit(const struct tq_profile *profile, const struct
 {
     bool needs_more = needs_more_than_cores(need);
     for (size_t step = step_at(profile, from_ms);;) {
-        const int64_t *amounts = tq_profile_amounts(profile, step);
-        for (; step < profile->times.count && lacks(amounts, need, needs_more);
-             amounts += profile->width)
+        const int64_t *row = row_of(profile, step);
+        for (; row[TIME] < before_ms && lacks(row, need, needs_more); row += stride_of(profile))
             step++;
-        struct tq_fit fit = { tq_max(from_ms, tq_profile_begin_ms(profile, step)), step };
+        struct tq_fit fit = { tq_max(from_ms, row[TIME]), step };
         if (fit.time_ms >= before_ms)
             return fit;
         step = covered_until(profile, need, step + 1, fit.time_ms + duration_ms);

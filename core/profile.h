@@ -6,19 +6,39 @@
 #include "core/resources.h"
 
 struct tq_profile {
-    size_t width;              /* amounts a step; the first are those of struct tq_resources */
-    TQ_ARRAY(int64_t) times;   /* when each step begins. The last lasts for ever. */
-    TQ_ARRAY(int64_t) amounts; /* step after step; no two neighbours are equal */
+    size_t width; /* amounts a step; the first are those of struct tq_resources */
+    size_t steps;
+    /* For each step, the time at which it begins and then its amounts. The first begins at
+     * INT64_MIN, and a row more, at INT64_MAX, ends every scan. */
+    TQ_ARRAY(int64_t) rows;
 };
+
+static inline int64_t tq_profile_begin_ms(const struct tq_profile *profile, size_t step)
+{
+    return profile->rows.items[step * (1 + profile->width)];
+}
+
+static inline const int64_t *tq_profile_amounts(const struct tq_profile *profile, size_t step)
+{
+    return profile->rows.items + step * (1 + profile->width) + 1;
+}
 
 /* Those that return bool give false without memory, and then change nothing. Start from zero. */
 bool tq_profile_set(struct tq_profile *profile, const int64_t *amounts, size_t width);
 bool tq_profile_copy(struct tq_profile *profile, const struct tq_profile *original);
 void tq_profile_free(struct tq_profile *profile);
 
-/* Adds `change` from `from_ms` until just before `until_ms`. */
-bool tq_profile_add(struct tq_profile *profile, int64_t from_ms, int64_t until_ms,
-                    const int64_t *change);
+/* From `from_ms` until just before `until_ms`, adds `factor` times `change` to the resources, and
+ * `factor` times `further` to each of the later amounts that has its bit in `which`. */
+struct tq_profile_change {
+    int64_t from_ms, until_ms;
+    int64_t factor;
+    const struct tq_resources *change;
+    int64_t further;
+    uint64_t which;
+};
+
+bool tq_profile_add(struct tq_profile *profile, const struct tq_profile_change *change);
 
 /* Afterwards, earlier times read as `time_ms` does. */
 void tq_profile_forget_before(struct tq_profile *profile, int64_t time_ms);
@@ -45,16 +65,5 @@ struct tq_window tq_profile_window(const struct tq_profile *profile,
 
 /* Writes the least of each amount in a covered window. */
 void tq_profile_least(const struct tq_profile *profile, struct tq_window window, int64_t *least);
-
-static inline int64_t *tq_profile_amounts(const struct tq_profile *profile, size_t step)
-{
-    return profile->amounts.items + step * profile->width;
-}
-
-/* INT64_MAX for the step after the last. */
-static inline int64_t tq_profile_begin_ms(const struct tq_profile *profile, size_t step)
-{
-    return step < profile->times.count ? profile->times.items[step] : INT64_MAX;
-}
 
 #endif

@@ -53,11 +53,10 @@ uint64_t tq_request_hash(const struct tq_request *request)
 
 bool tq_request_equal(const struct tq_request *a, const struct tq_request *b)
 {
-    if (a->vnodes != b->vnodes || a->apart != b->apart || a->exclusive != b->exclusive)
+    if (a->vnodes != b->vnodes || a->apart != b->apart || a->exclusive != b->exclusive ||
+        memcmp(&a->each, &b->each, sizeof a->each) != 0 ||
+        memcmp(&a->total, &b->total, sizeof a->total) != 0)
         return false;
-    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
-        if (a->each.of[r] != b->each.of[r] || a->total.of[r] != b->total.of[r])
-            return false;
     if (!a->features || !b->features)
         return a->features == b->features;
     return strcmp(a->features, b->features) == 0;

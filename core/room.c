@@ -39,14 +39,13 @@ int64_t tq_class_slots(const struct tq_node_class *node_class, const struct tq_p
     return tq_room_slots(room, node_class, part);
 }
 
-static struct tq_run run_of(uint32_t node, const struct tq_part *part, int64_t vnodes)
+static void set_run(struct tq_run *run, uint32_t node, const struct tq_part *part, int64_t vnodes)
 {
-    struct tq_run run = { .node = node,
-                          .vnodes = (uint32_t)vnodes,
-                          .vnode_millicores = part->need.of[TQ_MILLICORES] };
+    run->node = node;
+    run->vnodes = (uint32_t)vnodes;
+    run->vnode_millicores = part->need.of[TQ_MILLICORES];
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
-        run.held.of[r] = vnodes * part->need.of[r];
-    return run;
+        run->held.of[r] = vnodes * part->need.of[r];
 }
 
 static uint64_t first_idle_devices(const int64_t *room, int64_t milligpus)
@@ -85,7 +84,7 @@ static size_t fraction_runs(const struct tq_offer *offer, const struct tq_part *
     for (uint64_t used = 0; vnodes > 0; count++) {
         size_t device = fullest_device(offer, milligpus, used);
         int64_t here = tq_min(vnodes, offer->room[TQ_RESOURCE_COUNT + device] / milligpus);
-        runs[count] = run_of(offer->node, part, here);
+        set_run(&runs[count], offer->node, part, here);
         runs[count].devices = UINT64_C(1) << device;
         used |= runs[count].devices;
         vnodes -= here;
@@ -99,7 +98,7 @@ size_t tq_offer_runs(const struct tq_offer *offer, const struct tq_part *part, i
     int64_t milligpus = part->need.of[TQ_MILLIGPUS];
     if (milligpus > 0 && milligpus < TQ_MILLI && !part->exclusive)
         return fraction_runs(offer, part, vnodes, runs);
-    runs[0] = run_of(offer->node, part, vnodes);
+    set_run(runs, offer->node, part, vnodes);
     if (part->exclusive)
         runs[0].held = offer->node_class->capacity;
     runs[0].devices = first_idle_devices(offer->room, runs[0].held.of[TQ_MILLIGPUS]);

@@ -78,16 +78,19 @@ enum tq_direction {
     TQ_GIVE = 1
 };
 
+/* What a run holds of each of its devices. */
+static inline int64_t tq_run_gpu_share(const struct tq_run *run)
+{
+    return tq_min(run->held.of[TQ_MILLIGPUS], TQ_MILLI);
+}
+
 static inline void tq_room_apply(int64_t *room, const struct tq_run *run,
                                  enum tq_direction direction)
 {
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
         room[r] += direction * run->held.of[r];
-    if (!run->devices)
-        return;
-    int64_t share = direction * tq_min(run->held.of[TQ_MILLIGPUS], TQ_MILLI);
     for (uint64_t rest = run->devices; rest; rest &= rest - 1)
-        room[TQ_RESOURCE_COUNT + __builtin_ctzll(rest)] += share;
+        room[TQ_RESOURCE_COUNT + __builtin_ctzll(rest)] += direction * tq_run_gpu_share(run);
 }
 
 /* A node that could take some vnodes. */

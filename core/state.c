@@ -80,11 +80,10 @@ static bool is_sound(const struct tq_run *run, const struct tq_node_class *node_
         !tq_room_covers(node_class->capacity.of, &run->held) ||
         (device_count < TQ_MAX_GPUS_PER_NODE && run->devices >> device_count))
         return false;
-    int64_t held_milligpus = run->held.of[TQ_MILLIGPUS];
-    int64_t shared = 0;
+    int64_t on_devices = 0;
     for (uint64_t rest = run->devices; rest; rest &= rest - 1)
-        shared += tq_min(held_milligpus, TQ_MILLI);
-    return shared == held_milligpus;
+        on_devices += tq_run_gpu_share(run);
+    return on_devices == run->held.of[TQ_MILLIGPUS];
 }
 
 /* Whether the runs lie in order on this site's nodes and fit there: now, or else on empty nodes. */

@@ -2,12 +2,6 @@
 
 #include "core/base/table.h"
 
-/* A hash of the key stands in for the treap's random weight, so equal input gives an equal tree. */
-static uint64_t weight(const struct tq_link *link)
-{
-    return tq_hash_word(0, tq_hash_word(1, (uint64_t)link->key.minor));
-}
-
 static void replace(struct tq_tree *tree, const struct tq_link *old, struct tq_link *link)
 {
     struct tq_link *parent = old->parent;
@@ -62,7 +56,9 @@ static void attach_leaf(struct tq_tree *tree, struct tq_link *link)
 
 void tq_tree_insert(struct tq_tree *tree, struct tq_link *link, struct tq_key key)
 {
-    *link = (struct tq_link){ .key = key };
+    /* A hash stands in for the treap's random weight, so equal input gives an equal tree. */
+    uint64_t weight = tq_hash_word(0, tq_hash_word(1, (uint64_t)key.minor));
+    *link = (struct tq_link){ .key = key, .weight = weight };
     if (tree->summarize)
         tree->summarize(link);
     if (!tree->root) {
@@ -71,8 +67,7 @@ void tq_tree_insert(struct tq_tree *tree, struct tq_link *link, struct tq_key ke
     }
     attach_leaf(tree, link);
     tq_tree_refresh(tree, link->parent);
-    uint64_t own_weight = weight(link);
-    while (link->parent && weight(link->parent) < own_weight)
+    while (link->parent && link->parent->weight < weight)
         rotate_up(tree, link);
 }
 
@@ -84,7 +79,7 @@ void tq_tree_remove(struct tq_tree *tree, struct tq_link *link)
         tree->last = tq_link_step(link, TQ_LEFT);
     struct tq_link **child = link->child;
     while (child[TQ_LEFT] && child[TQ_RIGHT])
-        rotate_up(tree, child[weight(child[TQ_LEFT]) < weight(child[TQ_RIGHT])]);
+        rotate_up(tree, child[child[TQ_LEFT]->weight < child[TQ_RIGHT]->weight]);
     replace(tree, link, child[child[TQ_LEFT] == NULL]);
     tq_tree_refresh(tree, link->parent);
 }

@@ -9,13 +9,15 @@
 #include <stdint.h>
 
 struct tq_key {
-    int64_t major, minor; /* `minor` is unique within a tree */
+    int64_t major, minor; /* `minor` is not negative, and is unique within a tree */
 };
 
 static inline bool tq_key_before(struct tq_key a, struct tq_key b)
 {
-    /* The outcome is hard to predict, so this takes no branch. */
-    return (a.major < b.major) | ((a.major == b.major) & (a.minor < b.minor));
+    /* The outcome is hard to predict, and one wide comparison takes no branch. */
+    __extension__ typedef __int128 wide;
+    const wide half = (wide)1 << 64;
+    return a.major * half + (uint64_t)a.minor < b.major * half + (uint64_t)b.minor;
 }
 
 enum {
@@ -26,6 +28,7 @@ enum {
 struct tq_link {
     struct tq_link *child[2], *parent;
     struct tq_key key;
+    uint64_t weight; /* no child is heavier */
 };
 
 struct tq_tree {
