@@ -11,6 +11,7 @@
 #include "workloads/generate.h"
 
 #define DEFAULT_JOBS 10000
+#define DEFAULT_DURATION_MS (7 * TQ_DAY_MS)
 #define MAX_MILLILOAD 10000
 #define MAX_MILLIWEIGHT INT64_C(1000000000000)
 
@@ -33,15 +34,16 @@ struct arguments {
 
 static const struct argp_option options[] = {
     { NULL, 0, NULL, 0, "The workload:", 1 },
-    { "jobs", OPTION_JOBS, "N", 0, "Make N jobs (default 10000)", 0 },
-    { "duration", OPTION_DURATION, "TIME", 0, "Or as many as arrive in this time, such as 30d", 0 },
+    { "jobs", OPTION_JOBS, "N", 0,
+      "Make N jobs (default: 10000, or a week of them if that is more)", 0 },
+    { "duration", OPTION_DURATION, "TIME", 0, "Make the jobs of this long a time, such as 30d", 0 },
     { "load", OPTION_LOAD, "LOAD", 0, "Work offered over capacity (default 0.8)", 0 },
     { "mix", OPTION_MIX, "KIND=SHARE,...", 0,
       "Shares of gpu, high-memory, wide, high-cpu and serial jobs (default: what fits the site)",
       0 },
     { "users", OPTION_USERS, "N", 0, "How many people submit (default 50)", 0 },
     { "seed", OPTION_SEED, "N", 0, "The same seed gives the same trace (default 1)", 0 },
-    { "output", 'o', "FILE", 0, "Write to FILE, not standard output; .gz compresses", 0 },
+    { "output", 'o', "FILE", 0, "Write to FILE instead of standard output", 0 },
     { NULL, 0, NULL, 0, "The site:", 2 },
     { "cores", OPTION_CORES, "N", 0, "Use one pool of N cores instead of a site file", 0 },
     { 0 },
@@ -110,8 +112,10 @@ static void settle_length(const struct argp_state *state, struct tq_generate_opt
 {
     if (workload->jobs && workload->duration_ms)
         argp_error(state, "give --jobs or --duration, not both: the load decides the other");
-    if (!workload->jobs && !workload->duration_ms)
+    if (!workload->jobs && !workload->duration_ms) {
         workload->jobs = DEFAULT_JOBS;
+        workload->duration_ms = DEFAULT_DURATION_MS;
+    }
 }
 
 static error_t parse_option(int key, char *text, struct argp_state *state)

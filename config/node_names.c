@@ -53,6 +53,9 @@ int tq_node_names_add_class(struct tq_node_names *names, const struct tq_value *
                                     .first_listed = (uint32_t)names->listed.count };
     if (tq_read_texts(map, "names", add_pattern, names, arena, &added.patterns, err) != 0)
         return -1;
+    const struct tq_value *given = tq_value_get(map, "names");
+    if (given && !added.patterns.count)
+        return tq_bad_value(err, given, "names lacks a value");
     if (!added.patterns.count && add_nodes(names, *count < 0 ? 1 : *count, key, err) != 0)
         return -1;
     added.count = names->node_count - added.first_node;

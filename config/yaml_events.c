@@ -86,6 +86,10 @@ static int explain_syntax_error(const struct tq_yaml_events *events, struct tq_e
     if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
         return tq_bad_input_at(err, events->origin, line,
                                "YAML allows no tab here; indent with spaces");
+    if (strstr(parser->problem, "cannot start any token"))
+        return tq_bad_input_at(err, events->origin, line,
+                               "bad YAML: '%c' cannot start a key or a value that has no quotes",
+                               *parser->buffer.pointer);
     if (parser->error == YAML_PARSER_ERROR &&
         parser->tokens.head->type == YAML_FLOW_SEQUENCE_START_TOKEN)
         return tq_bad_input_at(err, events->origin, line,
@@ -97,9 +101,10 @@ static int explain_syntax_error(const struct tq_yaml_events *events, struct tq_e
                                parser->context, line_of(events, parser->context_mark));
     bool is_stray_colon = strstr(parser->problem, "mapping values are not allowed");
     return tq_bad_input_at(err, events->origin, line, "bad YAML: %s%s", parser->problem,
-                           is_stray_colon ? "; check the indentation, and that each key has a "
-                                            "colon and a space after it"
-                                          : "");
+                           is_stray_colon
+                               ? "; check the indentation, and that each key has a "
+                                 "colon and an ordinary space (not a no-break one) after it"
+                               : "");
 }
 
 int tq_yaml_events_next(struct tq_yaml_events *events, struct tq_error *err)

@@ -1,5 +1,6 @@
 #include "config/yaml_read.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -157,14 +158,15 @@ static int resolve_merge(struct reader *reader, struct tq_entries *entries)
     const struct tq_entry *merge = tq_entries_find(entries, "<<");
     if (!merge)
         return 0;
+    assert(entries->list.items);
     size_t at = (size_t)(merge - entries->list.items);
     const struct tq_value *source = merge->value;
     bool is_list = source->kind == TQ_VALUE_LIST;
     for (size_t i = 0; i < (is_list ? source->count : 1); i++)
         if (inherit(reader, entries, is_list ? source->entries[i].value : source) != 0)
             return -1;
-    struct tq_entry *items = entries->list.items;
-    memmove(&items[at], &items[at + 1], (--entries->list.count - at) * sizeof *items);
+    for (entries->list.count--; at < entries->list.count; at++)
+        entries->list.items[at] = entries->list.items[at + 1];
     return 0;
 }
 

@@ -59,7 +59,7 @@ static int choose_length(struct generator *generator, const struct tq_generate_o
             full_rate += generator->plan.groups[i].streams[kind].jobs_per_s;
     double jobs = (double)options->jobs;
     double span_s = jobs / (full_rate * options->load);
-    if (!options->jobs) {
+    if (span_s * TQ_SECOND_MS < (double)options->duration_ms) {
         span_s = (double)options->duration_ms / TQ_SECOND_MS;
         jobs = fmax(round(span_s * full_rate * options->load), 1);
     }

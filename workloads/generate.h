@@ -21,9 +21,10 @@ enum tq_mix_kind {
 const char *tq_mix_kind_name(size_t kind);
 
 struct tq_generate_options {
-    size_t jobs;         /* or 0, for as many as arrive in `duration_ms` */
-    int64_t duration_ms; /* positive, unless `jobs` is */
-    double load;         /* positive: the work offered to the busiest nodes, over their capacity */
+    /* The workload is as long as the longer of these two. One may be 0. */
+    size_t jobs;
+    int64_t duration_ms;
+    double load; /* positive: the work offered to the busiest nodes, over their capacity */
     uint64_t seed;
     size_t users;                  /* from 1 to TQ_MAX_GENERATED_USERS */
     double mix[TQ_MIX_KIND_COUNT]; /* the jobs of each kind, in proportion; all 0 to fit the site */

@@ -47,6 +47,7 @@ TEST(bad_ranges_are_refused)
     char *pattern = repeat("n", "[1]", 255, "");
     assert_pattern_refused(pattern, "longer than 255 bytes");
     free(pattern);
+    assert_refused("nodes:\n  a:\n    cores: 1\n    names:\n", 4, "names lacks a value");
     assert_refused("nodes:\n  a: {cores: 1, count: 3, names: 'n[1-2]'}\n", 2,
                    "count is 3, but names gives 2");
 }

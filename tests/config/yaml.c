@@ -28,6 +28,7 @@ TEST(mistakes_in_the_text_are_named_with_their_line)
     assert_refused("nodes: {}\n---\npolicy: {}\n", 3, "a second YAML document");
     assert_refused("nodes: !include more.yaml\n", 1, "the tag !include");
     assert_refused("nodes: {\"a\\0b\": {cores: 1}}\n", 1, "NUL");
+    assert_refused("```yaml\nnodes: {}\n```\n", 1, "'`' cannot start a key");
     assert_refused("[a]: 1\n", 1, "a key must be a name");
     assert_refused("job,submit,runtime\n1,0,5\n", 1, "a site file must hold");
 }
