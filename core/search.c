@@ -2,10 +2,15 @@
 
 #include "core/shortage.h"
 
+/* Past this many, looking at each released node for each bucket costs more than it saves. */
+#define MOST_RELEASES_READ 16
+
 struct search {
     struct tq_view *view;
     struct tq_trial *trial;
     struct tq_key after; /* jobs up to here have had their turn */
+    bool is_settled;
+    uint64_t first_release; /* if settled: the position of the first that is new */
 };
 
 /* What is ruled out in one bucket, besides its refusals. */
@@ -57,6 +62,26 @@ static struct tq_job *first_under(const struct sieve *sieve, const struct tq_lin
     return NULL;
 }
 
+/* The least memory with which no vnode of the family fits on a newly released node. */
+static int64_t too_much_for_released_mib(const struct search *search, const struct tq_shape *family)
+{
+    const struct tq_cluster *cluster = &search->view->cluster;
+    int64_t most_mib = -1;
+    for (uint64_t position = search->first_release; position < cluster->releases.end; position++) {
+        const struct tq_node *node =
+            &cluster->nodes[tq_change_at(&cluster->releases, position)->node];
+        if (tq_shape_can_use(family, node->class_index) &&
+            tq_room_slots(node->room, node->node_class, tq_shape_smallest_part(family)) > 0)
+            most_mib = tq_max(most_mib, node->room[TQ_MEMORY_MIB]);
+    }
+    return family->parts.count > 1 && most_mib >= 0 ? INT64_MAX : most_mib + 1;
+}
+
+static void enter(struct tq_view *view, const struct tq_job *job)
+{
+    tq_view_had_memory(view, tq_heap_push(&view->candidates, tq_job_key(job), job->slot));
+}
+
 /* Enters the bucket's next job that is not ruled out. */
 static void nominate(struct search *search, const struct tq_bucket *bucket)
 {
@@ -68,17 +93,22 @@ static void nominate(struct search *search, const struct tq_bucket *bucket)
     if (!root || millicores > view->cluster.idle_millicores ||
         root->subtree.least_limit_ms > sieve.longest_ms)
         return;
+    const struct tq_shape *family = root->shape->family;
+    if (search->is_settled)
+        sieve.unfit_memory_mib = too_much_for_released_mib(search, family);
+    if (root->subtree.least_memory_mib >= sieve.unfit_memory_mib)
+        return;
     if (bucket->short_of.count > 0)
-        sieve.unfit_memory_mib = tq_unfit_memory_mib(&view->cluster, root->shape->family);
+        sieve.unfit_memory_mib =
+            tq_min(sieve.unfit_memory_mib, tq_unfit_memory_mib(&view->cluster, family));
     const struct tq_job *job = first_under(&sieve, bucket->jobs.root);
     if (job)
-        tq_view_had_memory(view, tq_heap_push(&view->candidates, tq_job_key(job), job->slot));
+        enter(view, job);
 }
 
 static void nominate_from_every_bucket(struct search *search)
 {
     struct tq_view *view = search->view;
-    view->candidates.count = 0;
     for (struct tq_link *link = view->queue.buckets.first;
          link && link->key.major <= view->cluster.idle_millicores;
          link = tq_link_step(link, TQ_RIGHT)) {
@@ -86,6 +116,23 @@ static void nominate_from_every_bucket(struct search *search)
         bucket->refusal_count = 0;
         nominate(search, bucket);
     }
+}
+
+static void nominate_all(struct search *search)
+{
+    struct tq_view *view = search->view;
+    struct tq_queue *queue = &view->queue;
+    view->candidates.count = 0;
+    for (struct tq_link *link = queue->arrivals.first; link;) {
+        struct tq_job *job = job_of(link);
+        link = tq_link_step(link, TQ_RIGHT);
+        if (search->is_settled && job != tq_queue_first(queue))
+            enter(view, job);
+        else
+            tq_queue_index(queue, job);
+    }
+    if (!search->is_settled || search->first_release < view->cluster.releases.end)
+        nominate_from_every_bucket(search);
 }
 
 static bool is_eligible(const struct tq_view *view, const struct tq_trial *trial,
@@ -105,52 +152,47 @@ static void note_refusal(const struct tq_job *job, struct tq_verdict verdict)
                              verdict.is_firm ? INT64_MAX : memory_mib };
 }
 
-static void index_arrivals(struct tq_queue *queue)
+/* Gives the job its turn, and enters the next of its bucket. */
+
+static struct tq_verdict offer(struct search *search, struct tq_job *job)
 {
-    for (struct tq_job *job; (job = tq_queue_first_arrival(queue));)
-        tq_queue_index(queue, job);
+    struct tq_view *view = search->view;
+    struct tq_verdict verdict = { .is_firm = true };
+    bool is_arrival = job->state == TQ_JOB_ARRIVED;
+    search->after = tq_job_key(job);
+    if (is_eligible(view, search->trial, job)) {
+        verdict = search->trial->try_start(search->trial->self, job);
+        if (!verdict.started)
+            note_refusal(job, verdict);
+    }
+    if (!is_arrival)
+        nominate(search, job->shape->bucket);
+    else if (!verdict.started)
+        tq_queue_index(&view->queue, job);
+    return verdict;
 }
 
-bool tq_search_queue(struct tq_view *view, struct tq_trial *trial)
+bool tq_search(struct tq_view *view, struct tq_trial *trial, bool is_settled)
 {
-    index_arrivals(&view->queue);
-    struct search search = { view, trial, view->queue.order.first->key };
+    const struct tq_change_log *releases = &view->cluster.releases;
+    int64_t worth_reading = tq_min(MOST_RELEASES_READ, (int64_t)view->cluster.node_count - 1);
+    is_settled &= tq_change_log_reaches(releases, view->searched_at, (uint64_t)worth_reading);
+    struct search search = { view, trial, view->queue.order.first->key, is_settled,
+                             view->searched_at };
+    view->searched_at = releases->end;
     bool all_firm = true;
     bool has_loose_refusal = false;
-    nominate_from_every_bucket(&search);
+    nominate_all(&search);
     while (view->candidates.count > 0 && !view->out_of_memory) {
-        struct tq_job *job = view->jobs.records.items[tq_heap_pop(&view->candidates)];
-        search.after = tq_job_key(job);
-        if (is_eligible(view, trial, job)) {
-            struct tq_verdict verdict = trial->try_start(trial->self, job);
-            if (verdict.started && has_loose_refusal) {
-                has_loose_refusal = false;
-                nominate_from_every_bucket(&search);
-                continue;
-            }
-            if (!verdict.started) {
-                note_refusal(job, verdict);
-                has_loose_refusal |= !verdict.is_firm;
-                all_firm &= verdict.is_firm;
-            }
+        struct tq_verdict verdict =
+            offer(&search, view->jobs.records.items[tq_heap_pop(&view->candidates)]);
+        if (!verdict.started && !verdict.is_firm) {
+            has_loose_refusal = true;
+            all_firm = false;
+        } else if (verdict.started && has_loose_refusal) {
+            has_loose_refusal = false;
+            nominate_all(&search);
         }
-        nominate(&search, job->shape->bucket);
-    }
-    return all_firm;
-}
-
-bool tq_search_arrivals(struct tq_view *view, struct tq_trial *trial)
-{
-    const struct tq_job *first = tq_queue_first(&view->queue);
-    bool all_firm = true;
-    for (struct tq_job *job; (job = tq_queue_first_arrival(&view->queue));) {
-        if (job != first && is_eligible(view, trial, job)) {
-            struct tq_verdict verdict = trial->try_start(trial->self, job);
-            if (verdict.started)
-                continue;
-            all_firm &= verdict.is_firm;
-        }
-        tq_queue_index(&view->queue, job);
     }
     return all_firm;
 }

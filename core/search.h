@@ -27,9 +27,12 @@ struct tq_trial {
 /* False if at most one job waits, or if none is small enough for the idle cores. */
 bool tq_search_is_worthwhile(struct tq_view *view);
 
-/* Both offer jobs behind the first, and leave every arrival in its bucket or started. They return
- * true if every refusal was firm: until some job leaves, only new arrivals can then start. */
-bool tq_search_arrivals(struct tq_view *view, struct tq_trial *trial);
-bool tq_search_queue(struct tq_view *view, struct tq_trial *trial);
+/* Offers the jobs behind the first, and leaves every arrival in its bucket or started.
+ *
+ * `is_settled` promises that the trial would refuse every job that it has refused or was never
+ * offered, but for the nodes released since the last search. Then only arrivals are offered, and
+ * jobs that could use those nodes. Returns true if every refusal was firm, without which no later
+ * search is settled. */
+bool tq_search(struct tq_view *view, struct tq_trial *trial, bool is_settled);
 
 #endif

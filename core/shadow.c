@@ -58,12 +58,20 @@ static void apply(struct tq_shadow *shadow, const tq_runs *runs, enum tq_directi
     }
 }
 
-static bool is_placeable(const struct tq_shadow *shadow, const int64_t *spare_slots)
+static int64_t slots_short(const struct tq_shadow *shadow, const int64_t *spare_slots)
 {
+    int64_t most = 0;
     for (size_t p = 0; p < shadow->job->shape->parts.count; p++)
-        if (spare_slots[p] < 0)
-            return false;
-    return true;
+        most = tq_max(most, -spare_slots[p]);
+    return most;
+}
+
+static int64_t sum_of(const struct tq_shadow *shadow, const int64_t *slots)
+{
+    int64_t sum = 0;
+    for (size_t p = 0; p < shadow->job->shape->parts.count; p++)
+        sum += slots[p];
+    return sum;
 }
 
 /* Plays the expected ends forward from now until the job fits. */
@@ -77,7 +85,7 @@ static void find_afresh(struct tq_shadow *shadow, const struct tq_job *job)
         return;
     shadow->job = job;
     shadow->edition++;
-    shadow->may_be_earlier = false;
+    shadow->slots_short = 0;
     shadow->spare_millicores = view->cluster.idle_millicores - job->shape->millicores;
     for (size_t p = 0; p < parts->count; p++)
         shadow->spare_slots.items[p] =
@@ -85,9 +93,13 @@ static void find_afresh(struct tq_shadow *shadow, const struct tq_job *job)
             parts->items[p].count_so_far;
     shadow->time_ms = tq_view_soon_ms(view);
     for (struct tq_link *link = view->running.first; link; link = tq_link_step(link, TQ_RIGHT)) {
-        if (link->key.major > shadow->time_ms && is_placeable(shadow, shadow->spare_slots.items))
-            break;
-        shadow->time_ms = tq_max(shadow->time_ms, link->key.major);
+        if (link->key.major > shadow->time_ms) {
+            int64_t lacking = slots_short(shadow, shadow->spare_slots.items);
+            if (lacking == 0)
+                break;
+            shadow->slots_short = lacking;
+            shadow->time_ms = link->key.major;
+        }
         apply(shadow, &tq_job_in_time(link)->runs, TQ_GIVE);
     }
 }
@@ -107,11 +119,11 @@ static void move_earlier(struct tq_shadow *shadow)
 {
     struct tq_link *last = tq_tree_last_up_to(&shadow->view->running, shadow->time_ms);
     int64_t soon_ms = tq_view_soon_ms(shadow->view);
-    shadow->may_be_earlier = false;
     shadow->time_ms = soon_ms;
     while (last && last->key.major > soon_ms) {
         struct tq_link *earlier = apply_group(shadow, last, TQ_TAKE);
-        if (!is_placeable(shadow, shadow->spare_slots.items)) {
+        shadow->slots_short = slots_short(shadow, shadow->spare_slots.items);
+        if (shadow->slots_short > 0) {
             apply_group(shadow, last, TQ_GIVE);
             shadow->time_ms = last->key.major;
             return;
@@ -120,19 +132,37 @@ static void move_earlier(struct tq_shadow *shadow)
     }
 }
 
-void tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
+bool tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
 {
-    if (shadow->job != job || shadow->time_ms <= shadow->view->now_ms)
+    bool had_gained = shadow->has_gained;
+    int64_t old_time_ms = shadow->time_ms;
+    shadow->has_gained = false;
+    if (shadow->job != job || old_time_ms <= shadow->view->now_ms) {
         find_afresh(shadow, job);
-    else if (shadow->may_be_earlier)
+        return false;
+    }
+    if (shadow->slots_short <= 0)
         move_earlier(shadow);
+    return !had_gained && shadow->time_ms == old_time_ms;
 }
 
 void tq_shadow_job_ending(struct tq_shadow *shadow, const struct tq_job *job)
 {
-    shadow->may_be_earlier = true;
-    if (shadow->job && tq_job_end_ms(job) > shadow->time_ms)
+    if (!shadow->job || tq_job_end_ms(job) < shadow->time_ms)
+        return;
+    if (tq_job_end_ms(job) > shadow->time_ms) {
+        int64_t slots_before = sum_of(shadow, shadow->spare_slots.items);
         apply(shadow, &job->runs, TQ_GIVE);
+        shadow->has_gained |= sum_of(shadow, shadow->spare_slots.items) > slots_before;
+    }
+    /* Just before the reserved time, a node has no more slots than it has then. */
+    for (size_t i = 0; i < job->runs.count && shadow->slots_short > 0; i++) {
+        const struct tq_node *node = &shadow->view->cluster.nodes[job->runs.items[i].node];
+        const int64_t *room = future_room(shadow, node);
+        if (room)
+            shadow->slots_short -=
+                tq_room_slots(room, node->node_class, tq_shape_smallest_part(shadow->job->shape));
+    }
 }
 
 /* Keeps a job that will still run at the reserved time from taking what the reserved job needs. */
@@ -169,7 +199,7 @@ static int64_t most_allowed(struct tq_shadow *shadow, const int64_t *future,
     for (int64_t too_many = wanted + 1, tried = wanted; tried > allowed;
          tried = allowed + (too_many - allowed) / 2) {
         count_beside(shadow, future, offer, part, tried, TQ_GIVE);
-        bool is_harmless = is_placeable(shadow, shadow->trial_slots.items);
+        bool is_harmless = slots_short(shadow, shadow->trial_slots.items) == 0;
         if (is_harmless && tried + 1 == too_many)
             return tried;
         count_beside(shadow, future, offer, part, tried, TQ_TAKE);
@@ -177,14 +207,6 @@ static int64_t most_allowed(struct tq_shadow *shadow, const int64_t *future,
     }
     count_beside(shadow, future, offer, part, allowed, TQ_GIVE);
     return allowed;
-}
-
-static int64_t sum_of_trial_slots(const struct tq_shadow *shadow)
-{
-    uint64_t sum = 0;
-    for (size_t p = 0; p < shadow->job->shape->parts.count; p++)
-        sum += (uint64_t)shadow->trial_slots.items[p];
-    return (int64_t)sum;
 }
 
 static int64_t allow(void *self, const struct tq_offer *offer, const struct tq_part *part,
@@ -195,12 +217,12 @@ static int64_t allow(void *self, const struct tq_offer *offer, const struct tq_p
     const int64_t *future = future_room(shadow, &shadow->view->cluster.nodes[offer->node]);
     if (!future)
         return wanted;
-    int64_t slots_before = sum_of_trial_slots(shadow);
+    int64_t slots_before = sum_of(shadow, shadow->trial_slots.items);
     count_beside(shadow, future, offer, part, taken, TQ_TAKE);
     int64_t allowed = most_allowed(shadow, future, offer, part, taken, wanted);
     bool was_costly = guard->costly_nodes > 0 && guard->costly_node == offer->node;
     guard->choice_mattered |= allowed < wanted && guard->costly_nodes > was_costly;
-    if (!was_costly && sum_of_trial_slots(shadow) != slots_before) {
+    if (!was_costly && sum_of(shadow, shadow->trial_slots.items) != slots_before) {
         guard->costly_nodes++;
         guard->costly_node = offer->node;
     }
@@ -239,6 +261,6 @@ struct tq_verdict tq_shadow_try_start(struct tq_shadow *shadow, struct tq_job *j
     } else {
         apply(shadow, runs, TQ_TAKE);
     }
-    assert(is_placeable(shadow, shadow->spare_slots.items));
+    assert(slots_short(shadow, shadow->spare_slots.items) == 0);
     return (struct tq_verdict){ .started = tq_view_start(view, job, runs, TQ_REASON_BACKFILLED) };
 }

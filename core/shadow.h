@@ -11,7 +11,9 @@ struct tq_shadow {
     const struct tq_job *job; /* NULL when there is no reservation */
     int64_t time_ms;
     int64_t spare_millicores; /* idle then, beyond the job's */
-    bool may_be_earlier;
+    int64_t
+        slots_short; /* just before then it lacks at least so many; at 0, the time may be earlier */
+    bool has_gained; /* slots, since the last call of tq_shadow_reserve */
     TQ_ARRAY(int64_t) spare_slots; /* for each part of the job, beyond those that it needs */
     TQ_ARRAY(int64_t) trial_slots; /* the same, while a later job is being placed */
     uint64_t edition;
@@ -23,9 +25,10 @@ struct tq_shadow {
 bool tq_shadow_init(struct tq_shadow *shadow, struct tq_view *view);
 void tq_shadow_free(struct tq_shadow *shadow);
 
-/* Makes the reservation that of `job`, which does not fit now. Set `shadow->job` to NULL when that
- * job starts or leaves, or when any job starts other than through tq_shadow_try_start. */
-void tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job);
+/* Makes the reservation that of `job`, which does not fit now. Returns true if it is the one of the
+ * last call, with no more to spare. Set `shadow->job` to NULL when that job starts or leaves, or
+ * when any job starts other than through tq_shadow_try_start. */
+bool tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job);
 
 /* Call before a running job's resources are released. */
 void tq_shadow_job_ending(struct tq_shadow *shadow, const struct tq_job *job);

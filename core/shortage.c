@@ -1,5 +1,7 @@
 #include "core/shortage.h"
 
+#include "core/job.h"
+
 int64_t tq_unfit_memory_mib(const struct tq_cluster *cluster, const struct tq_shape *family)
 {
     struct tq_bucket *bucket = family->bucket;
@@ -18,17 +20,35 @@ int64_t tq_unfit_memory_mib(const struct tq_cluster *cluster, const struct tq_sh
     return short_of->count > 0 ? short_of->need.of[TQ_MEMORY_MIB] : INT64_MAX;
 }
 
+/* No node has a slot for `part`. Lowers its memory for as long as that stays true, down to the
+ * least of any job in the bucket, so that those jobs need not be tried one by one. */
+static void lower_memory(const struct tq_cluster *cluster, const struct tq_shape *family,
+                         struct tq_part *part)
+{
+    const struct tq_job *root = TQ_OWNER(family->bucket->jobs.root, struct tq_job, in_bucket);
+    int64_t *memory_mib = &part->need.of[TQ_MEMORY_MIB];
+    if (!root || root->subtree.least_memory_mib >= *memory_mib)
+        return;
+    *memory_mib = root->subtree.least_memory_mib;
+    for (const struct tq_node *node = NULL;
+         (node = tq_cluster_next_fit(cluster, family, part, node));)
+        *memory_mib = node->room[TQ_MEMORY_MIB] + 1;
+}
+
 bool tq_fits_now(const struct tq_cluster *cluster, const struct tq_shape *shape)
 {
+    struct tq_bucket *bucket = shape->bucket;
     for (size_t p = 0; p < shape->parts.count; p++) {
         const struct tq_part *part = &shape->parts.items[p];
         int64_t slots = tq_cluster_slots(cluster, shape, part, part->count_so_far);
-        if (slots < part->count_so_far) {
-            shape->bucket->short_of = *part;
-            shape->bucket->short_of.count = part->count_so_far - slots;
-            shape->bucket->short_at = cluster->releases.end;
-            return false;
-        }
+        if (slots >= part->count_so_far)
+            continue;
+        bucket->short_of = *part;
+        bucket->short_of.count = part->count_so_far - slots;
+        bucket->short_at = cluster->releases.end;
+        if (slots == 0)
+            lower_memory(cluster, shape->family, &bucket->short_of);
+        return false;
     }
     return true;
 }

@@ -17,6 +17,7 @@ struct tq_view {
     struct tq_jobs jobs;
     struct tq_placer placer;
     struct tq_heap candidates; /* scratch for core/search.c */
+    uint64_t searched_at;      /* the position in the log of releases at the last search */
     TQ_ARRAY(struct tq_decision) decisions;
     struct tq_cluster cluster;
 };

@@ -157,7 +157,7 @@ static void pass(void *self, struct tq_view *view)
     if (!tq_search_is_worthwhile(view))
         return;
     struct tq_trial trial = { policy, try_start, INT64_MAX, INT64_MAX };
-    (policy->is_settled ? tq_search_arrivals : tq_search_queue)(view, &trial);
+    tq_search(view, &trial, policy->is_settled);
     policy->is_settled = policy->booked > 0;
 }
 

@@ -8,7 +8,7 @@
 struct easy {
     struct tq_shadow shadow;
     struct tq_trial trial;
-    bool is_settled; /* under this reservation, only new arrivals can start until a job leaves */
+    bool all_firm; /* the last search's refusals were */
 };
 
 static void destroy(void *self)
@@ -41,7 +41,6 @@ static void *create(struct tq_view *view)
 static void job_leaving(void *self, struct tq_job *job)
 {
     struct easy *easy = self;
-    easy->is_settled = false;
     if (job->state == TQ_JOB_RUNNING)
         tq_shadow_job_ending(&easy->shadow, job);
     else if (job == easy->shadow.job)
@@ -56,14 +55,12 @@ static void pass(void *self, struct tq_view *view)
         shadow->job = NULL;
     if (!tq_search_is_worthwhile(view))
         return;
-    const struct tq_job *first = tq_queue_first(&view->queue);
-    bool only_arrivals = easy->is_settled && shadow->job == first && shadow->time_ms > view->now_ms;
-    tq_shadow_reserve(shadow, first);
+    bool is_no_looser = tq_shadow_reserve(shadow, tq_queue_first(&view->queue));
     if (view->out_of_memory)
         return;
     easy->trial.spare_millicores = shadow->spare_millicores;
     easy->trial.window_ms = shadow->time_ms - view->now_ms;
-    easy->is_settled = (only_arrivals ? tq_search_arrivals : tq_search_queue)(view, &easy->trial);
+    easy->all_firm = tq_search(view, &easy->trial, easy->all_firm && is_no_looser);
 }
 
 const struct tq_backfill tq_easy = {
