@@ -1,6 +1,9 @@
 PREFIX ?= /usr/local
 BUILD ?= build
-CFLAGS ?= -O2 -g -DNDEBUG
+# Fat objects keep libtwinq.a usable without link-time optimisation. Not every compiler has them.
+LTO := $(shell $(CC) -Werror -flto=auto -ffat-lto-objects -E - </dev/null >/dev/null 2>&1 && \
+               echo -flto=auto -ffat-lto-objects)
+CFLAGS ?= -O3 -g -DNDEBUG $(LTO)
 # Debian's h5py belongs to the system's Python, which need not be the first on PATH.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 
@@ -8,16 +11,19 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-# Deferred, so that `make deps all` asks pkg-config only after the packages are there.
-HDF5 = $(shell pkg-config --exists hdf5-serial && echo hdf5-serial || echo hdf5)
-HDF5_ARCHIVE = $(wildcard $(patsubst -L%,%,$(shell pkg-config --libs-only-L $(HDF5)))/libhdf5.a)
+# Runs a command when its variable is first used, so that `make deps all` asks pkg-config only once
+# the packages are there.
+once = $(eval $1 := $(shell $2))$($1)
+
+PACKAGES := yaml-0.1 jansson gsl zlib nettle
+HDF5 = $(call once,HDF5,pkg-config --exists hdf5-serial && echo hdf5-serial || echo hdf5)
+HDF5_ARCHIVE = $(wildcard $(patsubst -L%,%/libhdf5.a,$(shell pkg-config --libs-only-L $(HDF5))))
 # The shared HDF5 loads 35 libraries, which takes as long as replaying a small log.
 HDF5_LIBS = $(if $(HDF5_ARCHIVE),$(HDF5_ARCHIVE) -lsz -ldl,$(shell pkg-config --libs $(HDF5)))
-PACKAGES := yaml-0.1 jansson gsl zlib nettle
 LIBS = $(HDF5_LIBS) $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
-INCLUDES = -I. $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) $(HDF5)))
+PACKAGE_FLAGS = $(call once,PACKAGE_FLAGS,pkg-config --cflags $(PACKAGES) $(HDF5))
 # Fused arithmetic would make results depend on the compiler and the processor.
-LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off $(INCLUDES) $(CPPFLAGS)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -I. $(PACKAGE_FLAGS:-I%=-isystem %) $(CPPFLAGS)
 
 LIBRARY_SOURCES := $(wildcard core/*.c core/base/*.c policies/*.c)
 TOOL_SOURCES := $(wildcard config/*.c workloads/*.c sim/*.c analysis/*.c)
@@ -26,22 +32,28 @@ TEST_SOURCES := $(wildcard tests/*/*.c)
 SOURCES := $(LIBRARY_SOURCES) $(TOOL_SOURCES) $(CLI_SOURCES)
 HEADERS := $(wildcard */*.h core/base/*.h tests/*/*.h)
 SUITES := $(filter-out support,$(patsubst tests/%/,%,$(sort $(dir $(TEST_SOURCES)))))
+SCRIPTS := $(wildcard scripts/*) .ci/run
 
 release = $(1:%.c=$(BUILD)/release/%.o)
 checked = $(1:%.c=$(BUILD)/checked/%.o)
 
-.PHONY: all clean
+.PHONY: all deps demo test lint format install clean
 .SECONDARY:
 .SECONDEXPANSION:
 
 all: $(BUILD)/twinq $(BUILD)/libtwinq.a
 
-$(BUILD)/release/%.o: %.c
+deps:
+	@scripts/deps build test $(filter lint,$(MAKECMDGOALS))
+
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+$(BUILD)/release/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/checked/%.o: %.c
+$(BUILD)/checked/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "CC $< (sanitized)"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZE) -MMD -MP -c -o $@ $<
@@ -61,7 +73,46 @@ $(BUILD)/checked/twinq: $(call checked,$(CLI_SOURCES)) $(BUILD)/checked/all.a
 
 $(BUILD)/checked/test-%: $$(call checked,$$(wildcard tests/$$*/*.c tests/support/*.c)) \
                          $(BUILD)/checked/all.a
-	@$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBS) -lcunit
+	@$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBS) -lcunit $(TEST_FLAGS)
+
+# These tests make allocations fail.
+$(BUILD)/checked/test-core: TEST_FLAGS := -Wl,--wrap=calloc,--wrap=realloc,--wrap=strdup
+
+demo: $(BUILD)/twinq
+	$< generate -c examples/site.yaml --load 0.8 --seed 1 -o $(BUILD)/demo.csv
+	$< run $(BUILD)/demo.csv -c examples/site.yaml --by kind -o $(BUILD)/demo.h5
+
+test: all $(BUILD)/checked/twinq $(SUITES:%=$(BUILD)/checked/test-%)
+	set -e; for suite in $(SUITES); do $(BUILD)/checked/test-$$suite; done
+	scripts/check-library $(BUILD)/libtwinq.a
+	TWINQ=$(BUILD)/checked/twinq $(PYTHON) -m unittest discover -s tests/e2e
+	TWINQ=$(BUILD)/twinq PYTHONPATH=tests/e2e $(PYTHON) -m unittest discover -v -s tests/reference
+
+# One file a run: given several, clang-tidy 14 mistakes va_lists for uninitialised.
+$(BUILD)/linted/%: %.c $(HEADERS) .clang-tidy Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "LINT $<"
+	@$(CC) $(LANGUAGE) $(WARNINGS) -Werror -O2 -c -o /dev/null $<
+	@clang-tidy --quiet $< -- $(LANGUAGE) >$@.log 2>&1 || { cat $@.log; false; }
+	@touch $@
+
+lint: $(patsubst %.c,$(BUILD)/linted/%,$(SOURCES) $(TEST_SOURCES))
+	@clang-format --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+	scripts/check-includes
+	shellcheck $(SCRIPTS)
+	$(PYTHON) -m flake8 --max-line-length 100 tests
+
+format:
+	@clang-format -i $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+
+install: all
+	install -D -m 755 $(BUILD)/twinq "$(DESTDIR)$(PREFIX)/bin/twinq"
+	install -D -m 644 $(BUILD)/libtwinq.a "$(DESTDIR)$(PREFIX)/lib/libtwinq.a"
+	set -e; for folder in core core/base policies; do \
+	    install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/twinq/$$folder" $$folder/*.h; done
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/twinq" README.md LICENSE
+	set -e; for folder in docs examples; do \
+	    install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/twinq/$$folder" $$folder/*; done
 
 clean:
 	rm -rf $(BUILD)

@@ -1,0 +1,113 @@
+/* Fails the first allocation, then the second, and so on. The sanitizers watch for leaks and
+ * faults. */
+#include "core/base/units.h"
+#include "core/state.h"
+#include "policies/registry.h"
+#include "tests/core/random_case.h"
+#include "tests/support/test.h"
+
+#define JOBS 24
+
+static long allocations_left = -1; /* until one fails; negative: none will */
+
+static bool must_fail(void)
+{
+    return allocations_left >= 0 && allocations_left-- == 0;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size);
+char *__real_strdup(const char *text);
+void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_realloc(void *block, size_t size);
+char *__wrap_strdup(const char *text);
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return must_fail() ? NULL : __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *block, size_t size)
+{
+    return must_fail() ? NULL : __real_realloc(block, size);
+}
+
+char *__wrap_strdup(const char *text)
+{
+    return must_fail() ? NULL : __real_strdup(text);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+struct trial {
+    struct random_case random_case;
+    struct tq_policy policy;
+    struct tq_sched *sched;
+    struct tq_error err;
+    uint64_t started[JOBS];
+    size_t start_count, end_count;
+};
+
+static bool step(struct trial *trial, struct tq_event event)
+{
+    struct tq_decisions decisions;
+    if (tq_sched_step(trial->sched, &event, &decisions, &trial->err) != 0) {
+        CU_ASSERT_EQUAL(tq_sched_step(trial->sched, &event, &decisions, &trial->err), -1);
+        return false;
+    }
+    for (size_t i = 0; i < decisions.count; i++)
+        if (decisions.items[i].kind == TQ_DECISION_START)
+            trial->started[trial->start_count++] = decisions.items[i].job;
+    return true;
+}
+
+static bool rebuild(struct trial *trial)
+{
+    struct tq_state *state = tq_sched_export(trial->sched, &trial->err);
+    if (!state)
+        return false;
+    tq_sched_destroy(trial->sched);
+    trial->sched = tq_sched_restore(&trial->random_case.site, &trial->policy, state, &trial->err);
+    tq_state_destroy(state);
+    return trial->sched != NULL;
+}
+
+static bool play(struct trial *trial, struct dice *dice)
+{
+    trial->sched = tq_sched_create(&trial->random_case.site, &trial->policy, &trial->err);
+    bool going = trial->sched != NULL;
+    for (uint64_t job = 0; going && job < JOBS; job++) {
+        struct tq_request request;
+        int64_t time_ms = (int64_t)job * trial->random_case.tick_ms;
+        struct tq_submission submission = random_submission(&trial->random_case, dice, &request);
+        if (job % 3 == 2 && trial->end_count < trial->start_count)
+            going = step(trial, (struct tq_event){ .kind = TQ_EVENT_END,
+                                                   .time_ms = time_ms,
+                                                   .job = trial->started[trial->end_count++] });
+        going = going &&
+                step(trial, (struct tq_event){ TQ_EVENT_SUBMIT, time_ms, job, submission }) &&
+                step(trial, (struct tq_event){ .kind = TQ_EVENT_PASS, .time_ms = time_ms }) &&
+                (job != JOBS / 2 || rebuild(trial));
+    }
+    tq_sched_destroy(trial->sched);
+    return going;
+}
+
+TEST(every_failed_allocation_is_reported)
+{
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        bool finished = false;
+        for (long failing = 0; !finished; failing++) {
+            struct dice dice = { seed };
+            struct trial trial = { .policy = { .backfill = tq_backfills[seed % 4],
+                                               .placement = tq_placements[seed % 3] } };
+            random_case_init(&trial.random_case, &dice);
+            allocations_left = failing;
+            finished = play(&trial, &dice);
+            bool one_failed = allocations_left < 0;
+            allocations_left = -1;
+            REQUIRE(finished != one_failed);
+            REQUIRE(finished || strcmp(trial.err.cause, "out of memory") == 0);
+        }
+    }
+}
