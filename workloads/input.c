@@ -1,18 +1,16 @@
 #include "workloads/input.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-#include <zlib.h>
 
-/* Small enough to stay in the processor's cache. zlib fills it directly only if its own buffer is
- * under half as large. */
-#define BLOCK_SIZE (128U << 10)
+#include "workloads/unpack.h"
+
+/* Small enough to stay in the processor's cache. */
+#define BLOCK_SIZE (128 << 10)
 #define BLOCKS_CHECKED_FOR_DAMAGE 512
 
 struct tq_input {
-    gzFile file;
+    struct tq_unpacker *unpacker;
     struct tq_byte_observer observer;
     struct tq_span unread; /* within `buffer` */
     unsigned long line_number;
@@ -20,25 +18,6 @@ struct tq_input {
     bool at_end;
     char buffer[]; /* one line and one block; pages that are never touched cost nothing */
 };
-
-static int unpack_block(struct tq_input *input, char *block, struct tq_error *err)
-{
-    int size = gzread(input->file, block, BLOCK_SIZE);
-    int status;
-    gzerror(input->file, &status);
-    switch (status) {
-    case Z_OK:
-        return size;
-    case Z_ERRNO:
-        return tq_bad_input(err, "%s", strerror(errno));
-    case Z_MEM_ERROR:
-        return tq_out_of_memory(err);
-    case Z_BUF_ERROR:
-        return tq_bad_input(err, "the gzip file is cut off");
-    default:
-        return tq_bad_input(err, "the gzip file is corrupt");
-    }
-}
 
 /* Turns CRLF and a lone CR into LF, and returns the new size. */
 static size_t unify_line_ends(struct tq_input *input, char *block, size_t size)
@@ -81,7 +60,7 @@ static int refill(struct tq_input *input, struct tq_error *err)
         return refuse_long_line(input->line_number + 1, err);
     memmove(input->buffer, input->unread.text, kept);
     char *block = input->buffer + kept;
-    int unpacked = unpack_block(input, block, err);
+    int unpacked = tq_unpacker_read(input->unpacker, block, BLOCK_SIZE, err);
     if (unpacked < 0)
         return -1;
     if (input->observer.saw)
@@ -91,28 +70,18 @@ static int refill(struct tq_input *input, struct tq_error *err)
     if (nul)
         return refuse_nul(input, nul, err);
     size += kept;
-    input->at_end = unpacked < (int)BLOCK_SIZE;
+    input->at_end = unpacked < BLOCK_SIZE;
     if (input->at_end && size > 0 && input->buffer[size - 1] != '\n')
         input->buffer[size++] = '\n';
     input->unread = (struct tq_span){ input->buffer, size };
     return 0;
 }
 
-static gzFile open_standard_input(void)
-{
-    int copy = dup(STDIN_FILENO);
-    gzFile file = copy < 0 ? NULL : gzdopen(copy, "rb");
-    if (!file && copy >= 0)
-        close(copy);
-    return file;
-}
-
 static int read_head(struct tq_input *input, const char *path, struct tq_error *err)
 {
-    input->file = strcmp(path, "-") == 0 ? open_standard_input() : gzopen(path, "rbe");
-    if (!input->file)
-        return tq_bad_input(err, "%s", strerror(errno));
-    gzbuffer(input->file, BLOCK_SIZE / 4);
+    input->unpacker = tq_unpacker_open(path, err);
+    if (!input->unpacker)
+        return -1;
     do {
         if (refill(input, err) < 0)
             return -1;
@@ -131,14 +100,16 @@ struct tq_input *tq_input_open(const char *path, struct tq_byte_observer observe
     *input = (struct tq_input){ .observer = observer, .unread = { input->buffer, 0 } };
     if (read_head(input, path, err) == 0)
         return input;
+    if (input->unpacker)
+        tq_input_check_for_damage(input, err);
     tq_input_close(input);
     return NULL;
 }
 
 void tq_input_close(struct tq_input *input)
 {
-    if (input && input->file)
-        gzclose(input->file);
+    if (input)
+        tq_unpacker_close(input->unpacker);
     free(input);
 }
 
@@ -166,9 +137,9 @@ unsigned long tq_input_line_number(const struct tq_input *input)
 
 void tq_input_check_for_damage(struct tq_input *input, struct tq_error *err)
 {
-    if (gzdirect(input->file))
+    if (!tq_unpacker_is_gzip(input->unpacker))
         return;
     for (int block = 0; block < BLOCKS_CHECKED_FOR_DAMAGE; block++)
-        if (unpack_block(input, input->buffer, err) <= 0)
+        if (tq_unpacker_read(input->unpacker, input->buffer, BLOCK_SIZE, err) <= 0)
             return;
 }

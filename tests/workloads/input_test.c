@@ -36,7 +36,7 @@ static size_t pack(const char *text, unsigned char *packed, size_t room)
     REQUIRE(file);
     size_t size = fread(packed, 1, room, file);
     fclose(file);
-    REQUIRE(size > 100 && size < room);
+    REQUIRE(size > 40 && size < room);
     return size;
 }
 
@@ -81,12 +81,32 @@ TEST(a_damaged_gzip_file_is_never_a_shorter_trace)
     char *text = long_table("\n", 0);
     size_t size = pack(text, packed, sizeof packed);
     free(text);
-    const size_t places[] = { 2, 40, size / 4, size * 3 / 4, size - 8, size - 1 };
+    const size_t places[] = { 1, 2, 40, size / 4, size * 3 / 4, size - 8, size - 1 };
     for (size_t at = 0; at < TQ_COUNT_OF(places); at++) {
         CU_ASSERT(path_is_refused(test_file("cut", packed, places[at]), 0, "cut off"));
         packed[places[at]] ^= 0x10;
         CU_ASSERT(path_is_refused(test_file("corrupt", packed, size), 0, "corrupt"));
         packed[places[at]] ^= 0x10;
+    }
+}
+
+TEST(a_later_gzip_member_is_checked_like_the_first)
+{
+    static unsigned char packed[1 << 10];
+    /* The first member ends at the end of a row, and so would pass for a whole trace. */
+    size_t size =
+        pack("job,submit,runtime\n1,0,1\n2,0,1\n3,0,1\n4,0,1\n5,0,10\n", packed, sizeof packed);
+    const unsigned char *second = memmem(packed + 1, size - 1, packed, 3);
+    REQUIRE(second);
+    size_t first_size = (size_t)(second - packed);
+    for (size_t cut = 1; cut < size; cut++)
+        CU_ASSERT(cut == first_size ||
+                  path_is_refused(test_file("cut", packed, cut), 0, "cut off"));
+    CU_ASSERT(path_is_refused(test_file("padded", packed, size + 512), 0, "other bytes"));
+    for (size_t at = first_size; at < first_size + 3; at++) {
+        packed[at] ^= 0x10;
+        CU_ASSERT(path_is_refused(test_file("corrupt", packed, size), 0, "corrupt"));
+        packed[at] ^= 0x10;
     }
 }
 
