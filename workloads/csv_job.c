@@ -1,5 +1,7 @@
 #include "workloads/csv_job.h"
 
+#include <string.h>
+
 #include "core/features.h"
 #include "workloads/csv_field.h"
 #include "workloads/format.h"
@@ -62,7 +64,7 @@ static int add_id(struct tq_trace *trace, const struct tq_csv_row *row, int64_t 
 
 static int refuse_both(int one, int other, struct tq_error *err)
 {
-    return tq_bad_input(err, "%s and %s contradict each other; leave one of them blank",
+    return tq_bad_input(err, "a row may not give both %s and %s; leave one of them blank",
                         tq_csv_columns[one].name, tq_csv_columns[other].name);
 }
 
@@ -101,7 +103,10 @@ static int add_request(struct tq_trace *trace, const struct tq_csv_row *row, uin
         return -1;
     if (features) {
         request.features = tq_trace_text(trace, features);
-        const char *fault = tq_features_fault(request.features);
+        /* No node has such a feature, so the job would only be rejected. */
+        const char *fault = strpbrk(request.features, ",;")
+                                ? "write a&b to ask for both, or a|b for either"
+                                : tq_features_fault(request.features);
         if (fault)
             return tq_bad_input(err, "features \"%s\": %s",
                                 tq_span_excerpt(row->cells[TQ_CSV_FEATURES]).text, fault);

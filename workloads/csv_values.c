@@ -74,8 +74,9 @@ static bool has_byte(struct tq_span text, char byte)
     return memchr(text.text, byte, text.length) != NULL;
 }
 
-static enum match read_marked_number(const struct cell *cell, number_parser *parse, int64_t *value)
+static enum match read_number(const struct cell *cell, int64_t *value)
 {
+    number_parser *parse = types[cell->column->type].parse;
     struct tq_habit *mark = &cell->dialect->decimal_mark;
     char with_point[TQ_MAX_NUMBER_LENGTH];
     char with_comma[TQ_MAX_NUMBER_LENGTH];
@@ -104,15 +105,6 @@ static enum match read_marked_number(const struct cell *cell, number_parser *par
         return MATCHED;
     return learn(cell, mark, use_comma ? TQ_DECIMAL_COMMA : TQ_DECIMAL_POINT,
                  "use different decimal marks; give --decimal point or --decimal comma");
-}
-
-static enum match read_number(const struct cell *cell, int64_t *value)
-{
-    number_parser *parse = types[cell->column->type].parse;
-    if (!has_byte(cell->text, '.') && has_byte(cell->text, '.') &&
-        parse(cell->text.text, cell->text.length, value))
-        return MATCHED;
-    return read_marked_number(cell, parse, value);
 }
 
 static enum match read_date(const struct cell *cell, int64_t *time_ms)

@@ -8,8 +8,8 @@
 
 /* Each list ends with NULL. Two-digit years come first, since %Y would take them too. */
 static const char *const fixed_forms[] = {
-    "%Y-%m-%d", "%Y/%m/%d", "%d.%m.%y",  "%d.%m.%Y", "%Y.%m.%d",     "%d %b %y", "%d %b %Y",
-    "%d-%b-%y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%a, %d %b %Y", NULL,
+    "%Y-%m-%d", "%Y/%m/%d", "%d.%m.%y",  "%d.%m.%Y", "%Y.%m.%d",     "%d %b %y",      "%d %b %Y",
+    "%d-%b-%y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%a, %d %b %Y", "%a, %b %d, %Y", NULL,
 };
 static const char *const day_first_forms[] = { "%d/%m/%y", "%d/%m/%Y", "%d-%m-%y", "%d-%m-%Y",
                                                NULL };

@@ -36,8 +36,8 @@ static int read_jobs(struct tq_input *input, const struct tq_read_options *optio
         return options->keep_order ? 0 : tq_trace_sort(trace, err);
     }
     return tq_bad_input_at(err, NULL, 1,
-                           "not a trace: expected SWF rows of 18 numbers, or a CSV header with the "
-                           "columns job, submit and runtime");
+                           "not a trace: expected SWF rows of 18 numbers between spaces, or a CSV "
+                           "header such as job,submit,runtime");
 }
 
 static int read_file(const char *path, const struct tq_read_options *options,

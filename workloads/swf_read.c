@@ -3,6 +3,7 @@
 
 #include "core/base/table.h"
 #include "workloads/format.h"
+#include "workloads/number.h"
 #include "workloads/swf_row.h"
 
 #define MEMO_SIZE 1024
@@ -49,6 +50,17 @@ static bool is_comment(struct tq_span line)
     return line.text[at] == ';' || line.text[at] == '#';
 }
 
+/* The number that `text` starts with, as in "1,024 (of 2,048)". "2x64" gives none. */
+static bool read_leading_number(struct tq_span text, int64_t *value)
+{
+    char plain[TQ_MAX_NUMBER_LENGTH];
+    struct tq_span word = { text.text, strcspn(text.text, " \t\n(;") };
+    if (word.length > 0 && strchr(".,", word.text[word.length - 1]))
+        word.length--;
+    size_t length = tq_plain_number(word, TQ_DECIMAL_POINT, plain);
+    return tq_parse_integer(plain, length, value) && *value >= 0;
+}
+
 /* Reads "; MaxNodes: 338 (batch partition)". Any other comment is prose. */
 static int read_header_comment(struct reader *reader, struct tq_span line)
 {
@@ -58,7 +70,7 @@ static int read_header_comment(struct reader *reader, struct tq_span line)
     struct tq_span key = { line.text, (size_t)(colon - line.text) };
     struct tq_span rest = tq_span_trim(tq_span_after(line, key.length + 1));
     int64_t value;
-    if (!tq_parse_integer(rest.text, strspn(rest.text, "0123456789"), &value))
+    if (!read_leading_number(rest, &value))
         return 0;
     if (tq_span_spells(key, "unixstarttime")) {
         if (value > TQ_LAST_TIME_MS / TQ_SECOND_MS)
@@ -267,6 +279,8 @@ static int read_line(struct reader *reader, struct tq_span line)
     if (row.field_count < reader->fields_expected)
         return tq_bad_input(reader->err, "the row has only %d of %d fields; is the file cut off?",
                             row.field_count, reader->fields_expected);
+    if (row.holds_another_row)
+        return tq_bad_input(reader->err, "the line holds two rows; is a line break missing?");
     return read_job(reader, &row);
 }
 

@@ -57,6 +57,15 @@ static const char *read_any_field(const char *at, int field, struct tq_swf_row *
     return end;
 }
 
+/* Where a line break is lost, the next row's first field may be joined to this row's last. */
+static bool holds_a_row(const char *at)
+{
+    int numbers = 0;
+    for (at = skip_spaces(at); tq_is_digit(at[*at == '-']); at = skip_spaces(skip_field(at)))
+        numbers++;
+    return numbers >= TQ_SWF_FIELD_COUNT - 1;
+}
+
 void tq_swf_split(struct tq_span line, struct tq_swf_row *row)
 {
     const char *at = line.text;
@@ -75,6 +84,7 @@ void tq_swf_split(struct tq_span line, struct tq_swf_row *row)
             break;
     }
     row->field_count = field;
+    row->holds_another_row = at && *at != '\n' && holds_a_row(at);
     for (; field < TQ_SWF_FIELD_COUNT; field++)
         row->values[field] = TQ_SWF_UNKNOWN;
 }

@@ -13,8 +13,9 @@
 
 struct tq_swf_row {
     int64_t values[TQ_SWF_FIELD_COUNT]; /* TQ_SWF_UNKNOWN past the last field */
-    uint32_t irregular; /* a bit for each field that has no value, being no whole number */
-    int field_count;    /* further fields are passed over */
+    uint32_t irregular;     /* a bit for each field that has no value, being no whole number */
+    int field_count;        /* further fields are passed over */
+    bool holds_another_row; /* the further fields are a row's worth of numbers */
     struct tq_span line;
 };
 

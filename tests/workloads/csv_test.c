@@ -114,6 +114,7 @@ TEST(faulty_tables_are_refused_by_line_and_cause)
         { HEAD ",memory\n1,0,1,1e30\n", 2, "at most" },
         { HEAD ",exclusive\n1,0,1,2\n", 2, "true or false" },
         { HEAD ",features\n1,0,1,a&\n", 2, "features \"a&\"" },
+        { HEAD ",features\n1,0,1,\"ib,ssd\"\n", 2, "write a&b" },
         { HEAD ",nodes,vnodes\n1,0,1,2,2\n", 2, "nodes and vnodes" },
         { HEAD ",cores,total_cores\n1,0,1,2,2\n", 2, "cores and total_cores" },
         { HEAD ",vnodes,total_gpus\n1,0,1,2,2\n", 2, "vnodes and total_gpus" },

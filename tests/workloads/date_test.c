@@ -26,6 +26,7 @@ TEST(one_instant_in_many_spellings)
         "29-Feb-24 15:05",
         "29 February 2024 15:05",
         "Feb 29, 2024, 3:05 PM",
+        "Thursday, February 29, 2024 3:05:00 PM",
         "Thu, 29 Feb 2024 15:05:00 GMT",
     };
     for (size_t at = 0; at < TQ_COUNT_OF(spellings); at++)

@@ -24,6 +24,24 @@ TEST(the_machine_is_max_procs_or_else_max_nodes)
                        "job,submit,runtime,machine_cores\n1,0,1,8\n"));
 }
 
+TEST(a_header_number_is_read_whole_or_not_at_all)
+{
+    CU_ASSERT(reads_as("; MaxProcs: 1,024, later more\n1 0 -1 1 1 -1 -1 -1 -1\n",
+                       "job,submit,runtime,machine_cores\n1,0,1,1024\n"));
+    CU_ASSERT(reads_as("; MaxProcs: 2x64\n; MaxNodes: 8(batch)\n; UnixStartTime: 1996-09-23\n"
+                       "1 0 -1 1 1 -1 -1 -1 -1\n",
+                       "job,submit,runtime,machine_cores\n1,0,1,8\n"));
+}
+
+TEST(a_lost_line_break_loses_no_job)
+{
+    CU_ASSERT(is_refused("1 0 0 1 1 -1 -1 1 1 -1 -1 -1 -1 -1 -1 -1 -1 -1"
+                         "2 0 0 1 1 -1 -1 1 1" TAIL,
+                         1, "two rows"));
+    CU_ASSERT(reads_as("1 0 -1 1 1 -1 -1 1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 7 8" TAIL,
+                       "job,submit,runtime\n1,0,1\n"));
+}
+
 TEST(swf_numbers_may_have_decimals)
 {
     CU_ASSERT(reads_as("1.0 0.5 -1.0 1e2 4.0 -1.0 -1.0 4.0 90.25 -1.0 1.0 3.0 -1.0 -1.0 -2.0\n",
