@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/kind.h"
+#include "workloads/kind.h"
 
 /* Class N holds more than 2^(N-1) cores and at most 2^N. */
 #define SIZE_CLASSES 64
@@ -36,7 +36,7 @@ static uint32_t key_of_kind(const struct tq_trace *trace, enum tq_kind kind)
 {
     for (size_t i = 0; i < trace->details.count; i++) {
         tq_text named = trace->details.items[i].kind;
-        if (named && strcmp(tq_trace_text(trace, named), tq_kind_names[kind]) == 0)
+        if (named && strcmp(tq_trace_text(trace, named), tq_kind_name(kind)) == 0)
             return named;
     }
     return (uint32_t)tq_trace_text_count(trace) + kind;
@@ -78,7 +78,7 @@ static uint32_t key_of(const struct sorter *sorter, const struct tq_trace_job *j
 static const char *text_of_key(const struct tq_trace *trace, uint32_t key)
 {
     size_t text_count = tq_trace_text_count(trace);
-    return key < text_count ? tq_trace_text(trace, key) : tq_kind_names[key - text_count];
+    return key < text_count ? tq_trace_text(trace, key) : tq_kind_name(key - text_count);
 }
 
 static const char *name_size(struct tq_groups *groups, uint32_t size_class)

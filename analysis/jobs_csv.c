@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "analysis/demand.h"
-#include "analysis/kind.h"
 #include "workloads/csv_field.h"
+#include "workloads/kind.h"
 
 static const char header[] =
     "job,task,index,attempt,submit,eligible,start,end,outcome,nodes,"
@@ -123,7 +123,7 @@ static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq
     write_text(csv, tq_trace_text(trace, job->account));
     write_text(csv, tq_trace_text(trace, job->queue));
     write_text(csv, details->kind ? tq_trace_text(trace, details->kind)
-                                  : tq_kind_names[csv->kinds[job->request]]);
+                                  : tq_kind_name(csv->kinds[job->request]));
     write_text(csv, tq_reason_text(attempt->reason));
     putc_unlocked('\n', csv->out);
     if (!ferror_unlocked(csv->out))

@@ -13,10 +13,9 @@ static json_t *json_policy(const struct tq_config *config)
         object = tq_json_set(object, policy->backfill->keys[i].name,
                              setting ? json_integer(setting) : json_null());
     }
-    const char *overrun = policy->overrun == TQ_OVERRUN_ALLOW ? "allow" : "kill";
-    const char *passes = config->passes == TQ_PASSES_PER_EVENT ? "per-event" : "per-instant";
     return tq_json_merge(object, json_pack("{ss ss ss}", "placement", policy->placement->name,
-                                           "overrun", overrun, "passes", passes));
+                                           "overrun", tq_overrun_name(policy->overrun), "passes",
+                                           tq_passes_name(config->passes)));
 }
 
 static json_t *json_recorded(const struct tq_metrics *metrics)

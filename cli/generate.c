@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/demand.h"
+#include "analysis/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/site_options.h"
@@ -87,16 +88,16 @@ static int64_t parse_duration(const struct argp_state *state, const char *text)
 }
 
 /* Takes `text` apart. A kind with no share has 1. */
-static void parse_mix(const struct argp_state *state, char *text, double mix[TQ_MIX_KIND_COUNT])
+static void parse_mix(const struct argp_state *state, char *text, double mix[TQ_KIND_COUNT])
 {
     bool has_jobs = false;
     for (char *item; (item = strtok_r(text, ", ", &text));) {
         const char *name = strsep(&item, "=");
         size_t kind = 0;
         int64_t share = TQ_MILLI;
-        if (!tq_find_word(tq_mix_kind_name, name, &kind))
+        if (!tq_find_word(tq_kind_name, name, &kind))
             argp_error(state, "--mix takes KIND=SHARE,... where a kind is %s",
-                       tq_list_words(tq_mix_kind_name).text);
+                       tq_list_words(tq_kind_name).text);
         if (item && (!parse_share(item, &share) || share > MAX_MILLIWEIGHT))
             argp_error(state, "--mix: the share of %s must be a number, as in %s=20", name, name);
         if (mix[kind] > 0)
@@ -173,10 +174,10 @@ static void describe(const struct tq_trace *trace, const struct tq_generated_loa
                      double wanted_load)
 {
     size_t jobs = trace->jobs.count;
-    fprintf(stderr, "Made %zu job%s", jobs, jobs == 1 ? "" : "s");
+    fprintf(stderr, "Made %s job%s", tq_show_count(jobs).text, tq_plural(jobs));
     if (offered->span_ms > 0)
-        fprintf(stderr, " over %.1f days, with an offered load of %.2f on %s",
-                (double)offered->span_ms / TQ_DAY_MS, offered->load,
+        fprintf(stderr, " over %s days, with an offered load of %.2f on %s",
+                tq_show_number((double)offered->span_ms / TQ_DAY_MS).text, offered->load,
                 tq_resource_labels[offered->busiest].name);
     fputs(".\n", stderr);
     if (offered->span_ms < TQ_DAY_MS)
@@ -187,16 +188,17 @@ static void describe(const struct tq_trace *trace, const struct tq_generated_loa
                 wanted_load);
 }
 
-static int write_workload(const struct tq_site *site, const struct tq_generate_options *workload,
+static int write_workload(const struct tq_site *site, const struct arguments *arguments,
                           struct tq_trace_output *output, struct tq_error *err)
 {
     struct tq_generated_load offered;
-    struct tq_trace *trace = tq_generate(site, workload, &offered, err);
+    struct tq_trace *trace = tq_generate(site, &arguments->workload, &offered, err);
     if (!trace)
         return -1;
+    trace->header_cores = arguments->cores;
     int status = tq_trace_output_save(output, trace, err);
     if (status == 0)
-        describe(trace, &offered, workload->load);
+        describe(trace, &offered, arguments->workload.load);
     tq_trace_destroy(trace);
     return status;
 }
@@ -209,7 +211,7 @@ static int generate(const struct arguments *arguments, struct tq_error *err)
     if (config && choose_nodes(config, arguments->cores, err) == 0 &&
         tq_output_spare_inputs(arguments->output, site->files.items, site->files.count, err) == 0)
         output = tq_trace_output_open(arguments->output, NULL, err);
-    int status = output ? write_workload(&config->site, &arguments->workload, output, err) : -1;
+    int status = output ? write_workload(&config->site, arguments, output, err) : -1;
     tq_trace_output_destroy(output);
     tq_config_destroy(config);
     return status;
@@ -225,7 +227,7 @@ int tq_generate_command(int argc, char **argv)
                "Examples:\n"
                "  twinq generate -c site.yaml --duration 30d --load 0.9 -o jobs.csv\n"
                "  twinq generate -c site.yaml --mix gpu=1,serial=3 --seed 7\n"
-               "  twinq generate --cores 512 | twinq run - --cores 512",
+               "  twinq generate --cores 512 | twinq run -",
         .children = children,
     };
     struct arguments arguments = { .workload = { .load = 0.8, .seed = 1, .users = 50 },

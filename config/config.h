@@ -14,6 +14,10 @@ enum tq_passes {
     TQ_PASSES_PER_EVENT,   /* after each submission, then after each end */
 };
 
+/* As a site file writes an enum tq_passes and an enum tq_overrun; NULL after the last. */
+const char *tq_passes_name(size_t index);
+const char *tq_overrun_name(size_t index);
+
 /* Layers, each overriding those before it key by key. Any may be empty. */
 struct tq_config_sources {
     const char *const *files;

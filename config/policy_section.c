@@ -35,7 +35,7 @@ static const char *placement_names(size_t index)
     return tq_placements[index] ? tq_placements[index]->name : NULL;
 }
 
-static const char *overrun_names(size_t index)
+const char *tq_overrun_name(size_t index)
 {
     static const char *const names[] = {
         [TQ_OVERRUN_KILL] = "kill", [TQ_OVERRUN_ALLOW] = "allow", NULL
@@ -71,7 +71,7 @@ static int read_policy(struct tq_config *config, const struct tq_value *map, str
     if (tq_check_keys(map, &tq_policy_section.keys, tq_site_key_groups, err) != 0 ||
         tq_read_choice(map, "backfill", tq_backfill_names, &backfill, err) != 0 ||
         tq_read_choice(map, "placement", placement_names, &placement, err) != 0 ||
-        tq_read_choice(map, "overrun", overrun_names, &overrun, err) != 0)
+        tq_read_choice(map, "overrun", tq_overrun_name, &overrun, err) != 0)
         return -1;
     if (backfill != SIZE_MAX)
         policy->backfill = tq_backfills[backfill];
@@ -90,7 +90,7 @@ static void write_policy(const struct tq_config *config, struct tq_yaml_writer *
             tq_yaml_put_number(writer, policy->backfill->keys[i].name, policy->backfill_settings[i],
                                tq_format_integer);
     tq_yaml_put_text(writer, "placement", policy->placement->name);
-    tq_yaml_put_text(writer, "overrun", overrun_names(policy->overrun));
+    tq_yaml_put_text(writer, "overrun", tq_overrun_name(policy->overrun));
 }
 
 const struct tq_section tq_policy_section = {

@@ -7,7 +7,7 @@ static const char *sim_keys(size_t index)
     return keys[index];
 }
 
-static const char *passes_names(size_t index)
+const char *tq_passes_name(size_t index)
 {
     static const char *const names[] = {
         [TQ_PASSES_PER_INSTANT] = "per-instant", [TQ_PASSES_PER_EVENT] = "per-event", NULL
@@ -19,7 +19,7 @@ static int read_sim(struct tq_config *config, const struct tq_value *map, struct
 {
     size_t passes = TQ_PASSES_PER_INSTANT;
     if (tq_check_keys(map, &tq_sim_section.keys, tq_site_key_groups, err) != 0 ||
-        tq_read_choice(map, "passes", passes_names, &passes, err) != 0)
+        tq_read_choice(map, "passes", tq_passes_name, &passes, err) != 0)
         return -1;
     config->passes = (enum tq_passes)passes;
     return 0;
@@ -27,7 +27,7 @@ static int read_sim(struct tq_config *config, const struct tq_value *map, struct
 
 static void write_sim(const struct tq_config *config, struct tq_yaml_writer *writer)
 {
-    tq_yaml_put_text(writer, "passes", passes_names(config->passes));
+    tq_yaml_put_text(writer, "passes", tq_passes_name(config->passes));
 }
 
 const struct tq_section tq_sim_section = {

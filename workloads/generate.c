@@ -55,7 +55,7 @@ static int choose_length(struct generator *generator, const struct tq_generate_o
 {
     double full_rate = 0;
     for (size_t i = 0; i < generator->plan.group_count; i++)
-        for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++)
+        for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++)
             full_rate += generator->plan.groups[i].streams[kind].jobs_per_s;
     double jobs = (double)options->jobs;
     double span_s = jobs / (full_rate * options->load);
@@ -83,8 +83,8 @@ static int add_name(struct generator *generator, const char *prefix, uint32_t nu
 }
 
 /* Adds up to `most` jobs like `job`: one user's runs of one program, seconds apart. */
-static int add_burst(struct generator *generator, enum tq_mix_kind kind,
-                     const struct tq_shapes *shapes, struct tq_trace_job job, size_t most)
+static int add_burst(struct generator *generator, enum tq_kind kind, const struct tq_shapes *shapes,
+                     struct tq_trace_job job, size_t most)
 {
     gsl_rng *rng = generator->rng[FOR_JOBS];
     gsl_rng *clock_rng = generator->rng[FOR_TIMES];
@@ -144,7 +144,7 @@ static void stretch_to_work(struct tq_trace *trace, size_t first, enum tq_resour
 }
 
 static int add_stream(struct generator *generator, const struct tq_planned_group *group,
-                      enum tq_mix_kind kind, const struct tq_trace_job *model)
+                      enum tq_kind kind, const struct tq_trace_job *model)
 {
     struct tq_trace *trace = generator->trace;
     const struct tq_stream *stream = &group->streams[kind];
@@ -168,10 +168,10 @@ static int add_stream(struct generator *generator, const struct tq_planned_group
     return 0;
 }
 
-static int add_kind(struct generator *generator, enum tq_mix_kind kind)
+static int add_kind(struct generator *generator, enum tq_kind kind)
 {
     struct tq_trace *trace = generator->trace;
-    const char *name = tq_mix_kind_name(kind);
+    const char *name = tq_kind_name(kind);
     struct tq_trace_details details = { .eligible_ms = TQ_NO_TIME };
     struct tq_trace_job model = { .recorded_start_ms = TQ_NO_TIME };
     if (tq_trace_add_text(trace, name, strlen(name), &details.kind, generator->err) != 0 ||
@@ -234,7 +234,7 @@ static int generate(struct generator *generator, const struct tq_site *site,
         tq_population_create(&generator->population, options->users, generator->rng[FOR_USERS],
                              generator->err) != 0)
         return -1;
-    for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++)
+    for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++)
         if (add_kind(generator, kind) != 0)
             return -1;
     if (tq_trace_sort(generator->trace, generator->err) != 0)

@@ -2,23 +2,9 @@
 #ifndef TQ_WORKLOADS_GENERATE_H
 #define TQ_WORKLOADS_GENERATE_H
 
-#include "core/site.h"
-#include "workloads/trace.h"
+#include "workloads/kind.h"
 
 #define TQ_MAX_GENERATED_USERS 1000000
-
-/* From the kind that is hardest to place to the easiest. */
-enum tq_mix_kind {
-    TQ_MIX_GPU,
-    TQ_MIX_HIGH_MEMORY,
-    TQ_MIX_WIDE,
-    TQ_MIX_HIGH_CPU,
-    TQ_MIX_SERIAL,
-    TQ_MIX_KIND_COUNT
-};
-
-/* "gpu", "high-memory", ...; NULL for TQ_MIX_KIND_COUNT. */
-const char *tq_mix_kind_name(size_t kind);
 
 struct tq_generate_options {
     /* The workload is as long as the longer of these two. One may be 0. */
@@ -26,8 +12,8 @@ struct tq_generate_options {
     int64_t duration_ms;
     double load; /* positive: the work offered to the busiest nodes, over their capacity */
     uint64_t seed;
-    size_t users;                  /* from 1 to TQ_MAX_GENERATED_USERS */
-    double mix[TQ_MIX_KIND_COUNT]; /* the jobs of each kind, in proportion; all 0 to fit the site */
+    size_t users;              /* from 1 to TQ_MAX_GENERATED_USERS */
+    double mix[TQ_KIND_COUNT]; /* the jobs of each kind, in proportion; all 0 to fit the site */
 };
 
 /* What a generated trace offers the site as a whole. */

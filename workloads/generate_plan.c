@@ -9,27 +9,20 @@
 #define CPU_LOAD_BESIDE_GPUS 0.04
 #define BISECTION_STEPS 128
 
-const struct tq_kind_model tq_kind_models[TQ_MIX_KIND_COUNT] = {
-    [TQ_MIX_GPU] = { 3 * 3600, TQ_MILLIGPUS },
-    [TQ_MIX_HIGH_MEMORY] = { 4 * 3600, TQ_MEMORY_MIB },
-    [TQ_MIX_WIDE] = { 3 * 3600, TQ_MILLICORES },
-    [TQ_MIX_HIGH_CPU] = { 2 * 3600, TQ_MILLICORES },
-    [TQ_MIX_SERIAL] = { 1 * 3600, TQ_MILLICORES },
+const struct tq_kind_model tq_kind_models[TQ_KIND_COUNT] = {
+    [TQ_KIND_GPU] = { 3 * 3600, TQ_MILLIGPUS },
+    [TQ_KIND_HIGH_MEMORY] = { 4 * 3600, TQ_MEMORY_MIB },
+    [TQ_KIND_WIDE] = { 3 * 3600, TQ_MILLICORES },
+    [TQ_KIND_HIGH_CPU] = { 2 * 3600, TQ_MILLICORES },
+    [TQ_KIND_SERIAL] = { 1 * 3600, TQ_MILLICORES },
 };
 
-/* Mixes of jobs, in the order of enum tq_mix_kind. */
+/* Mixes of jobs, in the order of enum tq_kind. */
 static const double only_gpu[] = { 1, 0, 0, 0, 0 };
 static const double only_high_memory[] = { 0, 1, 0, 0, 0 };
 static const double small_cpu[] = { 0, 0, 0, 50, 50 };
 static const double without_high_memory[] = { 0, 0, 12, 48, 40 };
 static const double without_gpu[] = { 0, 10, 12, 43, 35 };
-
-const char *tq_mix_kind_name(size_t kind)
-{
-    static const char *const names[TQ_MIX_KIND_COUNT + 1] = { "gpu", "high-memory", "wide",
-                                                              "high-cpu", "serial" };
-    return names[kind];
-}
 
 static int compare_nodes(const void *left, const void *right)
 {
@@ -66,7 +59,7 @@ static int group_nodes(const struct tq_site *site, struct tq_plan *plan, struct 
 
 static void measure_streams(struct tq_planned_group *group)
 {
-    for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++) {
+    for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++) {
         struct tq_shapes shapes;
         tq_list_shapes(&group->nodes, kind, &shapes);
         for (enum tq_resource r = 0; shapes.count && r < TQ_RESOURCE_COUNT; r++)
@@ -75,25 +68,25 @@ static void measure_streams(struct tq_planned_group *group)
     }
 }
 
-static void measure_groups(struct tq_plan *plan)
+static int measure_groups(const struct tq_site *site, struct tq_plan *plan, struct tq_error *err)
 {
-    const struct tq_node_group *commonest = &plan->groups[0].nodes;
-    for (size_t i = 1; i < plan->group_count; i++)
-        if (plan->groups[i].nodes.count > commonest->count)
-            commonest = &plan->groups[i].nodes;
+    struct tq_resources commonest;
+    if (!tq_find_commonest_node(site, &commonest))
+        return tq_out_of_memory(err);
     for (size_t i = 0; i < plan->group_count; i++) {
-        plan->groups[i].nodes.usual_mib_per_core = tq_group_mib_per_core(commonest);
+        plan->groups[i].nodes.usual_mib_per_core = tq_mib_per_core(commonest);
         measure_streams(&plan->groups[i]);
     }
+    return 0;
 }
 
-static bool can_run(const struct tq_planned_group *group, enum tq_mix_kind kind)
+static bool can_run(const struct tq_planned_group *group, enum tq_kind kind)
 {
     return group->streams[kind].job_work[TQ_MILLICORES] > 0;
 }
 
 /* The load that one job a second puts on a resource of the group. */
-static double job_load(const struct tq_planned_group *group, enum tq_mix_kind kind,
+static double job_load(const struct tq_planned_group *group, enum tq_kind kind,
                        enum tq_resource resource)
 {
     int64_t capacity = group->nodes.node.of[resource] * group->nodes.count;
@@ -103,7 +96,7 @@ static double job_load(const struct tq_planned_group *group, enum tq_mix_kind ki
 static double load_on(const struct tq_planned_group *group, enum tq_resource resource)
 {
     double load = 0;
-    for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++)
+    for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++)
         load += group->streams[kind].jobs_per_s * job_load(group, kind, resource);
     return load;
 }
@@ -115,19 +108,19 @@ static void fill_group(struct tq_planned_group *group, const double *mix, double
     double scale = INFINITY;
     for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT; r++) {
         double added = 0;
-        for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++)
+        for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++)
             added += mix[kind] * job_load(group, kind, r);
         if (added > 0)
             scale = fmin(scale, fmax(level - load_on(group, r), 0) / added);
     }
-    for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++)
+    for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++)
         if (mix[kind] > 0 && can_run(group, kind))
             group->streams[kind].jobs_per_s += scale * mix[kind];
 }
 
 static bool is_for_high_memory(const struct tq_planned_group *group)
 {
-    return tq_group_is_memory_rich(&group->nodes) && can_run(group, TQ_MIX_HIGH_MEMORY);
+    return tq_group_is_memory_rich(&group->nodes) && can_run(group, TQ_KIND_HIGH_MEMORY);
 }
 
 /* Each group is filled with the jobs that it was bought for. */
@@ -136,12 +129,12 @@ static void fit_mix(struct tq_plan *plan)
     bool has_cpu_nodes = false;
     bool has_rich_nodes = false;
     for (size_t i = 0; i < plan->group_count; i++) {
-        has_cpu_nodes |= !can_run(&plan->groups[i], TQ_MIX_GPU);
+        has_cpu_nodes |= !can_run(&plan->groups[i], TQ_KIND_GPU);
         has_rich_nodes |= is_for_high_memory(&plan->groups[i]);
     }
     for (size_t i = 0; i < plan->group_count; i++) {
         struct tq_planned_group *group = &plan->groups[i];
-        if (can_run(group, TQ_MIX_GPU)) {
+        if (can_run(group, TQ_KIND_GPU)) {
             fill_group(group, only_gpu, 1);
             if (!has_cpu_nodes)
                 fill_group(group, small_cpu,
@@ -156,8 +149,7 @@ static void fit_mix(struct tq_plan *plan)
 }
 
 /* The jobs a second that bring the kind's resource up to `level` in this group. */
-static double rate_to_reach(const struct tq_planned_group *group, enum tq_mix_kind kind,
-                            double level)
+static double rate_to_reach(const struct tq_planned_group *group, enum tq_kind kind, double level)
 {
     enum tq_resource resource = tq_kind_models[kind].resource;
     if (!can_run(group, kind))
@@ -165,7 +157,7 @@ static double rate_to_reach(const struct tq_planned_group *group, enum tq_mix_ki
     return fmax(level - load_on(group, resource), 0) / job_load(group, kind, resource);
 }
 
-static double site_rate_to_reach(const struct tq_plan *plan, enum tq_mix_kind kind, double level)
+static double site_rate_to_reach(const struct tq_plan *plan, enum tq_kind kind, double level)
 {
     double jobs_per_s = 0;
     for (size_t i = 0; i < plan->group_count; i++)
@@ -174,7 +166,7 @@ static double site_rate_to_reach(const struct tq_plan *plan, enum tq_mix_kind ki
 }
 
 /* Shares out the jobs of a kind as water fills a basin: the least loaded groups get them first. */
-static void pour(struct tq_plan *plan, enum tq_mix_kind kind, double jobs_per_s)
+static void pour(struct tq_plan *plan, enum tq_kind kind, double jobs_per_s)
 {
     double low = 0;
     double high = 1;
@@ -191,25 +183,24 @@ static void pour(struct tq_plan *plan, enum tq_mix_kind kind, double jobs_per_s)
         plan->groups[i].streams[kind].jobs_per_s = rate_to_reach(&plan->groups[i], kind, high);
 }
 
-static int check_site_runs(const struct tq_plan *plan, enum tq_mix_kind kind, struct tq_error *err)
+static int check_site_runs(const struct tq_plan *plan, enum tq_kind kind, struct tq_error *err)
 {
-    static const char *const needs[TQ_MIX_KIND_COUNT] = {
-        [TQ_MIX_GPU] = "a node with GPUs",
-        [TQ_MIX_HIGH_MEMORY] = "a node with well over one core's usual share of memory",
-        [TQ_MIX_WIDE] = "two nodes that are alike",
-        [TQ_MIX_HIGH_CPU] = "a node with two cores or more",
-        [TQ_MIX_SERIAL] = "a node",
+    static const char *const needs[TQ_KIND_COUNT] = {
+        [TQ_KIND_GPU] = "a node with GPUs",
+        [TQ_KIND_HIGH_MEMORY] = "a node with well over one core's usual share of memory",
+        [TQ_KIND_WIDE] = "two nodes that are alike",
+        [TQ_KIND_HIGH_CPU] = "a node with two cores or more",
+        [TQ_KIND_SERIAL] = "a node",
     };
     for (size_t i = 0; i < plan->group_count; i++)
         if (can_run(&plan->groups[i], kind))
             return 0;
-    return tq_bad_input(err, "the mix has %s jobs, which need %s", tq_mix_kind_name(kind),
-                        needs[kind]);
+    return tq_bad_input(err, "the mix has %s jobs, which need %s", tq_kind_name(kind), needs[kind]);
 }
 
 static int follow_mix(struct tq_plan *plan, const double *mix, struct tq_error *err)
 {
-    for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++) {
+    for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++) {
         if (mix[kind] == 0)
             continue;
         if (check_site_runs(plan, kind, err) != 0)
@@ -221,21 +212,20 @@ static int follow_mix(struct tq_plan *plan, const double *mix, struct tq_error *
         for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT; r++)
             busiest = fmax(busiest, load_on(&plan->groups[i], r));
     for (size_t i = 0; i < plan->group_count; i++)
-        for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++)
+        for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++)
             plan->groups[i].streams[kind].jobs_per_s /= busiest;
     return 0;
 }
 
-int tq_plan_workload(const struct tq_site *site, const double mix[TQ_MIX_KIND_COUNT],
+int tq_plan_workload(const struct tq_site *site, const double mix[TQ_KIND_COUNT],
                      struct tq_plan *plan, struct tq_error *err)
 {
     *plan = (struct tq_plan){ 0 };
     if (tq_site_node_count(site) == 0)
         return tq_bad_input(err, "the site has no nodes to make jobs for");
-    if (group_nodes(site, plan, err) != 0)
+    if (group_nodes(site, plan, err) != 0 || measure_groups(site, plan, err) != 0)
         return -1;
-    measure_groups(plan);
-    for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++)
+    for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++)
         if (mix[kind] > 0)
             return follow_mix(plan, mix, err);
     fit_mix(plan);

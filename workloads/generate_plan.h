@@ -9,7 +9,7 @@ struct tq_kind_model {
     enum tq_resource resource; /* the one whose load the kind is there to supply */
 };
 
-extern const struct tq_kind_model tq_kind_models[TQ_MIX_KIND_COUNT];
+extern const struct tq_kind_model tq_kind_models[TQ_KIND_COUNT];
 
 /* The jobs of one kind that are sized for one group. Nothing ties them to it. */
 struct tq_stream {
@@ -20,7 +20,7 @@ struct tq_stream {
 
 struct tq_planned_group {
     struct tq_node_group nodes;
-    struct tq_stream streams[TQ_MIX_KIND_COUNT];
+    struct tq_stream streams[TQ_KIND_COUNT];
 };
 
 struct tq_plan {
@@ -30,7 +30,7 @@ struct tq_plan {
 
 /* Offers the busiest resource of the busiest group a load of exactly 1. `mix` is as in
  * tq_generate_options. Returns 0, or -1 with `err` filled. */
-int tq_plan_workload(const struct tq_site *site, const double mix[TQ_MIX_KIND_COUNT],
+int tq_plan_workload(const struct tq_site *site, const double mix[TQ_KIND_COUNT],
                      struct tq_plan *plan, struct tq_error *err);
 
 #endif

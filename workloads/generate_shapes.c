@@ -20,16 +20,15 @@ struct listing {
     int64_t cores, mib, gpus; /* of a node; whole cores, and at least one */
 };
 
-double tq_group_mib_per_core(const struct tq_node_group *group)
+double tq_mib_per_core(struct tq_resources node)
 {
-    return (double)(group->node.of[TQ_MEMORY_MIB] * TQ_MILLI) /
-           (double)group->node.of[TQ_MILLICORES];
+    return (double)(node.of[TQ_MEMORY_MIB] * TQ_MILLI) / (double)node.of[TQ_MILLICORES];
 }
 
 bool tq_group_is_memory_rich(const struct tq_node_group *group)
 {
     return !group->node.of[TQ_MILLIGPUS] && group->node.of[TQ_MEMORY_MIB] &&
-           tq_group_mib_per_core(group) >= RICH_FACTOR * group->usual_mib_per_core;
+           tq_mib_per_core(group->node) >= RICH_FACTOR * group->usual_mib_per_core;
 }
 
 /* People ask for round amounts. */
@@ -76,7 +75,7 @@ static void add_ordinary(const struct listing *listing, int64_t nodes, int64_t c
     const struct tq_node_group *group = listing->group;
     double share = tq_group_is_memory_rich(group) ? ORDINARY_MEMORY_SHARE : 1;
     double due_mib =
-        (double)cores * fmin(group->usual_mib_per_core, share * tq_group_mib_per_core(group));
+        (double)cores * fmin(group->usual_mib_per_core, share * tq_mib_per_core(group->node));
     add_size(listing, nodes, (struct tq_resources){ .of[TQ_MILLICORES] = cores * TQ_MILLI },
              fmin(due_mib, (double)listing->mib), weight);
 }
@@ -167,13 +166,12 @@ static void list_gpu(const struct listing *listing)
         add_gpus(listing, nodes, most * TQ_MILLI, width_weight(nodes) / (double)(2 * most));
 }
 
-void tq_list_shapes(const struct tq_node_group *group, enum tq_mix_kind kind,
-                    struct tq_shapes *shapes)
+void tq_list_shapes(const struct tq_node_group *group, enum tq_kind kind, struct tq_shapes *shapes)
 {
     static void (*const listers[])(const struct listing *) = {
-        [TQ_MIX_GPU] = list_gpu,       [TQ_MIX_HIGH_MEMORY] = list_high_memory,
-        [TQ_MIX_WIDE] = list_wide,     [TQ_MIX_HIGH_CPU] = list_high_cpu,
-        [TQ_MIX_SERIAL] = list_serial,
+        [TQ_KIND_GPU] = list_gpu,       [TQ_KIND_HIGH_MEMORY] = list_high_memory,
+        [TQ_KIND_WIDE] = list_wide,     [TQ_KIND_HIGH_CPU] = list_high_cpu,
+        [TQ_KIND_SERIAL] = list_serial,
     };
     const int64_t *node = group->node.of;
     struct listing listing = { group, shapes, tq_max(node[TQ_MILLICORES] / TQ_MILLI, 1),

@@ -12,7 +12,7 @@ struct tq_node_group {
     double usual_mib_per_core; /* of the site's commonest node */
 };
 
-double tq_group_mib_per_core(const struct tq_node_group *group);
+double tq_mib_per_core(struct tq_resources node);
 
 /* Whether it has no GPUs and clearly more memory a core than is usual at the site. */
 bool tq_group_is_memory_rich(const struct tq_node_group *group);
@@ -33,8 +33,7 @@ struct tq_shapes {
     double total_weight;
 };
 
-void tq_list_shapes(const struct tq_node_group *group, enum tq_mix_kind kind,
-                    struct tq_shapes *shapes);
+void tq_list_shapes(const struct tq_node_group *group, enum tq_kind kind, struct tq_shapes *shapes);
 
 /* Both map a quantile, from 0 up to 1, to a draw. */
 const struct tq_shape *tq_shape_at(const struct tq_shapes *shapes, double quantile);

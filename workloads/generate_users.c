@@ -21,7 +21,7 @@ static struct tq_user draw_habits(size_t index, size_t user_count, gsl_rng *rng)
     /* One draw a statement: within an initializer, their order would be up to the compiler. */
     struct tq_user user = { .number = (uint32_t)index + 1 };
     user.account = (uint32_t)gsl_rng_uniform_int(rng, account_count) + 1;
-    user.favourite_kind = (enum tq_mix_kind)gsl_rng_uniform_int(rng, TQ_MIX_KIND_COUNT);
+    user.favourite_kind = (enum tq_kind)gsl_rng_uniform_int(rng, TQ_KIND_COUNT);
     user.hours_late = (int)gsl_rng_uniform_int(rng, 6) - 2;
     user.size_taste = gsl_rng_uniform(rng);
     user.runtime_factor = draw_with_mean_one(RUNTIME_SPREAD_OF_USERS, rng);
@@ -31,7 +31,7 @@ static struct tq_user draw_habits(size_t index, size_t user_count, gsl_rng *rng)
 
 /* Activity follows Zipf's law. Returns NULL without memory. */
 static gsl_ran_discrete_t *weigh_users(const struct tq_user *users, size_t user_count,
-                                       enum tq_mix_kind kind)
+                                       enum tq_kind kind)
 {
     double *weights = malloc(user_count * sizeof *weights);
     if (!weights)
@@ -51,7 +51,7 @@ int tq_population_create(struct tq_population *population, size_t user_count, gs
         return tq_out_of_memory(err);
     for (size_t i = 0; i < user_count; i++)
         population->users[i] = draw_habits(i, user_count, rng);
-    for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++) {
+    for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++) {
         population->submitters[kind] = weigh_users(population->users, user_count, kind);
         if (!population->submitters[kind])
             return tq_out_of_memory(err);
@@ -61,12 +61,12 @@ int tq_population_create(struct tq_population *population, size_t user_count, gs
 
 void tq_population_free(struct tq_population *population)
 {
-    for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++)
+    for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++)
         gsl_ran_discrete_free(population->submitters[kind]);
     free(population->users);
 }
 
-const struct tq_user *tq_draw_user(const struct tq_population *population, enum tq_mix_kind kind,
+const struct tq_user *tq_draw_user(const struct tq_population *population, enum tq_kind kind,
                                    gsl_rng *rng)
 {
     return &population->users[gsl_ran_discrete(rng, population->submitters[kind])];

@@ -8,7 +8,7 @@
 
 struct tq_user {
     uint32_t number, account; /* counted from 1 */
-    enum tq_mix_kind favourite_kind;
+    enum tq_kind favourite_kind;
     int hours_late; /* of the working day; may be negative */
     double size_taste;
     double runtime_factor;
@@ -17,7 +17,7 @@ struct tq_user {
 
 struct tq_population {
     struct tq_user *users; /* from the most active to the least */
-    gsl_ran_discrete_t *submitters[TQ_MIX_KIND_COUNT];
+    gsl_ran_discrete_t *submitters[TQ_KIND_COUNT];
 };
 
 /* Returns 0, or -1 with `err` filled. Start from zero, and free it even after a failure. */
@@ -25,7 +25,7 @@ int tq_population_create(struct tq_population *population, size_t user_count, gs
                          struct tq_error *err);
 void tq_population_free(struct tq_population *population);
 
-const struct tq_user *tq_draw_user(const struct tq_population *population, enum tq_mix_kind kind,
+const struct tq_user *tq_draw_user(const struct tq_population *population, enum tq_kind kind,
                                    gsl_rng *rng);
 
 /* A whole second before `span_s`, on a clock that starts at midnight before a Monday. */

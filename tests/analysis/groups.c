@@ -1,7 +1,7 @@
 #include "analysis/groups.h"
 
-#include "analysis/kind.h"
 #include "tests/analysis/fixture.h"
+#include "workloads/kind.h"
 
 /* The commonest node has 4 GiB a core, although `big` is the largest single class. */
 static const char site[] = "nodes:\n"

@@ -55,12 +55,12 @@ static double busiest_load(const struct tq_trace *trace, const struct tq_site *s
     return load;
 }
 
-static double share_of_kind(const struct tq_trace *trace, enum tq_mix_kind kind)
+static double share_of_kind(const struct tq_trace *trace, enum tq_kind kind)
 {
     double jobs = 0;
     for (size_t row = 0; row < trace->jobs.count; row++) {
         tq_text name = trace->details.items[trace->jobs.items[row].details].kind;
-        jobs += strcmp(tq_trace_text(trace, name), tq_mix_kind_name(kind)) == 0;
+        jobs += strcmp(tq_trace_text(trace, name), tq_kind_name(kind)) == 0;
     }
     return jobs / (double)trace->jobs.count;
 }
@@ -132,7 +132,7 @@ static void assert_no_group_overloaded(const struct tq_plan *plan)
         const struct tq_planned_group *group = &plan->groups[i];
         for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT; r++) {
             double work = 0;
-            for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++)
+            for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++)
                 work += group->streams[kind].jobs_per_s * group->streams[kind].job_work[r];
             if (work > 0)
                 busiest =
@@ -148,8 +148,8 @@ TEST(no_mix_overloads_a_group_of_nodes)
     for (unsigned round = 0, seed = 2; round < 500; round++) {
         struct tq_node_class classes[4];
         struct tq_site site = random_site(classes, &seed);
-        double mix[TQ_MIX_KIND_COUNT] = { 0 };
-        for (size_t kind = 0; round % 2 && kind < TQ_MIX_KIND_COUNT; kind++)
+        double mix[TQ_KIND_COUNT] = { 0 };
+        for (size_t kind = 0; round % 2 && kind < TQ_KIND_COUNT; kind++)
             mix[kind] = rand_r(&seed) % 2 ? rand_r(&seed) % 100 : 0;
         struct tq_plan plan;
         struct tq_error err;
@@ -167,7 +167,7 @@ TEST(no_mix_overloads_a_group_of_nodes)
 TEST(a_mixed_site_gets_every_kind_and_both_sides_are_busy)
 {
     struct tq_trace *trace = generate(&mixed, usual);
-    for (enum tq_mix_kind kind = 0; kind < TQ_MIX_KIND_COUNT; kind++)
+    for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++)
         CU_ASSERT(share_of_kind(trace, kind) > 0.01);
     CU_ASSERT_DOUBLE_EQUAL(load_on(trace, &mixed, TQ_MILLIGPUS), 0.8, 0.005);
     CU_ASSERT(load_on(trace, &mixed, TQ_MILLICORES) > 0.75);
@@ -185,13 +185,13 @@ TEST(a_mixed_site_gets_every_kind_and_both_sides_are_busy)
 TEST(a_mix_sets_the_shares_of_the_jobs)
 {
     struct tq_generate_options options = usual;
-    options.mix[TQ_MIX_GPU] = 1;
-    options.mix[TQ_MIX_HIGH_CPU] = 6;
-    options.mix[TQ_MIX_SERIAL] = 3;
+    options.mix[TQ_KIND_GPU] = 1;
+    options.mix[TQ_KIND_HIGH_CPU] = 6;
+    options.mix[TQ_KIND_SERIAL] = 3;
     struct tq_trace *trace = generate(&mixed, options);
-    CU_ASSERT_DOUBLE_EQUAL(share_of_kind(trace, TQ_MIX_GPU), 0.1, 0.001);
-    CU_ASSERT_DOUBLE_EQUAL(share_of_kind(trace, TQ_MIX_HIGH_CPU), 0.6, 0.001);
-    CU_ASSERT_DOUBLE_EQUAL(share_of_kind(trace, TQ_MIX_SERIAL), 0.3, 0.001);
+    CU_ASSERT_DOUBLE_EQUAL(share_of_kind(trace, TQ_KIND_GPU), 0.1, 0.001);
+    CU_ASSERT_DOUBLE_EQUAL(share_of_kind(trace, TQ_KIND_HIGH_CPU), 0.6, 0.001);
+    CU_ASSERT_DOUBLE_EQUAL(share_of_kind(trace, TQ_KIND_SERIAL), 0.3, 0.001);
     CU_ASSERT_DOUBLE_EQUAL(busiest_load(trace, &mixed), 0.8, 0.005);
     tq_trace_destroy(trace);
 }
@@ -264,7 +264,7 @@ TEST(what_cannot_be_made_is_refused)
     options = (struct tq_generate_options){ .jobs = 100000000, .load = 0.001, .users = 1 };
     CU_ASSERT_PTR_NULL(tq_generate(&tiny, &options, &offered, &err));
     ASSERT_CONTAINS(err.cause, "year 9999");
-    options.mix[TQ_MIX_GPU] = 1;
+    options.mix[TQ_KIND_GPU] = 1;
     CU_ASSERT_PTR_NULL(tq_generate(&tiny, &options, &offered, &err));
     ASSERT_CONTAINS(err.cause, "gpu jobs, which need a node with GPUs");
 }

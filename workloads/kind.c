@@ -1,4 +1,4 @@
-#include "analysis/kind.h"
+#include "workloads/kind.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,8 +7,12 @@
 
 __extension__ typedef __int128 wide;
 
-const char *const tq_kind_names[TQ_KIND_COUNT] = { "gpu", "wide", "high-memory", "high-cpu",
-                                                   "serial" };
+const char *tq_kind_name(size_t kind)
+{
+    static const char *const names[TQ_KIND_COUNT + 1] = { "gpu", "high-memory", "wide", "high-cpu",
+                                                          "serial" };
+    return names[kind];
+}
 
 static int compare_cores_and_memory(const void *left, const void *right)
 {
@@ -18,9 +22,7 @@ static int compare_cores_and_memory(const void *left, const void *right)
     return (a[by] > b[by]) - (a[by] < b[by]);
 }
 
-/* Classes with the same cores and memory count as one, and a tie goes to the smaller node. False
- * without memory. */
-static bool find_commonest_node(const struct tq_site *site, struct tq_resources *commonest)
+bool tq_find_commonest_node(const struct tq_site *site, struct tq_resources *commonest)
 {
     *commonest = (struct tq_resources){ 0 };
     if (site->class_count == 0)
@@ -91,7 +93,7 @@ static enum tq_kind kind_of(const struct tq_request *request, const struct measu
 enum tq_kind *tq_request_kinds(const struct tq_trace *trace, const struct tq_site *site)
 {
     struct measures measures = { .site = site, .capacity = tq_site_capacity(site) };
-    if (!find_commonest_node(site, &measures.commonest))
+    if (!tq_find_commonest_node(site, &measures.commonest))
         return NULL;
     enum tq_kind *kinds = calloc(trace->requests.count + 1, sizeof *kinds);
     for (size_t i = 0; kinds && i < trace->requests.count; i++)
