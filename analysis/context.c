@@ -36,6 +36,8 @@ void tq_write_trace_rows(FILE *out, const struct tq_trace *trace, const char *tr
         tq_paragraph_item(&paragraph, "none dropped or mended");
     if (trace->arrival_factor != 1)
         tq_paragraph_item(&paragraph, "arrival factor %g", trace->arrival_factor);
+    if (trace->has_exact_limits)
+        tq_paragraph_item(&paragraph, "exact limits");
     tq_paragraph_end(&paragraph);
     write_notes(out, trace, true);
     write_notes(out, trace, false);
@@ -59,6 +61,7 @@ json_t *tq_json_trace_rows(const struct tq_trace *trace)
     object = tq_json_set(object, "rows", tq_json_count(trace->rows_read));
     object = tq_json_set(object, "dropped", json_notes(trace, true));
     object = tq_json_set(object, "mended", json_notes(trace, false));
+    object = tq_json_set(object, "exact_limits", json_boolean(trace->has_exact_limits));
     return tq_json_set(object, "arrival_factor", tq_json_number(trace->arrival_factor));
 }
 

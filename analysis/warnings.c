@@ -71,23 +71,69 @@ static bool limits_cut_work(const struct tq_summary *summary, struct tq_warning 
                tq_show_share(summary->work_cut).text);
 }
 
+typedef bool job_test(const struct tq_trace_job *job, const struct tq_trace_details *details);
+
+static bool has_after(const struct tq_trace_job *job, const struct tq_trace_details *details)
+{
+    (void)job;
+    return details->after;
+}
+
+static bool was_held(const struct tq_trace_job *job, const struct tq_trace_details *details)
+{
+    return details->eligible_ms > job->submit_ms;
+}
+
+static bool has_memory_use(const struct tq_trace_job *job, const struct tq_trace_details *details)
+{
+    (void)job;
+    return details->memory_use;
+}
+
+/* For what a trace carries and a replay does not act on. */
+static bool say_of_jobs(const struct tq_trace *trace, job_test *applies, const char *what,
+                        struct tq_warning *warning)
+{
+    if (trace->details.count == 1)
+        return false;
+    size_t jobs = 0;
+    for (size_t row = 0; row < trace->jobs.count; row++) {
+        const struct tq_trace_job *job = &trace->jobs.items[row];
+        jobs += applies(job, &trace->details.items[job->details]);
+    }
+    return jobs > 0 && say(warning, "The replay ignores, for %s job%s, %s.",
+                           tq_show_count(jobs).text, tq_plural(jobs), what);
+}
+
 static bool dependencies_ignored(const struct tq_summary *summary, struct tq_warning *warning)
 {
-    for (size_t i = 0; i < summary->trace->details.count; i++)
-        if (summary->trace->details.items[i].after)
-            return say(warning,
-                       "The trace has dependencies, but the `after`, `eligible` and `memory_use` "
-                       "columns are carried and not replayed: a job may start once submitted.");
-    return false;
+    return say_of_jobs(summary->trace, has_after,
+                       "the dependencies in `after`: a job may start once submitted", warning);
+}
+
+static bool eligible_ignored(const struct tq_summary *summary, struct tq_warning *warning)
+{
+    return say_of_jobs(summary->trace, was_held,
+                       "an `eligible` time after the submission: a job may start once submitted",
+                       warning);
+}
+
+/* Where memory is not scheduled, no use of it can be too much. */
+static bool memory_use_ignored(const struct tq_summary *summary, struct tq_warning *warning)
+{
+    return tq_site_capacity(&summary->config->site).of[TQ_MEMORY_MIB] > 0 &&
+           say_of_jobs(summary->trace, has_memory_use,
+                       "the recorded `memory_use`: no job runs out of memory", warning);
 }
 
 static const struct {
     const char *code;
     bool (*applies)(const struct tq_summary *summary, struct tq_warning *warning);
 } rules[] = {
-    { "jobs-rejected", jobs_rejected },     { "queue-grows", queue_grows },
-    { "little-waiting", little_waiting },   { "record-exceeds-machine", record_exceeds_machine },
-    { "limits-cut-work", limits_cut_work }, { "dependencies-ignored", dependencies_ignored },
+    { "jobs-rejected", jobs_rejected },       { "queue-grows", queue_grows },
+    { "little-waiting", little_waiting },     { "record-exceeds-machine", record_exceeds_machine },
+    { "limits-cut-work", limits_cut_work },   { "dependencies-ignored", dependencies_ignored },
+    { "eligible-ignored", eligible_ignored }, { "memory-use-ignored", memory_use_ignored },
 };
 
 bool tq_next_warning(const struct tq_summary *summary, size_t *cursor, struct tq_warning *warning)

@@ -10,12 +10,14 @@
 #include <unistd.h>
 
 #include "core/base/array.h"
+#include "workloads/gzip_stream.h"
 
 #define MAX_LINKS 40
 
 struct tq_output {
     struct tq_output *next_unfinished;
     FILE *stream;
+    FILE *compressor; /* feeds `stream`; or NULL */
     int descriptor;
     int write_errno;          /* of the first write that failed, which stdio would forget */
     char name[PATH_MAX];      /* for messages */
@@ -224,9 +226,15 @@ struct tq_output *tq_output_open(const char *path, struct tq_error *err)
     return NULL;
 }
 
+int tq_output_compress(struct tq_output *output, struct tq_error *err)
+{
+    output->compressor = tq_gzip_stream_open(output->stream);
+    return output->compressor ? 0 : tq_out_of_memory(err);
+}
+
 FILE *tq_output_stream(struct tq_output *output)
 {
-    return output->stream;
+    return output->compressor ? output->compressor : output->stream;
 }
 
 const char *tq_output_path(struct tq_output *output)
@@ -234,10 +242,18 @@ const char *tq_output_path(struct tq_output *output)
     return *output->temporary ? output->temporary : NULL;
 }
 
+static void close_streams(struct tq_output *output)
+{
+    if (output->compressor)
+        fclose(output->compressor);
+    if (output->stream)
+        fclose(output->stream);
+    output->compressor = output->stream = NULL;
+}
+
 int tq_output_commit(struct tq_output *output, struct tq_error *err)
 {
-    fclose(output->stream);
-    output->stream = NULL;
+    close_streams(output);
     int cause = output->write_errno;
     if (!cause && *output->temporary) {
         if (rename(output->temporary, output->target) == 0)
@@ -255,8 +271,7 @@ void tq_output_destroy(struct tq_output *output)
 {
     if (!output)
         return;
-    if (output->stream)
-        fclose(output->stream);
+    close_streams(output);
     if (*output->temporary) {
         unlink(output->temporary);
         forget_temporary(output);

@@ -14,6 +14,9 @@ struct tq_output;
  * on failure. An interrupt removes what is unfinished. */
 struct tq_output *tq_output_open(const char *path, struct tq_error *err);
 
+/* Makes the file gzip. Call it before taking the stream. Returns 0 or -1. */
+int tq_output_compress(struct tq_output *output, struct tq_error *err);
+
 /* Never `stdout` itself, and it has no descriptor. It is closed by the commit. */
 FILE *tq_output_stream(struct tq_output *output);
 

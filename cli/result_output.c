@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/table_output.h"
+
 /* The output is never committed: it serves as a scratch file that an interrupt removes. */
 static int open_staging(struct tq_result_output *result, struct tq_error *err)
 {
@@ -21,6 +23,12 @@ static int open_staging(struct tq_result_output *result, struct tq_error *err)
 int tq_result_output_open(struct tq_result_output *result, struct tq_run_options *options,
                           struct tq_error *err)
 {
+    static const char *const misleading[] = { ".csv", ".json", ".txt", ".swf", ".gz" };
+    for (size_t at = 0; at < TQ_COUNT_OF(misleading); at++)
+        if (tq_has_extension(options->result_path, misleading[at]))
+            return tq_bad_input_at(err, options->result_path, 0,
+                                   "-o writes HDF5, so name it .h5; --jobs writes CSV, and --json "
+                                   "prints JSON");
     if (strcmp(options->result_path, "-") == 0 && isatty(STDOUT_FILENO))
         return tq_bad_input(err, "-o writes binary HDF5, and standard output is a terminal");
     result->output = tq_output_open(options->result_path, err);

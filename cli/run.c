@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/result_output.h"
+#include "cli/table_output.h"
 
 #define MAX_OBSERVERS 4
 
@@ -44,7 +45,7 @@ static int open_outputs(struct run *run, struct tq_error *err)
         spare_inputs(&run->options, result_path, err) < 0)
         return -1;
     if (jobs_path) {
-        run->jobs_output = tq_output_open(jobs_path, err);
+        run->jobs_output = tq_table_output_open(jobs_path, err);
         if (!run->jobs_output)
             return -1;
     }

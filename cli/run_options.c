@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "workloads/span.h"
+
 enum {
     OPTION_JOBS = 0x300,
     OPTION_JSON,
@@ -16,9 +18,11 @@ enum {
 
 static const struct argp_option run_options[] = {
     { "output", 'o', "RUN.h5", 0, "Write every attempt and the time series as HDF5", 0 },
-    { "jobs", OPTION_JOBS, "FILE", 0, "Write one CSV row for each attempt", 0 },
+    { "jobs", OPTION_JOBS, "FILE", 0,
+      "Write one CSV row for each attempt; a name that ends in .gz is compressed", 0 },
     { "json", OPTION_JSON, NULL, 0, "Print the summary as JSON", 0 },
-    { "by", OPTION_BY, "GROUP", 0, "Also score jobs by " GROUPINGS "; may repeat", 0 },
+    { "by", OPTION_BY, "GROUP", 0, "Also score jobs by " GROUPINGS ", or by several: user,size",
+      0 },
     { "warmup", OPTION_WARMUP, "DURATION", 0,
       "Simulate, but do not score, the jobs submitted in the first DURATION", 0 },
     { "check", OPTION_CHECK, NULL, 0, "Test every invariant at every step (slow)", 0 },
@@ -46,15 +50,21 @@ static error_t rename_output(struct parse *parse, const char *path, const char *
     return 0;
 }
 
-static void parse_grouping(const char *name, struct argp_state *state, bool *by)
+/* "user", or "user,queue". */
+static void parse_groupings(const char *names, struct argp_state *state, bool *by)
 {
-    enum tq_grouping grouping = 0;
-    while (grouping < TQ_GROUPING_COUNT && strcmp(name, tq_grouping_names[grouping]) != 0)
-        grouping++;
-    if (grouping == TQ_GROUPING_COUNT)
-        argp_error(state, "--by takes " GROUPINGS ", not \"%s\"", name);
-    else
-        by[grouping] = true;
+    for (const char *name = names; name;) {
+        size_t length = strcspn(name, ",");
+        enum tq_grouping grouping = 0;
+        while (grouping < TQ_GROUPING_COUNT &&
+               !tq_span_spells((struct tq_span){ name, length }, tq_grouping_names[grouping]))
+            grouping++;
+        if (grouping == TQ_GROUPING_COUNT)
+            argp_error(state, "--by takes " GROUPINGS ", not \"%.*s\"", (int)length, name);
+        else
+            by[grouping] = true;
+        name = name[length] ? name + length + 1 : NULL;
+    }
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -76,7 +86,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         options->json = true;
         return 0;
     case OPTION_BY:
-        parse_grouping(argument, state, options->score.by);
+        parse_groupings(argument, state, options->score.by);
         return 0;
     case OPTION_WARMUP:
         if (!tq_parse_duration(argument, strlen(argument), &options->score.warmup_ms) ||

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/text.h"
 #include "workloads/date.h"
 
 #define IGNORED_COLUMNS_SHOWN 20
@@ -139,20 +140,15 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 const struct argp tq_trace_argp = { option_list, parse_option, "TRACE", NULL, NULL, NULL, NULL };
 
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void report_what_was_ignored(const struct tq_trace *trace)
 {
     if (trace->title_lines > 0)
         fprintf(stderr, "twinq: ignored %zu line%s above the header\n", trace->title_lines,
-                plural(trace->title_lines));
+                tq_plural(trace->title_lines));
     size_t count = trace->ignored_columns.count;
     if (count == 0)
         return;
-    fprintf(stderr, "twinq: ignored the unknown column%s", plural(count));
+    fprintf(stderr, "twinq: ignored the unknown column%s", tq_plural(count));
     for (size_t at = 0; at < count && at < IGNORED_COLUMNS_SHOWN; at++)
         fprintf(stderr, "%s \"%s\"", at ? "," : "",
                 tq_trace_text(trace, trace->ignored_columns.items[at]));
@@ -183,6 +179,6 @@ void tq_report_trace_notes(const struct tq_trace *trace)
     for (size_t at = 0; at < trace->notes.count; at++) {
         const struct tq_trace_note *note = &trace->notes.items[at];
         fprintf(stderr, "twinq: %s %zu row%s: %s\n", note->dropped ? "dropped" : "mended",
-                note->rows, plural(note->rows), note->cause);
+                note->rows, tq_plural(note->rows), note->cause);
     }
 }

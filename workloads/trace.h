@@ -75,6 +75,7 @@ struct tq_trace {
     /* What submit times were multiplied by. Unless it is 1, recorded waits are still each job's
      * own, but belong to another load, and the recorded starts are no schedule that ever ran. */
     double arrival_factor;
+    bool has_exact_limits;             /* the recorded limits were replaced by the run times */
     TQ_ARRAY(tq_text) ignored_columns; /* their names, shortened and safe to print */
     size_t title_lines;                /* skipped above a table's header */
     struct tq_trace_store *store;      /* texts and look-up tables */

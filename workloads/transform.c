@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#define YEAR_1980_MS (3652 * TQ_DAY_MS)
+
 static int resolve_bound(const struct tq_trace *trace, struct tq_bound bound, int64_t *time_ms,
                          struct tq_error *err)
 {
@@ -43,9 +45,21 @@ static int refuse_empty_window(const struct tq_trace *trace, struct tq_error *er
                         first, last);
 }
 
+/* On a Unix clock, --from 30d is a day in 1970, and would quietly keep every job. */
+static bool is_meant_as_an_offset(const struct tq_trace *trace, struct tq_bound from)
+{
+    return from.kind == TQ_BOUND_ON_CLOCK && from.time_ms > 0 && from.time_ms < YEAR_1980_MS &&
+           submit_range(trace).first_ms >= YEAR_1980_MS;
+}
+
 static int keep_window(struct tq_trace *trace, const struct tq_transform *transform,
                        struct tq_error *err)
 {
+    if (is_meant_as_an_offset(trace, transform->from))
+        return tq_bad_input(err,
+                            "the trace's clock is Unix time, on which a duration counts from "
+                            "1970; give --from as %s",
+                            trace->epoch_ms == TQ_NO_TIME ? "a Unix time" : "a date");
     int64_t from_ms = INT64_MIN;
     int64_t to_ms = INT64_MAX;
     if (resolve_bound(trace, transform->from, &from_ms, err) < 0 ||
@@ -104,6 +118,7 @@ static void make_limits_exact(struct tq_trace *trace)
         struct tq_trace_job *job = &trace->jobs.items[row];
         job->limit_ms = tq_max(job->runtime_ms, TQ_SECOND_MS);
     }
+    trace->has_exact_limits = true;
 }
 
 int tq_trace_transform(struct tq_trace *trace, const struct tq_transform *transform,

@@ -44,7 +44,7 @@ class Generate(TwinqCase):
 
     def test_a_pool_needs_no_site_file(self):
         self.twinq("generate", "--cores", 256, "--jobs", 500, "-o", "jobs.csv")
-        self.assertAlmostEqual(self.offered_load("--cores", 256), 0.8, delta=0.005)
+        self.assertAlmostEqual(self.offered_load(), 0.8, delta=0.005)
 
     def test_the_example_has_a_stable_queue_with_real_waiting(self):
         self.twinq("generate", "-c", EXAMPLE, "--duration", "42d", "-o", "jobs.csv")

@@ -1,4 +1,5 @@
 """twinq run: the summary, the warnings, --jobs, and what is refused."""
+import gzip
 import json
 import os
 import pty
@@ -38,6 +39,15 @@ class RunCase(TwinqCase):
 
 
 class Summary(RunCase):
+    def test_by_takes_a_list(self):
+        summary = self.summary(*self.story(), "--by", "user,size", "--by", "kind")
+        self.assertEqual(sorted(summary["by"]), ["kind", "size", "user"])
+
+    def test_exact_limits_are_declared(self):
+        self.assertIn("exact limits", self.twinq("run", *self.story(), "--exact-limits").stdout)
+        self.assertTrue(self.summary(*self.story(), "--exact-limits")["trace"]["exact_limits"])
+        self.assertFalse(self.summary(*self.story())["trace"]["exact_limits"])
+
     def test_json_has_the_figures(self):
         summary = self.summary(*self.story())
         self.assertEqual(summary["jobs"], 4)
@@ -138,9 +148,31 @@ class Warnings(RunCase):
     def test_dependencies_are_said_to_be_ignored(self):
         trace = self.write("t.csv", "job,submit,runtime,after\n1,0,10,\n2,0,10,1\n")
         self.assertEqual(self.warnings(trace, "--cores", 1), ["dependencies-ignored"])
+        self.assertNotIn("dependencies-ignored", self.warnings(
+            self.write("t.csv", "job,submit,runtime,after\n1,0,10,\n2,5,10,1\n"),
+            "--cores", 1, "--to", 5))
+
+    def test_eligible_times_are_said_to_be_ignored_if_they_held_a_job(self):
+        for eligible, expected in ((0, []), (4, ["eligible-ignored"])):
+            trace = self.write("t.csv", f"job,submit,runtime,eligible\n1,0,9,\n2,0,9,{eligible}\n")
+            self.assertEqual(self.warnings(trace, "--cores", 1), expected)
+
+    def test_memory_use_is_said_to_be_ignored_where_memory_is_scheduled(self):
+        trace = self.write("t.csv", "job,submit,runtime,memory_use\n1,0,10,1G\n2,0,10,\n")
+        self.assertEqual(self.warnings(trace, "--cores", 1), [])
+        self.assertEqual(self.warnings(trace, "--set", "nodes.a={cores: 1, memory: 4G}"),
+                         ["memory-use-ignored"])
 
 
 class Outputs(RunCase):
+    def test_a_file_is_what_its_name_says(self):
+        self.twinq("run", *self.story(), "--jobs", "jobs.csv.gz")
+        self.assertEqual(gzip.decompress((self.folder / "jobs.csv.gz").read_bytes()).decode(),
+                         self.twinq("run", *self.story(), "--jobs", "-").stdout)
+        for option, name in (("-o", "out.csv"), ("-o", "out.h5.gz"), ("--jobs", "out.xlsx")):
+            self.assertIn(name, self.twinq("run", *self.story(), option, name, status=2).stderr)
+            self.assertFalse((self.folder / name).exists())
+
     def test_jobs_begin_with_the_fixed_columns(self):
         self.twinq("run", *self.story(), "--jobs", "jobs.csv")
         header, *rows = (self.folder / "jobs.csv").read_text().splitlines()

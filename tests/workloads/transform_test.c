@@ -41,6 +41,12 @@ TEST(a_window_that_cannot_be_meant_is_refused)
     CU_ASSERT(fails(text, (struct tq_transform){ .to = { TQ_BOUND_DATE, 9000 } }, "what date"));
     CU_ASSERT(
         fails(text, (struct tq_transform){ .to = { TQ_BOUND_ON_CLOCK, 5000 } }, "5 s to 8 s"));
+    CU_ASSERT(fails(HEAD "\na,2024-01-01,1\n",
+                    (struct tq_transform){ .from = { TQ_BOUND_ON_CLOCK, 30 * TQ_DAY_MS } },
+                    "as a date"));
+    CU_ASSERT(fails(HEAD "\na,1700000000,1\n",
+                    (struct tq_transform){ .from = { TQ_BOUND_ON_CLOCK, TQ_DAY_MS } },
+                    "as a Unix time"));
 }
 
 TEST(scaling_rounds_down_and_keeps_recorded_waits_and_the_first_date)
