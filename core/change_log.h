@@ -9,6 +9,7 @@
 
 struct tq_change {
     uint32_t node;
+    bool is_gain;
     int64_t from_ms, until_ms; /* the time that it affects */
 };
 

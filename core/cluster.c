@@ -144,7 +144,8 @@ void tq_cluster_apply(struct tq_cluster *cluster, const tq_runs *runs, enum tq_d
         insert(cluster, node);
         cluster->idle_millicores += direction * run->held.of[TQ_MILLICORES];
         if (direction == TQ_GIVE)
-            tq_change_log_add(&cluster->releases, (struct tq_change){ .node = run->node });
+            tq_change_log_add(&cluster->releases,
+                              (struct tq_change){ .node = run->node, .is_gain = true });
     }
 }
 

@@ -42,11 +42,13 @@ static void add(struct tq_plan *plan, struct tq_profile *profile, const struct t
         tq_view_had_memory(plan->view, tq_profile_add(profile, &change));
 }
 
-static void log_runs(struct tq_plan *plan, const tq_runs *runs, int64_t from_ms, int64_t until_ms)
+static void log_runs(struct tq_plan *plan, const tq_runs *runs, enum tq_direction direction,
+                     int64_t from_ms, int64_t until_ms)
 {
     for (size_t i = 0; i < runs->count; i++)
-        tq_change_log_add(&plan->changes,
-                          (struct tq_change){ runs->items[i].node, from_ms, until_ms });
+        tq_change_log_add(
+            &plan->changes,
+            (struct tq_change){ runs->items[i].node, direction == TQ_GIVE, from_ms, until_ms });
 }
 
 static void change_running(struct tq_plan *plan, const struct tq_job *job,
@@ -62,7 +64,7 @@ static void change_running(struct tq_plan *plan, const struct tq_job *job,
         if (node->edition == plan->edition)
             add(plan, &node->booked, run, now_ms, job->held_until_ms, direction);
     }
-    log_runs(plan, &job->runs, now_ms, job->held_until_ms);
+    log_runs(plan, &job->runs, direction, now_ms, job->held_until_ms);
 }
 
 void tq_plan_job_started(struct tq_plan *plan, struct tq_job *job)
@@ -152,7 +154,7 @@ bool tq_plan_hold_if_free(struct tq_plan *plan, const struct tq_job *job)
 void tq_plan_give_up(struct tq_plan *plan, const struct tq_job *job)
 {
     if (job->start_ms != TQ_NO_TIME)
-        log_runs(plan, &job->runs, job->start_ms, tq_job_end_ms(job));
+        log_runs(plan, &job->runs, TQ_GIVE, job->start_ms, tq_job_end_ms(job));
 }
 
 void tq_plan_rebook(struct tq_plan *plan, struct tq_job *job, int64_t start_ms, const tq_runs *runs)
@@ -162,7 +164,7 @@ void tq_plan_rebook(struct tq_plan *plan, struct tq_job *job, int64_t start_ms, 
         tq_plan_give_up(plan, job);
         tq_view_had_memory(plan->view, tq_job_set_runs(job, runs->items, runs->count));
         job->start_ms = start_ms;
-        log_runs(plan, runs, start_ms, tq_job_end_ms(job));
+        log_runs(plan, runs, TQ_TAKE, start_ms, tq_job_end_ms(job));
     }
     job->booked_at = plan->changes.end;
 }

@@ -32,6 +32,19 @@ static inline const struct tq_profile *tq_plan_profile(const struct tq_plan *pla
     return entry->edition == plan->edition ? &entry->booked : &entry->running;
 }
 
+/* What a node must have to be of any use. Where it is the only one, that is the whole job. */
+static inline struct tq_resources tq_plan_least_need(const struct tq_shape *shape,
+                                                     const struct tq_part *part,
+                                                     const struct tq_node *node)
+{
+    const int64_t *each = part->need.of;
+    int64_t vnodes = shape->node_count == 1 ? part->count : 1;
+    int64_t all_cores = part->exclusive ? node->node_class->capacity.of[TQ_MILLICORES] : 0;
+    return (struct tq_resources){ { tq_max(vnodes * each[TQ_MILLICORES], all_cores),
+                                    vnodes * each[TQ_MEMORY_MIB], vnodes * each[TQ_DISK_MIB],
+                                    vnodes * each[TQ_MILLIGPUS] } };
+}
+
 /* Call after a job starts; its booking, if it had one, must have been lifted. */
 void tq_plan_job_started(struct tq_plan *plan, struct tq_job *job);
 

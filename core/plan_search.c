@@ -28,18 +28,6 @@ static const struct tq_cluster *cluster_of(const struct tq_plan *plan)
     return &plan->view->cluster;
 }
 
-/* What a node must have to be of any use. Where it is the only one, that is the whole job. */
-static inline struct tq_resources least_need(const struct tq_shape *shape,
-                                             const struct tq_part *part, const struct tq_node *node)
-{
-    const int64_t *each = part->need.of;
-    int64_t vnodes = shape->node_count == 1 ? part->count : 1;
-    int64_t all_cores = part->exclusive ? node->node_class->capacity.of[TQ_MILLICORES] : 0;
-    return (struct tq_resources){ { tq_max(vnodes * each[TQ_MILLICORES], all_cores),
-                                    vnodes * each[TQ_MEMORY_MIB], vnodes * each[TQ_DISK_MIB],
-                                    vnodes * each[TQ_MILLIGPUS] } };
-}
-
 /* Whether a node that has its least need throughout can take all that will be asked of it. */
 static bool least_need_is_all(const struct tq_shape *shape, const struct tq_part *part)
 {
@@ -50,7 +38,7 @@ static bool least_need_is_all(const struct tq_shape *shape, const struct tq_part
 static int64_t look_at(struct finder *finder, const struct tq_node *node,
                        const struct tq_part *part)
 {
-    struct tq_resources need = least_need(finder->shape, part, node);
+    struct tq_resources need = tq_plan_least_need(finder->shape, part, node);
     finder->profile = tq_plan_profile(finder->plan, node->number);
     finder->window = tq_profile_window(finder->profile, &need, finder->start_ms, finder->limit_ms);
     if (!finder->window.is_covered)
@@ -131,7 +119,7 @@ static const struct tq_node *usable_from(const struct finder *finder, size_t num
 static struct tq_fit next_chance(const struct finder *finder, const struct tq_node *node,
                                  const struct tq_part *part, int64_t from_ms, int64_t before_ms)
 {
-    struct tq_resources need = least_need(finder->shape, part, node);
+    struct tq_resources need = tq_plan_least_need(finder->shape, part, node);
     return tq_profile_next_fit(tq_plan_profile(finder->plan, node->number), &need, from_ms,
                                finder->limit_ms, before_ms);
 }
@@ -274,37 +262,4 @@ int64_t tq_plan_place_later(struct tq_plan *plan, const struct tq_job *job, int6
     }
     struct tq_supply supply = { &finder, next_offer_later, NULL };
     return tq_view_place(plan->view, job, &supply) ? finder.start_ms : TQ_NO_TIME;
-}
-
-/* A start that was not possible before needs a changed node to have a slot in a window that the
- * change touches. Other nodes for the same start need that too, or a change to the job's own. */
-static bool affects(const struct tq_plan *plan, const struct tq_job *job,
-                    const struct tq_change *change, bool is_held)
-{
-    const struct tq_node *node = &cluster_of(plan)->nodes[change->node];
-    if (change->from_ms >= tq_job_end_ms(job) || !tq_shape_can_use(job->shape, node->class_index))
-        return false;
-    /* A held booking hides the slots that the job would have on its own nodes. */
-    if ((is_held || change->until_ms > job->start_ms) &&
-        tq_runs_use_node(job->runs.items, job->runs.count, change->node))
-        return true;
-    struct tq_resources need = least_need(job->shape, tq_shape_smallest_part(job->shape), node);
-    int64_t from_ms = tq_max(plan->view->now_ms, change->from_ms - job->limit_ms + 1);
-    int64_t before_ms = tq_min(change->until_ms, job->start_ms + !is_held);
-    const struct tq_profile *profile = tq_plan_profile(plan, change->node);
-    return tq_profile_next_fit(profile, &need, from_ms, job->limit_ms, before_ms).time_ms <
-           before_ms;
-}
-
-bool tq_plan_may_differ(const struct tq_plan *plan, const struct tq_job *job, bool is_held)
-{
-    /* Most changes are dismissed at a glance, but one node is sooner searched than reasoned about.
-     */
-    if (job->start_ms <= plan->view->now_ms ||
-        !tq_change_log_reaches(&plan->changes, job->booked_at, 4 * (job->shape->node_count - 1)))
-        return true;
-    for (uint64_t position = job->booked_at; position < plan->changes.end; position++)
-        if (affects(plan, job, tq_change_at(&plan->changes, position), is_held))
-            return true;
-    return false;
 }

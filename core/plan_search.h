@@ -16,8 +16,4 @@ bool tq_plan_place_now(struct tq_plan *plan, const struct tq_job *job);
 int64_t tq_plan_place_later(struct tq_plan *plan, const struct tq_job *job, int64_t from_ms,
                             int64_t before_ms);
 
-/* Whether the changes since the job was last booked could give it an earlier start or other nodes.
- * `is_held` says whether its booking is in the plan. */
-bool tq_plan_may_differ(const struct tq_plan *plan, const struct tq_job *job, bool is_held);
-
 #endif

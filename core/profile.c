@@ -59,6 +59,11 @@ static inline size_t step_at(const struct tq_profile *profile, int64_t time_ms)
     return step;
 }
 
+const int64_t *tq_profile_at(const struct tq_profile *profile, int64_t time_ms)
+{
+    return tq_profile_amounts(profile, step_at(profile, time_ms));
+}
+
 /* Moves the steps from `from` on so that they begin at `to`. */
 static void shift_steps(struct tq_profile *profile, size_t from, size_t to)
 {

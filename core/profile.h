@@ -43,6 +43,8 @@ bool tq_profile_add(struct tq_profile *profile, const struct tq_profile_change *
 /* Afterwards, earlier times read as `time_ms` does. */
 void tq_profile_forget_before(struct tq_profile *profile, int64_t time_ms);
 
+const int64_t *tq_profile_at(const struct tq_profile *profile, int64_t time_ms);
+
 struct tq_fit {
     int64_t time_ms;
     size_t step; /* the one in force then */

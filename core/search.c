@@ -126,7 +126,7 @@ static void nominate_all(struct search *search)
     for (struct tq_link *link = queue->arrivals.first; link;) {
         struct tq_job *job = job_of(link);
         link = tq_link_step(link, TQ_RIGHT);
-        if (search->is_settled && job != tq_queue_first(queue))
+        if (job != tq_queue_first(queue))
             enter(view, job);
         else
             tq_queue_index(queue, job);

@@ -20,11 +20,14 @@ void tq_shadow_free(struct tq_shadow *shadow)
     free(shadow->rooms);
 }
 
-/* NULL for a node that is of no use to the reserved job. */
+/* Other nodes' futures are never looked at. */
+static bool matters(const struct tq_shadow *shadow, const struct tq_node *node)
+{
+    return tq_shape_can_use(shadow->job->shape, node->class_index);
+}
+
 static int64_t *future_room(struct tq_shadow *shadow, const struct tq_node *node)
 {
-    if (!tq_shape_can_use(shadow->job->shape, node->class_index))
-        return NULL;
     int64_t *room = shadow->rooms + (node->room - shadow->view->cluster.rooms);
     if (shadow->edition_of[node->number] != shadow->edition) {
         shadow->edition_of[node->number] = shadow->edition;
@@ -49,9 +52,9 @@ static void apply(struct tq_shadow *shadow, const tq_runs *runs, enum tq_directi
         const struct tq_run *run = &runs->items[i];
         const struct tq_node *node = &shadow->view->cluster.nodes[run->node];
         shadow->spare_millicores += direction * run->held.of[TQ_MILLICORES];
-        int64_t *room = future_room(shadow, node);
-        if (!room)
+        if (!matters(shadow, node))
             continue;
+        int64_t *room = future_room(shadow, node);
         count_slots(shadow, room, node->node_class, TQ_TAKE, shadow->spare_slots.items);
         tq_room_apply(room, run, direction);
         count_slots(shadow, room, node->node_class, TQ_GIVE, shadow->spare_slots.items);
@@ -158,10 +161,9 @@ void tq_shadow_job_ending(struct tq_shadow *shadow, const struct tq_job *job)
     /* Just before the reserved time, a node has no more slots than it has then. */
     for (size_t i = 0; i < job->runs.count && shadow->slots_short > 0; i++) {
         const struct tq_node *node = &shadow->view->cluster.nodes[job->runs.items[i].node];
-        const int64_t *room = future_room(shadow, node);
-        if (room)
-            shadow->slots_short -=
-                tq_room_slots(room, node->node_class, tq_shape_smallest_part(shadow->job->shape));
+        if (matters(shadow, node))
+            shadow->slots_short -= tq_room_slots(future_room(shadow, node), node->node_class,
+                                                 tq_shape_smallest_part(shadow->job->shape));
     }
 }
 
@@ -214,9 +216,10 @@ static int64_t allow(void *self, const struct tq_offer *offer, const struct tq_p
 {
     struct guard *guard = self;
     struct tq_shadow *shadow = guard->shadow;
-    const int64_t *future = future_room(shadow, &shadow->view->cluster.nodes[offer->node]);
-    if (!future)
+    const struct tq_node *node = &shadow->view->cluster.nodes[offer->node];
+    if (!matters(shadow, node))
         return wanted;
+    const int64_t *future = future_room(shadow, node);
     int64_t slots_before = sum_of(shadow, shadow->trial_slots.items);
     count_beside(shadow, future, offer, part, taken, TQ_TAKE);
     int64_t allowed = most_allowed(shadow, future, offer, part, taken, wanted);

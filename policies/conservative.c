@@ -4,6 +4,7 @@
  * the same. */
 #include <stdlib.h>
 
+#include "core/plan_reach.h"
 #include "core/plan_search.h"
 #include "core/search.h"
 #include "policies/registry.h"
@@ -62,11 +63,18 @@ static void job_restored(void *self, struct tq_job *job)
 static void job_leaving(void *self, struct tq_job *job)
 {
     struct conservative *policy = self;
-    discard_plan(policy);
-    if (job->state == TQ_JOB_RUNNING)
-        tq_plan_job_ending(&policy->plan, job);
-    else
-        tq_plan_give_up(&policy->plan, job);
+    struct tq_plan *plan = &policy->plan;
+    if (job->state != TQ_JOB_RUNNING) {
+        discard_plan(policy);
+        tq_plan_give_up(plan, job);
+        return;
+    }
+    /* Discarding first, where the plan seldom survives, saves changing it. */
+    if (!policy->has_choice || job->held_until_ms <= plan->view->now_ms)
+        discard_plan(policy);
+    tq_plan_job_ending(plan, job);
+    if (policy->booked > 0 && !tq_plan_is_out_of_reach(plan, &job->runs, job->held_until_ms, NULL))
+        discard_plan(policy);
 }
 
 /* The plan only fills up while it is built, so a job starts no earlier than a lesser one before it.
@@ -80,12 +88,25 @@ static int64_t earliest_hope_ms(const struct tq_plan *plan, const struct tq_job 
     return is_bounded ? bucket->booked.start_ms : tq_view_soon_ms(plan->view);
 }
 
+/* A job seldom moves later, and on many nodes a search with an end is much the quicker. */
+static int64_t place(struct tq_plan *plan, const struct tq_job *job)
+{
+    int64_t from_ms = earliest_hope_ms(plan, job);
+    if (job->start_ms >= from_ms && job->shape->node_count > 1) {
+        int64_t start_ms = tq_plan_place_later(plan, job, from_ms, job->start_ms + 1);
+        if (start_ms != TQ_NO_TIME)
+            return start_ms;
+        from_ms = job->start_ms + 1;
+    }
+    return tq_plan_place_later(plan, job, from_ms, INT64_MAX);
+}
+
 /* The job is known not to start now. */
 static void book(struct conservative *policy, struct tq_job *job)
 {
     struct tq_plan *plan = &policy->plan;
     if (tq_plan_may_differ(plan, job, false)) {
-        int64_t start_ms = tq_plan_place_later(plan, job, earliest_hope_ms(plan, job), INT64_MAX);
+        int64_t start_ms = place(plan, job);
         if (plan->view->out_of_memory)
             return;
         tq_plan_rebook(plan, job, start_ms, &plan->view->placer.runs);
@@ -104,29 +125,47 @@ static struct tq_job *first_unbooked(const struct conservative *policy)
                                : tq_queue_first(&policy->plan.view->queue);
 }
 
+/* Books the jobs ahead of `job`, for as long as it can still start now. */
+static bool book_those_ahead(struct conservative *policy, const struct tq_job *job,
+                             int64_t *too_long_ms)
+{
+    struct tq_view *view = policy->plan.view;
+    for (struct tq_job *ahead;
+         policy->booked < policy->depth && (ahead = first_unbooked(policy)) != job;) {
+        book(policy, ahead);
+        if (view->out_of_memory || (ahead->start_ms < view->now_ms + job->limit_ms &&
+                                    !tq_plan_fits_now(&policy->plan, job, too_long_ms)))
+            return false;
+    }
+    return true;
+}
+
+/* Starts the job on the nodes last found. */
+static bool start(struct tq_plan *plan, struct tq_job *job, enum tq_reason reason)
+{
+    tq_plan_give_up(plan, job);
+    if (!tq_view_start(plan->view, job, &plan->view->placer.runs, reason))
+        return false;
+    tq_plan_job_started(plan, job);
+    return true;
+}
+
 static struct tq_verdict try_start(void *self, struct tq_job *job)
 {
     struct conservative *policy = self;
     struct tq_plan *plan = &policy->plan;
     struct tq_view *view = plan->view;
-    struct tq_verdict refusal = { .is_firm = true };
-    if (!tq_plan_fits_now(plan, job, &refusal.limit_ms))
-        return refusal;
-    for (struct tq_job *ahead;
-         policy->booked < policy->depth && (ahead = first_unbooked(policy)) != job;) {
-        book(policy, ahead);
-        if (view->out_of_memory || (ahead->start_ms < view->now_ms + job->limit_ms &&
-                                    !tq_plan_fits_now(plan, job, &refusal.limit_ms)))
-            return refusal;
+    struct tq_verdict verdict = { .is_firm = true };
+    if (!tq_plan_fits_now(plan, job, &verdict.limit_ms) || !tq_plan_place_now(plan, job))
+        return verdict;
+    if (!tq_plan_is_out_of_reach(plan, &view->placer.runs, view->now_ms + job->limit_ms, job)) {
+        if (!book_those_ahead(policy, job, &verdict.limit_ms) || !tq_plan_place_now(plan, job))
+            return verdict;
+        /* It delays nobody, but it may change which nodes those ahead of it would choose. */
+        policy->is_stale |= policy->has_choice;
     }
-    tq_plan_give_up(plan, job);
-    if (!tq_plan_place_now(plan, job) ||
-        !tq_view_start(view, job, &view->placer.runs, TQ_REASON_BACKFILLED))
-        return refusal;
-    tq_plan_job_started(plan, job);
-    /* It delays nobody, but it changes which nodes those ahead of it would choose. */
-    policy->is_stale |= policy->has_choice;
-    return (struct tq_verdict){ .started = true };
+    verdict.started = start(plan, job, TQ_REASON_BACKFILLED);
+    return verdict;
 }
 
 static bool arrival_goes_ahead(const struct conservative *policy, const struct tq_queue *queue)
@@ -136,13 +175,11 @@ static bool arrival_goes_ahead(const struct conservative *policy, const struct t
            tq_key_before(tq_job_key(arrival), tq_job_key(policy->last_booked));
 }
 
-static void start_from_the_front(struct conservative *policy, struct tq_view *view)
+static void start_from_the_front(struct tq_plan *plan)
 {
-    for (struct tq_job *first; (first = tq_view_place_first(view));) {
-        tq_plan_give_up(&policy->plan, first);
-        if (!tq_view_start(view, first, &view->placer.runs, TQ_REASON_FIRST_IN_QUEUE))
-            return;
-        tq_plan_job_started(&policy->plan, first);
+    struct tq_job *first;
+    while ((first = tq_view_place_first(plan->view)) &&
+           start(plan, first, TQ_REASON_FIRST_IN_QUEUE)) {
     }
 }
 
@@ -153,7 +190,7 @@ static void pass(void *self, struct tq_view *view)
         arrival_goes_ahead(policy, &view->queue))
         discard_plan(policy);
     if (policy->booked == 0)
-        start_from_the_front(policy, view);
+        start_from_the_front(&policy->plan);
     if (!tq_search_is_worthwhile(view))
         return;
     struct tq_trial trial = { policy, try_start, INT64_MAX, INT64_MAX };

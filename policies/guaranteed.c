@@ -2,6 +2,7 @@
  * ever moves earlier. Only a job that outlives its limit can break one. */
 #include <stdlib.h>
 
+#include "core/plan_reach.h"
 #include "core/plan_search.h"
 #include "core/shortage.h"
 #include "policies/registry.h"

@@ -18,9 +18,10 @@ void *tq_array_grow(void *items, size_t *room, size_t wanted, size_t item_size);
 
 /* Makes room for `wanted` items in all. False without memory. Arguments are evaluated twice. */
 #define TQ_RESERVE(array, wanted)                                                                  \
-    ((wanted) <= (array).room || ((array).items = tq_array_grow((array).items, &(array).room,      \
-                                                                (wanted), sizeof *(array).items),  \
-                                  (wanted) <= (array).room))
+    ((wanted) <= (array).room ||                                                                   \
+     ((array).items = tq_array_grow((array).items, &(array).room, (wanted),                        \
+                                    sizeof(__typeof__(*(array).items))),                           \
+      (wanted) <= (array).room))
 
 /* Appends one item. False without memory. */
 #define TQ_PUSH(array, ...)                                                                        \

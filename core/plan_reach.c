@@ -1,0 +1,73 @@
+#include "core/plan_reach.h"
+
+/* An earlier start needs a node that gained to have a slot in a window that the gain touches. Other
+ * nodes for the same start need a change to the job's own, or to a node that has a slot then. */
+static bool affects(const struct tq_plan *plan, const struct tq_job *job,
+                    const struct tq_change *change, bool is_held)
+{
+    const struct tq_node *node = &plan->view->cluster.nodes[change->node];
+    if (change->from_ms >= tq_job_end_ms(job) || !tq_shape_can_use(job->shape, node->class_index) ||
+        (!change->is_gain && (is_held || change->until_ms <= job->start_ms)))
+        return false;
+    /* A held booking hides the slots that the job would have on its own nodes. */
+    if ((is_held || change->until_ms > job->start_ms) &&
+        tq_runs_use_node(job->runs.items, job->runs.count, change->node))
+        return true;
+    struct tq_resources need =
+        tq_plan_least_need(job->shape, tq_shape_smallest_part(job->shape), node);
+    int64_t from_ms = change->is_gain
+                          ? tq_max(plan->view->now_ms, change->from_ms - job->limit_ms + 1)
+                          : job->start_ms;
+    int64_t before_ms = tq_min(change->until_ms, job->start_ms + !is_held);
+    const struct tq_profile *profile = tq_plan_profile(plan, change->node);
+    return tq_profile_next_fit(profile, &need, from_ms, job->limit_ms, before_ms).time_ms <
+           before_ms;
+}
+
+bool tq_plan_may_differ(const struct tq_plan *plan, const struct tq_job *job, bool is_held)
+{
+    /* Most changes are dismissed at a glance, but one node is sooner searched than reasoned about.
+     */
+    if (job->start_ms <= plan->view->now_ms ||
+        !tq_change_log_reaches(&plan->changes, job->booked_at, 4 * (job->shape->node_count - 1)))
+        return true;
+    for (uint64_t position = job->booked_at; position < plan->changes.end; position++)
+        if (affects(plan, job, tq_change_at(&plan->changes, position), is_held))
+            return true;
+    return false;
+}
+
+static bool could_use(const struct tq_bucket *bucket, const struct tq_node *node,
+                      const int64_t *room)
+{
+    const struct tq_job *root = TQ_OWNER(bucket->jobs.root, struct tq_job, in_bucket);
+    const struct tq_shape *family = root->shape->family;
+    if (!tq_shape_can_use(family, node->class_index))
+        return false;
+    struct tq_part part = *tq_shape_smallest_part(family);
+    if (family->parts.count == 1)
+        part.need.of[TQ_MEMORY_MIB] = root->subtree.least_memory_mib;
+    struct tq_resources need = tq_plan_least_need(family, &part, node);
+    return tq_room_covers(room, &need);
+}
+
+bool tq_plan_is_out_of_reach(const struct tq_plan *plan, const tq_runs *runs, int64_t until_ms,
+                             const struct tq_job *job)
+{
+    const struct tq_view *view = plan->view;
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct tq_node *node = &view->cluster.nodes[runs->items[i].node];
+        /* Running jobs only ever leave, so the last moment has the most room. */
+        const int64_t *room = tq_profile_at(&plan->nodes[node->number].running, until_ms - 1);
+        for (struct tq_link *link = view->queue.buckets.first; link;
+             link = tq_link_step(link, TQ_RIGHT)) {
+            const struct tq_bucket *bucket = TQ_OWNER(link, struct tq_bucket, by_cores);
+            if (view->cluster.node_count == 1 && link->key.major > room[TQ_MILLICORES])
+                break;
+            if ((!job || tq_key_before(bucket->jobs.first->key, tq_job_key(job))) &&
+                could_use(bucket, node, room))
+                return false;
+        }
+    }
+    return true;
+}
