@@ -132,16 +132,32 @@ void tq_cluster_free(struct tq_cluster *cluster)
     free(cluster->rooms);
 }
 
+/* Puts a node that was in the index where it now belongs. A lone node's key is never compared. */
+static void reindex(struct tq_cluster *cluster, struct tq_node *node)
+{
+    struct tq_key key = tq_cluster_key(cluster, node->number, node->room[TQ_MILLICORES]);
+    bool keeps_its_place = key.major == node->link.key.major || cluster->node_count == 1;
+    if (keeps_its_place && node->room[TQ_MILLICORES] > 0) {
+        describe(node);
+        tq_tree_refresh(&cluster->index, &node->link);
+    } else {
+        tq_tree_remove(&cluster->index, &node->link);
+        insert(cluster, node);
+    }
+}
+
 void tq_cluster_apply(struct tq_cluster *cluster, const tq_runs *runs, enum tq_direction direction)
 {
     for (size_t i = 0; i < runs->count; i++) {
         const struct tq_run *run = &runs->items[i];
         struct tq_node *node = &cluster->nodes[run->node];
-        if (node->room[TQ_MILLICORES] > 0)
-            tq_tree_remove(&cluster->index, &node->link);
+        bool was_indexed = node->room[TQ_MILLICORES] > 0;
         tq_room_apply(node->room, run, direction);
         assert(tq_room_covers(node->room, &(struct tq_resources){ { 0 } }));
-        insert(cluster, node);
+        if (was_indexed)
+            reindex(cluster, node);
+        else
+            insert(cluster, node);
         cluster->idle_millicores += direction * run->held.of[TQ_MILLICORES];
         if (direction == TQ_GIVE)
             tq_change_log_add(&cluster->releases,

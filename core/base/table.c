@@ -16,14 +16,9 @@ uint64_t tq_hash_bytes(uint64_t hash, const void *bytes, size_t size)
     return tq_hash_word(hash, word);
 }
 
-static size_t home_of(const struct tq_table *table, uint64_t key)
-{
-    return tq_hash_word(0, key) & (table->room - 1);
-}
-
 static void put(struct tq_table *table, struct tq_table_entry entry)
 {
-    size_t at = home_of(table, entry.key);
+    size_t at = tq_table_home(table, entry.key);
     while (table->entries[at].value)
         at = (at + 1) & (table->room - 1);
     table->entries[at] = entry;
@@ -32,7 +27,7 @@ static void put(struct tq_table *table, struct tq_table_entry entry)
 
 static bool grow(struct tq_table *table)
 {
-    struct tq_table grown = { .room = table->room ? table->room * 2 : 64 };
+    struct tq_table grown = { .room = table->room ? table->room * 2 : 1024 };
     grown.entries = calloc(grown.room, sizeof *grown.entries);
     if (!grown.entries)
         return false;
@@ -56,12 +51,12 @@ void tq_table_remove(struct tq_table *table, uint64_t key, size_t value)
 {
     struct tq_table_entry *entries = table->entries;
     size_t mask = table->room - 1;
-    size_t hole = home_of(table, key);
+    size_t hole = tq_table_home(table, key);
     while (entries[hole].key != key || entries[hole].value != value)
         hole = (hole + 1) & mask;
     /* Pull back the entries that probed past the hole, so that no tombstone is needed. */
     for (size_t at = (hole + 1) & mask; entries[at].value; at = (at + 1) & mask) {
-        if (((at - home_of(table, entries[at].key)) & mask) >= ((at - hole) & mask)) {
+        if (((at - tq_table_home(table, entries[at].key)) & mask) >= ((at - hole) & mask)) {
             entries[hole] = entries[at];
             hole = at;
         }

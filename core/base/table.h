@@ -26,12 +26,18 @@ static inline uint64_t tq_hash_word(uint64_t hash, uint64_t word)
 
 uint64_t tq_hash_bytes(uint64_t hash, const void *bytes, size_t size);
 
+/* Where the search for a key begins. Keys that count up, as job numbers do, hardly ever collide. */
+static inline size_t tq_table_home(const struct tq_table *table, uint64_t key)
+{
+    return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (__builtin_clzll(table->room) + 1));
+}
+
 /* Gives the values under `key`, one a call, then 0. Start with `*probes` at 0. */
 static inline size_t tq_table_next(const struct tq_table *table, uint64_t key, size_t *probes)
 {
     if (!table->entries)
         return 0;
-    for (uint64_t home = tq_hash_word(0, key);;) {
+    for (size_t home = tq_table_home(table, key);;) {
         const struct tq_table_entry *entry =
             &table->entries[(home + (*probes)++) & (table->room - 1)];
         if (!entry->value || entry->key == key)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/base/array.h"
+
 __extension__ typedef unsigned __int128 wide;
 
 struct cursor {
@@ -125,7 +127,7 @@ bool tq_parse_milli(const char *text, size_t length, int64_t *thousandths)
     return true;
 }
 
-/* Reads ":MM:SS", having read the hours. */
+/* Reads ":MM:SS", having read the hours, and adds it all to the duration. */
 static bool read_clock(struct cursor *cursor, struct decimal hours, int64_t *duration_ms)
 {
     struct decimal minutes = { 0 };
@@ -137,36 +139,67 @@ static bool read_clock(struct cursor *cursor, struct decimal hours, int64_t *dur
     int64_t seconds_ms = scale(seconds, TQ_SECOND_MS, 1, ROUND_NEAREST);
     if (minutes_ms >= TQ_HOUR_MS || seconds_ms > TQ_MINUTE_MS)
         return false;
-    *duration_ms = add_clamped(scale(hours, TQ_HOUR_MS, 1, ROUND_NEAREST), minutes_ms + seconds_ms);
+    int64_t clock_ms =
+        add_clamped(scale(hours, TQ_HOUR_MS, 1, ROUND_NEAREST), minutes_ms + seconds_ms);
+    *duration_ms = add_clamped(*duration_ms, clock_ms);
     return true;
 }
 
 static bool read_days_and_clock(struct cursor *cursor, struct decimal days, int64_t *duration_ms)
 {
     struct decimal hours = { 0 };
-    if (!read_digits(cursor, &hours, false) || !read_clock(cursor, hours, duration_ms))
-        return false;
-    *duration_ms = add_clamped(*duration_ms, scale(days, TQ_DAY_MS, 1, ROUND_NEAREST));
-    return true;
+    *duration_ms = scale(days, TQ_DAY_MS, 1, ROUND_NEAREST);
+    return read_digits(cursor, &hours, false) && read_clock(cursor, hours, duration_ms);
 }
 
-/* Reads "h30m", having read the first number. Units go from large to small. */
+static bool skip_word(struct cursor *cursor, const char *word)
+{
+    struct cursor after = *cursor;
+    while (*word && skip(&after, *word))
+        word++;
+    if (!*word)
+        *cursor = after;
+    return !*word;
+}
+
+static const struct time_unit {
+    int64_t ms;
+    const char *words[3]; /* longest first; each may have a plural */
+} time_units[] = {
+    { 7 * TQ_DAY_MS, { "week", "wk" } },   { TQ_DAY_MS, { "day" } },
+    { TQ_HOUR_MS, { "hour", "hr" } },      { TQ_MINUTE_MS, { "minute", "min" } },
+    { TQ_SECOND_MS, { "second", "sec" } },
+};
+
+static bool skip_time_unit(struct cursor *cursor, const struct time_unit *unit)
+{
+    skip_spaces(cursor);
+    for (const char *const *word = unit->words; *word; word++) {
+        if (skip_word(cursor, *word)) {
+            skip(cursor, 's');
+            return true;
+        }
+    }
+    return skip(cursor, unit->words[0][0]);
+}
+
+/* Reads "h30m" or " days 01:30:00", having read the first number. Units go from large to small. */
 static bool read_time_units(struct cursor *cursor, struct decimal number, int64_t *duration_ms)
 {
-    static const char letters[] = "wdhms";
-    static const int64_t unit_ms[] = { 7 * TQ_DAY_MS, TQ_DAY_MS, TQ_HOUR_MS, TQ_MINUTE_MS,
-                                       TQ_SECOND_MS };
     *duration_ms = 0;
-    for (size_t unit = 0; letters[unit]; unit++) {
-        skip_spaces(cursor);
-        if (!skip(cursor, letters[unit]))
+    for (const struct time_unit *unit = time_units; unit < time_units + TQ_COUNT_OF(time_units);
+         unit++) {
+        if (!skip_time_unit(cursor, unit))
             continue;
-        *duration_ms = add_clamped(*duration_ms, scale(number, unit_ms[unit], 1, ROUND_NEAREST));
+        *duration_ms = add_clamped(*duration_ms, scale(number, unit->ms, 1, ROUND_NEAREST));
         if (cursor->at == cursor->end)
             return true;
+        skip(cursor, ',');
         skip_spaces(cursor);
         if (!read_decimal(cursor, &number))
             return false;
+        if (unit->ms == TQ_DAY_MS && cursor->at < cursor->end && *cursor->at == ':')
+            return read_clock(cursor, number, duration_ms);
     }
     return false;
 }

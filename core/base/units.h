@@ -48,8 +48,8 @@ bool tq_parse_integer(const char *text, size_t length, int64_t *value);
 /* "0.25" or "1e3" in thousandths, rounded to the nearest. */
 bool tq_parse_milli(const char *text, size_t length, int64_t *thousandths);
 
-/* "90", "90s", "1.5m", "4h", "2d", "1w", "1h30m", "HH:MM:SS" or "D-HH:MM:SS". A time with one colon
- * is refused: it could be hours or minutes. */
+/* "90", "90s", "1.5m", "4h", "2d", "1w", "1h30m", "2 hours", "1 day, 2:00:00", "HH:MM:SS" or
+ * "D-HH:MM:SS". A time with one colon is refused: it could be hours or minutes. */
 bool tq_parse_duration(const char *text, size_t length, int64_t *duration_ms);
 
 /* "512M", "64 GB", "1.5TiB" in any case, in powers of 1024; a bare number is MiB. Rounds up. */

@@ -29,14 +29,25 @@ TEST(numbers_are_read_exactly)
 
 TEST(durations_come_in_several_forms)
 {
-    const char *const ninety_minutes[] = { "5400",  "5400s",    "90m",      "1.5h",
-                                           "1h30m", "1 H 30 M", "01:30:00", "0-01:30:00" };
+    const char *const ninety_minutes[] = { "5400",
+                                           "5400s",
+                                           "90m",
+                                           "1.5h",
+                                           "1h30m",
+                                           "1 H 30 M",
+                                           "01:30:00",
+                                           "0-01:30:00",
+                                           "90 Mins",
+                                           "1 hour, 30 minutes",
+                                           "0 days 01:30:00",
+                                           "5400 sec" };
     for (size_t i = 0; i < TQ_COUNT_OF(ninety_minutes); i++)
         CU_ASSERT_EQUAL(parsed(tq_parse_duration, ninety_minutes[i]), 90 * TQ_MINUTE_MS);
     CU_ASSERT_EQUAL(parsed(tq_parse_duration, "1w2d"), 9 * TQ_DAY_MS);
     CU_ASSERT_EQUAL(parsed(tq_parse_duration, "100:00:00.5"), 100 * TQ_HOUR_MS + 500);
     CU_ASSERT_EQUAL(parsed(tq_parse_duration, "9e18d9e18h"), INT64_MAX);
-    const char *const bad[] = { "1:30", "2x", "30m1h", "1h30", "0:60:00", "h", "5ms" };
+    const char *const bad[] = { "1:30", "2x",  "30m1h",    "1h30",      "0:60:00",
+                                "h",    "5ms", "2 months", "1h 0:30:00" };
     for (size_t i = 0; i < TQ_COUNT_OF(bad); i++)
         CU_ASSERT_EQUAL(parsed(tq_parse_duration, bad[i]), REFUSED);
 }
