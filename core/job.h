@@ -42,6 +42,12 @@ static inline struct tq_key tq_job_key(const struct tq_job *job)
     return (struct tq_key){ -(int64_t)job->priority, job->number };
 }
 
+/* Of the job alone. */
+static inline struct tq_job_summary tq_job_summary(const struct tq_job *job)
+{
+    return (struct tq_job_summary){ job->limit_ms, job->shape->memory_mib, job->shape->memory_mib };
+}
+
 static inline int64_t tq_end_of(int64_t start_ms, int64_t limit_ms)
 {
     return tq_min(start_ms + limit_ms, TQ_NEVER_MS);

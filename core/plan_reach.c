@@ -37,37 +37,56 @@ bool tq_plan_may_differ(const struct tq_plan *plan, const struct tq_job *job, bo
     return false;
 }
 
-static bool could_use(const struct tq_bucket *bucket, const struct tq_node *node,
-                      const int64_t *room)
+/* Whether a job of the bucket could have a vnode on the node, from `from_ms` until before
+ * `until_ms`. */
+static bool could_use(const struct tq_bucket *bucket, struct tq_queue_range range,
+                      const struct tq_node *node, const struct tq_profile *profile, int64_t from_ms,
+                      int64_t until_ms)
 {
-    const struct tq_job *root = TQ_OWNER(bucket->jobs.root, struct tq_job, in_bucket);
-    const struct tq_shape *family = root->shape->family;
-    if (!tq_shape_can_use(family, node->class_index))
+    const struct tq_shape *family =
+        TQ_OWNER(bucket->jobs.root, struct tq_job, in_bucket)->shape->family;
+    struct tq_job_summary jobs;
+    if (!tq_shape_can_use(family, node->class_index) || !tq_bucket_summary(bucket, range, &jobs))
         return false;
     struct tq_part part = *tq_shape_smallest_part(family);
     if (family->parts.count == 1)
-        part.need.of[TQ_MEMORY_MIB] = root->subtree.least_memory_mib;
+        part.need.of[TQ_MEMORY_MIB] = jobs.least_memory_mib;
     struct tq_resources need = tq_plan_least_need(family, &part, node);
-    return tq_room_covers(room, &need);
+    return tq_profile_next_fit(profile, &need, from_ms, jobs.least_limit_ms, until_ms).time_ms <
+           until_ms;
 }
 
-bool tq_plan_is_out_of_reach(const struct tq_plan *plan, const tq_runs *runs, int64_t until_ms,
-                             const struct tq_job *job)
+static bool is_out_of_reach(const struct tq_plan *plan, const tq_runs *runs, int64_t until_ms,
+                            struct tq_queue_range range, bool as_booked)
 {
     const struct tq_view *view = plan->view;
     for (size_t i = 0; i < runs->count; i++) {
         const struct tq_node *node = &view->cluster.nodes[runs->items[i].node];
-        /* Running jobs only ever leave, so the last moment has the most room. */
-        const int64_t *room = tq_profile_at(&plan->nodes[node->number].running, until_ms - 1);
-        for (struct tq_link *link = view->queue.buckets.first; link;
-             link = tq_link_step(link, TQ_RIGHT)) {
-            const struct tq_bucket *bucket = TQ_OWNER(link, struct tq_bucket, by_cores);
-            if (view->cluster.node_count == 1 && link->key.major > room[TQ_MILLICORES])
-                break;
-            if ((!job || tq_key_before(bucket->jobs.first->key, tq_job_key(job))) &&
-                could_use(bucket, node, room))
+        const struct tq_profile *running = &plan->nodes[node->number].running;
+        const struct tq_profile *profile =
+            as_booked ? tq_plan_profile(plan, node->number) : running;
+        /* Running jobs only ever leave, so without bookings the last moment has the most room. */
+        int64_t from_ms = as_booked ? view->now_ms : until_ms - 1;
+        int64_t most_millicores = view->cluster.node_count == 1
+                                      ? tq_profile_at(running, until_ms - 1)[TQ_MILLICORES]
+                                      : INT64_MAX;
+        for (struct tq_link *link = view->queue.buckets.first;
+             link && link->key.major <= most_millicores; link = tq_link_step(link, TQ_RIGHT))
+            if (could_use(TQ_OWNER(link, struct tq_bucket, by_cores), range, node, profile, from_ms,
+                          until_ms))
                 return false;
-        }
     }
     return true;
+}
+
+bool tq_plan_is_out_of_reach(const struct tq_plan *plan, const tq_runs *runs, int64_t until_ms,
+                             struct tq_queue_range range)
+{
+    return is_out_of_reach(plan, runs, until_ms, range, false);
+}
+
+bool tq_plan_is_out_of_reach_as_booked(const struct tq_plan *plan, const tq_runs *runs,
+                                       int64_t until_ms, struct tq_queue_range range)
+{
+    return is_out_of_reach(plan, runs, until_ms, range, true);
 }

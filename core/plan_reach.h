@@ -5,11 +5,13 @@
 
 #include "core/plan.h"
 
-/* Whether no job in a bucket, and ahead of `job` in the queue, could have a vnode on any of these
- * nodes before `until_ms`, even if nothing were booked. What runs there until then is nothing to
- * their bookings. With `job` NULL, it speaks of every job in a bucket. */
+/* Whether no job in a bucket and in `range` could have a vnode on any of these nodes before
+ * `until_ms`. What runs there until then is nothing to those jobs' bookings. The first answers for
+ * any plan; the second, only for plans that grow from the present one. */
 bool tq_plan_is_out_of_reach(const struct tq_plan *plan, const tq_runs *runs, int64_t until_ms,
-                             const struct tq_job *job);
+                             struct tq_queue_range range);
+bool tq_plan_is_out_of_reach_as_booked(const struct tq_plan *plan, const tq_runs *runs,
+                                       int64_t until_ms, struct tq_queue_range range);
 
 /* Whether the changes since the job was last booked could give it an earlier start or other nodes.
  * `is_held` says whether its booking is in the plan. */

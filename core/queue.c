@@ -1,22 +1,57 @@
 #include "core/queue.h"
 
+static struct tq_job *job_of(const struct tq_link *link)
+{
+    return TQ_OWNER(link, struct tq_job, in_bucket);
+}
+
+static void merge(struct tq_job_summary *all, struct tq_job_summary more)
+{
+    all->least_limit_ms = tq_min(all->least_limit_ms, more.least_limit_ms);
+    all->least_memory_mib = tq_min(all->least_memory_mib, more.least_memory_mib);
+    all->most_memory_mib = tq_max(all->most_memory_mib, more.most_memory_mib);
+}
+
 static bool summarize(struct tq_link *link)
 {
-    struct tq_job *job = TQ_OWNER(link, struct tq_job, in_bucket);
-    struct tq_job_summary all = { job->limit_ms, job->shape->memory_mib, job->shape->memory_mib };
-    for (int side = TQ_LEFT; side <= TQ_RIGHT; side++) {
-        const struct tq_job *child = TQ_OWNER(link->child[side], struct tq_job, in_bucket);
-        if (!child)
-            continue;
-        all.least_limit_ms = tq_min(all.least_limit_ms, child->subtree.least_limit_ms);
-        all.least_memory_mib = tq_min(all.least_memory_mib, child->subtree.least_memory_mib);
-        all.most_memory_mib = tq_max(all.most_memory_mib, child->subtree.most_memory_mib);
-    }
+    struct tq_job *job = job_of(link);
+    struct tq_job_summary all = tq_job_summary(job);
+    for (int side = TQ_LEFT; side <= TQ_RIGHT; side++)
+        if (link->child[side])
+            merge(&all, job_of(link->child[side])->subtree);
     bool changed = all.least_limit_ms != job->subtree.least_limit_ms ||
                    all.least_memory_mib != job->subtree.least_memory_mib ||
                    all.most_memory_mib != job->subtree.most_memory_mib;
     job->subtree = all;
     return changed;
+}
+
+static bool is_within(struct tq_queue_range range, const struct tq_link *link)
+{
+    return tq_key_before(range.after, link->key) && tq_key_before(link->key, range.before);
+}
+
+bool tq_bucket_summary(const struct tq_bucket *bucket, struct tq_queue_range range,
+                       struct tq_job_summary *summary)
+{
+    const struct tq_link *top = bucket->jobs.root;
+    while (top && !is_within(range, top))
+        top = top->child[tq_key_before(top->key, range.before)];
+    if (!top)
+        return false;
+    *summary = tq_job_summary(job_of(top));
+    /* On the way down to either end of the range, all that lies on the inner side is within it. */
+    for (int side = TQ_LEFT; side <= TQ_RIGHT; side++) {
+        for (const struct tq_link *link = top->child[side]; link;) {
+            bool is_in = is_within(range, link);
+            if (is_in)
+                merge(summary, tq_job_summary(job_of(link)));
+            if (is_in && link->child[!side])
+                merge(summary, job_of(link->child[!side])->subtree);
+            link = link->child[is_in ? side : !side];
+        }
+    }
+    return true;
 }
 
 void tq_queue_add(struct tq_queue *queue, struct tq_job *job)

@@ -18,6 +18,17 @@ void tq_queue_remove(struct tq_queue *queue, struct tq_job *job);
 /* Moves an arrival into its bucket. */
 void tq_queue_index(struct tq_queue *queue, struct tq_job *job);
 
+/* The places in the queue that lie strictly between two keys. */
+struct tq_queue_range {
+    struct tq_key after, before;
+};
+
+#define TQ_QUEUE_FRONT ((struct tq_key){ INT64_MIN, 0 })
+
+/* Sums up the bucket's jobs in that range. False if there are none. */
+bool tq_bucket_summary(const struct tq_bucket *bucket, struct tq_queue_range range,
+                       struct tq_job_summary *summary);
+
 /* Each gives NULL when there is none. */
 
 static inline struct tq_job *tq_queue_first(const struct tq_queue *queue)

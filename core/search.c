@@ -55,8 +55,8 @@ static struct tq_job *first_under(const struct sieve *sieve, const struct tq_lin
         if (found)
             return found;
         struct tq_job *job = job_of(link);
-        int64_t memory_mib = job->shape->memory_mib;
-        if (!rules_out(sieve, &(struct tq_job_summary){ job->limit_ms, memory_mib, memory_mib }))
+        struct tq_job_summary alone = tq_job_summary(job);
+        if (!rules_out(sieve, &alone))
             return job;
     }
     return NULL;

@@ -9,6 +9,8 @@
 #include "core/search.h"
 #include "policies/registry.h"
 
+#define FIRST_BATCH 2
+
 enum setting {
     RESERVATION_DEPTH
 };
@@ -53,6 +55,17 @@ static void discard_plan(struct conservative *policy)
     policy->is_stale = policy->is_settled = false;
 }
 
+static struct tq_key last_booked_key(const struct conservative *policy)
+{
+    return policy->last_booked ? tq_job_key(policy->last_booked) : TQ_QUEUE_FRONT;
+}
+
+static struct tq_queue_range booked_range(const struct conservative *policy)
+{
+    struct tq_key last = last_booked_key(policy);
+    return (struct tq_queue_range){ TQ_QUEUE_FRONT, { last.major, last.minor + 1 } };
+}
+
 static void job_restored(void *self, struct tq_job *job)
 {
     struct conservative *policy = self;
@@ -73,7 +86,8 @@ static void job_leaving(void *self, struct tq_job *job)
     if (!policy->has_choice || job->held_until_ms <= plan->view->now_ms)
         discard_plan(policy);
     tq_plan_job_ending(plan, job);
-    if (policy->booked > 0 && !tq_plan_is_out_of_reach(plan, &job->runs, job->held_until_ms, NULL))
+    if (policy->booked > 0 &&
+        !tq_plan_is_out_of_reach(plan, &job->runs, job->held_until_ms, booked_range(policy)))
         discard_plan(policy);
 }
 
@@ -125,19 +139,44 @@ static struct tq_job *first_unbooked(const struct conservative *policy)
                                : tq_queue_first(&policy->plan.view->queue);
 }
 
-/* Books the jobs ahead of `job`, for as long as it can still start now. */
-static bool book_those_ahead(struct conservative *policy, const struct tq_job *job,
-                             int64_t *too_long_ms)
+static bool is_planned_up_to(const struct conservative *policy, const struct tq_job *job)
+{
+    return policy->booked == policy->depth || first_unbooked(policy) == job;
+}
+
+/* Books at most `most` jobs ahead of `job`. False as soon as it can no longer start now. */
+static bool book_ahead(struct conservative *policy, const struct tq_job *job, int64_t most,
+                       int64_t *too_long_ms)
 {
     struct tq_view *view = policy->plan.view;
-    for (struct tq_job *ahead;
-         policy->booked < policy->depth && (ahead = first_unbooked(policy)) != job;) {
+    for (; most > 0 && !is_planned_up_to(policy, job); most--) {
+        struct tq_job *ahead = first_unbooked(policy);
         book(policy, ahead);
         if (view->out_of_memory || (ahead->start_ms < view->now_ms + job->limit_ms &&
                                     !tq_plan_fits_now(&policy->plan, job, too_long_ms)))
             return false;
     }
     return true;
+}
+
+/* Finds the job's nodes if it is planned for now. The jobs ahead of it are booked in growing
+ * batches, until none of the rest could be in its way. */
+static bool place_now(struct conservative *policy, const struct tq_job *job, int64_t *too_long_ms)
+{
+    struct tq_plan *plan = &policy->plan;
+    const struct tq_view *view = plan->view;
+    if (!tq_plan_fits_now(plan, job, too_long_ms))
+        return false;
+    for (int64_t batch = FIRST_BATCH; tq_plan_place_now(plan, job); batch *= 2) {
+        struct tq_queue_range rest = { last_booked_key(policy), tq_job_key(job) };
+        if (is_planned_up_to(policy, job) ||
+            tq_plan_is_out_of_reach_as_booked(plan, &view->placer.runs,
+                                              view->now_ms + job->limit_ms, rest))
+            return true;
+        if (!book_ahead(policy, job, batch, too_long_ms))
+            return false;
+    }
+    return false;
 }
 
 /* Starts the job on the nodes last found. */
@@ -156,14 +195,13 @@ static struct tq_verdict try_start(void *self, struct tq_job *job)
     struct tq_plan *plan = &policy->plan;
     struct tq_view *view = plan->view;
     struct tq_verdict verdict = { .is_firm = true };
-    if (!tq_plan_fits_now(plan, job, &verdict.limit_ms) || !tq_plan_place_now(plan, job))
+    if (!place_now(policy, job, &verdict.limit_ms))
         return verdict;
-    if (!tq_plan_is_out_of_reach(plan, &view->placer.runs, view->now_ms + job->limit_ms, job)) {
-        if (!book_those_ahead(policy, job, &verdict.limit_ms) || !tq_plan_place_now(plan, job))
-            return verdict;
-        /* It delays nobody, but it may change which nodes those ahead of it would choose. */
-        policy->is_stale |= policy->has_choice;
-    }
+    /* It delays nobody, but it may change which nodes those ahead of it would choose. */
+    if (policy->has_choice &&
+        !tq_plan_is_out_of_reach(plan, &view->placer.runs, view->now_ms + job->limit_ms,
+                                 booked_range(policy)))
+        policy->is_stale = true;
     verdict.started = start(plan, job, TQ_REASON_BACKFILLED);
     return verdict;
 }

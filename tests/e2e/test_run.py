@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import subprocess
+import unittest
 
 from harness import SHARED, TWINQ, TwinqCase, needs_shared
 
@@ -197,6 +198,7 @@ class Outputs(RunCase):
         self.assertIn("No space left", done.stderr)
         self.assertEqual(os.listdir(self.folder), ["story.csv"])
 
+    @unittest.skipUnless(os.path.exists("/dev/pts/ptmx"), "needs pseudo-terminals")
     def test_progress_shows_on_a_terminal_and_is_erased(self):
         trace = self.write("t.csv", steady(20000, 50))
         controller, terminal = pty.openpty()

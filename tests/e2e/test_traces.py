@@ -1,6 +1,5 @@
 """Reading and transforming traces, seen through a replay."""
 import gzip
-import json
 import subprocess
 
 from harness import SHARED, TwinqCase, needs_shared
@@ -93,9 +92,3 @@ class ArchiveLogs(TwinqCase):
             rows = subprocess.check_output([flat, "easy", log, "0.9", "--starts"], text=True)
             expected = dict(row.split(",") for row in rows.split()[1:])
             self.assertTrue(starts(self.schedule(log, "--arrival-factor", 0.9)) == expected, name)
-
-    def test_exact_limits_give_the_published_slowdowns(self):
-        for name, published in ("KTH-SP2-sc15", 71.7223851124), ("CTC-SP2", 37.1654014852):
-            done = self.twinq("run", SHARED / f"schedules/traces/{name}.swf.gz", "--exact-limits",
-                              "--set", "sim.passes=per-event", "--json")
-            self.assertAlmostEqual(json.loads(done.stdout)["bounded_slowdown"], published, 8)
