@@ -27,11 +27,11 @@ void tq_plan_free(struct tq_plan *plan)
 }
 
 static void add(struct tq_plan *plan, struct tq_profile *profile, const struct tq_run *run,
-                int64_t from_ms, int64_t until_ms, enum tq_direction direction)
+                int64_t from_ms, int64_t until_ms, int64_t factor)
 {
     int64_t now_ms = plan->view->now_ms;
     struct tq_profile_change change = {
-        from_ms, until_ms, direction, &run->held, tq_run_gpu_share(run), run->devices
+        from_ms, until_ms, factor, &run->held, tq_run_gpu_share(run), run->devices
     };
     /* The past no longer matters, and changing it too saves a step. */
     if (from_ms <= now_ms) {
@@ -100,8 +100,7 @@ void tq_plan_lift_all(struct tq_plan *plan)
     plan->edition++;
 }
 
-static void change_booked(struct tq_plan *plan, const struct tq_job *job,
-                          enum tq_direction direction)
+static void change_booked(struct tq_plan *plan, const struct tq_job *job, int64_t factor)
 {
     for (size_t i = 0; i < job->runs.count; i++) {
         const struct tq_run *run = &job->runs.items[i];
@@ -110,13 +109,34 @@ static void change_booked(struct tq_plan *plan, const struct tq_job *job,
             !tq_view_had_memory(plan->view, tq_profile_copy(&node->booked, &node->running)))
             return;
         node->edition = plan->edition;
-        add(plan, &node->booked, run, job->start_ms, tq_job_end_ms(job), direction);
+        add(plan, &node->booked, run, job->start_ms, tq_job_end_ms(job), factor);
     }
 }
 
 void tq_plan_hold(struct tq_plan *plan, const struct tq_job *job)
 {
     change_booked(plan, job, TQ_TAKE);
+}
+
+int64_t tq_plan_copies_free(const struct tq_plan *plan, const struct tq_job *job)
+{
+    const struct tq_run *run = job->runs.items;
+    if (job->shape->node_count > 1 || run->devices)
+        return 1;
+    const struct tq_profile *profile = tq_plan_profile(plan, run->node);
+    int64_t least[TQ_MAX_ROOM_WIDTH];
+    tq_profile_least(profile, tq_profile_window(profile, &run->held, job->start_ms, job->limit_ms),
+                     least);
+    int64_t copies = INT64_MAX;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        if (run->held.of[r])
+            copies = tq_min(copies, least[r] / run->held.of[r]);
+    return copies;
+}
+
+void tq_plan_hold_copies(struct tq_plan *plan, const struct tq_job *job, int64_t copies)
+{
+    change_booked(plan, job, TQ_TAKE * copies);
 }
 
 void tq_plan_lift(struct tq_plan *plan, const struct tq_job *job)

@@ -62,6 +62,11 @@ void tq_plan_lift_all(struct tq_plan *plan);
 void tq_plan_hold(struct tq_plan *plan, const struct tq_job *job);
 void tq_plan_lift(struct tq_plan *plan, const struct tq_job *job);
 
+/* How many jobs just like this one would get the same booking, one after another. Its booking must
+ * be its earliest fit, and not be held. Where there is a choice of nodes or GPUs, it says 1. */
+int64_t tq_plan_copies_free(const struct tq_plan *plan, const struct tq_job *job);
+void tq_plan_hold_copies(struct tq_plan *plan, const struct tq_job *job, int64_t copies);
+
 /* Holds the job's booking, unless there is no longer room for it. */
 bool tq_plan_hold_if_free(struct tq_plan *plan, const struct tq_job *job);
 

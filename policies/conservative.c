@@ -115,43 +115,63 @@ static int64_t place(struct tq_plan *plan, const struct tq_job *job)
     return tq_plan_place_later(plan, job, from_ms, INT64_MAX);
 }
 
-/* The job is known not to start now. */
-static void book(struct conservative *policy, struct tq_job *job)
-{
-    struct tq_plan *plan = &policy->plan;
-    if (tq_plan_may_differ(plan, job, false)) {
-        int64_t start_ms = place(plan, job);
-        if (plan->view->out_of_memory)
-            return;
-        tq_plan_rebook(plan, job, start_ms, &plan->view->placer.runs);
-    }
-    job->booked_at = plan->changes.end;
-    tq_plan_hold(plan, job);
-    job->shape->bucket->booked = (struct tq_booking_bound){ plan->edition, job->limit_ms,
-                                                            job->shape->memory_mib, job->start_ms };
-    policy->booked++;
-    policy->last_booked = job;
-}
-
 static struct tq_job *first_unbooked(const struct conservative *policy)
 {
     return policy->last_booked ? tq_queue_next(policy->last_booked)
                                : tq_queue_first(&policy->plan.view->queue);
 }
 
-static bool is_planned_up_to(const struct conservative *policy, const struct tq_job *job)
+/* The next job to book on the way to `goal`, or NULL. */
+static struct tq_job *next_ahead(const struct conservative *policy, const struct tq_job *goal)
 {
-    return policy->booked == policy->depth || first_unbooked(policy) == job;
+    struct tq_job *next = policy->booked < policy->depth ? first_unbooked(policy) : NULL;
+    return next == goal ? NULL : next;
 }
 
-/* Books at most `most` jobs ahead of `job`. False as soon as it can no longer start now. */
-static bool book_ahead(struct conservative *policy, const struct tq_job *job, int64_t most,
+static void count_as_booked(struct conservative *policy, struct tq_job *job)
+{
+    job->booked_at = policy->plan.changes.end;
+    policy->booked++;
+    policy->last_booked = job;
+}
+
+static bool is_alike(const struct tq_job *job, const struct tq_job *other)
+{
+    return other && other->shape == job->shape && other->limit_ms == job->limit_ms;
+}
+
+/* Books a job that is known not to start now. Jobs often come in bursts, so those just like it that
+ * follow and fit beside it are booked in the same step. */
+static void book(struct conservative *policy, struct tq_job *job, const struct tq_job *goal)
+{
+    struct tq_plan *plan = &policy->plan;
+    if (tq_plan_may_differ(plan, job, false)) {
+        int64_t start_ms = place(plan, job);
+        if (!plan->view->out_of_memory)
+            tq_plan_rebook(plan, job, start_ms, &plan->view->placer.runs);
+    }
+    if (plan->view->out_of_memory)
+        return;
+    count_as_booked(policy, job);
+    struct tq_job *next = next_ahead(policy, goal);
+    int64_t most = is_alike(job, next) ? tq_plan_copies_free(plan, job) : 1;
+    int64_t copies = 1;
+    for (; copies < most && is_alike(job, next); copies++, next = next_ahead(policy, goal)) {
+        tq_plan_rebook(plan, next, job->start_ms, &job->runs);
+        count_as_booked(policy, next);
+    }
+    tq_plan_hold_copies(plan, job, copies);
+    job->shape->bucket->booked = (struct tq_booking_bound){ plan->edition, job->limit_ms,
+                                                            job->shape->memory_mib, job->start_ms };
+}
+
+/* Takes at most `steps` steps towards `job`. False as soon as it can no longer start now. */
+static bool book_ahead(struct conservative *policy, const struct tq_job *job, int64_t steps,
                        int64_t *too_long_ms)
 {
     struct tq_view *view = policy->plan.view;
-    for (; most > 0 && !is_planned_up_to(policy, job); most--) {
-        struct tq_job *ahead = first_unbooked(policy);
-        book(policy, ahead);
+    for (struct tq_job *ahead; steps > 0 && (ahead = next_ahead(policy, job)); steps--) {
+        book(policy, ahead, job);
         if (view->out_of_memory || (ahead->start_ms < view->now_ms + job->limit_ms &&
                                     !tq_plan_fits_now(&policy->plan, job, too_long_ms)))
             return false;
@@ -169,7 +189,7 @@ static bool place_now(struct conservative *policy, const struct tq_job *job, int
         return false;
     for (int64_t batch = FIRST_BATCH; tq_plan_place_now(plan, job); batch *= 2) {
         struct tq_queue_range rest = { last_booked_key(policy), tq_job_key(job) };
-        if (is_planned_up_to(policy, job) ||
+        if (!next_ahead(policy, job) ||
             tq_plan_is_out_of_reach_as_booked(plan, &view->placer.runs,
                                               view->now_ms + job->limit_ms, rest))
             return true;

@@ -108,9 +108,12 @@ static void play_instant(struct history *history, int submissions)
     for (int job = 0; job < twin->job_count; job++)
         if (twin->jobs[job].state == TWIN_RUNNING && history->end_ms[job] == history->now_ms)
             play(history, (struct tq_event){ .kind = TQ_EVENT_END, .job = (uint64_t)job });
+    struct tq_request request;
+    struct tq_submission submission;
     for (int i = 0; i < submissions; i++) {
-        struct tq_request request;
-        struct tq_submission submission = random_submission(&history->random_case, dice, &request);
+        /* A burst often repeats one job. */
+        if (i == 0 || one_in(dice, 2))
+            submission = random_submission(&history->random_case, dice, &request);
         play(history,
              (struct tq_event){ TQ_EVENT_SUBMIT, 0, (uint64_t)twin->job_count, submission });
         if (one_in(dice, 5))
