@@ -11,11 +11,6 @@ enum tq_job_state {
     TQ_JOB_RUNNING,
 };
 
-/* Of the jobs in one subtree of a bucket. */
-struct tq_job_summary {
-    int64_t least_limit_ms, least_memory_mib, most_memory_mib;
-};
-
 struct tq_job {
     struct tq_shape *shape;
     int64_t limit_ms;
@@ -45,7 +40,7 @@ static inline struct tq_key tq_job_key(const struct tq_job *job)
 /* Of the job alone. */
 static inline struct tq_job_summary tq_job_summary(const struct tq_job *job)
 {
-    return (struct tq_job_summary){ job->limit_ms, job->shape->memory_mib, job->shape->memory_mib };
+    return (struct tq_job_summary){ job->limit_ms, job->shape->space, job->shape->space };
 }
 
 static inline int64_t tq_end_of(int64_t start_ms, int64_t limit_ms)

@@ -49,8 +49,7 @@ static bool could_use(const struct tq_bucket *bucket, struct tq_queue_range rang
     if (!tq_shape_can_use(family, node->class_index) || !tq_bucket_summary(bucket, range, &jobs))
         return false;
     struct tq_part part = *tq_shape_smallest_part(family);
-    if (family->parts.count == 1)
-        part.need.of[TQ_MEMORY_MIB] = jobs.least_memory_mib;
+    tq_space_put(&part.need, jobs.least);
     struct tq_resources need = tq_plan_least_need(family, &part, node);
     return tq_profile_next_fit(profile, &need, from_ms, jobs.least_limit_ms, until_ms).time_ms <
            until_ms;

@@ -17,14 +17,12 @@ struct tq_view;
 /* A whole-number setting that a policy takes from the `policy` section of the site file. */
 struct tq_policy_key {
     const char *name; /* NULL ends the list */
-    const char *help;
     int64_t least, most;
 };
 
 /* Decides which waiting jobs start. See core/view.h for what it may read and do. */
 struct tq_backfill {
     const char *name;
-    const char *help;
     struct tq_policy_key keys[TQ_MAX_POLICY_KEYS];
     bool keeps_promises; /* a waiting job's booking is a fact, which is exported with the state */
 
@@ -42,13 +40,12 @@ struct tq_backfill {
  */
 struct tq_placement {
     const char *name;
-    const char *help;
     /* Compares two classes, as strcmp does, to sort them into tiers. NULL: all are one tier. */
     int (*compare_classes)(const struct tq_node_class *a, const struct tq_node_class *b);
     /* Between -TQ_MAX_AMOUNT and TQ_MAX_AMOUNT. */
     int64_t (*score)(int64_t idle_millicores);
-    bool
-        packs; /* taking cores never raises a score, so a node is filled before the next is tried */
+    /* Taking cores never raises a score, so a node is filled before the next is tried. */
+    bool packs;
 };
 
 enum tq_overrun {

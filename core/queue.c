@@ -1,5 +1,7 @@
 #include "core/queue.h"
 
+#include <string.h>
+
 static struct tq_job *job_of(const struct tq_link *link)
 {
     return TQ_OWNER(link, struct tq_job, in_bucket);
@@ -8,8 +10,8 @@ static struct tq_job *job_of(const struct tq_link *link)
 static void merge(struct tq_job_summary *all, struct tq_job_summary more)
 {
     all->least_limit_ms = tq_min(all->least_limit_ms, more.least_limit_ms);
-    all->least_memory_mib = tq_min(all->least_memory_mib, more.least_memory_mib);
-    all->most_memory_mib = tq_max(all->most_memory_mib, more.most_memory_mib);
+    all->least = tq_space_min(all->least, more.least);
+    all->most = tq_space_max(all->most, more.most);
 }
 
 static bool summarize(struct tq_link *link)
@@ -19,9 +21,7 @@ static bool summarize(struct tq_link *link)
     for (int side = TQ_LEFT; side <= TQ_RIGHT; side++)
         if (link->child[side])
             merge(&all, job_of(link->child[side])->subtree);
-    bool changed = all.least_limit_ms != job->subtree.least_limit_ms ||
-                   all.least_memory_mib != job->subtree.least_memory_mib ||
-                   all.most_memory_mib != job->subtree.most_memory_mib;
+    bool changed = memcmp(&all, &job->subtree, sizeof all) != 0;
     job->subtree = all;
     return changed;
 }

@@ -17,7 +17,9 @@ struct search {
 struct sieve {
     const struct tq_bucket *bucket;
     struct tq_key after;
-    int64_t longest_ms, unfit_memory_mib;
+    int64_t longest_ms;
+    struct tq_space largest; /* no job with more of either */
+    struct tq_space unfit;   /* no job with as much of both */
 };
 
 static struct tq_job *job_of(const struct tq_link *link)
@@ -30,20 +32,48 @@ static int64_t longest_ms(const struct tq_trial *trial, int64_t millicores)
     return millicores > trial->spare_millicores ? trial->window_ms : INT64_MAX;
 }
 
-static bool rules_out(const struct sieve *sieve, const struct tq_job_summary *jobs)
+static bool covers(const struct tq_job_summary *refusal, const struct tq_job_summary *jobs)
 {
-    if (jobs->least_limit_ms > sieve->longest_ms ||
-        jobs->least_memory_mib >= sieve->unfit_memory_mib)
-        return true;
-    size_t count = sieve->bucket->refusal_count;
-    for (size_t i = 0; i < count && i < TQ_REFUSALS_KEPT; i++) {
-        const struct tq_refusal *refusal = &sieve->bucket->refusals[i];
-        if (jobs->least_limit_ms >= refusal->limit_ms &&
-            jobs->least_memory_mib >= refusal->least_memory_mib &&
-            jobs->most_memory_mib <= refusal->most_memory_mib)
+    return refusal->least_limit_ms <= jobs->least_limit_ms &&
+           tq_space_within(refusal->least, jobs->least) &&
+           tq_space_within(jobs->most, refusal->most);
+}
+
+static bool are_refused(const struct tq_bucket *bucket, const struct tq_job_summary *jobs)
+{
+    for (size_t i = 0; i < bucket->refusal_count; i++)
+        if (covers(&bucket->refusals[i], jobs))
             return true;
-    }
     return false;
+}
+
+/* Keeps the newest refusals that this one does not cover. */
+static void note_refusal(const struct tq_job *job, struct tq_verdict verdict)
+{
+    struct tq_bucket *bucket = job->shape->bucket;
+    struct tq_space space = job->shape->space;
+    struct tq_job_summary refusal = { verdict.limit_ms, space,
+                                      verdict.is_firm ? TQ_BOUNDLESS_SPACE : space };
+    size_t kept = 0;
+    for (size_t i = bucket->refusal_count == TQ_REFUSALS_KEPT; i < bucket->refusal_count; i++)
+        if (!covers(&refusal, &bucket->refusals[i]))
+            bucket->refusals[kept++] = bucket->refusals[i];
+    bucket->refusals[kept] = refusal;
+    bucket->refusal_count = kept + 1;
+}
+
+static void drop_old_refusals(const struct tq_view *view, struct tq_bucket *bucket)
+{
+    if (bucket->refusal_edition != view->refusal_edition)
+        bucket->refusal_count = 0;
+    bucket->refusal_edition = view->refusal_edition;
+}
+
+static inline bool rules_out(const struct sieve *sieve, const struct tq_job_summary *jobs)
+{
+    return jobs->least_limit_ms > sieve->longest_ms ||
+           !tq_space_within(jobs->least, sieve->largest) ||
+           tq_space_within(sieve->unfit, jobs->least) || are_refused(sieve->bucket, jobs);
 }
 
 static struct tq_job *first_under(const struct sieve *sieve, const struct tq_link *link)
@@ -54,27 +84,27 @@ static struct tq_job *first_under(const struct sieve *sieve, const struct tq_lin
         struct tq_job *found = first_under(sieve, link->child[TQ_LEFT]);
         if (found)
             return found;
-        struct tq_job *job = job_of(link);
-        struct tq_job_summary alone = tq_job_summary(job);
+        struct tq_job_summary alone = tq_job_summary(job_of(link));
         if (!rules_out(sieve, &alone))
-            return job;
+            return job_of(link);
     }
     return NULL;
 }
 
-/* The least memory with which no vnode of the family fits on a newly released node. */
-static int64_t too_much_for_released_mib(const struct search *search, const struct tq_shape *family)
+/* The most that a vnode of the family could have on a newly released node; negative if none fits.
+ */
+static struct tq_space largest_released(const struct search *search, const struct tq_shape *family)
 {
     const struct tq_cluster *cluster = &search->view->cluster;
-    int64_t most_mib = -1;
+    struct tq_space largest = { -1, -1 };
     for (uint64_t position = search->first_release; position < cluster->releases.end; position++) {
         const struct tq_node *node =
             &cluster->nodes[tq_change_at(&cluster->releases, position)->node];
         if (tq_shape_can_use(family, node->class_index) &&
             tq_room_slots(node->room, node->node_class, tq_shape_smallest_part(family)) > 0)
-            most_mib = tq_max(most_mib, node->room[TQ_MEMORY_MIB]);
+            largest = tq_space_max(largest, tq_space_of(node->room));
     }
-    return family->parts.count > 1 && most_mib >= 0 ? INT64_MAX : most_mib + 1;
+    return largest;
 }
 
 static void enter(struct tq_view *view, const struct tq_job *job)
@@ -83,41 +113,29 @@ static void enter(struct tq_view *view, const struct tq_job *job)
 }
 
 /* Enters the bucket's next job that is not ruled out. */
-static void nominate(struct search *search, const struct tq_bucket *bucket)
+static void nominate(struct search *search, struct tq_bucket *bucket)
 {
     struct tq_view *view = search->view;
     const struct tq_job *root = job_of(bucket->jobs.root);
     int64_t millicores = bucket->by_cores.key.major;
     struct sieve sieve = { bucket, search->after, longest_ms(search->trial, millicores),
-                           INT64_MAX };
+                           TQ_BOUNDLESS_SPACE, TQ_BOUNDLESS_SPACE };
     if (!root || millicores > view->cluster.idle_millicores ||
         root->subtree.least_limit_ms > sieve.longest_ms)
         return;
-    const struct tq_shape *family = root->shape->family;
     if (search->is_settled)
-        sieve.unfit_memory_mib = too_much_for_released_mib(search, family);
-    if (root->subtree.least_memory_mib >= sieve.unfit_memory_mib)
+        sieve.largest = largest_released(search, root->shape->family);
+    if (!tq_space_within(root->subtree.least, sieve.largest))
         return;
-    if (bucket->short_of.count > 0)
-        sieve.unfit_memory_mib =
-            tq_min(sieve.unfit_memory_mib, tq_unfit_memory_mib(&view->cluster, family));
+    if (tq_shortage_lasts(&view->cluster, root->shape))
+        sieve.unfit = tq_space_of(bucket->short_of.need.of);
+    drop_old_refusals(view, bucket);
     const struct tq_job *job = first_under(&sieve, bucket->jobs.root);
     if (job)
         enter(view, job);
 }
 
-static void nominate_from_every_bucket(struct search *search)
-{
-    struct tq_view *view = search->view;
-    for (struct tq_link *link = view->queue.buckets.first;
-         link && link->key.major <= view->cluster.idle_millicores;
-         link = tq_link_step(link, TQ_RIGHT)) {
-        struct tq_bucket *bucket = TQ_OWNER(link, struct tq_bucket, by_cores);
-        bucket->refusal_count = 0;
-        nominate(search, bucket);
-    }
-}
-
+/* Arrivals are entered one by one, so that those that start never join a bucket. */
 static void nominate_all(struct search *search)
 {
     struct tq_view *view = search->view;
@@ -131,44 +149,41 @@ static void nominate_all(struct search *search)
         else
             tq_queue_index(queue, job);
     }
-    if (!search->is_settled || search->first_release < view->cluster.releases.end)
-        nominate_from_every_bucket(search);
+    if (search->is_settled && search->first_release == view->cluster.releases.end)
+        return;
+    for (struct tq_link *link = queue->buckets.first;
+         link && link->key.major <= view->cluster.idle_millicores;
+         link = tq_link_step(link, TQ_RIGHT))
+        nominate(search, TQ_OWNER(link, struct tq_bucket, by_cores));
 }
 
-static bool is_eligible(const struct tq_view *view, const struct tq_trial *trial,
-                        const struct tq_job *job)
+static struct tq_verdict judge(struct search *search, struct tq_job *job)
 {
-    return job->limit_ms <= longest_ms(trial, job->shape->millicores) &&
-           !tq_known_not_to_fit(&view->cluster, job->shape) &&
-           tq_fits_now(&view->cluster, job->shape);
-}
-
-static void note_refusal(const struct tq_job *job, struct tq_verdict verdict)
-{
-    struct tq_bucket *bucket = job->shape->bucket;
-    int64_t memory_mib = job->shape->memory_mib;
-    bucket->refusals[bucket->refusal_count++ % TQ_REFUSALS_KEPT] =
-        (struct tq_refusal){ verdict.limit_ms, memory_mib,
-                             verdict.is_firm ? INT64_MAX : memory_mib };
+    struct tq_view *view = search->view;
+    struct tq_shape *shape = job->shape;
+    struct tq_verdict verdict = { .is_firm = true };
+    struct tq_job_summary alone = tq_job_summary(job);
+    drop_old_refusals(view, shape->bucket);
+    if (job->limit_ms > longest_ms(search->trial, shape->millicores) ||
+        are_refused(shape->bucket, &alone) || tq_shortage_rules_out(&view->cluster, shape))
+        return verdict;
+    if (!tq_shortage_find(&view->cluster, shape))
+        verdict = search->trial->try_start(search->trial->self, job);
+    if (!verdict.started)
+        note_refusal(job, verdict);
+    return verdict;
 }
 
 /* Gives the job its turn, and enters the next of its bucket. */
-
 static struct tq_verdict offer(struct search *search, struct tq_job *job)
 {
-    struct tq_view *view = search->view;
-    struct tq_verdict verdict = { .is_firm = true };
     bool is_arrival = job->state == TQ_JOB_ARRIVED;
     search->after = tq_job_key(job);
-    if (is_eligible(view, search->trial, job)) {
-        verdict = search->trial->try_start(search->trial->self, job);
-        if (!verdict.started)
-            note_refusal(job, verdict);
-    }
+    struct tq_verdict verdict = judge(search, job);
     if (!is_arrival)
         nominate(search, job->shape->bucket);
     else if (!verdict.started)
-        tq_queue_index(&view->queue, job);
+        tq_queue_index(&search->view->queue, job);
     return verdict;
 }
 
@@ -179,6 +194,7 @@ bool tq_search(struct tq_view *view, struct tq_trial *trial, bool is_settled)
     is_settled &= tq_change_log_reaches(releases, view->searched_at, (uint64_t)worth_reading);
     struct search search = { view, trial, view->queue.order.first->key, is_settled,
                              view->searched_at };
+    view->refusal_edition += !is_settled || view->searched_at != releases->end;
     view->searched_at = releases->end;
     bool all_firm = true;
     bool has_loose_refusal = false;
@@ -191,6 +207,7 @@ bool tq_search(struct tq_view *view, struct tq_trial *trial, bool is_settled)
             all_firm = false;
         } else if (verdict.started && has_loose_refusal) {
             has_loose_refusal = false;
+            view->refusal_edition++;
             nominate_all(&search);
         }
     }

@@ -11,7 +11,7 @@ struct tq_verdict {
     /* If it did not start: no job of its shape with at least this limit can, until another starts.
      */
     int64_t limit_ms;
-    /* ... nor after that, nor with more memory. */
+    /* ... nor after that, nor with more memory or disk. */
     bool is_firm;
 };
 

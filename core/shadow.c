@@ -88,7 +88,7 @@ static void find_afresh(struct tq_shadow *shadow, const struct tq_job *job)
         return;
     shadow->job = job;
     shadow->edition++;
-    shadow->slots_short = 0;
+    shadow->slots_lacking = 0;
     shadow->spare_millicores = view->cluster.idle_millicores - job->shape->millicores;
     for (size_t p = 0; p < parts->count; p++)
         shadow->spare_slots.items[p] =
@@ -100,7 +100,7 @@ static void find_afresh(struct tq_shadow *shadow, const struct tq_job *job)
             int64_t lacking = slots_short(shadow, shadow->spare_slots.items);
             if (lacking == 0)
                 break;
-            shadow->slots_short = lacking;
+            shadow->slots_lacking = lacking;
             shadow->time_ms = link->key.major;
         }
         apply(shadow, &tq_job_in_time(link)->runs, TQ_GIVE);
@@ -125,8 +125,8 @@ static void move_earlier(struct tq_shadow *shadow)
     shadow->time_ms = soon_ms;
     while (last && last->key.major > soon_ms) {
         struct tq_link *earlier = apply_group(shadow, last, TQ_TAKE);
-        shadow->slots_short = slots_short(shadow, shadow->spare_slots.items);
-        if (shadow->slots_short > 0) {
+        shadow->slots_lacking = slots_short(shadow, shadow->spare_slots.items);
+        if (shadow->slots_lacking > 0) {
             apply_group(shadow, last, TQ_GIVE);
             shadow->time_ms = last->key.major;
             return;
@@ -135,18 +135,34 @@ static void move_earlier(struct tq_shadow *shadow)
     }
 }
 
+/* The time has passed, because jobs have outlived their limits. Plays the ends expected since. */
+static void move_to_soon(struct tq_shadow *shadow)
+{
+    int64_t soon_ms = tq_view_soon_ms(shadow->view);
+    for (struct tq_link *link = tq_tree_last_up_to(&shadow->view->running, soon_ms);
+         link && link->key.major > shadow->time_ms; link = tq_link_step(link, TQ_LEFT)) {
+        apply(shadow, &tq_job_in_time(link)->runs, TQ_GIVE);
+        shadow->has_gained = true;
+    }
+    shadow->time_ms = soon_ms;
+}
+
 bool tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
 {
-    bool had_gained = shadow->has_gained;
+    bool stands = shadow->job == job;
     int64_t old_time_ms = shadow->time_ms;
-    shadow->has_gained = false;
-    if (shadow->job != job || old_time_ms <= shadow->view->now_ms) {
+    if (!shadow->job || shadow->job->shape != job->shape) {
         find_afresh(shadow, job);
-        return false;
+    } else {
+        shadow->job = job;
+        if (old_time_ms <= shadow->view->now_ms)
+            move_to_soon(shadow);
+        else if (shadow->slots_lacking <= 0)
+            move_earlier(shadow);
     }
-    if (shadow->slots_short <= 0)
-        move_earlier(shadow);
-    return !had_gained && shadow->time_ms == old_time_ms;
+    stands &= !shadow->has_gained && shadow->time_ms >= old_time_ms;
+    shadow->has_gained = false;
+    return stands;
 }
 
 void tq_shadow_job_ending(struct tq_shadow *shadow, const struct tq_job *job)
@@ -159,11 +175,11 @@ void tq_shadow_job_ending(struct tq_shadow *shadow, const struct tq_job *job)
         shadow->has_gained |= sum_of(shadow, shadow->spare_slots.items) > slots_before;
     }
     /* Just before the reserved time, a node has no more slots than it has then. */
-    for (size_t i = 0; i < job->runs.count && shadow->slots_short > 0; i++) {
+    for (size_t i = 0; i < job->runs.count && shadow->slots_lacking > 0; i++) {
         const struct tq_node *node = &shadow->view->cluster.nodes[job->runs.items[i].node];
         if (matters(shadow, node))
-            shadow->slots_short -= tq_room_slots(future_room(shadow, node), node->node_class,
-                                                 tq_shape_smallest_part(shadow->job->shape));
+            shadow->slots_lacking -= tq_room_slots(future_room(shadow, node), node->node_class,
+                                                   tq_shape_smallest_part(shadow->job->shape));
     }
 }
 
@@ -232,17 +248,22 @@ static int64_t allow(void *self, const struct tq_offer *offer, const struct tq_p
     return allowed;
 }
 
+static bool is_one_a_node(const tq_parts *parts)
+{
+    return parts->count == 1 && parts->items[0].apart;
+}
+
 /* Taking the first nodes can fail where another choice would not, and a later start can change that
  * choice. A refusal is firm only if no choice of nodes or devices could have done better. */
-static bool is_firm(const struct guard *guard, const struct tq_shape *shape)
+static bool is_refusal_firm(const struct guard *guard, const struct tq_shape *shape)
 {
     const tq_parts *reserved = &guard->shadow->job->shape->parts;
-    const struct tq_part *part = &shape->parts.items[0];
-    int64_t milligpus = part->need.of[TQ_MILLIGPUS];
-    bool device_matters = milligpus % TQ_MILLI != 0 && reserved->items[0].need.of[TQ_MILLIGPUS] > 0;
-    bool all_cost_alike = part->apart && reserved->count == 1 && reserved->items[0].apart;
-    return shape->parts.count == 1 && !device_matters &&
-           (!guard->choice_mattered || all_cost_alike);
+    for (size_t p = 0; p < shape->parts.count; p++)
+        if (shape->parts.items[p].need.of[TQ_MILLIGPUS] % TQ_MILLI != 0 &&
+            reserved->items[0].need.of[TQ_MILLIGPUS] > 0)
+            return false;
+    /* Where a node takes one vnode and costs one slot or none, any choice is as good as another. */
+    return !guard->choice_mattered || (is_one_a_node(&shape->parts) && is_one_a_node(reserved));
 }
 
 struct tq_verdict tq_shadow_try_start(struct tq_shadow *shadow, struct tq_job *job)
@@ -256,7 +277,7 @@ struct tq_verdict tq_shadow_try_start(struct tq_shadow *shadow, struct tq_job *j
     for (size_t p = 0; p < shadow->job->shape->parts.count; p++)
         shadow->trial_slots.items[p] = shadow->spare_slots.items[p];
     if (!tq_view_place(view, job, &supply))
-        return (struct tq_verdict){ false, window_ms + 1, is_firm(&guard, job->shape) };
+        return (struct tq_verdict){ false, window_ms + 1, is_refusal_firm(&guard, job->shape) };
     if (is_in_time) {
         /* The future of these nodes is about to differ from their present. */
         for (size_t i = 0; i < runs->count; i++)

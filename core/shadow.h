@@ -11,9 +11,9 @@ struct tq_shadow {
     const struct tq_job *job; /* NULL when there is no reservation */
     int64_t time_ms;
     int64_t spare_millicores; /* idle then, beyond the job's */
-    int64_t
-        slots_short; /* just before then it lacks at least so many; at 0, the time may be earlier */
-    bool has_gained; /* slots, since the last call of tq_shadow_reserve */
+    /* Just before then it lacks at least so many slots. At 0, the time may be earlier. */
+    int64_t slots_lacking;
+    bool has_gained;               /* slots, since the last call of tq_shadow_reserve */
     TQ_ARRAY(int64_t) spare_slots; /* for each part of the job, beyond those that it needs */
     TQ_ARRAY(int64_t) trial_slots; /* the same, while a later job is being placed */
     uint64_t edition;

@@ -86,35 +86,70 @@ static bool resolve(struct tq_shapes *shapes, struct tq_shape *shape)
     for (size_t p = 0; p < shape->parts.count; p++)
         shape->millicores +=
             shape->parts.items[p].count * shape->parts.items[p].need.of[TQ_MILLICORES];
-    shape->memory_mib = shape->parts.items[0].need.of[TQ_MEMORY_MIB];
+    shape->space = tq_space_of(tq_shape_smallest_part(shape)->need.of);
     mark_classes(site, shape);
     return true;
 }
 
 static struct tq_shape *store(struct tq_shapes *shapes, const struct tq_request *request);
 
-/* The head of a family is its plain request with no memory. Uneven shapes stand alone. */
+/* The request that heads the shape's family. Memory is rounded down to a power of two rather than
+ * left out: where a bucket mixes short, large jobs with long, small ones, its summaries rule out
+ * nothing. */
+static struct tq_request head_request(const struct tq_shape *shape)
+{
+    const struct tq_part *smallest = tq_shape_smallest_part(shape);
+    struct tq_request head = shape->request;
+    head.vnodes = (uint32_t)smallest->count_so_far;
+    head.apart = smallest->apart;
+    if (shape->parts.count == 1) {
+        head.each = smallest->need;
+        head.total = (struct tq_resources){ { 0 } };
+    }
+    uint64_t memory_mib = (uint64_t)shape->space.memory_mib;
+    int64_t rounded_mib = memory_mib ? INT64_C(1) << (63 - __builtin_clzll(memory_mib)) : 0;
+    tq_space_put(&head.each, (struct tq_space){ rounded_mib, 0 });
+    tq_space_put(&head.total, (struct tq_space){ 0, 0 });
+    return head;
+}
+
+static bool has_even_space(const struct tq_shape *shape)
+{
+    return tq_space_within(tq_space_of(shape->parts.items[0].need.of), shape->space);
+}
+
+/* With less memory, totals may be shared out in another way. */
+static bool can_head(const struct tq_shape *head, const struct tq_shape *shape)
+{
+    if (head->family != head || head->parts.count != shape->parts.count)
+        return false;
+    for (size_t p = 0; p < shape->parts.count; p++) {
+        const struct tq_part *own = &shape->parts.items[p];
+        const struct tq_part *heads = &head->parts.items[p];
+        if (own->count != heads->count ||
+            own->need.of[TQ_MILLICORES] != heads->need.of[TQ_MILLICORES] ||
+            own->need.of[TQ_MILLIGPUS] != heads->need.of[TQ_MILLIGPUS])
+            return false;
+    }
+    return true;
+}
+
 static bool join_family(struct tq_shapes *shapes, struct tq_shape *shape)
 {
-    const struct tq_part *part = &shape->parts.items[0];
-    struct tq_request plain = { .each = part->need,
-                                .features = shape->request.features,
-                                .vnodes = (uint32_t)part->count,
-                                .apart = part->apart,
-                                .exclusive = part->exclusive };
-    plain.each.of[TQ_MEMORY_MIB] = 0;
-    if (shape->parts.count > 1 || tq_request_equal(&plain, &shape->request)) {
+    struct tq_request request = head_request(shape);
+    struct tq_shape *head = NULL;
+    if (has_even_space(shape) && !tq_request_equal(&request, &shape->request) &&
+        !(head = tq_shapes_find(shapes, &request)) && !(head = store(shapes, &request)))
+        return false;
+    if (head && can_head(head, shape)) {
+        head->users++;
+        shape->family = head;
+        shape->bucket = head->bucket;
+    } else {
         shape->family = shape;
         shape->bucket = calloc(1, sizeof *shape->bucket);
-        return shape->bucket != NULL;
     }
-    struct tq_shape *head = tq_shapes_find(shapes, &plain);
-    if (!head && !(head = store(shapes, &plain)))
-        return false;
-    head->users++;
-    shape->family = head;
-    shape->bucket = head->bucket;
-    return true;
+    return shape->bucket != NULL;
 }
 
 static bool enter(struct tq_shapes *shapes, struct tq_shape *shape)

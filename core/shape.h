@@ -3,44 +3,16 @@
 #define TQ_CORE_SHAPE_H
 
 #include "core/base/table.h"
-#include "core/base/tree.h"
+#include "core/bucket.h"
 #include "core/parts.h"
 
-struct tq_shape;
-
-/* Rules out the jobs of a family with at least this limit, and with memory in this range. */
-struct tq_refusal {
-    int64_t limit_ms;
-    int64_t least_memory_mib, most_memory_mib;
-};
-
-#define TQ_REFUSALS_KEPT 4
-
-/* In this edition of a plan, no job of a family that is as long and as large starts earlier. */
-struct tq_booking_bound {
-    uint64_t edition;
-    int64_t limit_ms, memory_mib, start_ms;
-};
-
-/* The waiting jobs of a family, and what was last learnt about them. */
-struct tq_bucket {
-    struct tq_tree jobs;     /* in queue order (core/queue.c) */
-    struct tq_link by_cores; /* among the buckets that have jobs */
-    /* Why it did not fit (core/shortage.c): */
-    struct tq_part short_of; /* jobs with this much memory lacked `short_of.count` such vnodes */
-    uint64_t short_at;       /* ... at this position in the cluster's log of releases */
-    /* What the search under way has ruled out (core/search.c): */
-    struct tq_refusal refusals[TQ_REFUSALS_KEPT];
-    size_t refusal_count;
-    struct tq_booking_bound booked; /* the family's latest */
-};
-
 struct tq_shape {
-    tq_parts parts;     /* empty if it can never run */
-    int64_t millicores; /* of all vnodes together */
-    int64_t memory_mib; /* of a vnode: what tells it from the rest of its family */
-    /* Shapes that differ only in memory are a family: if one does not fit, no larger one does.
-     * Memory takes many more values than the rest, and this keeps the number of buckets small. */
+    tq_parts parts;        /* empty if it can never run */
+    int64_t millicores;    /* of all vnodes together */
+    struct tq_space space; /* of its smallest vnode */
+    /* Shapes that differ only in memory and disk are a family: if one does not fit, no larger one
+     * does. Those two take many more values than the rest, and this keeps the number of buckets
+     * small. */
     struct tq_shape *family;
     struct tq_bucket *bucket; /* the family's */
     uint64_t class_digest;    /* bit (class % 64) for each class in `classes` */

@@ -2,7 +2,7 @@
 
 #include "core/job.h"
 
-int64_t tq_unfit_memory_mib(const struct tq_cluster *cluster, const struct tq_shape *family)
+void tq_shortage_catch_up(const struct tq_cluster *cluster, struct tq_shape *family)
 {
     struct tq_bucket *bucket = family->bucket;
     struct tq_part *short_of = &bucket->short_of;
@@ -17,27 +17,26 @@ int64_t tq_unfit_memory_mib(const struct tq_cluster *cluster, const struct tq_sh
         if (tq_shape_can_use(family, node->class_index))
             short_of->count -= tq_room_slots(node->room, node->node_class, short_of);
     }
-    return short_of->count > 0 ? short_of->need.of[TQ_MEMORY_MIB] : INT64_MAX;
 }
 
-/* No node has a slot for `part`. Lowers its memory for as long as that stays true, down to the
- * least of any job in the bucket, so that those jobs need not be tried one by one. */
-static void lower_memory(const struct tq_cluster *cluster, const struct tq_shape *family,
-                         struct tq_part *part)
+/* No node has a slot for `part`. Lowers its need of a resource, but not below `least`, for as long
+ * as that stays true. */
+static void lower(const struct tq_cluster *cluster, const struct tq_shape *family,
+                  struct tq_part *part, enum tq_resource resource, int64_t least)
 {
-    const struct tq_job *root = TQ_OWNER(family->bucket->jobs.root, struct tq_job, in_bucket);
-    int64_t *memory_mib = &part->need.of[TQ_MEMORY_MIB];
-    if (!root || root->subtree.least_memory_mib >= *memory_mib)
+    int64_t *need = &part->need.of[resource];
+    if (least >= *need)
         return;
-    *memory_mib = root->subtree.least_memory_mib;
+    *need = least;
     for (const struct tq_node *node = NULL;
          (node = tq_cluster_next_fit(cluster, family, part, node));)
-        *memory_mib = node->room[TQ_MEMORY_MIB] + 1;
+        *need = node->room[resource] + 1;
 }
 
-bool tq_fits_now(const struct tq_cluster *cluster, const struct tq_shape *shape)
+bool tq_shortage_find(const struct tq_cluster *cluster, struct tq_shape *shape)
 {
     struct tq_bucket *bucket = shape->bucket;
+    const struct tq_job *root = TQ_OWNER(bucket->jobs.root, struct tq_job, in_bucket);
     for (size_t p = 0; p < shape->parts.count; p++) {
         const struct tq_part *part = &shape->parts.items[p];
         int64_t slots = tq_cluster_slots(cluster, shape, part, part->count_so_far);
@@ -46,9 +45,13 @@ bool tq_fits_now(const struct tq_cluster *cluster, const struct tq_shape *shape)
         bucket->short_of = *part;
         bucket->short_of.count = part->count_so_far - slots;
         bucket->short_at = cluster->releases.end;
-        if (slots == 0)
-            lower_memory(cluster, shape->family, &bucket->short_of);
-        return false;
+        /* The smaller jobs of the bucket then need not be tried one by one. */
+        if (slots == 0 && root) {
+            struct tq_space least = root->subtree.least;
+            lower(cluster, shape->family, &bucket->short_of, TQ_MEMORY_MIB, least.memory_mib);
+            lower(cluster, shape->family, &bucket->short_of, TQ_DISK_MIB, least.disk_mib);
+        }
+        return true;
     }
-    return true;
+    return false;
 }

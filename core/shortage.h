@@ -1,23 +1,29 @@
-/* Whether a shape fits now. When it does not, its family remembers how many vnodes it was short of,
- * and is not tried again until the nodes released since could make up that number. */
+/* When a shape does not fit now, its family's bucket remembers how many vnodes it was short of.
+ * Shapes as large are not tried again until the nodes released since could make up that number. */
 #ifndef TQ_CORE_SHORTAGE_H
 #define TQ_CORE_SHORTAGE_H
 
 #include "core/cluster.h"
 
-/* The least memory with which a shape of this family is known not to fit; INT64_MAX if none is. */
-int64_t tq_unfit_memory_mib(const struct tq_cluster *cluster, const struct tq_shape *family);
+/* Counts the shape's slots. If they are too few, it notes the shortage and returns true. */
+bool tq_shortage_find(const struct tq_cluster *cluster, struct tq_shape *shape);
 
-/* Looks at no node but those released. False says nothing. */
-static inline bool tq_known_not_to_fit(const struct tq_cluster *cluster,
-                                       const struct tq_shape *shape)
+/* Sets the nodes released since against the family's shortage. */
+void tq_shortage_catch_up(const struct tq_cluster *cluster, struct tq_shape *family);
+
+static inline bool tq_shortage_lasts(const struct tq_cluster *cluster, struct tq_shape *shape)
 {
-    return shape->millicores > cluster->idle_millicores ||
-           (shape->bucket->short_of.count > 0 &&
-            shape->memory_mib >= tq_unfit_memory_mib(cluster, shape->family));
+    if (shape->bucket->short_of.count > 0)
+        tq_shortage_catch_up(cluster, shape->family);
+    return shape->bucket->short_of.count > 0;
 }
 
-/* Counts the slots, and remembers a shortage. */
-bool tq_fits_now(const struct tq_cluster *cluster, const struct tq_shape *shape);
+/* Whether the shape is known not to fit. It looks at no node but those released. */
+static inline bool tq_shortage_rules_out(const struct tq_cluster *cluster, struct tq_shape *shape)
+{
+    return shape->millicores > cluster->idle_millicores ||
+           (tq_shortage_lasts(cluster, shape) &&
+            tq_space_within(tq_space_of(shape->bucket->short_of.need.of), shape->space));
+}
 
 #endif

@@ -86,8 +86,17 @@ static bool is_sound(const struct tq_run *run, const struct tq_node_class *node_
     return on_devices == run->held.of[TQ_MILLIGPUS];
 }
 
-/* Whether the runs lie in order on this site's nodes and fit there: now, or else on empty nodes. */
-static bool runs_fit(const struct tq_cluster *cluster, const struct tq_job_fact *fact)
+static bool suits(const struct tq_shape *shape, const struct tq_node *node,
+                  const struct tq_run *run)
+{
+    return tq_shape_can_use(shape, node->class_index) && is_sound(run, node->node_class) &&
+           (!shape->request.exclusive || tq_room_covers(run->held.of, &node->node_class->capacity));
+}
+
+/* Whether the runs lie in order on nodes that suit the job, and fit there: now, or else when empty.
+ */
+static bool runs_fit(const struct tq_cluster *cluster, const struct tq_shape *shape,
+                     const struct tq_job_fact *fact)
 {
     int64_t room[TQ_MAX_ROOM_WIDTH] = { 0 };
     for (size_t i = 0; i < fact->run_count; i++) {
@@ -96,7 +105,7 @@ static bool runs_fit(const struct tq_cluster *cluster, const struct tq_job_fact 
             return false;
         const struct tq_node *node = &cluster->nodes[run->node];
         size_t width = tq_room_width(node->node_class);
-        if (!is_sound(run, node->node_class))
+        if (!suits(shape, node, run))
             return false;
         if (i == 0 || run->node != run[-1].node) {
             tq_room_fill(room, node->node_class);
@@ -123,11 +132,14 @@ static int restore_job(struct tq_sched *sched, const struct tq_job_fact *fact, s
     if (!job)
         return tq_bad_input(err, "job %" PRIu64 ": %s", fact->id, tq_reason_text(rejection));
     job->submit_ms = fact->submit_ms;
-    if (fact->is_running || (backfill->keeps_promises && fact->start_ms != TQ_NO_TIME)) {
-        if (fact->start_ms < 0 || fact->start_ms > (fact->is_running ? view->now_ms : TQ_NEVER_MS))
-            return tq_bad_input(err, "job %" PRIu64 ": its start is out of range", fact->id);
-        if (!runs_fit(&view->cluster, fact))
-            return tq_bad_input(err, "job %" PRIu64 " does not fit on its nodes", fact->id);
+    bool has_runs = fact->is_running || (backfill->keeps_promises && fact->start_ms != TQ_NO_TIME);
+    if (has_runs &&
+        (fact->start_ms < 0 || fact->start_ms > (fact->is_running ? view->now_ms : TQ_NEVER_MS)))
+        return tq_bad_input(err, "job %" PRIu64 ": its start is out of range", fact->id);
+    has_runs = has_runs && runs_fit(&view->cluster, job->shape, fact);
+    if (fact->is_running && !has_runs)
+        return tq_bad_input(err, "job %" PRIu64 " does not fit on its nodes", fact->id);
+    if (has_runs) {
         if (!tq_job_set_runs(job, fact->runs, fact->run_count))
             return tq_out_of_memory(err);
         job->start_ms = fact->start_ms;

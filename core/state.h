@@ -31,8 +31,10 @@ struct tq_state *tq_sched_export(const struct tq_sched *sched, struct tq_error *
 /* Only for what tq_sched_export returned. Accepts NULL. */
 void tq_state_destroy(struct tq_state *state);
 
-/* As tq_sched_create. Keeps no pointer into `state`. It is an error if the running jobs do not fit
- * the site, or if any job never could. A policy that makes no promises ignores them. */
+/* As tq_sched_create. Keeps no pointer into `state`. Runs name nodes by number, so a node must have
+ * the same number in `site` as it had before. It is an error if a running job does not fit its
+ * nodes, or if any job could never run. A promise that does not fit is made anew, and a policy that
+ * makes none ignores them. */
 struct tq_sched *tq_sched_restore(const struct tq_site *site, const struct tq_policy *policy,
                                   const struct tq_state *state, struct tq_error *err);
 

@@ -41,11 +41,11 @@ bool tq_view_start(struct tq_view *view, struct tq_job *job, const tq_runs *runs
 struct tq_job *tq_view_place_first(struct tq_view *view)
 {
     struct tq_job *first = tq_queue_first(&view->queue);
-    if (!first || tq_known_not_to_fit(&view->cluster, first->shape))
+    if (!first || tq_shortage_rules_out(&view->cluster, first->shape))
         return NULL;
     if (tq_view_place(view, first, NULL))
         return first;
-    tq_fits_now(&view->cluster, first->shape); /* so that the next pass knows */
+    tq_shortage_find(&view->cluster, first->shape); /* so that the next pass knows */
     return NULL;
 }
 

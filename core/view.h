@@ -16,8 +16,10 @@ struct tq_view {
     bool out_of_memory;     /* once set, nothing starts and the step fails */
     struct tq_jobs jobs;
     struct tq_placer placer;
-    struct tq_heap candidates; /* scratch for core/search.c */
-    uint64_t searched_at;      /* the position in the log of releases at the last search */
+    /* For core/search.c: */
+    struct tq_heap candidates;
+    uint64_t searched_at; /* the position in the log of releases at the last search */
+    uint64_t refusal_edition;
     TQ_ARRAY(struct tq_decision) decisions;
     struct tq_cluster cluster;
 };

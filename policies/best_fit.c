@@ -21,7 +21,6 @@ static int64_t score(int64_t idle_millicores)
 
 const struct tq_placement tq_best_fit = {
     .name = "best-fit",
-    .help = "the least capable node that fits, then the fullest",
     .compare_classes = compare_classes,
     .score = score,
     .packs = true,

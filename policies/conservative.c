@@ -98,7 +98,7 @@ static int64_t earliest_hope_ms(const struct tq_plan *plan, const struct tq_job 
     const struct tq_bucket *bucket = job->shape->bucket;
     bool is_bounded = bucket->booked.edition == plan->edition &&
                       bucket->booked.limit_ms <= job->limit_ms &&
-                      bucket->booked.memory_mib <= job->shape->memory_mib;
+                      tq_space_within(bucket->booked.space, job->shape->space);
     return is_bounded ? bucket->booked.start_ms : tq_view_soon_ms(plan->view);
 }
 
@@ -161,8 +161,8 @@ static void book(struct conservative *policy, struct tq_job *job, const struct t
         count_as_booked(policy, next);
     }
     tq_plan_hold_copies(plan, job, copies);
-    job->shape->bucket->booked = (struct tq_booking_bound){ plan->edition, job->limit_ms,
-                                                            job->shape->memory_mib, job->start_ms };
+    job->shape->bucket->booked =
+        (struct tq_booking_bound){ plan->edition, job->limit_ms, job->start_ms, job->shape->space };
 }
 
 /* Takes at most `steps` steps towards `job`. False as soon as it can no longer start now. */
@@ -258,10 +258,7 @@ static void pass(void *self, struct tq_view *view)
 
 const struct tq_backfill tq_conservative = {
     .name = "conservative",
-    .help = "a job may pass others if it delays none of them, in a plan made afresh at each pass",
-    .keys = { [RESERVATION_DEPTH] = { "reservation_depth",
-                                      "how many waiting jobs are planned; by default, all", 1,
-                                      INT32_MAX } },
+    .keys = { [RESERVATION_DEPTH] = { "reservation_depth", 1, INT32_MAX } },
     .create = create,
     .destroy = destroy,
     .pass = pass,

@@ -65,7 +65,6 @@ static void pass(void *self, struct tq_view *view)
 
 const struct tq_backfill tq_easy = {
     .name = "easy",
-    .help = "a job may pass others if it does not delay the first",
     .create = create,
     .destroy = destroy,
     .pass = pass,

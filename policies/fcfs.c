@@ -11,6 +11,5 @@ static void pass(void *self, struct tq_view *view)
 
 const struct tq_backfill tq_fcfs = {
     .name = "fcfs",
-    .help = "no job passes another",
     .pass = pass,
 };

@@ -9,7 +9,6 @@ static int64_t score(int64_t idle_millicores)
 
 const struct tq_placement tq_first_fit = {
     .name = "first-fit",
-    .help = "the first listed node that fits",
     .score = score,
     .packs = true,
 };

@@ -81,7 +81,7 @@ static void promise_earliest(struct guaranteed *policy, struct tq_job *job, int6
     struct tq_plan *plan = &policy->plan;
     struct tq_view *view = plan->view;
     int64_t start_ms = view->now_ms;
-    if (tq_known_not_to_fit(&view->cluster, job->shape) || !tq_plan_place_now(plan, job))
+    if (tq_shortage_rules_out(&view->cluster, job->shape) || !tq_plan_place_now(plan, job))
         start_ms = tq_plan_place_later(plan, job, tq_view_soon_ms(view), before_ms);
     if (start_ms != TQ_NO_TIME)
         tq_plan_rebook(plan, job, start_ms, &view->placer.runs);
@@ -168,7 +168,6 @@ static void pass(void *self, struct tq_view *view)
 
 const struct tq_backfill tq_guaranteed = {
     .name = "guaranteed",
-    .help = "a job is promised a start when it arrives, which only ever moves earlier",
     .keeps_promises = true,
     .create = create,
     .destroy = destroy,

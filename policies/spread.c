@@ -8,6 +8,5 @@ static int64_t score(int64_t idle_millicores)
 
 const struct tq_placement tq_spread = {
     .name = "spread",
-    .help = "the node with the most idle cores",
     .score = score,
 };

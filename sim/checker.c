@@ -13,10 +13,15 @@ enum stage {
     FINISHED
 };
 
+struct holding {
+    struct tq_link by_end;
+    size_t run_count;
+    struct tq_run runs[];
+};
+
 struct checked_job {
     enum stage stage;
-    uint32_t run_count;
-    struct tq_run *runs; /* a copy, while it runs */
+    struct holding *holding; /* while it runs */
 };
 
 struct tq_checker {
@@ -25,6 +30,7 @@ struct tq_checker {
     struct tq_ledger ledger;
     struct checked_job *jobs; /* by row */
     struct tq_heap queue;     /* rows; those that no longer wait are dropped from the top */
+    struct tq_tree running;   /* holdings, by expected end */
     int64_t now_ms;
 };
 
@@ -47,7 +53,7 @@ void tq_checker_destroy(struct tq_checker *checker)
     if (!checker)
         return;
     for (size_t row = 0; checker->jobs && row < checker->trace->jobs.count; row++)
-        free(checker->jobs[row].runs);
+        free(checker->jobs[row].holding);
     tq_ledger_free(&checker->ledger);
     free(checker->jobs);
     free(checker->queue.items);
@@ -93,8 +99,9 @@ static int check_event(struct tq_checker *checker, const struct tq_event *event,
     }
     if (job->stage != RUNNING)
         return breach(checker, row, "it ended without running", err);
-    tq_ledger_give(&checker->ledger, job->runs, job->run_count);
-    free(job->runs);
+    tq_ledger_give(&checker->ledger, job->holding->runs, job->holding->run_count);
+    tq_tree_remove(&checker->running, &job->holding->by_end);
+    free(job->holding);
     *job = (struct checked_job){ .stage = FINISHED };
     return 0;
 }
@@ -113,11 +120,14 @@ static int check_start(struct tq_checker *checker, const struct tq_decision *sta
         tq_ledger_take(&checker->ledger, request_of(checker, row), start->runs, start->run_count);
     if (fault)
         return breach(checker, row, fault, err);
-    struct tq_run *runs = calloc(start->run_count, sizeof *runs);
-    if (!runs)
+    struct holding *holding = malloc(sizeof *holding + start->run_count * sizeof *start->runs);
+    if (!holding)
         return tq_out_of_memory(err);
-    memcpy(runs, start->runs, start->run_count * sizeof *runs);
-    checker->jobs[row] = (struct checked_job){ RUNNING, (uint32_t)start->run_count, runs };
+    holding->run_count = start->run_count;
+    memcpy(holding->runs, start->runs, start->run_count * sizeof *start->runs);
+    tq_tree_insert(&checker->running, &holding->by_end,
+                   (struct tq_key){ checker->now_ms + limit_ms, (int64_t)row });
+    checker->jobs[row] = (struct checked_job){ RUNNING, holding };
     return 0;
 }
 
@@ -131,9 +141,69 @@ static int check_decision(struct tq_checker *checker, const struct tq_decision *
         return breach(checker, row, "a decision names it, and it is not waiting", err);
     if (decision->kind == TQ_DECISION_START)
         return check_start(checker, decision, err);
-    if (tq_ledger_fits_when_empty(&checker->ledger, request_of(checker, row)))
+    const struct tq_request *request = request_of(checker, row);
+    if (tq_ledger_can_count(request) &&
+        tq_ledger_slots_when_empty(&checker->ledger, request) >= request->vnodes)
         return breach(checker, row, "it was rejected, and fits the empty cluster", err);
     checker->jobs[row].stage = FINISHED;
+    return 0;
+}
+
+/* When the job could be placed, if every running job lasted to its limit or, past it, a moment
+ * more. */
+static int64_t earliest_start_ms(struct tq_checker *checker, size_t row)
+{
+    const struct tq_request *request = request_of(checker, row);
+    int64_t slots = tq_ledger_slots_now(&checker->ledger, request);
+    int64_t time_ms = checker->now_ms;
+    struct tq_link *unreleased = checker->running.first;
+    for (; unreleased && slots < request->vnodes; unreleased = tq_link_step(unreleased, TQ_RIGHT)) {
+        const struct holding *holding = TQ_OWNER(unreleased, struct holding, by_end);
+        slots += tq_ledger_suppose(&checker->ledger, request, holding->runs, holding->run_count,
+                                   TQ_GIVE);
+        time_ms = tq_max(unreleased->key.major, checker->now_ms + 1);
+    }
+    for (struct tq_link *link = checker->running.first; link != unreleased;
+         link = tq_link_step(link, TQ_RIGHT)) {
+        const struct holding *holding = TQ_OWNER(link, struct holding, by_end);
+        tq_ledger_suppose(&checker->ledger, request, holding->runs, holding->run_count, TQ_TAKE);
+    }
+    return time_ms;
+}
+
+/* The first waiting job, if no other may be put before it and the ledger can tell; else SIZE_MAX.
+ */
+static size_t protected_job(struct tq_checker *checker)
+{
+    size_t first = first_waiting(checker);
+    bool is_protected = first != SIZE_MAX && !checker->policy->backfill->keeps_promises &&
+                        tq_ledger_can_count(request_of(checker, first));
+    return is_protected ? first : SIZE_MAX;
+}
+
+static int check_pass(struct tq_checker *checker, const struct tq_decisions *decisions,
+                      struct tq_error *err)
+{
+    size_t passed = SIZE_MAX;
+    int64_t due_ms = 0;
+    for (size_t i = 0; i < decisions->count; i++) {
+        size_t first = protected_job(checker);
+        if (first != passed && first != SIZE_MAX && first != decisions->items[i].job) {
+            passed = first;
+            due_ms = earliest_start_ms(checker, first);
+        }
+        if (check_decision(checker, &decisions->items[i], err) != 0)
+            return -1;
+    }
+    size_t first = protected_job(checker);
+    if (first == SIZE_MAX)
+        return 0;
+    const struct tq_request *request = request_of(checker, first);
+    if (tq_ledger_slots_now(&checker->ledger, request) >= request->vnodes)
+        return breach(checker, first, "it is first in the queue and fits, and was not started",
+                      err);
+    if (first == passed && earliest_start_ms(checker, first) > due_ms)
+        return breach(checker, first, "it is first in the queue, and a later job delays it", err);
     return 0;
 }
 
@@ -143,17 +213,13 @@ int tq_checker_step(struct tq_checker *checker, const struct tq_event *event,
     if (event->time_ms < checker->now_ms)
         return tq_failure(err, "check failed: time went back");
     checker->now_ms = event->time_ms;
-    if (event->kind != TQ_EVENT_PASS && check_event(checker, event, err) != 0)
+    if (event->kind == TQ_EVENT_PASS)
+        return check_pass(checker, decisions, err);
+    if (check_event(checker, event, err) != 0)
         return -1;
     for (size_t i = 0; i < decisions->count; i++)
         if (check_decision(checker, &decisions->items[i], err) != 0)
             return -1;
-    if (event->kind != TQ_EVENT_PASS || checker->policy->backfill->keeps_promises)
-        return 0;
-    size_t first = first_waiting(checker);
-    if (first != SIZE_MAX && tq_ledger_fits_now(&checker->ledger, request_of(checker, first)))
-        return breach(checker, first, "it is first in the queue and fits, and was not started",
-                      err);
     return 0;
 }
 

@@ -1,11 +1,5 @@
 /* Watches the events and decisions of a replay, with a ledger of its own, and names the first
- * breach:
- *  - a job starts once, after its submission, with its deadline, on exactly what it asked for;
- *  - no node or GPU is over-allocated, and an exclusive job has its nodes to itself;
- *  - a job that starts as the first in the queue is the first;
- *  - a pass leaves the first job waiting only if it does not fit, or for a promise made to another;
- *  - only a job that fits nowhere on the empty cluster is rejected, and every job reaches an end.
- */
+ * breach of the invariants that docs/scheduling.md lists. */
 #ifndef TQ_SIM_CHECKER_H
 #define TQ_SIM_CHECKER_H
 

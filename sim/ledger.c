@@ -115,15 +115,25 @@ void tq_ledger_give(struct tq_ledger *ledger, const struct tq_run *runs, size_t 
         tq_room_apply(ledger->nodes[runs[i].node].room, &runs[i], TQ_GIVE);
 }
 
-static bool fits(const struct tq_ledger *ledger, const struct tq_request *request, bool when_empty)
+bool tq_ledger_can_count(const struct tq_request *request)
 {
     int64_t milligpus = request->each.of[TQ_MILLIGPUS];
-    if (tq_request_has_total(request) || (milligpus > TQ_MILLI && milligpus % TQ_MILLI))
-        return false;
+    return !tq_request_has_total(request) && (milligpus < TQ_MILLI || milligpus % TQ_MILLI == 0);
+}
+
+static struct tq_part part_of(const struct tq_ledger *ledger, const struct tq_request *request)
+{
     struct tq_part part = { request->each, .apart = request->apart,
                             .exclusive = request->exclusive };
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
         part.need.of[r] *= is_scheduled(ledger, r);
+    return part;
+}
+
+static int64_t count_slots(const struct tq_ledger *ledger, const struct tq_request *request,
+                           bool when_empty)
+{
+    struct tq_part part = part_of(ledger, request);
     int64_t slots = 0;
     const struct tq_ledger_node *nodes = ledger->nodes;
     for (size_t i = 0; i < ledger->site->class_count; nodes += ledger->site->classes[i++].count) {
@@ -135,15 +145,30 @@ static bool fits(const struct tq_ledger *ledger, const struct tq_request *reques
         for (uint32_t n = 0; !when_empty && n < node_class->count; n++)
             slots += tq_room_slots(nodes[n].room, node_class, &part);
     }
-    return slots >= request->vnodes;
+    return slots;
 }
 
-bool tq_ledger_fits_now(const struct tq_ledger *ledger, const struct tq_request *request)
+int64_t tq_ledger_slots_now(const struct tq_ledger *ledger, const struct tq_request *request)
 {
-    return fits(ledger, request, false);
+    return count_slots(ledger, request, false);
 }
 
-bool tq_ledger_fits_when_empty(const struct tq_ledger *ledger, const struct tq_request *request)
+int64_t tq_ledger_slots_when_empty(const struct tq_ledger *ledger, const struct tq_request *request)
 {
-    return fits(ledger, request, true);
+    return count_slots(ledger, request, true);
+}
+
+int64_t tq_ledger_suppose(struct tq_ledger *ledger, const struct tq_request *request,
+                          const struct tq_run *runs, size_t run_count, enum tq_direction direction)
+{
+    struct tq_part part = part_of(ledger, request);
+    int64_t change = 0;
+    for (size_t i = 0; i < run_count; i++) {
+        const struct tq_ledger_node *node = &ledger->nodes[runs[i].node];
+        int64_t before = tq_room_slots(node->room, node->node_class, &part);
+        tq_room_apply(node->room, &runs[i], direction);
+        if (tq_features_match(request->features, node->node_class))
+            change += tq_room_slots(node->room, node->node_class, &part) - before;
+    }
+    return change;
 }

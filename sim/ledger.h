@@ -28,8 +28,16 @@ const char *tq_ledger_take(struct tq_ledger *ledger, const struct tq_request *re
                            const struct tq_run *runs, size_t run_count);
 void tq_ledger_give(struct tq_ledger *ledger, const struct tq_run *runs, size_t run_count);
 
-/* Whether a request surely fits now, or on the empty cluster. False for one that has totals. */
-bool tq_ledger_fits_now(const struct tq_ledger *ledger, const struct tq_request *request);
-bool tq_ledger_fits_when_empty(const struct tq_ledger *ledger, const struct tq_request *request);
+/* Whether the ledger can count a request's slots. It cannot where there are totals to share out. */
+bool tq_ledger_can_count(const struct tq_request *request);
+
+/* How many of the request's vnodes fit now, or on the empty cluster. */
+int64_t tq_ledger_slots_now(const struct tq_ledger *ledger, const struct tq_request *request);
+int64_t tq_ledger_slots_when_empty(const struct tq_ledger *ledger,
+                                   const struct tq_request *request);
+
+/* Gives or takes runs unchecked, and returns the change in the request's slots. */
+int64_t tq_ledger_suppose(struct tq_ledger *ledger, const struct tq_request *request,
+                          const struct tq_run *runs, size_t run_count, enum tq_direction direction);
 
 #endif

@@ -100,7 +100,8 @@ TEST(every_failed_allocation_is_reported)
         for (long failing = 0; !finished; failing++) {
             struct dice dice = { seed };
             struct trial trial = { .policy = { .backfill = tq_backfills[seed % 4],
-                                               .placement = tq_placements[seed % 3] } };
+                                               .placement = tq_placements[seed % 3],
+                                               .overrun = TQ_OVERRUN_ALLOW } };
             random_case_init(&trial.random_case, &dice);
             allocations_left = failing;
             finished = play(&trial, &dice);

@@ -51,7 +51,7 @@ static struct tq_request make_request(struct dice *dice, struct flavour flavour)
     if (!one_in(dice, 3))
         request.vnodes = (uint32_t)roll(dice, 2, request.apart ? 4 : 9);
     request.each.of[TQ_MILLICORES] = cores[roll(dice, 0, TQ_COUNT_OF(cores) - 1)];
-    request.each.of[TQ_DISK_MIB] = one_in(dice, 4) ? roll(dice, 1, 3) : 0;
+
     if (flavour.gpus && one_in(dice, 2))
         request.each.of[TQ_MILLIGPUS] = gpus[roll(dice, 0, TQ_COUNT_OF(gpus) - 1)];
     if (flavour.features && one_in(dice, 3))
@@ -66,7 +66,7 @@ void random_case_init(struct random_case *random_case, struct dice *dice)
 {
     struct flavour flavour;
     flavour.memory = !one_in(dice, 3);
-    flavour.disk = one_in(dice, 4);
+    flavour.disk = one_in(dice, 3);
     flavour.gpus = one_in(dice, 2);
     flavour.features = one_in(dice, 2);
     flavour.exclusive = one_in(dice, 3);
@@ -83,7 +83,11 @@ struct tq_submission random_submission(const struct random_case *random_case, st
                                        struct tq_request *request)
 {
     *request = random_case->requests[roll(dice, 0, CASE_REQUESTS - 1)];
-    request->each.of[TQ_MEMORY_MIB] = roll(dice, 0, request->vnodes > 3 ? 3 : 10);
+    if (tq_request_has_total(request) && one_in(dice, 2))
+        request->total.of[TQ_MEMORY_MIB] = roll(dice, 1, 30);
+    else
+        request->each.of[TQ_MEMORY_MIB] = roll(dice, 0, request->vnodes > 3 ? 3 : 10);
+    request->each.of[TQ_DISK_MIB] = one_in(dice, 2) ? roll(dice, 1, 3) : 0;
     struct tq_submission submission = { request, random_case->tick_ms * roll(dice, 1, 30), 0 };
     if (random_case->has_unlimited && one_in(dice, 8))
         submission.limit_ms = TQ_UNLIMITED_MS;

@@ -1,4 +1,4 @@
-/* What the twin's small clusters cannot reach: more than 64 classes, logs that wrap, and sweeps of
+/* What the twin's small clusters cannot reach: more than 64 classes, long logs, and sweeps of
  * shapes. A core rebuilt before a pass remembers nothing, and so stands in for the twin. */
 #include "core/core.h"
 #include "core/features.h"

@@ -100,6 +100,53 @@ static void assert_not_restored(const struct story *story, const struct tq_state
     ASSERT_CONTAINS(err.cause, cause);
 }
 
+/* Restores the story's state on another site, and returns the cause of a refusal or the next pass.
+ */
+static const char *moved_to(struct story *story, const char *site_yaml)
+{
+    static struct tq_error err;
+    struct tq_state *state = tq_sched_export(story->sched, &err);
+    REQUIRE(state);
+    story_end(story);
+    *story = story_begin(site_yaml);
+    tq_sched_destroy(story->sched);
+    story->sched = tq_sched_restore(&story->config->site, &story->config->policy, state, &err);
+    tq_state_destroy(state);
+    return story->sched ? story_pass(story) : err.cause;
+}
+
+TEST(a_running_job_must_still_suit_its_nodes)
+{
+    struct tq_request request = story_vnodes(1, 1);
+    request.features = "b";
+    request.exclusive = true;
+    const char *const changed[] = { "nodes: {a: {count: 2, cores: 2}, b: {cores: 2}}",
+                                    "nodes: {a: {cores: 2}, b: {cores: 4}}" };
+    for (int i = 0; i < 2; i++) {
+        struct story story = story_begin("nodes: {a: {cores: 2}, b: {cores: 2}}");
+        story_submit(&story, 1, request, 10);
+        story_pass(&story);
+        ASSERT_CONTAINS(moved_to(&story, changed[i]), "job 1 does not fit");
+        story_end(&story);
+    }
+}
+
+TEST(a_promise_on_a_node_that_is_gone_is_made_anew)
+{
+    struct story story =
+        story_begin("nodes: {a: {count: 2, cores: 2}}\npolicy: {backfill: guaranteed}");
+    story_submit(&story, 1, story_vnodes(1, 2), 100);
+    story_submit(&story, 2, story_vnodes(1, 2), 10);
+    story_submit(&story, 3, story_vnodes(1, 2), 10);
+    story_pass(&story);
+    story_step(&story, TQ_EVENT_END, 2);
+    CU_ASSERT_STRING_EQUAL(
+        moved_to(&story, "nodes: {a: {cores: 2}}\npolicy: {backfill: guaranteed}"), "");
+    story_step(&story, TQ_EVENT_END, 1);
+    CU_ASSERT_STRING_EQUAL(story_pass(&story), "3:a1*2");
+    story_end(&story);
+}
+
 TEST(a_state_that_does_not_fit_the_site_is_refused)
 {
     struct story story = story_begin("nodes: {a: {cores: 8}}\npolicy: {backfill: fcfs}");

@@ -101,6 +101,20 @@ TEST(nothing_is_given_out_twice)
     assert_breach(watched, show(watched, TQ_EVENT_PASS, 0, 1), "over-allocated");
 }
 
+TEST(a_later_job_may_not_delay_the_first)
+{
+    struct watched *watched = watch();
+    struct tq_trace_job *second = &watched->trace->jobs.items[1];
+    struct tq_request hog = request;
+    hog.each.of[TQ_MEMORY_MIB] = 100;
+    REQUIRE(tq_trace_add_request(watched->trace, &hog, &second->request, &watched->err) == 0);
+    watched->runs[0].held = watched->runs[1].held = hog.each;
+    watched->start.job = 1;
+    watched->start.reason = TQ_REASON_BACKFILLED;
+    assert_breach(watched, show(watched, TQ_EVENT_PASS, 0, 1),
+                  "job 1: it is first in the queue, and a later");
+}
+
 TEST(no_job_is_left_behind)
 {
     struct watched *watched = watch();
