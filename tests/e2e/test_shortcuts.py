@@ -16,7 +16,7 @@ class Shortcuts(TwinqCase):
 
     def test_a_loose_refusal_does_not_cover_a_subtree_that_has_more_disk(self):
         self.assert_starts(
-            "a: {cores: 2, disk: 11}, b: {count: 2, cores: 4, disk: 8}",
+            "a: {cores: 2, memory: 2, disk: 11}, b: {count: 2, cores: 4, memory: 1, disk: 8}",
             "nodes,vnodes,cores,disk", """
             2,26,26,2,,2,3@2  2,2,5,,2,3,@28  3,39,39,,4,1,1@3
             3,14,22,,3,2,1@42  5,35,35,,4,1,2@53  8,23,26,,4,1,3@30""")
