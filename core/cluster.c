@@ -46,10 +46,16 @@ static void describe(struct tq_node *node)
     node->own.empty_classes = is_empty ? node->own.classes : 0;
 }
 
-/* Nodes with no idle core are left out: their memory would only mislead the search. */
+/* A lone node needs no index. Nodes with no idle core are left out: their memory would only mislead
+ * the search. */
+static bool is_indexed(const struct tq_cluster *cluster, const struct tq_node *node)
+{
+    return cluster->node_count > 1 && node->room[TQ_MILLICORES] > 0;
+}
+
 static void insert(struct tq_cluster *cluster, struct tq_node *node)
 {
-    if (node->room[TQ_MILLICORES] == 0)
+    if (!is_indexed(cluster, node))
         return;
     describe(node);
     tq_tree_insert(&cluster->index, &node->link,
@@ -132,12 +138,11 @@ void tq_cluster_free(struct tq_cluster *cluster)
     free(cluster->rooms);
 }
 
-/* Puts a node that was in the index where it now belongs. A lone node's key is never compared. */
+/* Puts a node that was in the index where it now belongs.  */
 static void reindex(struct tq_cluster *cluster, struct tq_node *node)
 {
     struct tq_key key = tq_cluster_key(cluster, node->number, node->room[TQ_MILLICORES]);
-    bool keeps_its_place = key.major == node->link.key.major || cluster->node_count == 1;
-    if (keeps_its_place && node->room[TQ_MILLICORES] > 0) {
+    if (key.major == node->link.key.major && is_indexed(cluster, node)) {
         describe(node);
         tq_tree_refresh(&cluster->index, &node->link);
     } else {
@@ -151,7 +156,7 @@ void tq_cluster_apply(struct tq_cluster *cluster, const tq_runs *runs, enum tq_d
     for (size_t i = 0; i < runs->count; i++) {
         const struct tq_run *run = &runs->items[i];
         struct tq_node *node = &cluster->nodes[run->node];
-        bool was_indexed = node->room[TQ_MILLICORES] > 0;
+        bool was_indexed = is_indexed(cluster, node);
         tq_room_apply(node->room, run, direction);
         assert(tq_room_covers(node->room, &(struct tq_resources){ { 0 } }));
         if (was_indexed)
@@ -197,6 +202,9 @@ const struct tq_node *tq_cluster_next_fit(const struct tq_cluster *cluster,
                                           const struct tq_shape *shape, const struct tq_part *part,
                                           const struct tq_node *after)
 {
+    const struct tq_node *lone = cluster->nodes;
+    if (cluster->node_count == 1)
+        return !after && tq_room_slots(lone->room, lone->node_class, part) > 0 ? lone : NULL;
     if (!after)
         return first_fit_under(cluster->index.root, shape, part);
     for (const struct tq_link *link = &after->link;;) {

@@ -9,15 +9,13 @@
 #include <stdint.h>
 
 struct tq_key {
-    int64_t major, minor; /* `minor` is not negative, and is unique within a tree */
+    int64_t major, minor; /* `major` is below INT64_MAX; `minor` is unique within a tree */
 };
 
 static inline bool tq_key_before(struct tq_key a, struct tq_key b)
 {
-    /* The outcome is hard to predict, and one wide comparison takes no branch. */
-    __extension__ typedef __int128 wide;
-    const wide half = (wide)1 << 64;
-    return a.major * half + (uint64_t)a.minor < b.major * half + (uint64_t)b.minor;
+    /* The outcome is hard to predict, and this takes no branch. */
+    return a.major < b.major + (a.minor < b.minor);
 }
 
 enum {
