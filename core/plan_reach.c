@@ -24,12 +24,29 @@ static bool affects(const struct tq_plan *plan, const struct tq_job *job,
            before_ms;
 }
 
+/* For a held booking on the one node that the job can use: an earlier start either slides into the
+ * moment before the booking, or lies wholly before that moment. Neither needs the booking lifted.
+ */
+static bool has_room_earlier(const struct tq_plan *plan, const struct tq_job *job)
+{
+    const struct tq_node *node = &plan->view->cluster.nodes[job->runs.items[0].node];
+    const struct tq_profile *profile = tq_plan_profile(plan, node->number);
+    struct tq_resources need = tq_plan_least_need(job->shape, job->shape->parts.items, node);
+    int64_t before_ms = job->start_ms - job->limit_ms;
+    return tq_room_covers(tq_profile_at(profile, job->start_ms - 1), &need) ||
+           tq_profile_next_fit(profile, &need, plan->view->now_ms, job->limit_ms, before_ms)
+                   .time_ms < before_ms;
+}
+
 bool tq_plan_may_differ(const struct tq_plan *plan, const struct tq_job *job, bool is_held)
 {
+    if (job->start_ms <= plan->view->now_ms)
+        return true;
+    if (is_held && job->shape->node_count == 1)
+        return has_room_earlier(plan, job);
     /* Most changes are dismissed at a glance, but one node is sooner searched than reasoned about.
      */
-    if (job->start_ms <= plan->view->now_ms ||
-        !tq_change_log_reaches(&plan->changes, job->booked_at, 4 * (job->shape->node_count - 1)))
+    if (!tq_change_log_reaches(&plan->changes, job->booked_at, 4 * (job->shape->node_count - 1)))
         return true;
     for (uint64_t position = job->booked_at; position < plan->changes.end; position++)
         if (affects(plan, job, tq_change_at(&plan->changes, position), is_held))

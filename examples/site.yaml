@@ -19,7 +19,7 @@ nodes:
     cost: 3.50
 
   gpu:
-    names: gpu[01-08]     # eight nodes, with names of your choice
+    count: 8              # or names of your choice: `names: gpu[01-08]`
     cores: 64
     memory: 512G
     gpus: 4               # jobs take whole GPUs, or a fraction of one
