@@ -78,15 +78,14 @@ static int64_t sum_of(const struct tq_shadow *shadow, const int64_t *slots)
 }
 
 /* Plays the expected ends forward from now until the job fits. */
-static void find_afresh(struct tq_shadow *shadow, const struct tq_job *job)
+static void find_afresh(struct tq_shadow *shadow)
 {
     struct tq_view *view = shadow->view;
+    const struct tq_job *job = shadow->job;
     const tq_parts *parts = &job->shape->parts;
-    shadow->job = NULL;
     if (!tq_view_had_memory(view, TQ_RESERVE(shadow->spare_slots, parts->count) &&
                                       TQ_RESERVE(shadow->trial_slots, parts->count)))
         return;
-    shadow->job = job;
     shadow->edition++;
     shadow->slots_lacking = 0;
     shadow->spare_millicores = view->cluster.idle_millicores - job->shape->millicores;
@@ -149,17 +148,16 @@ static void move_to_soon(struct tq_shadow *shadow)
 
 bool tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
 {
+    bool is_like_the_last = shadow->job && shadow->job->shape == job->shape;
     bool stands = shadow->job == job;
     int64_t old_time_ms = shadow->time_ms;
-    if (!shadow->job || shadow->job->shape != job->shape) {
-        find_afresh(shadow, job);
-    } else {
-        shadow->job = job;
-        if (old_time_ms <= shadow->view->now_ms)
-            move_to_soon(shadow);
-        else if (shadow->slots_lacking <= 0)
-            move_earlier(shadow);
-    }
+    shadow->job = job;
+    if (!is_like_the_last)
+        find_afresh(shadow);
+    else if (old_time_ms <= shadow->view->now_ms)
+        move_to_soon(shadow);
+    else if (shadow->slots_lacking <= 0)
+        move_earlier(shadow);
     stands &= !shadow->has_gained && shadow->time_ms >= old_time_ms;
     shadow->has_gained = false;
     return stands;
