@@ -149,7 +149,7 @@ static void move_to_soon(struct tq_shadow *shadow)
 bool tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
 {
     bool is_like_the_last = shadow->job && shadow->job->shape == job->shape;
-    bool stands = shadow->job == job;
+    bool stands = is_like_the_last && shadow->job == job;
     int64_t old_time_ms = shadow->time_ms;
     shadow->job = job;
     if (!is_like_the_last)
