@@ -164,11 +164,12 @@ static bool skip_word(struct cursor *cursor, const char *word)
 
 static const struct time_unit {
     int64_t ms;
+    char letter;
     const char *words[3]; /* longest first; each may have a plural */
 } time_units[] = {
-    { 7 * TQ_DAY_MS, { "week", "wk" } },   { TQ_DAY_MS, { "day" } },
-    { TQ_HOUR_MS, { "hour", "hr" } },      { TQ_MINUTE_MS, { "minute", "min" } },
-    { TQ_SECOND_MS, { "second", "sec" } },
+    { 7 * TQ_DAY_MS, 'w', { "week", "wk" } },   { TQ_DAY_MS, 'd', { "day" } },
+    { TQ_HOUR_MS, 'h', { "hour", "hr" } },      { TQ_MINUTE_MS, 'm', { "minute", "min" } },
+    { TQ_SECOND_MS, 's', { "second", "sec" } },
 };
 
 static bool skip_time_unit(struct cursor *cursor, const struct time_unit *unit)
@@ -180,7 +181,7 @@ static bool skip_time_unit(struct cursor *cursor, const struct time_unit *unit)
             return true;
         }
     }
-    return skip(cursor, unit->words[0][0]);
+    return skip(cursor, unit->letter);
 }
 
 /* Reads "h30m" or " days 01:30:00", having read the first number. Units go from large to small. */
