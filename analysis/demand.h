@@ -20,8 +20,8 @@ struct tq_resources *tq_request_amounts(const struct tq_trace *trace);
 
 /* The most of a resource that jobs held at once, going by their recorded starts and run times. A
  * job that ends as another starts does not overlap it. It is NAN where the record shows no use
- * of the resource, or an arrival factor has moved the starts. Returns 0, or -1 with `err` filled.
- */
+ * of the resource, or an arrival factor has moved the starts. Returns 0, or -1 with
+ * `err` filled. */
 int tq_recorded_peak(const struct tq_trace *trace, const struct tq_resources *amounts,
                      enum tq_resource resource, double *peak, struct tq_error *err);
 

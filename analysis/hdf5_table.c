@@ -48,8 +48,8 @@ hid_t tq_h5_create_file(const char *path)
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     hid_t creation = creation_list(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
     hid_t file = H5I_INVALID_HID;
-    /* Chunks are written whole and once, so need no cache. Cluster file systems may refuse locks.
-     */
+    /* Chunks are written whole and once, so need no cache. Cluster file systems may
+     * refuse locks. */
     if (H5Pset_cache(access, 0, 0, 0, 0) >= 0 && H5Pset_file_locking(access, false, true) >= 0)
         file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
     release(creation);

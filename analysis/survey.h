@@ -31,8 +31,8 @@ struct tq_survey {
     double *group_work[TQ_GROUPING_COUNT]; /* of cores, for each group */
 };
 
-/* Borrows both for its life. The site may have no nodes. Returns NULL and fills `err` on failure.
- */
+/* Borrows both for its life. The site may have no nodes. Returns NULL and fills `err`
+ * on failure. */
 struct tq_survey *tq_survey_create(const struct tq_trace *trace, const struct tq_site *site,
                                    struct tq_error *err);
 

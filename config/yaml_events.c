@@ -10,8 +10,8 @@ static bool is_line_end(int byte)
     return byte == '\n' || byte == '\r';
 }
 
-/* Hands over at most a line at a time, since libyaml does not say which line it failed to decode.
- */
+/* Hands over at most a line at a time, since libyaml does not say which line it failed
+ * to decode. */
 static int read_line(void *data, unsigned char *buffer, size_t room, size_t *size)
 {
     struct tq_yaml_events *events = data;

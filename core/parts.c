@@ -32,7 +32,7 @@ static enum tq_resolution share_over(const struct tq_site *site, const struct tq
                                      int64_t nodes, tq_parts *parts)
 {
     enum tq_resolution result = judge(site, tq_totals_share_evenly(request, nodes, parts), parts);
-    for (int r = 0; r < TQ_RESOURCE_COUNT && result == TQ_REJECTED; r++)
+    for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT && result == TQ_REJECTED; r++)
         if (request->total.of[r])
             result = judge(site, tq_totals_share_by_size(site, request, nodes, r, parts), parts);
     return result;
@@ -81,7 +81,7 @@ static enum tq_reason why_not(const struct tq_site *site, const struct tq_reques
     if (splits_a_gpu(request->each.of[TQ_MILLIGPUS]) ||
         splits_a_gpu(request->total.of[TQ_MILLIGPUS]))
         return TQ_REASON_SPLIT_GPU;
-    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+    for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT; r++)
         if (lacks(site, request, r))
             return too_much[r];
     for (size_t i = 0; i < site->class_count; i++)

@@ -25,8 +25,8 @@ static bool affects(const struct tq_plan *plan, const struct tq_job *job,
 }
 
 /* For a held booking on the one node that the job can use: an earlier start either slides into the
- * moment before the booking, or lies wholly before that moment. Neither needs the booking lifted.
- */
+ * moment before the booking, or lies wholly before that moment. Neither needs the
+ * booking lifted. */
 static bool has_room_earlier(const struct tq_plan *plan, const struct tq_job *job)
 {
     const struct tq_node *node = &plan->view->cluster.nodes[job->runs.items[0].node];
@@ -44,8 +44,8 @@ bool tq_plan_may_differ(const struct tq_plan *plan, const struct tq_job *job, bo
         return true;
     if (is_held && job->shape->node_count == 1)
         return has_room_earlier(plan, job);
-    /* Most changes are dismissed at a glance, but one node is sooner searched than reasoned about.
-     */
+    /* Most changes are dismissed at a glance, but one node is sooner searched than
+     * reasoned about. */
     if (!tq_change_log_reaches(&plan->changes, job->booked_at, 4 * (job->shape->node_count - 1)))
         return true;
     for (uint64_t position = job->booked_at; position < plan->changes.end; position++)

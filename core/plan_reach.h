@@ -1,5 +1,5 @@
-/* Tells when a change cannot reach a booking, so that the booking need not be searched for again.
- */
+/* Tells when a change cannot reach a booking, so that the booking need not be searched
+ * for again. */
 #ifndef TQ_CORE_PLAN_REACH_H
 #define TQ_CORE_PLAN_REACH_H
 

@@ -221,8 +221,8 @@ static void list_offers(struct finder *finder, const struct tq_part *part)
 {
     struct tq_plan *plan = finder->plan;
     plan->sweep.count = 0;
-    /* The last sweep was that of the smallest part, so it marked every node that any part can use.
-     */
+    /* The last sweep was that of the smallest part, so it marked every node that any part
+     * can use. */
     for (const struct tq_node *node = usable_from(finder, 0); node;
          node = usable_from(finder, node->number + 1))
         if (plan->nodes[node->number].slots > 0 && look_at(finder, node, part) > 0)

@@ -36,8 +36,8 @@ struct tq_backfill {
     void (*job_leaving)(void *self, struct tq_job *job);
 };
 
-/* Orders the nodes for a vnode: by tier, then by score, lowest first; then as the site lists them.
- */
+/* Orders the nodes for a vnode: by tier, then by score, lowest first; then as the site
+ * lists them. */
 struct tq_placement {
     const char *name;
     /* Compares two classes, as strcmp does, to sort them into tiers. NULL: all are one tier. */

@@ -16,8 +16,8 @@ struct tq_resources {
     int64_t of[TQ_RESOURCE_COUNT];
 };
 
-/* The most of any resource in one node or one vnode: the sum over the largest site cannot overflow.
- */
+/* The most of any resource in one node or one vnode: the sum over the largest site
+ * cannot overflow. */
 #define TQ_MAX_AMOUNT INT64_C(1000000000000)
 
 /* Some of a job's vnodes on one node. An allocation is an array of runs, in the order of their

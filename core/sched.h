@@ -79,8 +79,8 @@ struct tq_decisions {
 
 struct tq_sched;
 
-/* Borrows `site` for the core's life and copies `policy`. Returns NULL and fills `err` on failure.
- */
+/* Borrows `site` for the core's life and copies `policy`. Returns NULL and fills `err`
+ * on failure. */
 struct tq_sched *tq_sched_create(const struct tq_site *site, const struct tq_policy *policy,
                                  struct tq_error *err);
 

@@ -91,8 +91,8 @@ static struct tq_job *first_under(const struct sieve *sieve, const struct tq_lin
     return NULL;
 }
 
-/* The most that a vnode of the family could have on a newly released node; negative if none fits.
- */
+/* The most that a vnode of the family could have on a newly released node; negative if
+ * none fits. */
 static struct tq_space largest_released(const struct search *search, const struct tq_shape *family)
 {
     const struct tq_cluster *cluster = &search->view->cluster;

@@ -1,6 +1,6 @@
 /* Offers a policy the waiting jobs that fit now, in queue order, without walking the queue. Each
- * refusal says which other jobs of the family it covers, and those are skipped by whole subtrees.
- */
+ * refusal says which other jobs of the family it covers, and those are skipped by
+ * whole subtrees. */
 #ifndef TQ_CORE_SEARCH_H
 #define TQ_CORE_SEARCH_H
 
@@ -8,8 +8,8 @@
 
 struct tq_verdict {
     bool started;
-    /* If it did not start: no job of its shape with at least this limit can, until another starts.
-     */
+    /* If it did not start: no job of its shape with at least this limit can, until
+     * another starts. */
     int64_t limit_ms;
     /* ... nor after that, nor with more memory or disk. */
     bool is_firm;

@@ -51,8 +51,8 @@ void tq_shapes_free(struct tq_shapes *shapes);
 /* The shape of an equal request, if it is still stored; else NULL. */
 struct tq_shape *tq_shapes_find(const struct tq_shapes *shapes, const struct tq_request *request);
 
-/* Stores a valid request that is not yet stored. NULL without memory. Shapes with no users may go.
- */
+/* Stores a valid request that is not yet stored. NULL without memory. Shapes with no users
+ * may go. */
 struct tq_shape *tq_shapes_add(struct tq_shapes *shapes, const struct tq_request *request);
 
 #endif

@@ -9,8 +9,8 @@ void tq_shortage_catch_up(const struct tq_cluster *cluster, struct tq_shape *fam
     const struct tq_change_log *releases = &cluster->releases;
     if (!tq_change_log_reaches(releases, bucket->short_at, family->node_count))
         short_of->count = 0;
-    /* All of a released node's slots count as new: too many, so at worst the family is tried early.
-     */
+    /* All of a released node's slots count as new: too many, so at worst the family is
+     * tried early. */
     for (; short_of->count > 0 && bucket->short_at < releases->end; bucket->short_at++) {
         const struct tq_node *node =
             &cluster->nodes[tq_change_at(releases, bucket->short_at)->node];

@@ -93,8 +93,8 @@ static bool suits(const struct tq_shape *shape, const struct tq_node *node,
            (!shape->request.exclusive || tq_room_covers(run->held.of, &node->node_class->capacity));
 }
 
-/* Whether the runs lie in order on nodes that suit the job, and fit there: now, or else when empty.
- */
+/* Whether the runs lie in order on nodes that suit the job, and fit there: now, or else
+ * when empty. */
 static bool runs_fit(const struct tq_cluster *cluster, const struct tq_shape *shape,
                      const struct tq_job_fact *fact)
 {

@@ -11,8 +11,8 @@ struct tq_job_fact {
     int64_t submit_ms, limit_ms;
     int32_t priority;
     bool is_running;
-    /* When and where it started or, while it waits, was promised to. Else TQ_NO_TIME and no runs.
-     */
+    /* When and where it started or, while it waits, was promised to. Else TQ_NO_TIME and
+     * no runs. */
     int64_t start_ms;
     const struct tq_run *runs;
     size_t run_count;

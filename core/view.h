@@ -42,8 +42,8 @@ static inline int64_t tq_view_soon_ms(const struct tq_view *view)
     return view->now_ms + 1;
 }
 
-/* Looks for nodes, and leaves them in `view->placer.runs`. With no `supply`, among those free now.
- */
+/* Looks for nodes, and leaves them in `view->placer.runs`. With no `supply`, among those
+ * free now. */
 bool tq_view_place(struct tq_view *view, const struct tq_job *job, const struct tq_supply *supply);
 
 /* Starts a waiting job on `runs`, which must be free and may be the job's own. False without

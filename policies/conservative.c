@@ -91,8 +91,8 @@ static void job_leaving(void *self, struct tq_job *job)
         discard_plan(policy);
 }
 
-/* The plan only fills up while it is built, so a job starts no earlier than a lesser one before it.
- */
+/* The plan only fills up while it is built, so a job starts no earlier than a lesser one
+ * before it. */
 static int64_t earliest_hope_ms(const struct tq_plan *plan, const struct tq_job *job)
 {
     const struct tq_bucket *bucket = job->shape->bucket;

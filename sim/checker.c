@@ -171,8 +171,8 @@ static int64_t earliest_start_ms(struct tq_checker *checker, size_t row)
     return time_ms;
 }
 
-/* The first waiting job, if no other may be put before it and the ledger can tell; else SIZE_MAX.
- */
+/* The first waiting job, if no other may be put before it and the ledger can tell;
+ * else SIZE_MAX. */
 static size_t protected_job(struct tq_checker *checker)
 {
     size_t first = first_waiting(checker);

@@ -71,8 +71,8 @@ static const char *take_run(struct tq_ledger *ledger, const struct tq_request *r
     return amount_fault(ledger, request, run);
 }
 
-/* Memory and disk are rounded up on each node, and an exclusive job holds more than it asked for.
- */
+/* Memory and disk are rounded up on each node, and an exclusive job holds more than it
+ * asked for. */
 static bool has_its_totals(const struct tq_ledger *ledger, const struct tq_request *request,
                            const struct tq_run *runs, size_t run_count)
 {

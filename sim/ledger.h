@@ -1,5 +1,5 @@
-/* The checker's own account of what is free on each node. It has no index and remembers no answer.
- */
+/* The checker's own account of what is free on each node. It has no index and remembers
+ * no answer. */
 #ifndef TQ_SIM_LEDGER_H
 #define TQ_SIM_LEDGER_H
 

@@ -193,8 +193,8 @@ static int read_lines(struct reader *reader, struct tq_input *input, unsigned lo
     return status < 0 ? -1 : tq_delimited_finish(&reader->table, err);
 }
 
-/* A spreadsheet keeps a date as days since 1900, and saves it so if the cell has lost its format.
- */
+/* A spreadsheet keeps a date as days since 1900, and saves it so if the cell has lost
+ * its format. */
 static bool looks_like_day_numbers(const struct reader *reader)
 {
     const int64_t year_1990 = 32874 * TQ_MILLI;

@@ -119,7 +119,8 @@ static enum match read_date(const struct cell *cell, int64_t *time_ms)
         return learn(cell, order, date.day_first_ms == TQ_NO_TIME ? TQ_MONTH_FIRST : TQ_DAY_FIRST,
                      "put the day and the month in different orders");
     }
-    *time_ms = tq_date_in_order(date, order->value ? order->value : TQ_DAY_FIRST);
+    *time_ms =
+        tq_date_in_order(date, order->value ? (enum tq_date_order)order->value : TQ_DAY_FIRST);
     if (*time_ms == TQ_NO_TIME)
         return refuse(cell, "is not a date in the order that --date-order gives", "");
     return date.day_first_ms == date.month_first_ms

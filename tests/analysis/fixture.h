@@ -10,8 +10,8 @@ int64_t fixture_draw(uint64_t *state, int64_t bound);
 
 struct tq_trace *fixture_trace(void);
 
-/* Adds a job of one-core vnodes with no limit and no record. It is valid until the next is added.
- */
+/* Adds a job of one-core vnodes with no limit and no record. It is valid until the next
+ * is added. */
 struct tq_trace_job *fixture_job(struct tq_trace *trace, int64_t submit_s, int64_t runtime_s,
                                  uint32_t cores);
 

@@ -100,8 +100,8 @@ static void assert_not_restored(const struct story *story, const struct tq_state
     ASSERT_CONTAINS(err.cause, cause);
 }
 
-/* Restores the story's state on another site, and returns the cause of a refusal or the next pass.
- */
+/* Restores the story's state on another site, and returns the cause of a refusal or the
+ * next pass. */
 static const char *moved_to(struct story *story, const char *site_yaml)
 {
     static struct tq_error err;

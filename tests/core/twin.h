@@ -39,8 +39,8 @@ struct twin_job {
     struct twin_allocation allocation;
 };
 
-/* Start from zero, with a site and a policy. Jobs are numbered from 0 in the order of submission.
- */
+/* Start from zero, with a site and a policy. Jobs are numbered from 0 in the order
+ * of submission. */
 struct twin {
     const struct tq_site *site;
     struct tq_policy policy;

@@ -15,8 +15,8 @@ struct story {
 struct story story_begin(const char *site_yaml);
 void story_end(struct story *story);
 
-/* Each returns the step's decisions, as "1:a1*4+a2*2 2:rejected(why) 3:stop", with cores by node.
- */
+/* Each returns the step's decisions, as "1:a1*4+a2*2 2:rejected(why) 3:stop", with cores
+ * by node. */
 const char *story_submit(struct story *story, uint64_t job, struct tq_request request,
                          int64_t limit_s);
 const char *story_step(struct story *story, enum tq_event_kind kind, uint64_t job);
