@@ -72,9 +72,9 @@ static int read_shape(const struct tq_csv_row *row, struct tq_request *request,
                       struct tq_error *err)
 {
     bool has_total = false;
-    for (unsigned r = 0; r < TQ_RESOURCE_COUNT; r++) {
-        request->each.of[r] = value_or(row, TQ_CSV_CORES + r, 0);
-        request->total.of[r] = value_or(row, TQ_CSV_TOTAL_CORES + r, 0);
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++) {
+        request->each.of[r] = value_or(row, (enum tq_csv_column)(TQ_CSV_CORES + r), 0);
+        request->total.of[r] = value_or(row, (enum tq_csv_column)(TQ_CSV_TOTAL_CORES + r), 0);
         if (!request->total.of[r])
             continue;
         if (request->each.of[r])
