@@ -114,13 +114,14 @@ static void add_nodes(struct tq_cluster *cluster, const int64_t *tier_of)
 bool tq_cluster_init(struct tq_cluster *cluster, const struct tq_site *site,
                      const struct tq_placement *placement)
 {
+    struct tq_resources capacity = tq_site_capacity(site);
     *cluster = (struct tq_cluster){ .site = site,
                                     .placement = placement,
                                     .node_count = tq_site_node_count(site),
-                                    .idle_millicores = tq_site_capacity(site).of[TQ_MILLICORES],
+                                    .idle_millicores = capacity.of[TQ_MILLICORES],
                                     .index.summarize = summarize };
-    cluster->room_amounts = cluster->node_count * TQ_RESOURCE_COUNT +
-                            (size_t)(tq_site_capacity(site).of[TQ_MILLIGPUS] / TQ_MILLI);
+    cluster->room_amounts =
+        cluster->node_count * TQ_RESOURCE_COUNT + (size_t)(capacity.of[TQ_MILLIGPUS] / TQ_MILLI);
     cluster->nodes = calloc(cluster->node_count, sizeof *cluster->nodes);
     cluster->rooms = calloc(cluster->room_amounts, sizeof *cluster->rooms);
     int64_t *tier_of = calloc(site->class_count, sizeof *tier_of);
@@ -138,7 +139,7 @@ void tq_cluster_free(struct tq_cluster *cluster)
     free(cluster->rooms);
 }
 
-/* Puts a node that was in the index where it now belongs.  */
+/* Puts a node that was in the index where it now belongs. */
 static void reindex(struct tq_cluster *cluster, struct tq_node *node)
 {
     struct tq_key key = tq_cluster_key(cluster, node->number, node->room[TQ_MILLICORES]);

@@ -43,14 +43,15 @@ static inline struct tq_job_summary tq_job_summary(const struct tq_job *job)
     return (struct tq_job_summary){ job->limit_ms, job->shape->space, job->shape->space };
 }
 
-static inline int64_t tq_end_of(int64_t start_ms, int64_t limit_ms)
+/* NULL for NULL. */
+static inline struct tq_job *tq_job_in_bucket(const struct tq_link *link)
 {
-    return tq_min(start_ms + limit_ms, TQ_NEVER_MS);
+    return TQ_OWNER(link, struct tq_job, in_bucket);
 }
 
 static inline int64_t tq_job_end_ms(const struct tq_job *job)
 {
-    return tq_end_of(job->start_ms, job->limit_ms);
+    return tq_min(job->start_ms + job->limit_ms, TQ_NEVER_MS);
 }
 
 /* False without memory. */

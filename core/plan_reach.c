@@ -1,5 +1,11 @@
 #include "core/plan_reach.h"
 
+static bool fits_before(const struct tq_profile *profile, const struct tq_resources *need,
+                        int64_t from_ms, int64_t limit_ms, int64_t before_ms)
+{
+    return tq_profile_next_fit(profile, need, from_ms, limit_ms, before_ms).time_ms < before_ms;
+}
+
 /* An earlier start needs a node that gained to have a slot in a window that the gain touches. Other
  * nodes for the same start need a change to the job's own, or to a node that has a slot then. */
 static bool affects(const struct tq_plan *plan, const struct tq_job *job,
@@ -20,8 +26,7 @@ static bool affects(const struct tq_plan *plan, const struct tq_job *job,
                           : job->start_ms;
     int64_t before_ms = tq_min(change->until_ms, job->start_ms + !is_held);
     const struct tq_profile *profile = tq_plan_profile(plan, change->node);
-    return tq_profile_next_fit(profile, &need, from_ms, job->limit_ms, before_ms).time_ms <
-           before_ms;
+    return fits_before(profile, &need, from_ms, job->limit_ms, before_ms);
 }
 
 /* For a held booking on the one node that the job can use: an earlier start either slides into the
@@ -34,8 +39,7 @@ static bool has_room_earlier(const struct tq_plan *plan, const struct tq_job *jo
     struct tq_resources need = tq_plan_least_need(job->shape, job->shape->parts.items, node);
     int64_t before_ms = job->start_ms - job->limit_ms;
     return tq_room_covers(tq_profile_at(profile, job->start_ms - 1), &need) ||
-           tq_profile_next_fit(profile, &need, plan->view->now_ms, job->limit_ms, before_ms)
-                   .time_ms < before_ms;
+           fits_before(profile, &need, plan->view->now_ms, job->limit_ms, before_ms);
 }
 
 bool tq_plan_may_differ(const struct tq_plan *plan, const struct tq_job *job, bool is_held)
@@ -60,16 +64,14 @@ static bool could_use(const struct tq_bucket *bucket, struct tq_queue_range rang
                       const struct tq_node *node, const struct tq_profile *profile, int64_t from_ms,
                       int64_t until_ms)
 {
-    const struct tq_shape *family =
-        TQ_OWNER(bucket->jobs.root, struct tq_job, in_bucket)->shape->family;
+    const struct tq_shape *family = tq_job_in_bucket(bucket->jobs.root)->shape->family;
     struct tq_job_summary jobs;
     if (!tq_shape_can_use(family, node->class_index) || !tq_bucket_summary(bucket, range, &jobs))
         return false;
     struct tq_part part = *tq_shape_smallest_part(family);
     tq_space_put(&part.need, jobs.least);
     struct tq_resources need = tq_plan_least_need(family, &part, node);
-    return tq_profile_next_fit(profile, &need, from_ms, jobs.least_limit_ms, until_ms).time_ms <
-           until_ms;
+    return fits_before(profile, &need, from_ms, jobs.least_limit_ms, until_ms);
 }
 
 static bool is_out_of_reach(const struct tq_plan *plan, const tq_runs *runs, int64_t until_ms,

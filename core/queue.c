@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-static struct tq_job *job_of(const struct tq_link *link)
-{
-    return TQ_OWNER(link, struct tq_job, in_bucket);
-}
-
 static void merge(struct tq_job_summary *all, struct tq_job_summary more)
 {
     all->least_limit_ms = tq_min(all->least_limit_ms, more.least_limit_ms);
@@ -16,11 +11,11 @@ static void merge(struct tq_job_summary *all, struct tq_job_summary more)
 
 static bool summarize(struct tq_link *link)
 {
-    struct tq_job *job = job_of(link);
+    struct tq_job *job = tq_job_in_bucket(link);
     struct tq_job_summary all = tq_job_summary(job);
     for (int side = TQ_LEFT; side <= TQ_RIGHT; side++)
         if (link->child[side])
-            merge(&all, job_of(link->child[side])->subtree);
+            merge(&all, tq_job_in_bucket(link->child[side])->subtree);
     bool changed = memcmp(&all, &job->subtree, sizeof all) != 0;
     job->subtree = all;
     return changed;
@@ -39,15 +34,15 @@ bool tq_bucket_summary(const struct tq_bucket *bucket, struct tq_queue_range ran
         top = top->child[tq_key_before(top->key, range.before)];
     if (!top)
         return false;
-    *summary = tq_job_summary(job_of(top));
+    *summary = tq_job_summary(tq_job_in_bucket(top));
     /* On the way down to either end of the range, all that lies on the inner side is within it. */
     for (int side = TQ_LEFT; side <= TQ_RIGHT; side++) {
         for (const struct tq_link *link = top->child[side]; link;) {
             bool is_in = is_within(range, link);
             if (is_in)
-                merge(summary, tq_job_summary(job_of(link)));
+                merge(summary, tq_job_summary(tq_job_in_bucket(link)));
             if (is_in && link->child[!side])
-                merge(summary, job_of(link->child[!side])->subtree);
+                merge(summary, tq_job_in_bucket(link->child[!side])->subtree);
             link = link->child[is_in ? side : !side];
         }
     }

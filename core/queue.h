@@ -43,7 +43,7 @@ static inline struct tq_job *tq_queue_next(const struct tq_job *job)
 
 static inline struct tq_job *tq_queue_first_arrival(const struct tq_queue *queue)
 {
-    return TQ_OWNER(queue->arrivals.first, struct tq_job, in_bucket);
+    return tq_job_in_bucket(queue->arrivals.first);
 }
 
 #endif

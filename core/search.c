@@ -22,11 +22,6 @@ struct sieve {
     struct tq_space unfit;   /* no job with as much of both */
 };
 
-static struct tq_job *job_of(const struct tq_link *link)
-{
-    return TQ_OWNER(link, struct tq_job, in_bucket);
-}
-
 static int64_t longest_ms(const struct tq_trial *trial, int64_t millicores)
 {
     return millicores > trial->spare_millicores ? trial->window_ms : INT64_MAX;
@@ -78,15 +73,16 @@ static inline bool rules_out(const struct sieve *sieve, const struct tq_job_summ
 
 static struct tq_job *first_under(const struct sieve *sieve, const struct tq_link *link)
 {
-    for (; link && !rules_out(sieve, &job_of(link)->subtree); link = link->child[TQ_RIGHT]) {
+    for (; link && !rules_out(sieve, &tq_job_in_bucket(link)->subtree);
+         link = link->child[TQ_RIGHT]) {
         if (!tq_key_before(sieve->after, link->key))
             continue;
         struct tq_job *found = first_under(sieve, link->child[TQ_LEFT]);
         if (found)
             return found;
-        struct tq_job_summary alone = tq_job_summary(job_of(link));
+        struct tq_job_summary alone = tq_job_summary(tq_job_in_bucket(link));
         if (!rules_out(sieve, &alone))
-            return job_of(link);
+            return tq_job_in_bucket(link);
     }
     return NULL;
 }
@@ -116,7 +112,7 @@ static void enter(struct tq_view *view, const struct tq_job *job)
 static void nominate(struct search *search, struct tq_bucket *bucket)
 {
     struct tq_view *view = search->view;
-    const struct tq_job *root = job_of(bucket->jobs.root);
+    const struct tq_job *root = tq_job_in_bucket(bucket->jobs.root);
     int64_t millicores = bucket->by_cores.key.major;
     struct sieve sieve = { bucket, search->after, longest_ms(search->trial, millicores),
                            TQ_BOUNDLESS_SPACE, TQ_BOUNDLESS_SPACE };
@@ -142,7 +138,7 @@ static void nominate_all(struct search *search)
     struct tq_queue *queue = &view->queue;
     view->candidates.count = 0;
     for (struct tq_link *link = queue->arrivals.first; link;) {
-        struct tq_job *job = job_of(link);
+        struct tq_job *job = tq_job_in_bucket(link);
         link = tq_link_step(link, TQ_RIGHT);
         if (job != tq_queue_first(queue))
             enter(view, job);

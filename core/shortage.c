@@ -36,7 +36,7 @@ static void lower(const struct tq_cluster *cluster, const struct tq_shape *famil
 bool tq_shortage_find(const struct tq_cluster *cluster, struct tq_shape *shape)
 {
     struct tq_bucket *bucket = shape->bucket;
-    const struct tq_job *root = TQ_OWNER(bucket->jobs.root, struct tq_job, in_bucket);
+    const struct tq_job *root = tq_job_in_bucket(bucket->jobs.root);
     for (size_t p = 0; p < shape->parts.count; p++) {
         const struct tq_part *part = &shape->parts.items[p];
         int64_t slots = tq_cluster_slots(cluster, shape, part, part->count_so_far);
