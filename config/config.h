@@ -5,13 +5,21 @@
 #include <stdio.h>
 
 #include "core/base/error.h"
-#include "core/policy.h"
+#include "core/rules.h"
 #include "core/site.h"
 
 /* When the simulator asks for a pass. */
 enum tq_passes {
     TQ_PASSES_PER_INSTANT, /* once, after all ends and submissions of an instant */
     TQ_PASSES_PER_EVENT,   /* after each submission, then after each end */
+};
+
+/* What becomes of a trace's job whose queue or QOS is not among those that the site lists. */
+enum tq_unknown_queues {
+    TQ_UNKNOWN_BY_FORMAT, /* SWF only numbers its queues, so `default` there; else `error` */
+    TQ_UNKNOWN_ERROR,     /* the replay is refused */
+    TQ_UNKNOWN_DEFAULT,   /* it counts as naming none */
+    TQ_UNKNOWN_REJECT,
 };
 
 /* As a site file writes an enum tq_passes and an enum tq_overrun; NULL after the last. */
@@ -34,7 +42,12 @@ struct tq_config {
     struct tq_site site; /* has no classes if no layer gives `nodes` */
     struct tq_policy policy;
     enum tq_passes passes;
-    struct tq_config_store *store; /* owns what `site` points to */
+    struct tq_config_store *store; /* owns what `site` and `rules` point to */
+    /* `policy.rules` points here, or is NULL if no layer gives a rule. The simulator sets the epoch
+     * in a copy. */
+    struct tq_rules rules;
+    int64_t epoch_ms; /* `sim.epoch`, or TQ_NO_TIME */
+    enum tq_unknown_queues unknown_queues;
 };
 
 /* Returns NULL and fills `err` on failure. Keeps no pointer into `sources`. */

@@ -10,6 +10,7 @@
 #include "core/site.h"
 
 struct tq_job;
+struct tq_rules;
 struct tq_view;
 
 #define TQ_MAX_POLICY_KEYS 4
@@ -58,6 +59,7 @@ struct tq_policy {
     int64_t backfill_settings[TQ_MAX_POLICY_KEYS]; /* in the order of its keys; 0 when not set */
     const struct tq_placement *placement;
     enum tq_overrun overrun;
+    const struct tq_rules *rules; /* core/rules.h; borrowed for the core's life; may be NULL */
 };
 
 #endif

@@ -20,7 +20,8 @@ const char *tq_request_fault(const struct tq_request *request)
         return "it asks for no cores";
     if (request->vnodes > TQ_MAX_VNODES || (!request->vnodes && !tq_request_has_total(request)))
         return "the number of vnodes is out of range";
-    return request->features ? tq_features_fault(request->features) : NULL;
+    const char *fault = request->features ? tq_features_fault(request->features) : NULL;
+    return !fault && request->prefer ? tq_features_fault(request->prefer) : fault;
 }
 
 bool tq_request_has_total(const struct tq_request *request)
@@ -40,6 +41,11 @@ int64_t tq_request_amount(const struct tq_request *request, enum tq_resource res
     return amount;
 }
 
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return text ? tq_hash_bytes(hash, text, strlen(text)) : hash;
+}
+
 uint64_t tq_request_hash(const struct tq_request *request)
 {
     uint64_t hash =
@@ -47,17 +53,19 @@ uint64_t tq_request_hash(const struct tq_request *request)
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
         hash = hash * UINT64_C(0x100000001b3) + (uint64_t)request->each.of[r] -
                (uint64_t)request->total.of[r];
-    return request->features ? tq_hash_bytes(hash, request->features, strlen(request->features))
-                             : hash;
+    return hash_text(hash_text(hash, request->features), request->prefer);
+}
+
+static bool are_same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
 bool tq_request_equal(const struct tq_request *a, const struct tq_request *b)
 {
-    if (a->vnodes != b->vnodes || a->apart != b->apart || a->exclusive != b->exclusive ||
-        memcmp(&a->each, &b->each, sizeof a->each) != 0 ||
-        memcmp(&a->total, &b->total, sizeof a->total) != 0)
-        return false;
-    if (!a->features || !b->features)
-        return a->features == b->features;
-    return strcmp(a->features, b->features) == 0;
+    return a->vnodes == b->vnodes && a->apart == b->apart && a->exclusive == b->exclusive &&
+           a->has_default_cores == b->has_default_cores &&
+           memcmp(&a->each, &b->each, sizeof a->each) == 0 &&
+           memcmp(&a->total, &b->total, sizeof a->total) == 0 &&
+           are_same_text(a->features, b->features) && are_same_text(a->prefer, b->prefer);
 }

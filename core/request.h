@@ -18,6 +18,8 @@ struct tq_request {
     uint32_t vnodes;           /* 0 only with a total: over the fewest nodes that hold it */
     bool apart;                /* each vnode on a different node: `nodes` rather than `vnodes` */
     bool exclusive;            /* starts only on empty nodes, and nobody joins it */
+    bool has_default_cores;    /* it named none, so a queue's default replaces those in `each` */
+    const char *prefer;        /* an expression for the nodes to try first, or NULL */
 };
 
 /* Returns NULL if `request` keeps to the above, or else a constant text that says what is wrong. */
@@ -28,7 +30,7 @@ bool tq_request_has_total(const struct tq_request *request);
 /* The sum over all vnodes, counting an open number of them as one. Clamped to INT64_MAX. */
 int64_t tq_request_amount(const struct tq_request *request, enum tq_resource resource);
 
-/* Both look at the text of `features`, not at its address. */
+/* Both look at the texts of the expressions, not at their addresses. */
 uint64_t tq_request_hash(const struct tq_request *request);
 bool tq_request_equal(const struct tq_request *a, const struct tq_request *b);
 

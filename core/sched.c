@@ -20,6 +20,23 @@ const char *tq_reason_text(enum tq_reason reason)
         [TQ_REASON_NO_SUCH_NODE] = "no one node has all that a vnode needs",
         [TQ_REASON_TOO_FEW_NODES] = "too few nodes can hold its vnodes",
         [TQ_REASON_SPLIT_GPU] = "GPUs must be whole or a fraction of one",
+        [TQ_REASON_NO_SUCH_QUEUE] = "the site has no such queue",
+        [TQ_REASON_NO_SUCH_QOS] = "the site has no such QOS",
+        [TQ_REASON_QUEUE_FORBIDDEN] = "it may not use its queue",
+        [TQ_REASON_QOS_FORBIDDEN] = "it may not use its QOS",
+        [TQ_REASON_QUEUE_TIME] = "its queue does not take its time limit",
+        [TQ_REASON_QUEUE_SIZE] = "its queue does not take its size",
+        [TQ_REASON_QOS_TIME] = "its QOS does not take its time limit",
+        [TQ_REASON_QOS_SIZE] = "its QOS does not take its size",
+        [TQ_REASON_NO_ROUTE] = "no queue on its route takes it",
+        [TQ_REASON_ALONE_OVER_LIMIT] = "it alone is over a hard limit",
+        [TQ_REASON_TOO_MANY_SUBMITTED] = "over a limit on submitted jobs",
+        [TQ_REASON_ALWAYS_RESERVED] = "standing reservations leave it no time",
+        [TQ_REASON_OVER_SOFT_LIMIT] = "over a soft limit, and nobody is delayed",
+        [TQ_REASON_PREDICTION_ENDS] = "a predicted time ends",
+        [TQ_REASON_RESERVATION_ENDS] = "a reservation ends",
+        [TQ_REASON_NEW_PERIOD] = "priorities are worked out again",
+        [TQ_REASON_CORE_TIME_FALLS] = "a job comes within a limit on core time",
     };
     return texts[reason];
 }
@@ -190,6 +207,9 @@ int tq_sched_step(struct tq_sched *sched, const struct tq_event *event, struct t
     }
     if (view->out_of_memory)
         return tq_out_of_memory(err);
-    *out = (struct tq_decisions){ view->decisions.items, view->decisions.count };
+    *out =
+        (struct tq_decisions){ .items = view->decisions.items,
+                               .count = view->decisions.count,
+                               .wake_ms = event->kind == TQ_EVENT_PASS ? TQ_NEVER_MS : TQ_NO_TIME };
     return 0;
 }

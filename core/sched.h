@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "core/base/error.h"
+#include "core/credentials.h"
 #include "core/policy.h"
 #include "core/request.h"
 #include "core/site.h"
@@ -23,7 +24,10 @@ enum tq_event_kind {
 struct tq_submission {
     const struct tq_request *request; /* borrowed for the call */
     int64_t limit_ms;                 /* from 1 to TQ_LAST_TIME_MS, or TQ_UNLIMITED_MS */
-    int32_t priority;                 /* higher goes first; ties go to the earlier submission */
+    int32_t priority;                 /* the job's own; higher goes first */
+    bool is_limit_missing; /* its queue's default or largest time goes before `limit_ms` */
+    int64_t predicted_ms;  /* the driver's own prediction, for the `trace` predictor; 0: none */
+    const struct tq_credentials *credentials; /* borrowed for the call; may be NULL */
 };
 
 struct tq_event {
@@ -55,6 +59,26 @@ enum tq_reason {
     TQ_REASON_NO_SUCH_NODE,
     TQ_REASON_TOO_FEW_NODES,
     TQ_REASON_SPLIT_GPU,
+    /* To reject: the rules forbid it */
+    TQ_REASON_NO_SUCH_QUEUE,
+    TQ_REASON_NO_SUCH_QOS,
+    TQ_REASON_QUEUE_FORBIDDEN,
+    TQ_REASON_QOS_FORBIDDEN,
+    TQ_REASON_QUEUE_TIME,
+    TQ_REASON_QUEUE_SIZE,
+    TQ_REASON_QOS_TIME,
+    TQ_REASON_QOS_SIZE,
+    TQ_REASON_NO_ROUTE,
+    TQ_REASON_ALONE_OVER_LIMIT,
+    TQ_REASON_TOO_MANY_SUBMITTED,
+    TQ_REASON_ALWAYS_RESERVED,
+    /* To start, in the second round */
+    TQ_REASON_OVER_SOFT_LIMIT,
+    /* To wake */
+    TQ_REASON_PREDICTION_ENDS,
+    TQ_REASON_RESERVATION_ENDS,
+    TQ_REASON_NEW_PERIOD,
+    TQ_REASON_CORE_TIME_FALLS,
     TQ_REASON_COUNT
 };
 
@@ -69,12 +93,21 @@ struct tq_decision {
     const struct tq_run *runs; /* valid until the job's end event */
     size_t run_count;
     int64_t deadline_ms; /* when the driver ends the job if it still runs; may be TQ_NEVER_MS */
+    int64_t planned_ms;  /* its predicted time, or else its limit */
+    /* Of a start or a rejection, once the rules' defaults and routes are applied: */
+    int64_t limit_ms;
+    bool is_limit_missing;                    /* neither the job nor its queue gave one */
+    const struct tq_credentials *credentials; /* none is NULL; valid for the core's life */
 };
 
 /* Valid until the next step. The driver carries them out in order. */
 struct tq_decisions {
     const struct tq_decision *items;
     size_t count;
+    /* After a pass: when the core wants the next, if no other comes first; or TQ_NEVER_MS. Only a
+     * policy with rules ever wants one. After any other event it is TQ_NO_TIME. */
+    int64_t wake_ms;
+    enum tq_reason wake_reason;
 };
 
 struct tq_sched;
@@ -88,7 +121,8 @@ struct tq_sched *tq_sched_create(const struct tq_site *site, const struct tq_pol
 void tq_sched_destroy(struct tq_sched *sched);
 
 /* Returns 0, or -1 with `err` filled. A bad event (TQ_ERROR_INPUT) changes nothing. After running
- * out of memory the core refuses every step, and can only be destroyed. */
+ * out of memory, or an error in a script, the core refuses every step, and can only be destroyed.
+ */
 int tq_sched_step(struct tq_sched *sched, const struct tq_event *event, struct tq_decisions *out,
                   struct tq_error *err);
 

@@ -2,6 +2,7 @@
 #ifndef TQ_CORE_SITE_H
 #define TQ_CORE_SITE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,6 +22,9 @@ struct tq_node_class {
     const char *const *features; /* besides `name` and `gpu_model`, which are features too */
     size_t feature_count;
     int64_t millicost_per_hour; /* of one node */
+    bool is_kept;               /* only for jobs that cannot run without it */
+    int64_t weight;             /* the `weight` placement takes the lowest first */
+    int64_t millispeed;         /* divides run times, in the simulator; 0 is as 1000 */
 };
 
 struct tq_site {

@@ -124,7 +124,9 @@ static int restore_job(struct tq_sched *sched, const struct tq_job_fact *fact, s
 {
     struct tq_view *view = &sched->view;
     const struct tq_backfill *backfill = view->policy.backfill;
-    struct tq_submission submission = { &fact->request, fact->limit_ms, fact->priority };
+    struct tq_submission submission = { .request = &fact->request,
+                                        .limit_ms = fact->limit_ms,
+                                        .priority = fact->priority };
     struct tq_job *job;
     enum tq_reason rejection;
     if (tq_sched_admit(sched, fact->id, &submission, &job, &rejection, err) != 0)

@@ -3,6 +3,7 @@
 #ifndef TQ_CORE_STATE_H
 #define TQ_CORE_STATE_H
 
+#include "core/rules.h"
 #include "core/sched.h"
 
 struct tq_job_fact {
@@ -16,6 +17,17 @@ struct tq_job_fact {
     int64_t start_ms;
     const struct tq_run *runs;
     size_t run_count;
+    struct tq_credentials credentials;
+    bool is_limit_missing;
+    int64_t planned_ms;  /* its predicted time; 0 if it is planned by its limit */
+    bool is_kept_out;    /* of the queue, by a limit on waiting jobs */
+    int64_t kept_out_ms; /* for how long it was, before it came in */
+    int64_t passed_over; /* counted only under an order that reads it */
+};
+
+struct tq_history_fact {
+    const char *user;
+    struct tq_history history;
 };
 
 struct tq_state {
@@ -23,6 +35,9 @@ struct tq_state {
     bool left_since_pass;     /* a job has ended or been cancelled, and no pass has followed */
     struct tq_job_fact *jobs; /* the unfinished ones, in the order of submission */
     size_t job_count;
+    struct tq_history_fact *histories; /* kept only under a predictor */
+    size_t history_count;
+    struct tq_usage *usage; /* core/usage.h; NULL where no order reads fairshare */
 };
 
 /* The result owns all that it points to. Returns NULL and fills `err` on failure. */

@@ -6,7 +6,31 @@ const struct tq_backfill *const tq_backfills[] = { &tq_fcfs, &tq_easy, &tq_conse
 const struct tq_placement *const tq_placements[] = { &tq_best_fit, &tq_first_fit, &tq_spread,
                                                      NULL };
 
+const struct tq_order *const tq_orders[] = { &tq_rank, NULL };
+
+const struct tq_fairshare *const tq_fairshares[] = { NULL };
+
+const struct tq_predictor *const tq_predictors[] = { NULL };
+
 struct tq_policy tq_default_policy(void)
 {
     return (struct tq_policy){ .backfill = &tq_easy, .placement = &tq_best_fit };
+}
+
+struct tq_rules tq_default_rules(void)
+{
+    return (struct tq_rules){
+        .priority = { .max_age_ms = 7 * TQ_DAY_MS,
+                      .max_millixfactor = 100 * TQ_MILLI,
+                      .max_bypass = 100,
+                      .xfactor_least_limit_ms = 2 * TQ_MINUTE_MS },
+        .fairshare = { .period_ms = 5 * TQ_MINUTE_MS,
+                       .half_life_ms = 7 * TQ_DAY_MS,
+                       .billing.of[TQ_MILLICORES] = TQ_MILLI,
+                       .millidampening = TQ_MILLI,
+                       .window_ms = 12 * TQ_HOUR_MS,
+                       .window_count = 8,
+                       .millidecay = TQ_MILLI,
+                       .gap_weights = { 1, 1, 1, 1 } },
+    };
 }

@@ -16,6 +16,13 @@ struct tq_attempt {
     const struct tq_run *runs;
     size_t run_count;
     struct tq_resources held; /* the sum over its runs */
+    /* As the site's rules made them: */
+    int64_t limit_ms;
+    int64_t planned_ms;    /* its predicted time, or else its limit */
+    bool is_limit_missing; /* neither the job nor its queue gave one, so its run time stood in */
+    /* With defaults and routes applied; none is NULL; valid until the replay ends. NULL where the
+     * site has no rules: they are then the trace's. */
+    const struct tq_credentials *credentials;
 };
 
 /* The cluster as an instant leaves it. It stays so until the next sample. */

@@ -38,6 +38,7 @@ typedef uint32_t tq_text;
 struct tq_trace_details {
     int64_t eligible_ms; /* or TQ_NO_TIME */
     tq_text name, qos, kind, after, memory_use;
+    int64_t predicted_ms; /* 0 if not given */
 };
 
 struct tq_trace_job {
@@ -113,6 +114,9 @@ int tq_trace_sort(struct tq_trace *trace, struct tq_error *err);
 /* Valid for the trace's life. Texts are valid UTF-8. */
 const char *tq_trace_text(const struct tq_trace *trace, tq_text number);
 size_t tq_trace_text_count(const struct tq_trace *trace);
+
+/* The line of the input on which a queue or a QOS of that name first appears; 0 if not known. */
+unsigned long tq_trace_first_line(const struct tq_trace *trace, tq_text queue_or_qos);
 
 /* The `job` column. The result is `buffer` or a text of the trace. */
 const char *tq_trace_job_id(const struct tq_trace *trace, const struct tq_trace_job *job,

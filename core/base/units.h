@@ -22,6 +22,9 @@
 /* A time or a duration that is not known or does not apply. */
 #define TQ_NO_TIME INT64_MIN
 
+/* For priorities, and sums of core time. */
+__extension__ typedef __int128 tq_wide;
+
 static inline int64_t tq_min(int64_t a, int64_t b)
 {
     return a < b ? a : b;

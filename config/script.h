@@ -1,0 +1,34 @@
+/* A site's Lua functions, as an order and a predictor. The core sees them only as hooks. A script
+ * keeps nothing between calls, has only listed functions, and is limited in instructions and
+ * memory. */
+#ifndef TQ_CONFIG_SCRIPT_H
+#define TQ_CONFIG_SCRIPT_H
+
+#include "core/rules.h"
+
+#define TQ_MAX_SCRIPT_BYTES (4 << 20)
+
+enum tq_script_role {
+    TQ_SCRIPT_PRIORITY, /* defines priority(job) */
+    TQ_SCRIPT_PREDICT,  /* defines predict(job) */
+};
+
+struct tq_script;
+
+/* Each returns NULL and fills `err` on failure. Errors, then and later, name `path` or `name`, and
+ * the line. Neither keeps a pointer to its arguments. */
+struct tq_script *tq_script_load(const char *path, enum tq_script_role role, struct tq_error *err);
+struct tq_script *tq_script_compile(const char *name, const char *source, enum tq_script_role role,
+                                    struct tq_error *err);
+
+/* Accepts NULL. */
+void tq_script_destroy(struct tq_script *script);
+
+/* UTF-8 text that compiles to the same script. Valid for the script's life. */
+const char *tq_script_source(const struct tq_script *script);
+
+/* For settings whose `script` is one of the matching role. Both are named "script". */
+extern const struct tq_order tq_script_order;
+extern const struct tq_predictor tq_script_predictor;
+
+#endif

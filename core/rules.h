@@ -1,0 +1,142 @@
+/* A site's rules, as plain facts: who may run what, where, when, and in which order. A zeroed set
+ * has no rules. Names are unique within their list. docs/policies.md says what each rule does. */
+#ifndef TQ_CORE_RULES_H
+#define TQ_CORE_RULES_H
+
+#include "core/fairshare.h"
+#include "core/predictor.h"
+
+#define TQ_NO_BOUND INT64_MAX
+#define TQ_MAX_ACCOUNT_DEPTH 64
+
+struct tq_node_range {
+    uint32_t first, end;
+};
+
+/* The nodes that have the features and lie in one of the ranges. A zeroed set is every node. */
+struct tq_node_set {
+    const char *features;
+    const struct tq_node_range *ranges; /* in order, and apart */
+    size_t range_count;
+};
+
+/* What a job counts for, in bounds and limits. */
+enum tq_measure {
+    TQ_MEASURE_JOBS,
+    TQ_MEASURE_NODES,
+    TQ_MEASURE_MILLICORES,
+    TQ_MEASURE_MEMORY_MIB,
+    TQ_MEASURE_MILLIGPUS,
+    TQ_MEASURE_CORE_MS, /* whole cores times the limit, or what is left of it */
+    TQ_MEASURE_COUNT
+};
+
+/* On one job. 0 is no bound, so `most_milligpus` is -1 to allow none. */
+struct tq_job_bounds {
+    int64_t least_limit_ms, most_limit_ms;
+    int64_t least_nodes, most_nodes;
+    int64_t least_millicores, most_millicores;
+    int64_t least_memory_mib, most_memory_mib;
+    int64_t least_milligpus, most_milligpus;
+};
+
+/* What queues and QOS levels have in common. */
+struct tq_service {
+    const char *name;
+    bool is_default;
+    int32_t priority;
+    struct tq_job_bounds bounds;
+    struct tq_audience allowed; /* a job in any of its lists may use it; all may if it is empty */
+    struct tq_share share;
+};
+
+struct tq_queue_rules {
+    struct tq_service service;
+    int32_t tier;
+    struct tq_node_set nodes;
+    /* For a job that gives none; 0 if not set. Amounts are for each vnode. */
+    int64_t default_limit_ms, default_millicores, default_memory_mib, memory_mib_per_core;
+    /* If there are any, its jobs go to the first of these that takes them. None of those routes. */
+    const struct tq_queue_rules *const *routes;
+    size_t route_count;
+};
+
+/* A user within an account. */
+struct tq_member {
+    const char *user;
+    bool has_priority; /* if so, it stands for the user's */
+    int32_t priority;
+    struct tq_share share;
+};
+
+struct tq_account {
+    const char *name;
+    const struct tq_account *parent; /* NULL at the top */
+    int32_t priority;
+    struct tq_share share;
+    const struct tq_member *members;
+    size_t member_count;
+};
+
+struct tq_user {
+    const char *name;
+    const char *account, *qos; /* for jobs that name none; may be NULL */
+    int32_t priority;
+    struct tq_share share; /* in an account that does not list the user, or in none */
+};
+
+/* Applies to the jobs that are in every list of `only` that has names, and in no list of `except`.
+ * Those that agree in the credentials of `per` are counted together. */
+struct tq_limit {
+    const char *name;
+    unsigned per; /* a bit for each enum tq_credential */
+    struct tq_audience only, except;
+    /* On running jobs. TQ_NO_BOUND where there is none; `soft` is at most `hard`. */
+    int64_t soft[TQ_MEASURE_COUNT], hard[TQ_MEASURE_COUNT];
+    int64_t most_waiting;   /* further jobs stay out of the queue; at least 1 */
+    int64_t most_submitted; /* unfinished jobs; further ones are rejected */
+};
+
+struct tq_reservation {
+    const char *name;
+    struct tq_node_set nodes;
+    struct tq_audience allowed; /* a job in any of its lists may use it */
+    /* A bit for each day on which it begins, from Monday at bit 0; 0 if it happens once. */
+    unsigned weekdays;
+    /* Once: on the core's clock, or a Unix time if `is_dated`. Standing: from that day's midnight
+     * in UTC, and within two days of it either way. */
+    int64_t start_ms;
+    bool is_dated;
+    int64_t duration_ms; /* positive; at most a week if it is standing */
+};
+
+/* The order in which the jobs behind the first are tried. Ties go by the queue's order. */
+enum tq_backfill_order {
+    TQ_BACKFILL_BY_PRIORITY,
+    TQ_BACKFILL_SHORTEST, /* the least planned time */
+    TQ_BACKFILL_BEST_FIT, /* the most cores */
+};
+
+struct tq_rules {
+    const struct tq_queue_rules *queues; /* with none, any queue's name is accepted */
+    size_t queue_count;
+    const struct tq_service *qos; /* likewise */
+    size_t qos_count;
+    const struct tq_account *accounts;
+    size_t account_count;
+    const struct tq_user *users;
+    size_t user_count;
+    const struct tq_limit *limits;
+    size_t limit_count;
+    const struct tq_reservation *reservations;
+    size_t reservation_count;
+    int64_t epoch_ms; /* the Unix time at which the core's clock reads 0 */
+
+    struct tq_priority_settings priority;
+    struct tq_fairshare_settings fairshare;
+    struct tq_prediction_settings prediction;
+    enum tq_backfill_order backfill_order;
+    int64_t backfill_depth; /* how many jobs behind the first are tried; 0: all */
+};
+
+#endif

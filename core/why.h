@@ -1,0 +1,48 @@
+/* Says what holds each waiting job, and how its priority comes about. It works on exported state,
+ * so a run that does not ask pays nothing. */
+#ifndef TQ_CORE_WHY_H
+#define TQ_CORE_WHY_H
+
+#include "core/state.h"
+
+/* The first of these that applies. */
+enum tq_cause {
+    TQ_CAUSE_LIMIT,       /* it is over a limit, or a soft one */
+    TQ_CAUSE_RESOURCES,   /* too little is free */
+    TQ_CAUSE_RESERVATION, /* enough is free, but not outside reservations */
+    TQ_CAUSE_PRIORITY,    /* it fits, but another job comes first */
+    TQ_CAUSE_NONE,        /* the next pass starts it */
+};
+
+struct tq_why {
+    uint64_t job;
+    enum tq_cause cause;
+    const char *name; /* of the limit or the reservation; borrowed from the rules */
+    /* Of a limit: */
+    enum tq_measure measure; /* TQ_MEASURE_COUNT: the one on waiting jobs */
+    bool is_soft;
+    /* Of resources: a bit for each enum tq_resource of which too little is free on the job's nodes,
+     * or else for each without which it would fit, or else for all that it asks for. */
+    unsigned lacking;
+    bool lacks_empty_nodes; /* it is exclusive, and would fit beside other jobs */
+    /* Of priority: the first job in the queue or, where there are promises, the first promised. */
+    bool has_job_ahead;
+    uint64_t job_ahead;
+
+    int32_t tier;
+    int64_t eligible_ms; /* TQ_NO_TIME while a limit on waiting jobs keeps it out of the queue */
+    struct tq_terms priority;
+};
+
+struct tq_waiting {
+    struct tq_why *jobs; /* in the queue's order, then those kept out of it */
+    size_t count;
+};
+
+/* Explains every waiting job as of `state->now_ms`, which the caller may move on to any time before
+ * the next event. Returns 0, or -1 with `err` filled. Free `waiting->jobs`. */
+int tq_explain_waiting(const struct tq_site *site, const struct tq_policy *policy,
+                       const struct tq_state *state, struct tq_waiting *waiting,
+                       struct tq_error *err);
+
+#endif
