@@ -27,7 +27,11 @@ static int add_filled_text(struct tq_trace *trace, const struct tq_csv_row *row,
         text = tq_span_trim(text);
     if (tq_csv_is_guarded(text.text, text.length))
         text = tq_span_after(text, 1);
-    return tq_trace_add_text(trace, text.text, text.length, number, err);
+    if (tq_trace_add_text(trace, text.text, text.length, number, err) < 0)
+        return -1;
+    if (column == TQ_CSV_QUEUE || column == TQ_CSV_QOS)
+        tq_trace_note_line(trace, *number, row->line);
+    return 0;
 }
 
 static inline int add_text(struct tq_trace *trace, const struct tq_csv_row *row,

@@ -22,9 +22,12 @@ struct memo {
 struct reader {
     struct tq_trace *trace;
     struct tq_error *err;
+    const struct tq_input *input;
     int64_t max_procs, max_nodes;
-    int fields_expected;              /* as many as the first row has; 0 before it */
-    tq_text small_names[SMALL_NAMES]; /* by the number that they spell; 0 until seen */
+    int fields_expected; /* as many as the first row has; 0 before it */
+    /* By the number that they spell; 0 until seen. Queues are kept apart, so that a queue's first
+     * line is noticed even if a user had its number before. */
+    tq_text small_names[SMALL_NAMES], small_queues[SMALL_NAMES];
     struct memo requests, memory_uses;
 };
 
@@ -109,19 +112,32 @@ static int add_field_text(struct reader *reader, const struct tq_swf_row *row,
     return tq_trace_add_text(reader->trace, text.text, text.length, number, reader->err);
 }
 
-/* A user, group or queue is a number by the standard, and a word in some logs. */
-static int add_name(struct reader *reader, const struct tq_swf_row *row, enum tq_swf_field field,
-                    tq_text *name)
+static tq_text *small_names_of(struct reader *reader, enum tq_swf_field field)
 {
-    if (!tq_swf_is_plain(row, field))
-        return add_field_text(reader, row, field, name);
-    int64_t value = row->values[field];
+    return field == TQ_SWF_QUEUE ? reader->small_queues : reader->small_names;
+}
+
+static int add_number_as_name(struct reader *reader, int64_t value, enum tq_swf_field field,
+                              tq_text *name)
+{
     char text[TQ_NUMBER_TEXT_SIZE];
     size_t length = tq_format_integer(text, value);
     if (tq_trace_add_text(reader->trace, text, length, name, reader->err) < 0)
         return -1;
     if (value < SMALL_NAMES)
-        reader->small_names[value] = *name;
+        small_names_of(reader, field)[value] = *name;
+    return 0;
+}
+
+/* A user, group or queue is a number by the standard, and a word in some logs. */
+static int add_name(struct reader *reader, const struct tq_swf_row *row, enum tq_swf_field field,
+                    tq_text *name)
+{
+    if ((tq_swf_is_plain(row, field) ? add_number_as_name(reader, row->values[field], field, name)
+                                     : add_field_text(reader, row, field, name)) < 0)
+        return -1;
+    if (field == TQ_SWF_QUEUE)
+        tq_trace_note_line(reader->trace, *name, tq_input_line_number(reader->input));
     return 0;
 }
 
@@ -130,7 +146,7 @@ static inline int read_name(struct reader *reader, const struct tq_swf_row *row,
 {
     int64_t value = row->values[field];
     if (tq_swf_is_plain(row, field) && value < SMALL_NAMES) {
-        *name = value < 0 ? 0 : reader->small_names[value];
+        *name = value < 0 ? 0 : small_names_of(reader, field)[value];
         if (value < 0 || *name)
             return 0;
     }
@@ -293,6 +309,7 @@ static int read_swf(struct tq_input *input, const struct tq_read_options *option
         return tq_out_of_memory(err);
     reader->trace = trace;
     reader->err = err;
+    reader->input = input;
     int status;
     for (struct tq_span line; (status = tq_input_next_line(input, &line, err)) > 0;) {
         status = read_line(reader, line);

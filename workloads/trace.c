@@ -15,7 +15,8 @@
 
 struct stored_text {
     const char *bytes;
-    size_t length;
+    uint32_t length;
+    uint32_t first_line; /* as a queue or a QOS; 0 if not known */
 };
 
 /* The tables map a hash to one more than an index. */
@@ -52,7 +53,7 @@ struct tq_trace *tq_trace_create(void)
                                 .epoch_ms = TQ_NO_TIME,
                                 .arrival_factor = 1,
                                 .store = calloc(1, sizeof *trace->store) };
-    if (trace->store && TQ_PUSH(trace->store->texts, (struct stored_text){ "", 0 }) &&
+    if (trace->store && TQ_PUSH(trace->store->texts, (struct stored_text){ .bytes = "" }) &&
         TQ_PUSH(trace->details, (struct tq_trace_details){ .eligible_ms = TQ_NO_TIME }))
         return trace;
     tq_trace_destroy(trace);
@@ -135,7 +136,9 @@ int tq_trace_add_text(struct tq_trace *trace, const char *text, size_t length, t
     }
     if (!is_utf8(text, length))
         return tq_bad_input(err, "a name is not UTF-8 text; save the file as UTF-8");
-    struct stored_text stored = { copy_text(store, text, length), length };
+    if (length > UINT32_MAX)
+        return tq_bad_input(err, "a name must be shorter than 4 GiB");
+    struct stored_text stored = { copy_text(store, text, length), (uint32_t)length, 0 };
     if (!stored.bytes || !TQ_PUSH(store->texts, stored) ||
         !tq_table_add(&store->text_table, hash, store->texts.count))
         return tq_out_of_memory(err);
@@ -261,6 +264,18 @@ const char *tq_trace_text(const struct tq_trace *trace, tq_text number)
 size_t tq_trace_text_count(const struct tq_trace *trace)
 {
     return trace->store->texts.count;
+}
+
+void tq_trace_note_line(struct tq_trace *trace, tq_text queue_or_qos, unsigned long line)
+{
+    uint32_t *first_line = &trace->store->texts.items[queue_or_qos].first_line;
+    if (queue_or_qos && !*first_line && line <= UINT32_MAX)
+        *first_line = (uint32_t)line;
+}
+
+unsigned long tq_trace_first_line(const struct tq_trace *trace, tq_text queue_or_qos)
+{
+    return trace->store->texts.items[queue_or_qos].first_line;
 }
 
 const char *tq_trace_job_id(const struct tq_trace *trace, const struct tq_trace_job *job,

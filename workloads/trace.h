@@ -118,6 +118,9 @@ size_t tq_trace_text_count(const struct tq_trace *trace);
 /* The line of the input on which a queue or a QOS of that name first appears; 0 if not known. */
 unsigned long tq_trace_first_line(const struct tq_trace *trace, tq_text queue_or_qos);
 
+/* For readers. Only the first call for a name counts. */
+void tq_trace_note_line(struct tq_trace *trace, tq_text queue_or_qos, unsigned long line);
+
 /* The `job` column. The result is `buffer` or a text of the trace. */
 const char *tq_trace_job_id(const struct tq_trace *trace, const struct tq_trace_job *job,
                             char buffer[TQ_NUMBER_TEXT_SIZE]);
