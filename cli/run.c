@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "cli/result_output.h"
 #include "cli/table_output.h"
+#include "sim/unlisted.h"
 
 #define MAX_OBSERVERS 4
 
@@ -61,10 +62,15 @@ static int load_inputs(struct run *run, struct tq_error *err)
 {
     if (tq_inputs_load(&run->options.site, &run->options.trace, &run->inputs, err) < 0)
         return -1;
+    const char *source = tq_trace_source_name(run->options.trace.path);
     if (run->inputs.config->site.class_count == 0)
-        return tq_bad_input_at(err, tq_trace_source_name(run->options.trace.path), 0,
+        return tq_bad_input_at(err, source, 0,
                                "the trace does not say how large the machine is; give --cores N, "
                                "or -c with a site file that has `nodes`");
+    if (tq_unlisted_note(run->inputs.trace, run->inputs.config, err) < 0) {
+        snprintf(err->file, sizeof err->file, "%s", source);
+        return -1;
+    }
     return run->inputs.is_pool ? tq_trace_flatten(run->inputs.trace, err) : 0;
 }
 

@@ -48,6 +48,9 @@ struct tq_replay {
     bool check; /* test every invariant at every step; a breach is a TQ_ERROR_FAILURE */
 };
 
+/* The Unix time at which the clock reads 0: `sim.epoch`, or else the trace's, or else 0. */
+int64_t tq_replay_epoch_ms(const struct tq_trace *trace, const struct tq_config *config);
+
 /* Plays the whole trace. Returns 0, or -1 with `err` filled. */
 int tq_simulate(const struct tq_replay *replay, struct tq_error *err);
 

@@ -1,0 +1,125 @@
+#include "sim/unlisted.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "config/vocabulary.h"
+
+/* Marks a text that has been looked up. */
+#define SEEN(credential) (1u << (TQ_CREDENTIAL_COUNT + (credential)))
+
+static const struct kind {
+    enum tq_credential credential;
+    const char *noun, *key, *note;
+} kinds[] = {
+    { TQ_QUEUE, "queue", "queues", "a queue that the site does not list, taken for the default" },
+    { TQ_QOS, "QOS", "qos", "a QOS that the site does not list, taken for the default" },
+};
+
+/* NULL after the last. */
+static const char *listed_name(const struct tq_rules *rules, const struct kind *kind, size_t index)
+{
+    if (kind->credential == TQ_QUEUE)
+        return index < rules->queue_count ? rules->queues[index].service.name : NULL;
+    return index < rules->qos_count ? rules->qos[index].name : NULL;
+}
+
+static bool is_listed(const struct tq_rules *rules, const struct kind *kind, const char *name)
+{
+    for (size_t i = 0; listed_name(rules, kind, i); i++)
+        if (strcmp(listed_name(rules, kind, i), name) == 0)
+            return true;
+    return false;
+}
+
+static tq_text text_of(const struct tq_trace *trace, const struct tq_trace_job *job,
+                       const struct kind *kind)
+{
+    return kind->credential == TQ_QUEUE ? job->queue : trace->details.items[job->details].qos;
+}
+
+static int refuse(const struct tq_trace *trace, const struct tq_rules *rules,
+                  const struct kind *kind, tq_text text, struct tq_error *err)
+{
+    const char *name = tq_trace_text(trace, text);
+    struct tq_nearest_word nearest = { 0 };
+    for (size_t i = 0; listed_name(rules, kind, i); i++)
+        tq_consider_word(&nearest, listed_name(rules, kind, i), name);
+    return tq_bad_input_at(err, NULL, tq_trace_first_line(trace, text),
+                           "the site has no %s \"%.64s\"; %s \"%.64s\"%s Add it under `%s`, or "
+                           "give --set sim.unknown_queues=default (or =reject)",
+                           kind->noun, name, nearest.is_close ? "did you mean" : "the nearest is",
+                           nearest.word, nearest.is_close ? "?" : ".", kind->key);
+}
+
+static enum tq_unknown_queues treatment(const struct tq_trace *trace,
+                                        const struct tq_config *config)
+{
+    if (config->unknown_queues != TQ_UNKNOWN_BY_FORMAT)
+        return config->unknown_queues;
+    return strcmp(trace->format, "swf") == 0 ? TQ_UNKNOWN_DEFAULT : TQ_UNKNOWN_ERROR;
+}
+
+static int find_of_kind(struct tq_unlisted *unlisted, const struct tq_trace *trace,
+                        const struct tq_config *config, const struct kind *kind,
+                        struct tq_error *err)
+{
+    const struct tq_rules *rules = config->policy.rules;
+    unsigned bit = 1u << kind->credential;
+    for (size_t row = 0; row < trace->jobs.count; row++) {
+        tq_text text = text_of(trace, &trace->jobs.items[row], kind);
+        unsigned marks = unlisted->by_text[text];
+        if (text && !(marks & SEEN(kind->credential))) {
+            marks |= SEEN(kind->credential);
+            marks |= is_listed(rules, kind, tq_trace_text(trace, text)) ? 0 : bit;
+            unlisted->by_text[text] = (unsigned char)marks;
+        }
+        if ((marks & bit) && treatment(trace, config) == TQ_UNKNOWN_ERROR)
+            return refuse(trace, rules, kind, text, err);
+        unlisted->jobs[kind->credential] += (marks & bit) != 0;
+    }
+    return 0;
+}
+
+int tq_unlisted_find(struct tq_unlisted *unlisted, const struct tq_trace *trace,
+                     const struct tq_config *config, struct tq_error *err)
+{
+    const struct tq_rules *rules = config->policy.rules;
+    *unlisted = (struct tq_unlisted){ 0 };
+    if (!rules || rules->queue_count + rules->qos_count == 0 ||
+        treatment(trace, config) == TQ_UNKNOWN_REJECT)
+        return 0;
+    unlisted->by_text = calloc(tq_trace_text_count(trace), 1);
+    if (!unlisted->by_text)
+        return tq_out_of_memory(err);
+    for (const struct kind *kind = kinds; kind < kinds + TQ_COUNT_OF(kinds); kind++)
+        if (listed_name(rules, kind, 0) && find_of_kind(unlisted, trace, config, kind, err) != 0)
+            return -1;
+    return 0;
+}
+
+struct tq_credentials tq_unlisted_credentials(const struct tq_unlisted *unlisted,
+                                              const struct tq_trace *trace,
+                                              const struct tq_trace_job *job)
+{
+    struct tq_credentials credentials = { { [TQ_USER] = tq_trace_text(trace, job->user),
+                                            [TQ_ACCOUNT] = tq_trace_text(trace, job->account) } };
+    for (const struct kind *kind = kinds; kind < kinds + TQ_COUNT_OF(kinds); kind++) {
+        tq_text text = text_of(trace, job, kind);
+        bool counts_as_none = unlisted->by_text && unlisted->by_text[text] >> kind->credential & 1;
+        credentials.of[kind->credential] = tq_trace_text(trace, counts_as_none ? 0 : text);
+    }
+    return credentials;
+}
+
+int tq_unlisted_note(struct tq_trace *trace, const struct tq_config *config, struct tq_error *err)
+{
+    struct tq_unlisted unlisted;
+    int status = tq_unlisted_find(&unlisted, trace, config, err);
+    free(unlisted.by_text);
+    for (size_t i = 0; status == 0 && i < TQ_COUNT_OF(kinds); i++) {
+        struct tq_trace_note note = { false, kinds[i].note, unlisted.jobs[kinds[i].credential] };
+        status = tq_trace_add_note(trace, note, err);
+    }
+    return status;
+}

@@ -1,0 +1,28 @@
+/* A trace's jobs whose queue or QOS the site does not list, and what `sim.unknown_queues` makes of
+ * them. */
+#ifndef TQ_SIM_UNLISTED_H
+#define TQ_SIM_UNLISTED_H
+
+#include "config/config.h"
+#include "workloads/trace.h"
+
+/* The names that count as none. */
+struct tq_unlisted {
+    unsigned char *by_text;           /* a bit for each enum tq_credential; NULL if there is none */
+    size_t jobs[TQ_CREDENTIAL_COUNT]; /* that give one */
+};
+
+/* Returns 0, or -1 with `err` filled. The refusal of a name has its line, and leaves the file to
+ * the caller. Either way, free `by_text`. */
+int tq_unlisted_find(struct tq_unlisted *unlisted, const struct tq_trace *trace,
+                     const struct tq_config *config, struct tq_error *err);
+
+/* A job's own credentials, less those. They are texts of the trace. */
+struct tq_credentials tq_unlisted_credentials(const struct tq_unlisted *unlisted,
+                                              const struct tq_trace *trace,
+                                              const struct tq_trace_job *job);
+
+/* Counts such jobs as mended, in the trace's notes. Fails as tq_unlisted_find does. */
+int tq_unlisted_note(struct tq_trace *trace, const struct tq_config *config, struct tq_error *err);
+
+#endif
