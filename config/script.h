@@ -13,6 +13,7 @@ enum tq_script_role {
     TQ_SCRIPT_PREDICT,  /* defines predict(job) */
 };
 
+/* For one thread at a time. A call that fails leaves it usable. */
 struct tq_script;
 
 /* Each returns NULL and fills `err` on failure. Errors, then and later, name `path` or `name`, and

@@ -1,0 +1,213 @@
+#include "config/script_sandbox.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "config/script_source.h"
+
+/* Lua starts its messages with this and a line. */
+#define CHUNK "script"
+/* Prime, so that the checks do not keep falling on the same instruction of a loop. */
+#define STEPS_BETWEEN_CHECKS 997
+/* One instruction compares or joins whole texts, so they are kept short. The rest is Lua's header.
+ */
+#define MAX_TEXT_BYTES (1024 + 32)
+#define LEAST_GARBAGE_BYTES ((size_t)64 << 10)
+
+static struct tq_sandbox **sandbox_of(lua_State *lua)
+{
+    return lua_getextraspace(lua);
+}
+
+static bool may_allocate(struct tq_sandbox *box, size_t bytes, bool is_text)
+{
+    if (is_text && bytes > MAX_TEXT_BYTES) {
+        box->shortage = TQ_SHORT_OF_ROOM_FOR_TEXT;
+        return false;
+    }
+    if (bytes > box->bytes_left) {
+        box->shortage = TQ_SHORT_OF_ALLOWED_MEMORY;
+        return false;
+    }
+    box->shortage = TQ_SHORT_OF_SYSTEM_MEMORY;
+    box->bytes_left -= bytes;
+    box->bytes_to_collection -= bytes < box->bytes_to_collection ? bytes : box->bytes_to_collection;
+    return true;
+}
+
+/* For a new block, Lua gives the kind of object in place of the old size. */
+static void *allocate(void *self, void *block, size_t old_size, size_t size)
+{
+    struct tq_sandbox *box = self;
+    if (size == 0) {
+        free(block);
+        return NULL;
+    }
+    size_t held = block ? old_size : 0;
+    if (box->limits && size > held &&
+        !may_allocate(box, size - held, !block && old_size == LUA_TSTRING))
+        return NULL;
+    return realloc(block, size);
+}
+
+/* A thread that fails keeps its frames, so even a lack of memory can be given a line. */
+static int create_thread(lua_State *lua)
+{
+    lua_newthread(lua);
+    return 1;
+}
+
+int tq_sandbox_open(struct tq_sandbox *box, struct tq_error *err)
+{
+    box->main = lua_newstate(allocate, box);
+    if (!box->main)
+        return tq_out_of_memory(err);
+    *sandbox_of(box->main) = box;
+    lua_gc(box->main, LUA_GCSTOP);
+    lua_pushcfunction(box->main, create_thread);
+    if (lua_pcall(box->main, 0, 1, 0) != LUA_OK)
+        return tq_out_of_memory(err);
+    box->lua = lua_tothread(box->main, -1);
+    return 0;
+}
+
+void tq_sandbox_close(struct tq_sandbox *box)
+{
+    if (box->main)
+        lua_close(box->main);
+}
+
+void tq_sandbox_charge(lua_State *lua, double steps)
+{
+    struct tq_sandbox *box = *sandbox_of(lua);
+    if (steps > (double)box->steps_left)
+        luaL_error(lua, "stopped: %s may run at most %d million instructions", box->limits->subject,
+                   box->limits->million_steps);
+    box->steps_left -= (int64_t)steps;
+}
+
+/* Of the innermost function that is not the library's; 0 if there is none. */
+static unsigned long current_line(lua_State *lua)
+{
+    lua_Debug frame;
+    for (int level = 0; lua_getstack(lua, level, &frame); level++)
+        if (lua_getinfo(lua, "l", &frame) && frame.currentline > 0)
+            return (unsigned long)frame.currentline;
+    return 0;
+}
+
+static void on_hook(lua_State *lua, lua_Debug *frame)
+{
+    struct tq_sandbox *box = *sandbox_of(lua);
+    if (frame->event != LUA_HOOKCOUNT) {
+        box->watch(box->watcher, current_line(lua));
+        return;
+    }
+    tq_sandbox_charge(lua, STEPS_BETWEEN_CHECKS);
+    if (lua_getlocal(lua, frame, -(TQ_MAX_SCRIPT_VALUES + 1)))
+        luaL_error(lua, "stopped: ... may hold at most %d values", TQ_MAX_SCRIPT_VALUES);
+}
+
+static int explain_shortage(const struct tq_sandbox *box, unsigned long line, struct tq_error *err)
+{
+    if (box->shortage == TQ_SHORT_OF_ROOM_FOR_TEXT)
+        return tq_bad_input_at(err, NULL, line,
+                               "stopped: a string may take at most 1 KiB of memory");
+    if (box->shortage == TQ_SHORT_OF_ALLOWED_MEMORY)
+        return tq_bad_input_at(err, NULL, line, "stopped: %s may allocate at most %d MiB of memory",
+                               box->limits->subject, box->limits->allocated_mib);
+    return tq_out_of_memory(err);
+}
+
+static const char *hint_for(const char *syntax_error)
+{
+    if (strstr(syntax_error, "near '<\\"))
+        return "; is that a curly quote or a no-break space?";
+    return strstr(syntax_error, "near '!'") ? "; Lua writes != as ~=, and ! as not" : "";
+}
+
+/* `line` is for a message that has none. */
+static int explain(const struct tq_sandbox *box, int status, unsigned long line,
+                   struct tq_error *err)
+{
+    if (status == LUA_ERRMEM)
+        return explain_shortage(box, line, err);
+    if (lua_type(box->lua, -1) != LUA_TSTRING)
+        return tq_bad_input_at(err, NULL, line, "the script raised an error that is not a string");
+    const char *message = lua_tostring(box->lua, -1);
+    if (strncmp(message, CHUNK ":", sizeof CHUNK) == 0) {
+        char *rest;
+        unsigned long own_line = strtoul(message + sizeof CHUNK, &rest, 10);
+        if (strncmp(rest, ": ", 2) == 0) {
+            /* In a hook, Lua names the line of the caller. */
+            line = status == LUA_ERRSYNTAX ? own_line : line;
+            message = rest + 2;
+        }
+    }
+    return tq_bad_input_at(err, NULL, line, "%s%s", message,
+                           status == LUA_ERRSYNTAX ? hint_for(message) : "");
+}
+
+static void begin(struct tq_sandbox *box, const struct tq_sandbox_limits *limits)
+{
+    box->limits = limits;
+    box->steps_left = limits->million_steps * INT64_C(1000000);
+    box->bytes_left = (size_t)limits->allocated_mib << 20;
+}
+
+static void finish(struct tq_sandbox *box)
+{
+    box->limits = NULL;
+    if (box->bytes_to_collection > 0)
+        return;
+    lua_gc(box->main, LUA_GCCOLLECT);
+    box->bytes_to_collection = ((size_t)lua_gc(box->main, LUA_GCCOUNT) << 10) + LEAST_GARBAGE_BYTES;
+}
+
+struct source_reader {
+    const char *rest;
+    unsigned long line;
+};
+
+/* A line at a time, since Lua does not say where it ran out of memory. */
+static const char *read_line(lua_State *lua, void *self, size_t *size)
+{
+    (void)lua;
+    struct source_reader *reader = self;
+    const char *line = reader->rest;
+    *size = tq_script_line_length(line);
+    reader->rest += *size;
+    reader->line += *size > 0;
+    return line;
+}
+
+int tq_sandbox_compile(struct tq_sandbox *box, const char *source,
+                       const struct tq_sandbox_limits *limits, struct tq_error *err)
+{
+    struct source_reader reader = { .rest = source };
+    begin(box, limits);
+    int status = lua_load(box->lua, read_line, &reader, "=" CHUNK, "t");
+    if (status != LUA_OK)
+        status = explain(box, status, reader.line, err);
+    finish(box);
+    return status;
+}
+
+int tq_sandbox_run(struct tq_sandbox *box, const struct tq_sandbox_limits *limits,
+                   struct tq_error *err)
+{
+    lua_State *lua = box->lua;
+    int result_count;
+    begin(box, limits);
+    lua_sethook(lua, on_hook, LUA_MASKCOUNT | (box->watch ? LUA_MASKLINE | LUA_MASKRET : 0),
+                STEPS_BETWEEN_CHECKS);
+    int status = lua_resume(lua, NULL, lua_gettop(lua) - 1, &result_count);
+    if (status != LUA_OK) {
+        status = explain(box, status, current_line(lua), err);
+        lua_resetthread(lua);
+        lua_settop(lua, 0);
+    }
+    finish(box);
+    return status;
+}

@@ -1,0 +1,60 @@
+/* A Lua state that runs one function at a time, within limits that do not depend on any clock. */
+#ifndef TQ_CONFIG_SCRIPT_SANDBOX_H
+#define TQ_CONFIG_SCRIPT_SANDBOX_H
+
+#include <lauxlib.h>
+#include <lua.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/base/error.h"
+
+/* One instruction copies all of a `...`, so its length is limited too. */
+#define TQ_MAX_SCRIPT_VALUES 250
+
+struct tq_sandbox_limits {
+    const char *subject; /* "one call" */
+    int million_steps;
+    int allocated_mib; /* garbage counts, so that it does not matter when it is collected */
+};
+
+/* Told of each line as it begins, and of each return with the line that it leaves or comes to. */
+typedef void tq_sandbox_watcher(void *self, unsigned long line);
+
+/* It may not move once it is open. */
+struct tq_sandbox {
+    lua_State *lua;            /* functions, arguments and results go on its stack */
+    tq_sandbox_watcher *watch; /* may be NULL */
+    void *watcher;
+    /* The rest is its own. */
+    lua_State *main;
+    const struct tq_sandbox_limits *limits; /* NULL between runs */
+    int64_t steps_left;
+    size_t bytes_left, bytes_to_collection;
+    enum tq_shortage {
+        TQ_SHORT_OF_SYSTEM_MEMORY,
+        TQ_SHORT_OF_ALLOWED_MEMORY,
+        TQ_SHORT_OF_ROOM_FOR_TEXT,
+    } shortage;
+};
+
+/* Those that take `err` return 0, or -1 with it filled but for the file. */
+
+/* Start from zero, and close it even if this fails. */
+int tq_sandbox_open(struct tq_sandbox *box, struct tq_error *err);
+void tq_sandbox_close(struct tq_sandbox *box);
+
+/* Pushes the function that runs the text's top level. */
+int tq_sandbox_compile(struct tq_sandbox *box, const char *source,
+                       const struct tq_sandbox_limits *limits, struct tq_error *err);
+
+/* Calls the function at the bottom of the stack with the values above it, and leaves its results in
+ * their place. A failure empties the stack, and leaves the sandbox usable. */
+int tq_sandbox_run(struct tq_sandbox *box, const struct tq_sandbox_limits *limits,
+                   struct tq_error *err);
+
+/* For a library function, before it works for as long as so many instructions would. Raises an
+ * error past the limit. */
+void tq_sandbox_charge(lua_State *lua, double steps);
+
+#endif
