@@ -11,6 +11,7 @@
 #define TQ_PARENT_SHARES (-1) /* it has no shares of its own, and stands as its account does */
 #define TQ_MAX_SHARES INT64_C(4294967295)
 #define TQ_MAX_WINDOWS 64
+#define TQ_MAX_FACTOR 0x1p36
 
 enum tq_target_kind {
     TQ_TARGET_NONE,
@@ -32,8 +33,27 @@ struct tq_share {
     int64_t usage_ms; /* billed before the first event: a core for so long, at a weight of 1 */
 };
 
+struct tq_fairshare_settings;
+struct tq_share_holder;
+struct tq_share_node;
+struct tq_share_tree;
+
+enum tq_usage_kind {
+    TQ_USAGE_DECAYS,     /* by the half-life */
+    TQ_USAGE_IN_WINDOWS, /* and it is also kept for each user, queue and QOS */
+};
+
+/* An algorithm keeps nothing. It reads core/share_tree.h. */
 struct tq_fairshare {
     const char *name;
+    enum tq_usage_kind usage_kind;
+    /* Optional: what is weighed against a node's shares at each moment, in place of its usage. */
+    double (*instant_load)(const struct tq_share_tree *tree, const struct tq_share_node *node);
+    bool reads_ranks; /* of core/share_ranks.h */
+    double (*factor)(const struct tq_share_tree *tree, const struct tq_share_holder *holder);
+    /* No factor is further from 0 than this, which is at most TQ_MAX_FACTOR. NULL: factors are from
+     * 0 to 1. */
+    double (*reach)(const struct tq_fairshare_settings *settings);
 };
 
 struct tq_fairshare_settings {

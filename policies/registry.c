@@ -6,11 +6,12 @@ const struct tq_backfill *const tq_backfills[] = { &tq_fcfs, &tq_easy, &tq_conse
 const struct tq_placement *const tq_placements[] = { &tq_best_fit, &tq_first_fit, &tq_spread,
                                                      NULL };
 
-const struct tq_order *const tq_orders[] = { &tq_rank, NULL };
+const struct tq_order *const tq_orders[] = { &tq_rank,          &tq_weighted, &tq_shortest,
+                                             &tq_smallest_area, &tq_wfp,      NULL };
 
 const struct tq_fairshare *const tq_fairshares[] = { NULL };
 
-const struct tq_predictor *const tq_predictors[] = { NULL };
+const struct tq_predictor *const tq_predictors[] = { &tq_recent_mean, &tq_trace_predictor, NULL };
 
 struct tq_policy tq_default_policy(void)
 {
