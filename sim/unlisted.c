@@ -52,8 +52,8 @@ static int refuse(const struct tq_trace *trace, const struct tq_rules *rules,
                            nearest.word, nearest.is_close ? "?" : ".", kind->key);
 }
 
-static enum tq_unknown_queues treatment(const struct tq_trace *trace,
-                                        const struct tq_config *config)
+enum tq_unknown_queues tq_unlisted_treatment(const struct tq_trace *trace,
+                                             const struct tq_config *config)
 {
     if (config->unknown_queues != TQ_UNKNOWN_BY_FORMAT)
         return config->unknown_queues;
@@ -74,7 +74,7 @@ static int find_of_kind(struct tq_unlisted *unlisted, const struct tq_trace *tra
             marks |= is_listed(rules, kind, tq_trace_text(trace, text)) ? 0 : bit;
             unlisted->by_text[text] = (unsigned char)marks;
         }
-        if ((marks & bit) && treatment(trace, config) == TQ_UNKNOWN_ERROR)
+        if ((marks & bit) && tq_unlisted_treatment(trace, config) == TQ_UNKNOWN_ERROR)
             return refuse(trace, rules, kind, text, err);
         unlisted->jobs[kind->credential] += (marks & bit) != 0;
     }
@@ -87,7 +87,7 @@ int tq_unlisted_find(struct tq_unlisted *unlisted, const struct tq_trace *trace,
     const struct tq_rules *rules = config->policy.rules;
     *unlisted = (struct tq_unlisted){ 0 };
     if (!rules || rules->queue_count + rules->qos_count == 0 ||
-        treatment(trace, config) == TQ_UNKNOWN_REJECT)
+        tq_unlisted_treatment(trace, config) == TQ_UNKNOWN_REJECT)
         return 0;
     unlisted->by_text = calloc(tq_trace_text_count(trace), 1);
     if (!unlisted->by_text)

@@ -6,6 +6,10 @@
 #include "config/config.h"
 #include "workloads/trace.h"
 
+/* Never TQ_UNKNOWN_BY_FORMAT. */
+enum tq_unknown_queues tq_unlisted_treatment(const struct tq_trace *trace,
+                                             const struct tq_config *config);
+
 /* The names that count as none. */
 struct tq_unlisted {
     unsigned char *by_text;           /* a bit for each enum tq_credential; NULL if there is none */
