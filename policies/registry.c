@@ -9,7 +9,8 @@ const struct tq_placement *const tq_placements[] = { &tq_best_fit, &tq_first_fit
 const struct tq_order *const tq_orders[] = { &tq_rank,          &tq_weighted, &tq_shortest,
                                              &tq_smallest_area, &tq_wfp,      NULL };
 
-const struct tq_fairshare *const tq_fairshares[] = { NULL };
+const struct tq_fairshare *const tq_fairshares[] = { &tq_fair_tree, &tq_classic, &tq_windows,
+                                                     &tq_drf, NULL };
 
 const struct tq_predictor *const tq_predictors[] = { &tq_recent_mean, &tq_trace_predictor, NULL };
 
