@@ -10,8 +10,8 @@
 /* Class N holds more than 2^(N-1) cores and at most 2^N. */
 #define SIZE_CLASSES 64
 
-const char *const tq_grouping_names[TQ_GROUPING_COUNT] = { "queue", "user", "account", "size",
-                                                           "kind" };
+const char *const tq_grouping_names[TQ_GROUPING_COUNT] = { "queue", "user", "account",
+                                                           "size",  "kind", "qos" };
 
 /* Each job has a key: a size class, a text, or a default kind numbered after the texts. */
 struct sorter {
@@ -66,6 +66,8 @@ static uint32_t key_of(const struct sorter *sorter, const struct tq_trace_job *j
         return job->user;
     case TQ_BY_ACCOUNT:
         return job->account;
+    case TQ_BY_QOS:
+        return sorter->trace->details.items[job->details].qos;
     case TQ_BY_KIND: {
         tq_text named = sorter->trace->details.items[job->details].kind;
         return named ? named : sorter->key_of_request[job->request];

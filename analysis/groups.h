@@ -1,4 +1,4 @@
-/* Sorts the jobs of a trace into groups: by queue, user, account, size or kind. */
+/* Sorts the jobs of a trace into groups: by queue, user, account, size, kind or QOS. */
 #ifndef TQ_ANALYSIS_GROUPS_H
 #define TQ_ANALYSIS_GROUPS_H
 
@@ -11,13 +11,14 @@ enum tq_grouping {
     TQ_BY_ACCOUNT,
     TQ_BY_SIZE, /* cores: 1, 2, 3-4, 5-8, ... */
     TQ_BY_KIND,
+    TQ_BY_QOS,
     TQ_GROUPING_COUNT
 };
 
 extern const char *const tq_grouping_names[TQ_GROUPING_COUNT];
 
 struct tq_group {
-    const char *name; /* empty for the jobs that name no queue, user or account */
+    const char *name; /* empty for the jobs that name no queue, user, account or QOS */
     size_t jobs;
 };
 

@@ -65,6 +65,12 @@ hid_t tq_h5_create_group(hid_t file, const char *path)
     return group;
 }
 
+bool tq_h5_add_group(hid_t file, const char *path)
+{
+    hid_t group = tq_h5_create_group(file, path);
+    return group >= 0 && H5Gclose(group) >= 0;
+}
+
 static hid_t string_type(size_t size)
 {
     hid_t type = H5Tcopy(H5T_C_S1);
@@ -296,4 +302,22 @@ void tq_h5_table_destroy(struct tq_h5_table *table)
     }
     release(table->group);
     free(table);
+}
+
+bool tq_h5_write_table(hid_t file, const struct tq_h5_layout *layout, size_t row_count,
+                       struct tq_h5_row (*make_row)(void *context, size_t row), void *context)
+{
+    struct tq_h5_table *table = tq_h5_table_create(file, layout);
+    bool done = table != NULL;
+    for (size_t i = 0; done && i < row_count; i++) {
+        struct tq_h5_row row = make_row(context, i);
+        tq_h5_table_fit(table, &row);
+    }
+    for (size_t i = 0; done && i < row_count; i++) {
+        struct tq_h5_row row = make_row(context, i);
+        done = tq_h5_table_add(table, &row);
+    }
+    done = done && tq_h5_table_finish(table);
+    tq_h5_table_destroy(table);
+    return done;
 }

@@ -44,6 +44,9 @@ struct tq_h5_row {
 hid_t tq_h5_create_file(const char *path);
 hid_t tq_h5_create_group(hid_t file, const char *path);
 
+/* Creates a group and closes it. */
+bool tq_h5_add_group(hid_t file, const char *path);
+
 bool tq_h5_set_text_attribute(hid_t object, const char *name, const char *text);
 bool tq_h5_set_integer_attribute(hid_t object, const char *name, int64_t value);
 
@@ -66,5 +69,9 @@ bool tq_h5_table_finish(struct tq_h5_table *table);
 
 /* Accepts NULL. */
 void tq_h5_table_destroy(struct tq_h5_table *table);
+
+/* A whole table in one call. It asks for the rows in order, twice over. */
+bool tq_h5_write_table(hid_t file, const struct tq_h5_layout *layout, size_t row_count,
+                       struct tq_h5_row (*make_row)(void *context, size_t row), void *context);
 
 #endif

@@ -5,20 +5,27 @@
 #include <string.h>
 
 #include "analysis/demand.h"
+#include "analysis/ruled.h"
 #include "workloads/csv_field.h"
 #include "workloads/kind.h"
 
 static const char header[] =
     "job,task,index,attempt,submit,eligible,start,end,outcome,nodes,"
-    "wait,limit,cores,memory,gpus,disk,name,user,account,queue,kind,reason\n";
+    "wait,limit,cores,memory,gpus,disk,name,user,account,queue,kind,reason,qos,predicted\n";
+
+/* What a row says of a request. */
+struct need {
+    struct tq_resources amount;
+    enum tq_kind kind;
+};
 
 struct tq_jobs_csv {
     const struct tq_trace *trace;
     const struct tq_config *config;
     FILE *out;
     const char *path;
-    struct tq_resources *amounts; /* by request */
-    enum tq_kind *kinds;          /* by request */
+    struct tq_ruled ruled;       /* only where there are queues */
+    TQ_ARRAY(struct need) needs; /* by request: of `ruled` if it is in use, else of the trace */
     TQ_ARRAY(char) nodes;
 };
 
@@ -58,10 +65,9 @@ static void write_times(const struct tq_jobs_csv *csv, const struct tq_trace_job
 }
 
 static void write_request(const struct tq_jobs_csv *csv, const struct tq_trace_job *job,
-                          const struct tq_attempt *attempt)
+                          const struct tq_attempt *attempt, const int64_t *amount)
 {
-    const int64_t *amount = csv->amounts[job->request].of;
-    int64_t limit_ms = tq_trace_job_limit_ms(job);
+    int64_t limit_ms = tq_attempt_limit_ms(job, attempt);
     struct plain_fields fields;
     fields.length = 0;
     add_number(&fields, tq_format_milli,
@@ -104,27 +110,59 @@ static void write_text(const struct tq_jobs_csv *csv, const char *text)
         tq_csv_write_text(csv->out, text);
 }
 
+static void write_prediction(const struct tq_jobs_csv *csv, const struct tq_attempt *attempt)
+{
+    struct plain_fields fields;
+    fields.length = 0;
+    add_number(&fields, tq_format_milli, tq_attempt_predicted_ms(csv->config, attempt));
+    fwrite_unlocked(fields.text, 1, fields.length, csv->out);
+}
+
+/* Describes the requests of `trace` that are new. False without memory. */
+static bool add_needs(struct tq_jobs_csv *csv, const struct tq_trace *trace)
+{
+    size_t known = csv->needs.count;
+    if (known == trace->requests.count)
+        return true;
+    struct tq_trace added = { .requests = { .items = trace->requests.items + known,
+                                            .count = trace->requests.count - known } };
+    struct tq_resources *amounts = tq_request_amounts(&added);
+    enum tq_kind *kinds = tq_request_kinds(&added, &csv->config->site);
+    bool is_done = amounts && kinds;
+    for (size_t i = 0; is_done && i < added.requests.count; i++)
+        is_done = TQ_PUSH(csv->needs, (struct need){ amounts[i], kinds[i] });
+    free(amounts);
+    free(kinds);
+    return is_done;
+}
+
 static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq_error *err)
 {
     struct tq_jobs_csv *csv = self;
     const struct tq_trace *trace = csv->trace;
     const struct tq_trace_job *job = &trace->jobs.items[attempt->row];
     const struct tq_trace_details *details = &trace->details.items[job->details];
+    uint32_t request = job->request;
+    if (csv->ruled.trace && tq_ruled_add_request(&csv->ruled, attempt, &request, err) < 0)
+        return -1;
     const char *nodes = list_nodes(csv, attempt);
-    if (!nodes)
+    if (!nodes || !add_needs(csv, csv->ruled.trace ? csv->ruled.trace : trace))
         return tq_out_of_memory(err);
+    const struct need *need = &csv->needs.items[request];
+    struct tq_credentials names = tq_attempt_credentials(trace, attempt);
     char id[TQ_NUMBER_TEXT_SIZE];
     tq_csv_write_text(csv->out, tq_trace_job_id(trace, job, id));
     write_times(csv, job, attempt);
     write_text(csv, nodes);
-    write_request(csv, job, attempt);
+    write_request(csv, job, attempt, need->amount.of);
     write_text(csv, tq_trace_text(trace, details->name));
-    write_text(csv, tq_trace_text(trace, job->user));
-    write_text(csv, tq_trace_text(trace, job->account));
-    write_text(csv, tq_trace_text(trace, job->queue));
-    write_text(csv, details->kind ? tq_trace_text(trace, details->kind)
-                                  : tq_kind_name(csv->kinds[job->request]));
+    write_text(csv, names.of[TQ_USER]);
+    write_text(csv, names.of[TQ_ACCOUNT]);
+    write_text(csv, names.of[TQ_QUEUE]);
+    write_text(csv, details->kind ? tq_trace_text(trace, details->kind) : tq_kind_name(need->kind));
     write_text(csv, tq_reason_text(attempt->reason));
+    write_text(csv, names.of[TQ_QOS]);
+    write_prediction(csv, attempt);
     putc_unlocked('\n', csv->out);
     if (!ferror_unlocked(csv->out))
         return 0;
@@ -142,13 +180,9 @@ struct tq_jobs_csv *tq_jobs_csv_create(const struct tq_trace *trace, const struc
 {
     struct tq_jobs_csv *csv = malloc(sizeof *csv);
     if (csv)
-        *csv = (struct tq_jobs_csv){ .trace = trace,
-                                     .config = config,
-                                     .out = out,
-                                     .path = path,
-                                     .amounts = tq_request_amounts(trace),
-                                     .kinds = tq_request_kinds(trace, &config->site) };
-    if (!csv || !csv->amounts || !csv->kinds) {
+        *csv = (struct tq_jobs_csv){ .trace = trace, .config = config, .out = out, .path = path };
+    if (!csv ||
+        (config->rules.queue_count > 0 && !tq_ruled_init(&csv->ruled, trace, &config->rules))) {
         (void)tq_out_of_memory(err);
         tq_jobs_csv_destroy(csv);
         return NULL;
@@ -161,8 +195,8 @@ void tq_jobs_csv_destroy(struct tq_jobs_csv *csv)
 {
     if (!csv)
         return;
-    free(csv->amounts);
-    free(csv->kinds);
+    tq_ruled_free(&csv->ruled);
+    free(csv->needs.items);
     free(csv->nodes.items);
     free(csv);
 }

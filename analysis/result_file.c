@@ -76,7 +76,29 @@ static void fit_attempt(struct tq_result_file *file, struct tq_attempt attempt)
     tq_h5_table_fit(file->tables[ATTEMPTS], &row);
 }
 
-static bool start_tables(struct tq_result_file *file)
+/* A name that a default may give. Accepts NULL. */
+static void fit_name(struct tq_result_file *file, enum tq_credential credential, const char *name)
+{
+    struct tq_credentials names = { { "", "", "", "" } };
+    names.of[credential] = name ? name : "";
+    fit_attempt(file, (struct tq_attempt){ .credentials = &names });
+}
+
+static void fit_rules(struct tq_result_file *file, const struct tq_rules *rules)
+{
+    for (size_t i = 0; i < rules->queue_count; i++)
+        fit_name(file, TQ_QUEUE, rules->queues[i].service.name);
+    for (size_t i = 0; i < rules->qos_count; i++)
+        fit_name(file, TQ_QOS, rules->qos[i].name);
+    for (size_t i = 0; i < rules->account_count; i++)
+        fit_name(file, TQ_ACCOUNT, rules->accounts[i].name);
+    for (size_t i = 0; i < rules->user_count; i++) {
+        fit_name(file, TQ_ACCOUNT, rules->users[i].account);
+        fit_name(file, TQ_QOS, rules->users[i].qos);
+    }
+}
+
+static bool start_tables(struct tq_result_file *file, const struct tq_rules *rules)
 {
     const struct tq_h5_layout *layouts[] = { [ATTEMPTS] = &tq_attempts_layout,
                                              [ALLOCATIONS] = &tq_allocations_layout,
@@ -94,6 +116,7 @@ static bool start_tables(struct tq_result_file *file)
         fit_attempt(file, (struct tq_attempt){ .outcome = outcome });
     for (enum tq_reason reason = 0; reason < TQ_REASON_COUNT; reason++)
         fit_attempt(file, (struct tq_attempt){ .reason = reason });
+    fit_rules(file, rules);
     return true;
 }
 
@@ -103,7 +126,7 @@ static int start_file(struct tq_result_file *file, const char *path,
     errno = 0;
     file->id = tq_h5_create_file(path);
     if (file->id < 0 || !write_attributes(file->id, origin->trace) ||
-        !tq_write_origin_tables(file->id, origin) || !start_tables(file))
+        !tq_write_origin_tables(file->id, origin) || !start_tables(file, &origin->config->rules))
         return cannot_write(file, err);
     struct document site;
     if (open_document(&site, err) < 0)
@@ -173,6 +196,8 @@ int tq_result_file_finish(struct tq_result_file *file, const struct tq_summary *
     for (size_t i = 0; i < TABLE_COUNT; i++)
         if (!tq_h5_table_finish(file->tables[i]))
             return cannot_write(file, err);
+    if (summary->division && !tq_write_share_tables(file->id, summary->division))
+        return cannot_write(file, err);
     struct document json;
     if (open_document(&json, err) < 0)
         return -1;

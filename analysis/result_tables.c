@@ -1,5 +1,7 @@
 #include "analysis/result_tables.h"
 
+#include "analysis/ruled.h"
+
 /* clang-format off */
 #define NUMBER(value) { .number = (int64_t)(value) }
 #define TIME(time_ms) { .number = (time_ms) == TQ_NO_TIME ? TQ_H5_MISSING : (time_ms) }
@@ -14,6 +16,11 @@
 #define RESOURCE_CELLS(amounts)                                                                    \
     NUMBER((amounts).of[TQ_MILLICORES]), NUMBER((amounts).of[TQ_MEMORY_MIB]),                      \
         NUMBER((amounts).of[TQ_DISK_MIB]), NUMBER((amounts).of[TQ_MILLIGPUS])
+
+static int64_t stored_limit_ms(int64_t limit_ms)
+{
+    return limit_ms == TQ_UNLIMITED_MS ? INT64_MAX : limit_ms;
+}
 
 const struct tq_h5_layout tq_attempts_layout = {
     "/attempts",
@@ -30,6 +37,11 @@ const struct tq_h5_layout tq_attempts_layout = {
         { "outcome", TQ_H5_TEXT, NULL, "How it ended" },
         { "reason", TQ_H5_TEXT, NULL, "Why it started or was rejected, in words" },
         RESOURCE_COLUMNS("held_", "held on all its nodes"),
+        { "account", TQ_H5_TEXT, NULL, "Its account, after defaults" },
+        { "queue", TQ_H5_TEXT, NULL, "Its queue, after defaults and routes" },
+        { "qos", TQ_H5_TEXT, NULL, "Its QOS, after defaults" },
+        { "limit_ms", TQ_H5_INTEGER, "ms", "The time limit used; 2^63-1 for unlimited" },
+        { "planned_ms", TQ_H5_INTEGER, "ms", "Its predicted time, or else its limit" },
     },
 };
 
@@ -37,6 +49,8 @@ struct tq_h5_row tq_attempt_row(const struct tq_trace *trace, const struct tq_at
                                 char id[TQ_NUMBER_TEXT_SIZE])
 {
     const struct tq_trace_job *job = &trace->jobs.items[attempt->row];
+    struct tq_credentials names = tq_attempt_credentials(trace, attempt);
+    int64_t limit_ms = tq_attempt_limit_ms(job, attempt);
     return (struct tq_h5_row){ {
         TEXT(tq_trace_job_id(trace, job, id)),
         NUMBER(attempt->row),
@@ -50,6 +64,11 @@ struct tq_h5_row tq_attempt_row(const struct tq_trace *trace, const struct tq_at
         TEXT(tq_outcome_name(attempt->outcome)),
         TEXT(tq_reason_text(attempt->reason)),
         RESOURCE_CELLS(attempt->held),
+        TEXT(names.of[TQ_ACCOUNT]),
+        TEXT(names.of[TQ_QUEUE]),
+        TEXT(names.of[TQ_QOS]),
+        NUMBER(stored_limit_ms(limit_ms)),
+        NUMBER(stored_limit_ms(attempt->planned_ms ? attempt->planned_ms : limit_ms)),
     } };
 }
 
@@ -111,8 +130,9 @@ static const struct tq_h5_layout command_layout = {
     { { "word", TQ_H5_TEXT, NULL, "The command line, with fixed names for its output files" } },
 };
 
-static struct tq_h5_row command_row(struct row_maker *maker, size_t row)
+static struct tq_h5_row command_row(void *context, size_t row)
 {
+    struct row_maker *maker = context;
     return (struct tq_h5_row){ { TEXT(maker->origin->command[row]) } };
 }
 
@@ -125,8 +145,9 @@ static const struct tq_h5_layout inputs_layout = {
     },
 };
 
-static struct tq_h5_row input_row(struct row_maker *maker, size_t row)
+static struct tq_h5_row input_row(void *context, size_t row)
 {
+    struct row_maker *maker = context;
     const struct tq_result_input *input = &maker->origin->inputs[row];
     return (struct tq_h5_row){ { TEXT(input->role), TEXT(input->path), TEXT(input->sha256) } };
 }
@@ -140,8 +161,9 @@ static const struct tq_h5_layout nodes_layout = {
     },
 };
 
-static struct tq_h5_row node_row(struct row_maker *maker, size_t row)
+static struct tq_h5_row node_row(void *context, size_t row)
 {
+    struct row_maker *maker = context;
     const struct tq_node_class *classes = maker->origin->config->site.classes;
     if (row == 0)
         maker->node_class = maker->class_first_node = 0;
@@ -164,11 +186,15 @@ static const struct tq_h5_layout requests_layout = {
         { "features", TQ_H5_TEXT, NULL, "The features that its nodes must have" },
         RESOURCE_COLUMNS("", "for each vnode"),
         RESOURCE_COLUMNS("total_", "to share out over the vnodes"),
+        { "prefer", TQ_H5_TEXT, NULL, "The features of the nodes to try first" },
+        { "default_cores", TQ_H5_INTEGER, NULL,
+          "1 if it named no cores, so a queue's default applies" },
     },
 };
 
-static struct tq_h5_row request_row(struct row_maker *maker, size_t row)
+static struct tq_h5_row request_row(void *context, size_t row)
 {
+    struct row_maker *maker = context;
     const struct tq_request *request = &maker->origin->trace->requests.items[row];
     return (struct tq_h5_row){ {
         NUMBER(request->vnodes),
@@ -177,6 +203,8 @@ static struct tq_h5_row request_row(struct row_maker *maker, size_t row)
         TEXT(request->features ? request->features : ""),
         RESOURCE_CELLS(request->each),
         RESOURCE_CELLS(request->total),
+        TEXT(request->prefer ? request->prefer : ""),
+        NUMBER(request->has_default_cores),
     } };
 }
 
@@ -200,20 +228,21 @@ static const struct tq_h5_layout jobs_layout = {
         { "recorded_eligible_ms", TQ_H5_OPTIONAL, "ms", "When it became eligible in the record" },
         { "recorded_start_ms", TQ_H5_OPTIONAL, "ms", "When it started in the record" },
         { "recorded_outcome", TQ_H5_TEXT, NULL, "How it ended in the record" },
+        { "predicted_ms", TQ_H5_OPTIONAL, "ms", "The run time that the trace predicts" },
     },
 };
 
-static struct tq_h5_row job_row(struct row_maker *maker, size_t row)
+static struct tq_h5_row job_row(void *context, size_t row)
 {
+    struct row_maker *maker = context;
     const struct tq_trace *trace = maker->origin->trace;
     const struct tq_trace_job *job = &trace->jobs.items[row];
     const struct tq_trace_details *details = &trace->details.items[job->details];
-    int64_t limit_ms = job->limit_ms == TQ_UNLIMITED_MS ? INT64_MAX : job->limit_ms;
     return (struct tq_h5_row){ {
         TEXT(tq_trace_job_id(trace, job, maker->buffer)),
         NUMBER(job->submit_ms),
         NUMBER(job->runtime_ms),
-        TIME(limit_ms),
+        TIME(stored_limit_ms(job->limit_ms)),
         NUMBER(job->request),
         NUMBER(job->priority),
         TEXT(tq_trace_text(trace, details->name)),
@@ -227,38 +256,19 @@ static struct tq_h5_row job_row(struct row_maker *maker, size_t row)
         TIME(details->eligible_ms),
         TIME(job->recorded_start_ms),
         TEXT(tq_outcome_name(job->recorded_outcome)),
+        NUMBER(details->predicted_ms ? details->predicted_ms : TQ_H5_MISSING),
     } };
-}
-
-static bool write_table(hid_t file, const struct tq_h5_layout *layout, size_t row_count,
-                        struct tq_h5_row (*make_row)(struct row_maker *, size_t),
-                        struct row_maker *maker)
-{
-    struct tq_h5_table *table = tq_h5_table_create(file, layout);
-    bool done = table != NULL;
-    for (size_t i = 0; done && i < row_count; i++) {
-        struct tq_h5_row row = make_row(maker, i);
-        tq_h5_table_fit(table, &row);
-    }
-    for (size_t i = 0; done && i < row_count; i++) {
-        struct tq_h5_row row = make_row(maker, i);
-        done = tq_h5_table_add(table, &row);
-    }
-    done = done && tq_h5_table_finish(table);
-    tq_h5_table_destroy(table);
-    return done;
 }
 
 bool tq_write_origin_tables(hid_t file, const struct tq_result_origin *origin)
 {
     struct row_maker maker = { .origin = origin };
     size_t node_count = tq_site_node_count(&origin->config->site);
-    hid_t workload = tq_h5_create_group(file, "/workload");
-    return workload >= 0 && H5Gclose(workload) >= 0 &&
-           write_table(file, &command_layout, origin->word_count, command_row, &maker) &&
-           write_table(file, &inputs_layout, origin->input_count, input_row, &maker) &&
-           write_table(file, &nodes_layout, node_count, node_row, &maker) &&
-           write_table(file, &requests_layout, origin->trace->requests.count, request_row,
-                       &maker) &&
-           write_table(file, &jobs_layout, origin->trace->jobs.count, job_row, &maker);
+    return tq_h5_add_group(file, "/workload") &&
+           tq_h5_write_table(file, &command_layout, origin->word_count, command_row, &maker) &&
+           tq_h5_write_table(file, &inputs_layout, origin->input_count, input_row, &maker) &&
+           tq_h5_write_table(file, &nodes_layout, node_count, node_row, &maker) &&
+           tq_h5_write_table(file, &requests_layout, origin->trace->requests.count, request_row,
+                             &maker) &&
+           tq_h5_write_table(file, &jobs_layout, origin->trace->jobs.count, job_row, &maker);
 }

@@ -9,6 +9,9 @@
  * workload. False on failure, with the cause in errno. */
 bool tq_write_origin_tables(hid_t file, const struct tq_result_origin *origin);
 
+/* Likewise for /shares. */
+bool tq_write_share_tables(hid_t file, const struct tq_division *division);
+
 extern const struct tq_h5_layout tq_attempts_layout, tq_allocations_layout, tq_series_layout;
 
 /* The row may point into `id`. */

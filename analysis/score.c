@@ -1,48 +1,28 @@
 #include "analysis/score.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/demand.h"
+#include "analysis/metrics.h"
+#include "analysis/ruled.h"
 #include "analysis/text.h"
-
-#define NEVER_STARTED (-1)
-
-/* Running sums over a set of jobs. */
-struct tally {
-    size_t outcomes[TQ_OUTCOME_COUNT];
-    size_t recorded; /* started here and in the record */
-    double slowdown, area, area_response;
-};
+#include "sim/speeds.h"
 
 struct tq_score {
     struct tq_summary summary;
+    struct tq_score_options options;
     struct tq_resources *amounts; /* by request */
-    int64_t *wait_ms;             /* by row; or NEVER_STARTED */
-    int64_t *scratch;             /* as long */
-    struct tally all;
-    struct tally *of_group[TQ_GROUPING_COUNT];
-    bool has_groups;
+    struct tq_speeds speeds;
+    struct tq_scored scored;
+    struct tq_sums all;
+    /* Only where there are groups, which a route can settle as late as a job's attempt: */
+    TQ_ARRAY(struct tq_job_terms) terms;
+    struct tq_ruled ruled;        /* where there are rules too */
+    struct tq_division *division; /* only if it will be shown */
     int64_t from_ms, last_end_ms; /* the period over which use is measured */
     double held_ms[TQ_RESOURCE_COUNT];
-    double area_cut;
+    double recorded_area, area_cut;
 };
-
-/* One job's terms of the sums. */
-struct terms {
-    enum tq_outcome outcome;
-    bool recorded;
-    double slowdown, area, area_response;
-};
-
-static void tally_add(struct tally *tally, const struct terms *terms)
-{
-    tally->outcomes[terms->outcome]++;
-    tally->recorded += terms->recorded;
-    tally->slowdown += terms->slowdown;
-    tally->area += terms->area;
-    tally->area_response += terms->area_response;
-}
 
 static void count_use(struct tq_score *score, const struct tq_attempt *attempt)
 {
@@ -52,47 +32,93 @@ static void count_use(struct tq_score *score, const struct tq_attempt *attempt)
     score->last_end_ms = tq_max(score->last_end_ms, attempt->end_ms);
 }
 
-static void score_start(struct tq_score *score, const struct tq_attempt *attempt,
-                        struct terms *terms)
+/* A queue's default may have replaced the trace's. */
+static int64_t millicores_asked(const struct tq_score *score, const struct tq_trace_job *job,
+                                const struct tq_attempt *attempt)
 {
-    const struct tq_trace_job *job = &score->summary.trace->jobs.items[attempt->row];
+    if (!attempt->credentials)
+        return score->amounts[job->request].of[TQ_MILLICORES];
+    int64_t millicores = 0;
+    for (size_t i = 0; i < attempt->run_count; i++)
+        millicores += attempt->runs[i].vnodes * attempt->runs[i].vnode_millicores;
+    return millicores;
+}
+
+/* The part of its work that a job had left, whatever the speed of its nodes. */
+static double part_cut(const struct tq_score *score, const struct tq_trace_job *job,
+                       const struct tq_attempt *attempt)
+{
+    int64_t needed_ms =
+        score->speeds.by_node
+            ? tq_speeds_runtime_ms(&score->speeds, job, attempt->runs, attempt->run_count)
+            : job->runtime_ms;
+    return (double)(needed_ms - (attempt->end_ms - attempt->start_ms)) / (double)needed_ms;
+}
+
+static void score_prediction(struct tq_summary *summary, const struct tq_attempt *attempt)
+{
+    int64_t predicted_ms = tq_attempt_predicted_ms(summary->config, attempt);
+    if (predicted_ms == TQ_NO_TIME)
+        return;
+    double error_ms = (double)(predicted_ms - (attempt->end_ms - attempt->start_ms));
+    summary->predictions.jobs++;
+    summary->predictions.outlived += error_ms < 0;
+    summary->predictions.error_ms += error_ms;
+    summary->predictions.absolute_error_ms += fabs(error_ms);
+}
+
+static void score_start(struct tq_score *score, const struct tq_trace_job *job,
+                        const struct tq_attempt *attempt, struct tq_job_terms *terms)
+{
     int64_t wait_ms = attempt->start_ms - job->submit_ms;
     int64_t run_ms = attempt->end_ms - attempt->start_ms;
     int64_t bound_ms = tq_max(run_ms, TQ_SLOWDOWN_TAU_MS);
-    double millicores = (double)score->amounts[job->request].of[TQ_MILLICORES];
+    double millicores = (double)millicores_asked(score, job, attempt);
+    double recorded_area = millicores * (double)job->runtime_ms;
     terms->recorded = job->recorded_start_ms != TQ_NO_TIME;
     terms->slowdown = (double)tq_max(wait_ms + run_ms, bound_ms) / (double)bound_ms;
     terms->area = millicores * (double)run_ms;
     terms->area_response = terms->area * (double)(wait_ms + run_ms);
-    score->area_cut += millicores * (double)(job->runtime_ms - run_ms);
+    score->recorded_area += recorded_area;
+    if (attempt->outcome == TQ_OUTCOME_TIMEOUT)
+        score->area_cut += recorded_area * part_cut(score, job, attempt);
     score->summary.waited += wait_ms > 0;
-    score->wait_ms[attempt->row] = wait_ms;
+    score->scored.wait_ms[attempt->row] = wait_ms;
+    if (attempt->credentials)
+        score_prediction(&score->summary, attempt);
+}
+
+static void score_job(struct tq_score *score, const struct tq_attempt *attempt)
+{
+    struct tq_summary *summary = &score->summary;
+    const struct tq_trace_job *job = &summary->trace->jobs.items[attempt->row];
+    struct tq_job_terms terms = { .row = (uint32_t)attempt->row,
+                                  .outcome = (uint8_t)attempt->outcome };
+    if (attempt->start_ms != TQ_NO_TIME)
+        score_start(score, job, attempt, &terms);
+    else
+        score->scored.wait_ms[attempt->row] = TQ_NEVER_STARTED;
+    if (attempt->outcome == TQ_OUTCOME_REJECTED)
+        summary->rejections[attempt->reason]++;
+    summary->missing_limits += tq_attempt_lacks_limit(job, attempt);
+    tq_sums_add(&score->all, &terms);
+    if (score->terms.count < score->terms.room)
+        score->terms.items[score->terms.count++] = terms;
 }
 
 static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq_error *err)
 {
-    (void)err;
     struct tq_score *score = self;
     struct tq_summary *summary = &score->summary;
-    bool started = attempt->start_ms != TQ_NO_TIME;
-    if (started)
+    if (attempt->row >= summary->warmup_jobs)
+        score_job(score, attempt);
+    if (attempt->start_ms != TQ_NO_TIME) {
         count_use(score, attempt);
-    if (attempt->row < summary->warmup_jobs)
-        return 0;
-
-    struct terms terms = { .outcome = attempt->outcome };
-    if (started)
-        score_start(score, attempt, &terms);
-    else
-        score->wait_ms[attempt->row] = NEVER_STARTED;
-    if (attempt->outcome == TQ_OUTCOME_REJECTED)
-        summary->rejections[attempt->reason]++;
-    summary->missing_limits += summary->trace->jobs.items[attempt->row].limit_ms == TQ_NO_TIME;
-    tally_add(&score->all, &terms);
-    for (enum tq_grouping by = 0; score->has_groups && by < TQ_GROUPING_COUNT; by++)
-        if (summary->by[by].groups)
-            tally_add(&score->of_group[by][summary->by[by].groups->of_row[attempt->row]], &terms);
-    return 0;
+        summary->horizon_ms = tq_max(summary->horizon_ms, attempt->start_ms + attempt->limit_ms);
+        if (score->division && !tq_division_see(score->division, attempt))
+            return tq_out_of_memory(err);
+    }
+    return score->ruled.trace ? tq_ruled_add_job(&score->ruled, attempt, err) : 0;
 }
 
 static int instant_ended(void *self, const struct tq_sample *sample, struct tq_error *err)
@@ -108,73 +134,26 @@ struct tq_observer tq_score_observer(struct tq_score *score)
     return (struct tq_observer){ score, attempt_ended, instant_ended };
 }
 
-/* Rows `list[first]` to `list[first + count - 1]`; or, with no list, those rows themselves. */
-struct rows {
-    const uint32_t *list;
-    size_t first, count;
-};
-
-enum wait_source {
-    SIMULATED,
-    SIMULATED_IF_RECORDED,
-    RECORDED
-};
-
-static struct tq_distribution waits_of(struct tq_score *score, struct rows rows,
-                                       enum wait_source source)
-{
-    size_t count = 0;
-    for (size_t i = rows.first; i < rows.first + rows.count; i++) {
-        size_t row = rows.list ? rows.list[i] : i;
-        const struct tq_trace_job *job = &score->summary.trace->jobs.items[row];
-        if (score->wait_ms[row] == NEVER_STARTED ||
-            (source != SIMULATED && job->recorded_start_ms == TQ_NO_TIME))
-            continue;
-        score->scratch[count++] =
-            source == RECORDED ? job->recorded_start_ms - job->submit_ms : score->wait_ms[row];
-    }
-    return tq_distribution_of(score->scratch, count);
-}
-
-static struct tq_metrics metrics_of(struct tq_score *score, const struct tally *tally,
-                                    struct rows rows)
-{
-    struct tq_metrics metrics = { .jobs = rows.count, .wait = waits_of(score, rows, SIMULATED) };
-    memcpy(metrics.outcomes, tally->outcomes, sizeof metrics.outcomes);
-    metrics.bounded_slowdown = tq_ratio(tally->slowdown, (double)metrics.wait.count);
-    metrics.area_response_ms = tq_ratio(tally->area_response, tally->area);
-    metrics.core_ms = tally->area / TQ_MILLI;
-    if (tally->recorded == 0)
-        rows.count = 0;
-    metrics.recorded_wait = waits_of(score, rows, RECORDED);
-    metrics.paired_wait = tally->recorded == metrics.wait.count
-                              ? metrics.wait
-                              : waits_of(score, rows, SIMULATED_IF_RECORDED);
-    return metrics;
-}
-
-/* Lists the rows group after group, by a counting sort, and measures each group. */
 static int finish_breakdown(struct tq_score *score, enum tq_grouping by, struct tq_error *err)
 {
-    const struct tq_summary *summary = &score->summary;
-    const struct tq_groups *groups = summary->by[by].groups;
-    uint32_t *list = calloc(summary->trace->jobs.count + 1, sizeof *list);
-    size_t *next = calloc(groups->list.count + 1, sizeof *next);
-    int status = list && next ? 0 : tq_out_of_memory(err);
-    if (status == 0) {
-        for (size_t i = 0; i < groups->list.count; i++)
-            next[i + 1] = next[i] + groups->list.items[i].jobs;
-        for (size_t row = summary->warmup_jobs; row < summary->trace->jobs.count; row++)
-            list[next[groups->of_row[row]]++] = (uint32_t)row;
-        for (size_t i = 0; i < groups->list.count; i++) {
-            size_t jobs = groups->list.items[i].jobs;
-            summary->by[by].metrics[i] = metrics_of(score, &score->of_group[by][i],
-                                                    (struct rows){ list, next[i] - jobs, jobs });
-        }
-    }
-    free(list);
-    free(next);
-    return status;
+    struct tq_summary *summary = &score->summary;
+    struct tq_breakdown *breakdown = &summary->by[by];
+    breakdown->groups = tq_groups_create(score->ruled.trace ? score->ruled.trace : summary->trace,
+                                         &summary->config->site, by, summary->warmup_jobs, err);
+    if (!breakdown->groups)
+        return -1;
+    breakdown->metrics = tq_metrics_by_group(&score->scored, score->terms.items, breakdown->groups);
+    return breakdown->metrics ? 0 : tq_out_of_memory(err);
+}
+
+static int finish_fairness(struct tq_score *score, struct tq_error *err)
+{
+    const struct tq_scored *scored = &score->scored;
+    score->summary.division = score->division;
+    bool is_done = tq_user_waits_of(scored->trace, scored->wait_ms, scored->first_row,
+                                    scored->scratch, &score->summary.user_waits) &&
+                   (!score->division || tq_division_finish(score->division));
+    return is_done ? 0 : tq_out_of_memory(err);
 }
 
 static int finish_resources(struct tq_score *score, struct tq_error *err)
@@ -198,14 +177,13 @@ static int finish_resources(struct tq_score *score, struct tq_error *err)
 const struct tq_summary *tq_score_finish(struct tq_score *score, struct tq_error *err)
 {
     struct tq_summary *summary = &score->summary;
-    struct rows scored = { NULL, summary->warmup_jobs,
-                           summary->trace->jobs.count - summary->warmup_jobs };
-    summary->all = metrics_of(score, &score->all, scored);
-    summary->work_cut = tq_ratio(score->area_cut, score->all.area + score->area_cut);
+    summary->all = tq_metrics_of_all(&score->scored, &score->all);
+    summary->work_cut = tq_ratio(score->area_cut, score->recorded_area);
+    summary->horizon_ms = tq_max(summary->horizon_ms, score->last_end_ms);
     for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
-        if (summary->by[by].groups && finish_breakdown(score, by, err) < 0)
+        if (score->options.by[by] && finish_breakdown(score, by, err) < 0)
             return NULL;
-    return finish_resources(score, err) < 0 ? NULL : summary;
+    return finish_fairness(score, err) < 0 || finish_resources(score, err) < 0 ? NULL : summary;
 }
 
 static int choose_period(struct tq_score *score, struct tq_error *err)
@@ -226,35 +204,46 @@ static int choose_period(struct tq_score *score, struct tq_error *err)
     return 0;
 }
 
-static int start_breakdown(struct tq_score *score, enum tq_grouping by, struct tq_error *err)
+/* Each is false without memory. */
+
+static bool start_groups(struct tq_score *score)
 {
-    struct tq_summary *summary = &score->summary;
-    struct tq_breakdown *breakdown = &summary->by[by];
-    breakdown->groups =
-        tq_groups_create(summary->trace, &summary->config->site, by, summary->warmup_jobs, err);
-    if (!breakdown->groups)
-        return -1;
-    breakdown->metrics = calloc(breakdown->groups->list.count + 1, sizeof *breakdown->metrics);
-    score->of_group[by] = calloc(breakdown->groups->list.count + 1, sizeof(struct tally));
-    score->has_groups = true;
-    return breakdown->metrics && score->of_group[by] ? 0 : tq_out_of_memory(err);
+    const struct tq_summary *summary = &score->summary;
+    bool has_groups = false;
+    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
+        has_groups |= score->options.by[by];
+    const struct tq_rules *rules = summary->config->policy.rules;
+    return !has_groups || (TQ_RESERVE(score->terms, summary->trace->jobs.count) &&
+                           (!rules || tq_ruled_init(&score->ruled, summary->trace, rules)));
 }
 
-static int start_score(struct tq_score *score, const struct tq_score_options *options,
-                       struct tq_error *err)
+static bool start_division(struct tq_score *score)
+{
+    const struct tq_score_options *options = &score->options;
+    const struct tq_rules *rules = &score->summary.config->rules;
+    if (!options->wants_shares && !options->by[TQ_BY_USER] && !options->by[TQ_BY_ACCOUNT] &&
+        !tq_rules_divide_usage(rules))
+        return true;
+    score->division = tq_division_create(score->summary.trace, rules, score->from_ms);
+    return score->division;
+}
+
+static int start_score(struct tq_score *score, struct tq_error *err)
 {
     const struct tq_trace *trace = score->summary.trace;
     if (choose_period(score, err) < 0)
         return -1;
     score->amounts = tq_request_amounts(trace);
-    score->wait_ms = calloc(trace->jobs.count + 1, sizeof *score->wait_ms);
-    score->scratch = calloc(trace->jobs.count + 1, sizeof *score->scratch);
-    if (!score->amounts || !score->wait_ms || !score->scratch)
-        return tq_out_of_memory(err);
-    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
-        if (options->by[by] && start_breakdown(score, by, err) < 0)
-            return -1;
-    return 0;
+    score->scored = (struct tq_scored){
+        .trace = trace,
+        .first_row = score->summary.warmup_jobs,
+        .wait_ms = calloc(trace->jobs.count + 1, sizeof(int64_t)),
+        .scratch = calloc(trace->jobs.count + 1, sizeof(int64_t)),
+    };
+    bool is_ready = score->amounts && score->scored.wait_ms && score->scored.scratch &&
+                    tq_speeds_init(&score->speeds, &score->summary.config->site, trace) &&
+                    start_groups(score) && start_division(score);
+    return is_ready ? 0 : tq_out_of_memory(err);
 }
 
 struct tq_score *tq_score_create(const struct tq_trace *trace, const struct tq_config *config,
@@ -267,7 +256,8 @@ struct tq_score *tq_score_create(const struct tq_trace *trace, const struct tq_c
     }
     score->summary =
         (struct tq_summary){ .trace = trace, .config = config, .warmup_ms = options->warmup_ms };
-    if (start_score(score, options, err) < 0) {
+    score->options = *options;
+    if (start_score(score, err) < 0) {
         tq_score_destroy(score);
         return NULL;
     }
@@ -281,10 +271,13 @@ void tq_score_destroy(struct tq_score *score)
     for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++) {
         tq_groups_destroy(score->summary.by[by].groups);
         free(score->summary.by[by].metrics);
-        free(score->of_group[by]);
     }
     free(score->amounts);
-    free(score->wait_ms);
-    free(score->scratch);
+    tq_speeds_free(&score->speeds);
+    free(score->scored.wait_ms);
+    free(score->scored.scratch);
+    free(score->terms.items);
+    tq_ruled_free(&score->ruled);
+    tq_division_destroy(score->division);
     free(score);
 }

@@ -1,4 +1,5 @@
-/* The observer that scores a replay. It needs 16 bytes a job, and 4 more for each grouping. */
+/* The observer that scores a replay. It needs 16 bytes a job. Groups take 32 more, 4 for each
+ * grouping, and under rules a second copy of the jobs; shares take 32. */
 #ifndef TQ_ANALYSIS_SCORE_H
 #define TQ_ANALYSIS_SCORE_H
 
@@ -7,6 +8,7 @@
 struct tq_score_options {
     int64_t warmup_ms; /* jobs submitted less than this after the first are not scored */
     bool by[TQ_GROUPING_COUNT];
+    bool wants_shares; /* even where the text would show none */
 };
 
 struct tq_score;

@@ -7,7 +7,10 @@
 
 #include "analysis/backlog.h"
 #include "analysis/distribution.h"
+#include "analysis/division.h"
 #include "analysis/groups.h"
+#include "analysis/json.h"
+#include "analysis/user_waits.h"
 #include "sim/sim.h"
 
 /* Bounded slowdown counts no job as shorter than this. */
@@ -31,12 +34,17 @@ struct tq_breakdown {
     struct tq_metrics *metrics; /* one for each group */
 };
 
+/* Of the jobs that started with a finite prediction. An error is that less the run time. */
+struct tq_predictions {
+    size_t jobs, outlived;
+    double error_ms, absolute_error_ms; /* sums */
+};
+
 struct tq_summary {
     const struct tq_trace *trace;
     const struct tq_config *config;
     int64_t warmup_ms;
-    size_t
-        warmup_jobs; /* the first rows: simulated, and in no figure but `use` and `makespan_ms` */
+    size_t warmup_jobs; /* the first rows: in no figure but `use`, `makespan_ms` and `division` */
 
     struct tq_metrics all;
     struct tq_breakdown by[TQ_GROUPING_COUNT];
@@ -49,12 +57,20 @@ struct tq_summary {
     double work_cut; /* the share of the recorded core time that limits cut off */
     double recorded_peak[TQ_RESOURCE_COUNT]; /* of the whole trace, for what the site has */
     struct tq_backlog backlog;
+
+    struct tq_user_waits user_waits;
+    const struct tq_division *division; /* NULL if nothing asked for it */
+    struct tq_predictions predictions;
+    int64_t horizon_ms; /* the latest that any job ran to, or could have by its limit */
 };
 
 /* The writers leave a failed write in the stream's error flag, for whoever closes it. */
 
 /* Lines of at most 80 columns. `trace_name` is what the user calls the trace. */
 void tq_summary_write_text(const struct tq_summary *summary, const char *trace_name, FILE *out);
+
+/* The object that tq_summary_write_json writes. NULL without memory. */
+json_t *tq_summary_json(const struct tq_summary *summary);
 
 /* Returns 0, or -1 with `err` filled. */
 int tq_summary_write_json(const struct tq_summary *summary, FILE *out, struct tq_error *err);

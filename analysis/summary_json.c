@@ -1,8 +1,24 @@
 #include "analysis/summary.h"
 
 #include "analysis/context.h"
+#include "analysis/fairness.h"
 #include "analysis/warnings.h"
 #include "core/version.h"
+
+static json_t *json_rules(const struct tq_rules *rules)
+{
+    const struct tq_order *order = rules->priority.order ? rules->priority.order : &tq_rank;
+    const struct tq_fairshare *algorithm = rules->fairshare.algorithm;
+    const struct tq_predictor *predictor = rules->prediction.predictor;
+    json_t *object = json_pack("{ss ss? ss ss}", "priority", order->name, "fairshare",
+                               algorithm ? algorithm->name : NULL, "predictor",
+                               predictor ? predictor->name : "limit", "backfill_order",
+                               tq_show_backfill_order(rules->backfill_order));
+    object = tq_json_set(object, "backfill_depth",
+                         rules->backfill_depth ? json_integer(rules->backfill_depth) : json_null());
+    object = tq_json_set(object, "limits", tq_json_count(rules->limit_count));
+    return tq_json_set(object, "reservations", tq_json_count(rules->reservation_count));
+}
 
 static json_t *json_policy(const struct tq_config *config)
 {
@@ -13,9 +29,10 @@ static json_t *json_policy(const struct tq_config *config)
         object = tq_json_set(object, policy->backfill->keys[i].name,
                              setting ? json_integer(setting) : json_null());
     }
-    return tq_json_merge(object, json_pack("{ss ss ss}", "placement", policy->placement->name,
-                                           "overrun", tq_overrun_name(policy->overrun), "passes",
-                                           tq_passes_name(config->passes)));
+    object = tq_json_merge(object, json_pack("{ss ss ss}", "placement", policy->placement->name,
+                                             "overrun", tq_overrun_name(policy->overrun), "passes",
+                                             tq_passes_name(config->passes)));
+    return tq_json_merge(object, json_rules(&config->rules));
 }
 
 static json_t *json_recorded(const struct tq_metrics *metrics)
@@ -50,12 +67,28 @@ static json_t *json_rejections(const struct tq_summary *summary)
     return array;
 }
 
-static json_t *json_groups(const struct tq_breakdown *breakdown)
+static json_t *json_predictions(const struct tq_predictions *predictions)
 {
+    if (predictions->jobs == 0)
+        return json_null();
+    double jobs = (double)predictions->jobs;
+    return json_pack("{so so so so}", "jobs", tq_json_count(predictions->jobs), "outlived_share",
+                     tq_json_number((double)predictions->outlived / jobs), "mean_error_s",
+                     tq_json_seconds(predictions->error_ms / jobs), "mean_absolute_error_s",
+                     tq_json_seconds(predictions->absolute_error_ms / jobs));
+}
+
+static json_t *json_groups(const struct tq_summary *summary, enum tq_grouping by)
+{
+    const struct tq_breakdown *breakdown = &summary->by[by];
     json_t *array = json_array();
     for (size_t i = 0; array && i < breakdown->groups->list.count; i++) {
-        json_t *group = json_pack("{ss}", "name", breakdown->groups->list.items[i].name);
-        array = tq_json_append(array, add_metrics(group, &breakdown->metrics[i]));
+        const char *name = breakdown->groups->list.items[i].name;
+        json_t *group = add_metrics(json_pack("{ss}", "name", name), &breakdown->metrics[i]);
+        struct tq_portion parts;
+        if (tq_group_parts(summary, by, name, &parts))
+            group = tq_json_add_parts(group, parts);
+        array = tq_json_append(array, group);
     }
     return array;
 }
@@ -65,7 +98,7 @@ static json_t *json_breakdowns(const struct tq_summary *summary)
     json_t *object = json_object();
     for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
         if (summary->by[by].groups)
-            object = tq_json_set(object, tq_grouping_names[by], json_groups(&summary->by[by]));
+            object = tq_json_set(object, tq_grouping_names[by], json_groups(summary, by));
     return object;
 }
 
@@ -79,7 +112,7 @@ static json_t *json_warnings(const struct tq_summary *summary)
     return array;
 }
 
-int tq_summary_write_json(const struct tq_summary *summary, FILE *out, struct tq_error *err)
+json_t *tq_summary_json(const struct tq_summary *summary)
 {
     double missing_share = tq_ratio((double)summary->missing_limits, (double)summary->all.jobs);
     json_t *root = json_pack("{ss}", "twinq_version", TQ_VERSION);
@@ -96,7 +129,13 @@ int tq_summary_write_json(const struct tq_summary *summary, FILE *out, struct tq
     root = tq_json_set(root, "missing_limit_share", tq_json_number(missing_share));
     root = tq_json_set(root, "work_cut_share", tq_json_number(summary->work_cut));
     root = tq_json_set(root, "recorded_peak", tq_json_amounts(summary->recorded_peak));
+    root = tq_json_set(root, "predictions", json_predictions(&summary->predictions));
+    root = tq_json_set(root, "fairness", tq_json_fairness(summary));
     root = tq_json_set(root, "by", json_breakdowns(summary));
-    root = tq_json_set(root, "warnings", json_warnings(summary));
-    return tq_json_write(root, out, err);
+    return tq_json_set(root, "warnings", json_warnings(summary));
+}
+
+int tq_summary_write_json(const struct tq_summary *summary, FILE *out, struct tq_error *err)
+{
+    return tq_json_write(tq_summary_json(summary), out, err);
 }

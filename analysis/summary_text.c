@@ -3,9 +3,33 @@
 #include <inttypes.h>
 
 #include "analysis/context.h"
+#include "analysis/fairness.h"
 #include "analysis/warnings.h"
 
 #define MOST_GROUPS_SHOWN 12
+
+static void add_count(struct tq_paragraph *paragraph, size_t count, const char *noun)
+{
+    if (count > 0)
+        tq_paragraph_item(paragraph, "%s %s%s", tq_show_count(count).text, noun, tq_plural(count));
+}
+
+static void add_rules(struct tq_paragraph *paragraph, const struct tq_rules *rules)
+{
+    if (rules->backfill_order != TQ_BACKFILL_BY_PRIORITY)
+        tq_paragraph_item(paragraph, "backfill_order %s",
+                          tq_show_backfill_order(rules->backfill_order));
+    if (rules->backfill_depth > 0)
+        tq_paragraph_item(paragraph, "backfill_depth %" PRId64, rules->backfill_depth);
+    if (rules->priority.order && rules->priority.order != &tq_rank)
+        tq_paragraph_item(paragraph, "%s priority", rules->priority.order->name);
+    if (rules->fairshare.algorithm)
+        tq_paragraph_item(paragraph, "%s fairshare", rules->fairshare.algorithm->name);
+    if (rules->prediction.predictor)
+        tq_paragraph_item(paragraph, "%s predictor", rules->prediction.predictor->name);
+    add_count(paragraph, rules->limit_count, "limit");
+    add_count(paragraph, rules->reservation_count, "reservation");
+}
 
 static void write_setting(const struct tq_config *config, FILE *out)
 {
@@ -20,6 +44,7 @@ static void write_setting(const struct tq_config *config, FILE *out)
         if (policy->backfill_settings[i] != 0)
             tq_paragraph_item(&paragraph, "%s %" PRId64, policy->backfill->keys[i].name,
                               policy->backfill_settings[i]);
+    add_rules(&paragraph, &config->rules);
     if (tq_site_node_count(&config->site) > 1)
         tq_paragraph_item(&paragraph, "%s placement", policy->placement->name);
     if (policy->overrun == TQ_OVERRUN_ALLOW)
@@ -78,6 +103,15 @@ static void write_waits(const struct tq_summary *summary, FILE *out)
         &all->recorded_wait, TQ_SECOND_MS);
 }
 
+static void write_predictions(const struct tq_predictions *predictions, FILE *out)
+{
+    double jobs = (double)predictions->jobs;
+    if (jobs > 0)
+        tq_write_paragraph(out, "Predictor", "outlived by %s of jobs, and off by %s on average",
+                           tq_show_share((double)predictions->outlived / jobs).text,
+                           tq_show_duration(predictions->absolute_error_ms / jobs).text);
+}
+
 static void write_figures(const struct tq_summary *summary, FILE *out)
 {
     tq_write_paragraph(out, "Slowdown", "%.2f (mean bounded slowdown, tau = %s s)",
@@ -93,29 +127,55 @@ static void write_figures(const struct tq_summary *summary, FILE *out)
     }
 }
 
-static void write_breakdown(const struct tq_breakdown *breakdown, enum tq_grouping by, FILE *out)
+static struct tq_fitted_row group_row(const struct tq_summary *summary, enum tq_grouping by,
+                                      size_t index)
 {
-    char label[32];
-    snprintf(label, sizeof label, "By %s%s", tq_grouping_names[by],
+    const char *name = summary->by[by].groups->list.items[index].name;
+    const struct tq_metrics *metrics = &summary->by[by].metrics[index];
+    struct tq_portion parts = { NAN, NAN };
+    tq_group_parts(summary, by, name, &parts);
+    struct tq_fitted_row row = {
+        .cells = { tq_show_count(metrics->jobs), tq_show_number(metrics->core_ms / TQ_HOUR_MS),
+                   tq_show_seconds(metrics->wait.mean), tq_show_seconds(metrics->wait.p95),
+                   tq_show_number(metrics->bounded_slowdown), tq_show_share(parts.received),
+                   tq_show_share(parts.due) },
+    };
+    snprintf(row.label, sizeof row.label, "  %s", tq_show_name(name).text);
+    return row;
+}
+
+static void write_without_shares(FILE *out, struct tq_fitted_row row)
+{
+    const struct tq_figure *cells = row.cells;
+    tq_write_row(out, row.label,
+                 (const char *const[]){ cells[0].text, cells[1].text, cells[2].text, cells[3].text,
+                                        cells[4].text });
+}
+
+static void write_breakdown(const struct tq_summary *summary, enum tq_grouping by, FILE *out)
+{
+    struct tq_fitted_row rows[1 + MOST_GROUPS_SHOWN] = { {
+        .cells = { { "jobs" },
+                   { "core-hours" },
+                   { "wait (s)" },
+                   { "p95 (s)" },
+                   { "slowdown" },
+                   { "received" },
+                   { "due" } },
+    } };
+    snprintf(rows[0].label, sizeof rows[0].label, "By %s%s", tq_grouping_names[by],
              by == TQ_BY_SIZE ? " (cores)" : "");
-    fputc('\n', out);
-    tq_write_row(out, label,
-                 (const char *const[]){ "jobs", "core-hours", "wait (s)", "p95 (s)", "slowdown" });
-    size_t count = breakdown->groups->list.count;
+    size_t count = summary->by[by].groups->list.count;
     size_t shown = by == TQ_BY_SIZE || count <= MOST_GROUPS_SHOWN ? count : MOST_GROUPS_SHOWN;
-    for (size_t i = 0; i < shown; i++) {
-        const char *name = breakdown->groups->list.items[i].name;
-        const struct tq_metrics *metrics = &breakdown->metrics[i];
-        char indented[128];
-        snprintf(indented, sizeof indented, "  %s", *name ? name : "(none)");
-        tq_write_row(out, indented,
-                     (const char *const[]){
-                         tq_show_count(metrics->jobs).text,
-                         tq_show_number(metrics->core_ms / TQ_HOUR_MS).text,
-                         tq_show_seconds(metrics->wait.mean).text,
-                         tq_show_seconds(metrics->wait.p95).text,
-                         tq_show_number(metrics->bounded_slowdown).text,
-                     });
+    fputc('\n', out);
+    if (by == TQ_BY_USER || by == TQ_BY_ACCOUNT) {
+        for (size_t i = 0; i < shown; i++)
+            rows[1 + i] = group_row(summary, by, i);
+        tq_write_fitted_table(out, rows, 1 + shown);
+    } else {
+        write_without_shares(out, rows[0]);
+        for (size_t i = 0; i < shown; i++)
+            write_without_shares(out, group_row(summary, by, i));
     }
     if (shown < count)
         fprintf(out, "  and %s more with fewer jobs; --json has them all\n",
@@ -132,10 +192,12 @@ void tq_summary_write_text(const struct tq_summary *summary, const char *trace_n
         write_waits(summary, out);
         fputc('\n', out);
         write_figures(summary, out);
+        write_predictions(&summary->predictions, out);
+        tq_write_fairness(summary, out);
     }
     for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
         if (summary->by[by].groups)
-            write_breakdown(&summary->by[by], by, out);
+            write_breakdown(summary, by, out);
     struct tq_warning warning;
     for (size_t cursor = 0, count = 0; tq_next_warning(summary, &cursor, &warning); count++) {
         if (count == 0)

@@ -61,9 +61,8 @@ static void survey_times(struct tq_survey *survey, int64_t *scratch)
     }
 }
 
-static int survey_resource(struct tq_survey *survey, enum tq_resource resource,
-                           const struct tq_resources *amounts, int64_t *scratch,
-                           struct tq_error *err)
+static void survey_resource(struct tq_survey *survey, enum tq_resource resource,
+                            const struct tq_resources *amounts, int64_t *scratch)
 {
     const struct tq_trace *trace = survey->trace;
     size_t count = 0;
@@ -78,7 +77,6 @@ static int survey_resource(struct tq_survey *survey, enum tq_resource resource,
         tq_ratio(survey->work[resource], survey->last_submit_ms - survey->first_submit_ms);
     survey->load[resource] = tq_ratio(survey->mean_demand[resource],
                                       (double)tq_site_capacity(survey->site).of[resource]);
-    return tq_recorded_peak(trace, amounts, resource, &survey->recorded_peak[resource], err);
 }
 
 static int survey_groups(struct tq_survey *survey, enum tq_grouping by,
@@ -100,35 +98,85 @@ static int survey_groups(struct tq_survey *survey, enum tq_grouping by,
     return 0;
 }
 
-static int fill_survey(struct tq_survey *survey, const struct tq_resources *amounts,
-                       int64_t *scratch, struct tq_error *err)
+/* The record is of what the trace says, whatever the defaults. */
+static int survey_record(struct tq_survey *survey, struct tq_error *err)
 {
-    survey_times(survey, scratch);
-    for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++)
-        if (survey_resource(survey, resource, amounts, scratch, err) < 0)
-            return -1;
-    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
-        if (survey_groups(survey, by, amounts, err) < 0)
-            return -1;
+    struct tq_resources *amounts = tq_request_amounts(survey->source);
+    int status = amounts ? 0 : tq_out_of_memory(err);
+    for (enum tq_resource resource = 0; status == 0 && resource < TQ_RESOURCE_COUNT; resource++)
+        status = tq_recorded_peak(survey->source, amounts, resource,
+                                  &survey->recorded_peak[resource], err);
+    free(amounts);
+    return status;
+}
+
+static int fill_survey(struct tq_survey *survey, struct tq_error *err)
+{
+    struct tq_resources *amounts = tq_request_amounts(survey->trace);
+    int64_t *scratch = calloc(survey->trace->jobs.count + 1, sizeof *scratch);
+    int status = amounts && scratch ? survey_record(survey, err) : tq_out_of_memory(err);
+    if (status == 0)
+        survey_times(survey, scratch);
+    for (enum tq_resource resource = 0; status == 0 && resource < TQ_RESOURCE_COUNT; resource++)
+        survey_resource(survey, resource, amounts, scratch);
+    for (enum tq_grouping by = 0; status == 0 && by < TQ_GROUPING_COUNT; by++)
+        status = survey_groups(survey, by, amounts, err);
+    free(scratch);
+    free(amounts);
+    return status;
+}
+
+static int apply_defaults(struct tq_survey *survey, const struct tq_config *config,
+                          struct tq_error *err)
+{
+    const struct tq_trace *source = survey->source;
+    if (!tq_ruled_init(&survey->ruled, source, &config->rules))
+        return tq_out_of_memory(err);
+    if (tq_ruled_add_all(&survey->ruled, config, err) < 0)
+        return -1;
+    const struct tq_trace *trace = survey->trace = survey->ruled.trace;
+    for (size_t row = 0; row < trace->jobs.count; row++) {
+        const struct tq_trace_job *given = &source->jobs.items[row], *job = &trace->jobs.items[row];
+        const struct tq_request *before = &source->requests.items[given->request];
+        const struct tq_request *after = &trace->requests.items[job->request];
+        survey->default_limits += job->limit_ms != given->limit_ms;
+        survey->default_cores += after->each.of[TQ_MILLICORES] != before->each.of[TQ_MILLICORES];
+        survey->default_memory +=
+            tq_request_amount(after, TQ_MEMORY_MIB) != tq_request_amount(before, TQ_MEMORY_MIB);
+    }
     return 0;
+}
+
+/* `config` is NULL where no defaults apply. */
+static struct tq_survey *create(const struct tq_trace *trace, const struct tq_site *site,
+                                const struct tq_config *config, struct tq_error *err)
+{
+    struct tq_survey *survey = malloc(sizeof *survey);
+    if (!survey) {
+        (void)tq_out_of_memory(err);
+        return NULL;
+    }
+    *survey = (struct tq_survey){ .trace = trace, .site = site, .source = trace };
+    if ((!config || apply_defaults(survey, config, err) == 0) && fill_survey(survey, err) == 0)
+        return survey;
+    tq_survey_destroy(survey);
+    return NULL;
 }
 
 struct tq_survey *tq_survey_create(const struct tq_trace *trace, const struct tq_site *site,
                                    struct tq_error *err)
 {
-    struct tq_survey *survey = malloc(sizeof *survey);
-    struct tq_resources *amounts = tq_request_amounts(trace);
-    int64_t *scratch = calloc(trace->jobs.count + 1, sizeof *scratch);
-    if (survey)
-        *survey = (struct tq_survey){ .trace = trace, .site = site };
-    int status = survey && amounts && scratch ? fill_survey(survey, amounts, scratch, err)
-                                              : tq_out_of_memory(err);
-    free(scratch);
-    free(amounts);
-    if (status == 0)
-        return survey;
-    tq_survey_destroy(survey);
-    return NULL;
+    return create(trace, site, NULL, err);
+}
+
+struct tq_survey *tq_survey_create_under(const struct tq_trace *trace,
+                                         const struct tq_config *config, struct tq_error *err)
+{
+    const struct tq_rules *rules = &config->rules;
+    size_t listed =
+        rules->queue_count + rules->qos_count + rules->account_count + rules->user_count;
+    return listed > 0 && config->site.class_count > 0 ? create(trace, &config->site, config, err)
+                                                      : tq_survey_create(trace, &config->site, err);
 }
 
 void tq_survey_destroy(struct tq_survey *survey)
@@ -139,5 +187,6 @@ void tq_survey_destroy(struct tq_survey *survey)
         tq_groups_destroy(survey->groups[by]);
         free(survey->group_work[by]);
     }
+    tq_ruled_free(&survey->ruled);
     free(survey);
 }

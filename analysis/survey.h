@@ -7,6 +7,7 @@
 
 #include "analysis/distribution.h"
 #include "analysis/groups.h"
+#include "analysis/ruled.h"
 
 /* `limit_use` counts in these parts of a limit. */
 #define TQ_LIMIT_PARTS 1e6
@@ -29,12 +30,21 @@ struct tq_survey {
 
     struct tq_groups *groups[TQ_GROUPING_COUNT];
     double *group_work[TQ_GROUPING_COUNT]; /* of cores, for each group */
+
+    /* Where the site has defaults, `trace` is the one in `ruled`, and `source` what was read. */
+    const struct tq_trace *source;
+    struct tq_ruled ruled;
+    size_t default_limits, default_cores, default_memory; /* jobs that took a queue's */
 };
 
 /* Borrows both for its life. The site may have no nodes. Returns NULL and fills `err`
  * on failure. */
 struct tq_survey *tq_survey_create(const struct tq_trace *trace, const struct tq_site *site,
                                    struct tq_error *err);
+
+/* The same, of the jobs as the site's defaults and routes make them. That needs nodes. */
+struct tq_survey *tq_survey_create_under(const struct tq_trace *trace,
+                                         const struct tq_config *config, struct tq_error *err);
 
 /* Accepts NULL. */
 void tq_survey_destroy(struct tq_survey *survey);

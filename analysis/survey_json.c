@@ -6,7 +6,7 @@
 
 static json_t *json_date(const struct tq_survey *survey, double time_ms)
 {
-    struct tq_figure date = tq_show_date(survey->trace, time_ms);
+    struct tq_figure date = tq_show_date(survey->source, time_ms);
     return *date.text ? json_string(date.text) : json_null();
 }
 
@@ -54,6 +54,13 @@ static json_t *json_groups(const struct tq_survey *survey, enum tq_grouping by)
     return array;
 }
 
+static json_t *json_defaults(const struct tq_survey *survey)
+{
+    return json_pack("{so so so}", "limit", tq_json_count(survey->default_limits), "cores",
+                     tq_json_count(survey->default_cores), "memory",
+                     tq_json_count(survey->default_memory));
+}
+
 int tq_survey_write_json(const struct tq_survey *survey, FILE *out, struct tq_error *err)
 {
     json_t *by_grouping = json_object();
@@ -62,7 +69,7 @@ int tq_survey_write_json(const struct tq_survey *survey, FILE *out, struct tq_er
     json_t *machine = survey->site->class_count > 0 ? tq_json_machine(survey->site) : json_null();
 
     json_t *root = json_pack("{ss}", "twinq_version", TQ_VERSION);
-    root = tq_json_set(root, "trace", tq_json_trace_rows(survey->trace));
+    root = tq_json_set(root, "trace", tq_json_trace_rows(survey->source));
     root = tq_json_set(root, "machine", machine);
     root = tq_json_set(root, "jobs", tq_json_count(survey->trace->jobs.count));
     root = tq_json_merge(root, json_span(survey));
@@ -79,6 +86,7 @@ int tq_survey_write_json(const struct tq_survey *survey, FILE *out, struct tq_er
     root = tq_json_set(root, "over_limit_jobs", tq_json_count(survey->over_limit));
     root = tq_json_set(root, "recorded_wait_s", json_values(&survey->recorded_wait, TQ_SECOND_MS));
     root = tq_json_set(root, "recorded_outcomes", tq_json_outcomes(survey->recorded_outcomes));
+    root = tq_json_set(root, "default_jobs", json_defaults(survey));
     root = tq_json_set(root, "by", by_grouping);
     return tq_json_write(root, out, err);
 }

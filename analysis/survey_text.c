@@ -13,8 +13,8 @@ static void write_span(const struct tq_survey *survey, FILE *out)
     tq_paragraph_item(&paragraph, "submitted over %s",
                       tq_show_duration(survey->last_submit_ms - survey->first_submit_ms).text);
     tq_paragraph_end(&paragraph);
-    struct tq_figure first = tq_show_date(survey->trace, survey->first_submit_ms);
-    struct tq_figure last = tq_show_date(survey->trace, survey->last_submit_ms);
+    struct tq_figure first = tq_show_date(survey->source, survey->first_submit_ms);
+    struct tq_figure last = tq_show_date(survey->source, survey->last_submit_ms);
     if (*first.text && *last.text)
         tq_write_paragraph(out, "Dates", "%s to %s", first.text, last.text);
 }
@@ -76,6 +76,21 @@ static struct tq_figure share_of_jobs(const struct tq_survey *survey, size_t cou
     return tq_show_share(tq_ratio((double)count, (double)survey->trace->jobs.count));
 }
 
+static void write_defaults(const struct tq_survey *survey, FILE *out)
+{
+    const char *const names[] = { "a limit", "cores", "memory" };
+    const size_t jobs[] = { survey->default_limits, survey->default_cores, survey->default_memory };
+    if (jobs[0] + jobs[1] + jobs[2] == 0)
+        return;
+    struct tq_paragraph paragraph = tq_paragraph_start(out, "Defaults");
+    tq_paragraph_add(&paragraph, "included below: the site gives");
+    for (size_t i = 0; i < TQ_COUNT_OF(jobs); i++)
+        if (jobs[i] > 0)
+            tq_paragraph_item(&paragraph, "%s to %s job%s", names[i], tq_show_count(jobs[i]).text,
+                              tq_plural(jobs[i]));
+    tq_paragraph_end(&paragraph);
+}
+
 static void write_limits(const struct tq_survey *survey, FILE *out)
 {
     struct tq_paragraph paragraph = tq_paragraph_start(out, "Limits");
@@ -121,10 +136,11 @@ static void write_groups(const struct tq_survey *survey, enum tq_grouping by, co
 
 void tq_survey_write_text(const struct tq_survey *survey, const char *trace_name, FILE *out)
 {
-    tq_write_trace_rows(out, survey->trace, trace_name);
+    tq_write_trace_rows(out, survey->source, trace_name);
     if (survey->trace->jobs.count == 0)
         return;
     write_span(survey, out);
+    write_defaults(survey, out);
     write_load(survey, out);
     fputc('\n', out);
     write_distributions(survey, out);
@@ -135,4 +151,5 @@ void tq_survey_write_text(const struct tq_survey *survey, const char *trace_name
     write_groups(survey, TQ_BY_USER, "Users", MOST_NAMES_SHOWN, out);
     write_groups(survey, TQ_BY_ACCOUNT, "Accounts", MOST_NAMES_SHOWN, out);
     write_groups(survey, TQ_BY_QUEUE, "Queues", MOST_NAMES_SHOWN, out);
+    write_groups(survey, TQ_BY_QOS, "QOS", MOST_NAMES_SHOWN, out);
 }

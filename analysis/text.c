@@ -8,6 +8,7 @@
 #define LINE_COLUMNS 80
 #define PARAGRAPH_INDENT 10
 #define LABEL_COLUMNS 20
+#define LEAST_LABEL_COLUMNS 12
 #define CELL_COLUMNS 12
 #define PHRASE_SIZE 1024
 
@@ -118,6 +119,23 @@ static bool is_control(const char *text)
            (bytes[0] == 0xc2 && bytes[1] < 0xa0);
 }
 
+struct tq_figure tq_show_name(const char *name)
+{
+    if (!*name)
+        return figure("(none)");
+    struct tq_figure shown = { "" };
+    size_t length = 0;
+    for (; *name && length + character_size(name) + sizeof "..." <= sizeof shown.text;
+         name += character_size(name)) {
+        size_t size = is_control(name) ? 1 : character_size(name);
+        memcpy(shown.text + length, is_control(name) ? "?" : name, size);
+        length += size;
+    }
+    if (*name)
+        memcpy(shown.text + length, "...", sizeof "...");
+    return shown;
+}
+
 static int count_characters(const char *text, const char *end)
 {
     int count = 0;
@@ -213,19 +231,42 @@ void tq_write_paragraph(FILE *out, const char *label, const char *format, ...)
     tq_paragraph_end(&paragraph);
 }
 
-void tq_write_row(FILE *out, const char *label, const char *const cells[TQ_TABLE_CELLS])
+static void write_label(FILE *out, const char *label, int columns)
 {
     int length = count_characters(label, label + strnlen(label, PHRASE_SIZE));
-    if (length > LABEL_COLUMNS) {
-        write_characters(out, label, LABEL_COLUMNS - 3);
+    if (length > columns) {
+        write_characters(out, label, columns - 3);
         fputs("...", out);
     } else {
         write_characters(out, label, length);
-        fprintf(out, "%*s", LABEL_COLUMNS - length, "");
+        fprintf(out, "%*s", columns - length, "");
     }
+}
+
+void tq_write_row(FILE *out, const char *label, const char *const cells[TQ_TABLE_CELLS])
+{
+    write_label(out, label, LABEL_COLUMNS);
     for (size_t i = 0; i < TQ_TABLE_CELLS && cells[i]; i++)
         fprintf(out, " %*s", CELL_COLUMNS - 1, cells[i]);
     fputc('\n', out);
+}
+
+void tq_write_fitted_table(FILE *out, const struct tq_fitted_row *rows, size_t row_count)
+{
+    int widths[TQ_MOST_FITTED_CELLS] = { 0 }, spare = LINE_COLUMNS;
+    for (size_t i = 0; i < TQ_MOST_FITTED_CELLS; i++) {
+        for (size_t row = 0; row < row_count; row++)
+            widths[i] = (int)tq_max(widths[i], (int64_t)strlen(rows[row].cells[i].text));
+        spare -= widths[i];
+    }
+    int gap = spare - 2 * TQ_MOST_FITTED_CELLS >= LEAST_LABEL_COLUMNS ? 2 : 1;
+    int label_columns = (int)tq_max(spare - gap * TQ_MOST_FITTED_CELLS, LEAST_LABEL_COLUMNS);
+    for (size_t row = 0; row < row_count; row++) {
+        write_label(out, rows[row].label, label_columns);
+        for (size_t i = 0; i < TQ_MOST_FITTED_CELLS; i++)
+            fprintf(out, "%*s", gap + widths[i], rows[row].cells[i].text);
+        fputc('\n', out);
+    }
 }
 
 void tq_write_distribution_heading(FILE *out, const char *label)

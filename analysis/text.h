@@ -24,6 +24,9 @@ struct tq_figure tq_show_amount(enum tq_resource resource, double amount); /* "4
 /* "" for one, else "s". */
 const char *tq_plural(size_t count);
 
+/* Cut to fit, between characters, and with no control character. "(none)" if it is empty. */
+struct tq_figure tq_show_name(const char *name);
+
 /* A label, then words that wrap in the column beside it. */
 struct tq_paragraph {
     FILE *out;
@@ -44,6 +47,16 @@ void tq_write_paragraph(FILE *out, const char *label, const char *format, ...) T
 
 /* A line of a table: the label, cut to fit, then the cells that are not NULL, aligned right. */
 void tq_write_row(FILE *out, const char *label, const char *const cells[TQ_TABLE_CELLS]);
+
+#define TQ_MOST_FITTED_CELLS 7
+
+struct tq_fitted_row {
+    char label[128];
+    struct tq_figure cells[TQ_MOST_FITTED_CELLS];
+};
+
+/* A table with more cells than that, whose columns are as narrow as their contents allow. */
+void tq_write_fitted_table(FILE *out, const struct tq_fitted_row *rows, size_t row_count);
 
 /* The heading of a table of distributions, and a line of one whose values are divided by `unit`. */
 void tq_write_distribution_heading(FILE *out, const char *label);

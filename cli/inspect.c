@@ -60,7 +60,7 @@ static int inspect(struct inspection *inspection, struct tq_error *err)
     struct tq_inputs *inputs = &inspection->inputs;
     if (tq_inputs_load(&inspection->site, &inspection->trace, inputs, err) < 0)
         return -1;
-    inspection->survey = tq_survey_create(inputs->trace, &inputs->config->site, err);
+    inspection->survey = tq_survey_create_under(inputs->trace, inputs->config, err);
     inspection->output = inspection->survey ? tq_output_open("-", err) : NULL;
     if (!inspection->output)
         return -1;

@@ -1,0 +1,194 @@
+#include "analysis/claims.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define WHOLE_MILLIPERCENT (100 * TQ_MILLI)
+
+_Static_assert(TQ_USER < TQ_OWNER_KINDS && TQ_ACCOUNT < TQ_OWNER_KINDS, "they index arrays");
+
+const char *tq_basis_name(enum tq_basis basis)
+{
+    static const char *const names[] = { "shares", "user-targets", "account-targets" };
+    return names[basis];
+}
+
+typedef bool share_test(const struct tq_share *share);
+
+static bool is_uneven(const struct tq_share *share)
+{
+    return share->shares != 1;
+}
+
+static bool has_target(const struct tq_share *share)
+{
+    return share && share->target.kind != TQ_TARGET_NONE;
+}
+
+static bool any_account(const struct tq_rules *rules, share_test *test)
+{
+    for (size_t i = 0; i < rules->account_count; i++)
+        if (test(&rules->accounts[i].share))
+            return true;
+    return false;
+}
+
+static bool any_user(const struct tq_rules *rules, share_test *test)
+{
+    for (size_t i = 0; i < rules->user_count; i++)
+        if (test(&rules->users[i].share))
+            return true;
+    for (size_t i = 0; i < rules->account_count; i++)
+        for (size_t m = 0; m < rules->accounts[i].member_count; m++)
+            if (test(&rules->accounts[i].members[m].share))
+                return true;
+    return false;
+}
+
+static bool gives_shares(const struct tq_rules *rules)
+{
+    return any_account(rules, is_uneven) || any_user(rules, is_uneven);
+}
+
+static bool gives_targets(const struct tq_rules *rules)
+{
+    return any_account(rules, has_target) || any_user(rules, has_target);
+}
+
+bool tq_rules_divide_usage(const struct tq_rules *rules)
+{
+    return rules->fairshare.algorithm || gives_shares(rules) || gives_targets(rules);
+}
+
+enum tq_basis tq_basis_for(const struct tq_rules *rules, enum tq_credential kind)
+{
+    const struct tq_fairshare *algorithm = rules->fairshare.algorithm;
+    bool steers_by_targets = algorithm && strcmp(algorithm->name, "windows") == 0;
+    if (!gives_targets(rules) || (!steers_by_targets && gives_shares(rules)))
+        return TQ_BASIS_SHARES;
+    bool is_by_user =
+        kind == TQ_USER ? any_user(rules, has_target) : !any_account(rules, has_target);
+    return is_by_user ? TQ_BASIS_USER_TARGETS : TQ_BASIS_ACCOUNT_TARGETS;
+}
+
+struct builder {
+    const struct tq_owners *owners;
+    struct tq_directory directory;
+    struct tq_due_tree *tree;
+    size_t *leaves;
+    bool has_failed;
+};
+
+static size_t add_claim(struct builder *builder, size_t parent, int64_t weight)
+{
+    size_t claim = tq_due_add(builder->tree, parent, weight);
+    builder->has_failed |= claim == TQ_DUE_ROOT;
+    return claim;
+}
+
+static struct tq_identity identify(const struct builder *builder, const struct tq_owner *owner)
+{
+    struct tq_credentials names = { 0 };
+    for (size_t kind = 0; kind < TQ_OWNER_KINDS; kind++)
+        names.of[kind] = builder->owners->names[kind].texts.items[owner->name[kind]];
+    return tq_directory_identify(&builder->directory, &names);
+}
+
+/* NULL where the rules do not list it. */
+static const struct tq_share *share_of(const struct tq_identity *who, enum tq_credential kind)
+{
+    if (kind == TQ_ACCOUNT)
+        return who->account ? &who->account->share : NULL;
+    return who->member ? &who->member->share : who->user ? &who->user->share : NULL;
+}
+
+/* `known` has a place for each of the rules' accounts. */
+static size_t claim_of_listed(struct builder *builder, const struct tq_account *account,
+                              size_t *known)
+{
+    if (!account)
+        return TQ_DUE_ROOT;
+    size_t *claim = &known[account - builder->directory.rules->accounts];
+    if (*claim == TQ_DUE_ROOT) {
+        size_t parent = claim_of_listed(builder, account->parent, known);
+        int64_t shares = account->share.shares;
+        *claim = shares == TQ_PARENT_SHARES ? parent : add_claim(builder, parent, shares);
+    }
+    return *claim;
+}
+
+static void build_on_shares(struct builder *builder)
+{
+    const struct tq_owners *owners = builder->owners;
+    size_t *listed = calloc(builder->directory.rules->account_count + 1, sizeof *listed);
+    size_t *by_name = calloc(owners->names[TQ_ACCOUNT].texts.count + 1, sizeof *by_name);
+    builder->has_failed = !listed || !by_name;
+    for (size_t i = 0; !builder->has_failed && i < owners->list.count; i++) {
+        struct tq_identity who = identify(builder, &owners->list.items[i]);
+        size_t *account = &by_name[owners->list.items[i].name[TQ_ACCOUNT]];
+        if (who.account)
+            *account = claim_of_listed(builder, who.account, listed);
+        else if (*account == TQ_DUE_ROOT && *who.names.of[TQ_ACCOUNT])
+            *account = add_claim(builder, TQ_DUE_ROOT, 1);
+        const struct tq_share *share = share_of(&who, TQ_USER);
+        bool has_own = share && share->shares != TQ_PARENT_SHARES;
+        builder->leaves[i] = add_claim(builder, *account, has_own ? share->shares : 1);
+    }
+    free(listed);
+    free(by_name);
+}
+
+struct aim {
+    bool has_target;
+    int64_t millipercent;
+    size_t claim;
+};
+
+/* Those with no target split what the others leave. Weights are scaled to keep that exact. */
+static void add_aims(struct builder *builder, struct aim *aims, size_t count)
+{
+    int64_t left = WHOLE_MILLIPERCENT, without = 0;
+    for (size_t i = 0; i < count; i++) {
+        left -= aims[i].millipercent;
+        without += !aims[i].has_target;
+    }
+    for (size_t i = 0; i < count; i++)
+        aims[i].claim =
+            add_claim(builder, TQ_DUE_ROOT,
+                      aims[i].has_target ? aims[i].millipercent * tq_max(without, 1) : left);
+}
+
+static void build_on_targets(struct builder *builder, enum tq_credential kind)
+{
+    const struct tq_owners *owners = builder->owners;
+    struct aim *aims = calloc(owners->names[kind].texts.count + 1, sizeof *aims);
+    builder->has_failed = !aims;
+    if (!aims)
+        return;
+    for (size_t i = 0; i < owners->list.count; i++) {
+        struct tq_identity who = identify(builder, &owners->list.items[i]);
+        const struct tq_share *share = share_of(&who, kind);
+        struct aim *aim = &aims[owners->list.items[i].name[kind]];
+        if (has_target(share))
+            *aim = (struct aim){ true, tq_max(aim->millipercent, share->target.millipercent), 0 };
+    }
+    add_aims(builder, aims, owners->names[kind].texts.count);
+    for (size_t i = 0; i < owners->list.count; i++)
+        builder->leaves[i] = add_claim(builder, aims[owners->list.items[i].name[kind]].claim, 1);
+    free(aims);
+}
+
+bool tq_claims_build(const struct tq_rules *rules, enum tq_basis basis,
+                     const struct tq_owners *owners, struct tq_due_tree *tree, size_t *leaves)
+{
+    struct builder builder = { .owners = owners, .tree = tree };
+    builder.leaves = leaves;
+    if (!tq_directory_init(&builder.directory, rules))
+        builder.has_failed = true;
+    else if (basis == TQ_BASIS_SHARES)
+        build_on_shares(&builder);
+    else
+        build_on_targets(&builder, basis == TQ_BASIS_USER_TARGETS ? TQ_USER : TQ_ACCOUNT);
+    tq_directory_free(&builder.directory);
+    return !builder.has_failed;
+}

@@ -1,0 +1,40 @@
+/* Turns a site's shares or targets into a tree of claims. docs/results.md states the rules. */
+#ifndef TQ_ANALYSIS_CLAIMS_H
+#define TQ_ANALYSIS_CLAIMS_H
+
+#include "analysis/due.h"
+#include "core/directory.h"
+
+/* The first two credentials, TQ_USER and TQ_ACCOUNT. */
+#define TQ_OWNER_KINDS 2
+
+enum tq_basis {
+    TQ_BASIS_SHARES,
+    TQ_BASIS_USER_TARGETS,
+    TQ_BASIS_ACCOUNT_TARGETS,
+};
+
+/* "shares", "user-targets" or "account-targets" */
+const char *tq_basis_name(enum tq_basis basis);
+
+/* What users or accounts are measured against. */
+enum tq_basis tq_basis_for(const struct tq_rules *rules, enum tq_credential kind);
+
+/* Whether they have fairshare, a target, or a user or an account with other than one share. */
+bool tq_rules_divide_usage(const struct tq_rules *rules);
+
+/* A user within an account. */
+struct tq_owner {
+    size_t name[TQ_OWNER_KINDS]; /* numbers among `names` */
+};
+
+struct tq_owners {
+    TQ_ARRAY(struct tq_owner) list;
+    struct tq_names names[TQ_OWNER_KINDS];
+};
+
+/* Fills an empty tree, and gives each owner a leaf. False without memory. */
+bool tq_claims_build(const struct tq_rules *rules, enum tq_basis basis,
+                     const struct tq_owners *owners, struct tq_due_tree *tree, size_t *leaves);
+
+#endif

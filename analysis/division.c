@@ -1,0 +1,191 @@
+#include "analysis/division.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/distribution.h"
+#include "analysis/division_sweep.h"
+#include "analysis/ruled.h"
+
+struct tq_division *tq_division_create(const struct tq_trace *trace, const struct tq_rules *rules,
+                                       int64_t from_ms)
+{
+    struct tq_division *division = malloc(sizeof *division);
+    if (!division)
+        return NULL;
+    *division = (struct tq_division){
+        .from_ms = from_ms,
+        .to_ms = from_ms,
+        .trace = trace,
+        .rules = rules,
+        .spells = calloc(trace->jobs.count + 1, sizeof *division->spells),
+    };
+    if (division->spells)
+        return division;
+    free(division);
+    return NULL;
+}
+
+void tq_division_destroy(struct tq_division *division)
+{
+    if (!division)
+        return;
+    for (size_t kind = 0; kind < TQ_OWNER_KINDS; kind++) {
+        struct tq_recipients *recipients = &division->of[kind];
+        for (size_t i = 0; i < recipients->count; i++)
+            free(recipients->by_number[i].by_interval);
+        free(recipients->by_number);
+        free(recipients->ranked);
+        tq_names_free(&division->owners.names[kind]);
+    }
+    free(division->owners.list.items);
+    tq_table_free(&division->by_source);
+    tq_table_free(&division->by_names);
+    free(division->spells);
+    free(division);
+}
+
+/* Each gives an owner's index plus one, or 0 without memory. */
+
+static size_t owner_named(struct tq_division *division, struct tq_credentials names)
+{
+    struct tq_owners *owners = &division->owners;
+    struct tq_owner owner;
+    for (size_t kind = 0; kind < TQ_OWNER_KINDS; kind++)
+        if ((owner.name[kind] = tq_names_add(&owners->names[kind], names.of[kind])) == TQ_NO_NAME)
+            return 0;
+    uint64_t key = (uint64_t)owner.name[TQ_ACCOUNT] << 32 | owner.name[TQ_USER];
+    size_t found = tq_table_get(&division->by_names, key);
+    if (found)
+        return found;
+    bool is_added =
+        TQ_PUSH(owners->list, owner) && tq_table_add(&division->by_names, key, owners->list.count);
+    return is_added ? owners->list.count : 0;
+}
+
+/* Credentials stay at their address throughout a replay, so most jobs need no text compared. */
+static size_t owner_of(struct tq_division *division, const struct tq_attempt *attempt)
+{
+    const struct tq_trace_job *job = &division->trace->jobs.items[attempt->row];
+    uint64_t source = attempt->credentials ? (uintptr_t)attempt->credentials
+                                           : (uint64_t)job->account << 32 | job->user;
+    size_t found = tq_table_get(&division->by_source, source);
+    if (found)
+        return found;
+    found = owner_named(division, tq_attempt_credentials(division->trace, attempt));
+    return found && tq_table_add(&division->by_source, source, found) ? found : 0;
+}
+
+static double rate_of(const struct tq_rules *rules, const struct tq_resources *held)
+{
+    return rules->fairshare.algorithm ? tq_billing_rate(&rules->fairshare, held)
+                                      : (double)held->of[TQ_MILLICORES] / TQ_MILLI;
+}
+
+bool tq_division_see(struct tq_division *division, const struct tq_attempt *attempt)
+{
+    bool is_warm_up = division->trace->jobs.items[attempt->row].submit_ms < division->from_ms;
+    if (is_warm_up && attempt->end_ms <= division->from_ms)
+        return true;
+    size_t owner = owner_of(division, attempt);
+    if (!owner)
+        return false;
+    division->spells[attempt->row] = (struct tq_spell){
+        .start_ms = tq_max(attempt->start_ms, division->from_ms),
+        .end_ms = attempt->end_ms,
+        .rate = rate_of(division->rules, &attempt->held),
+        .owner = (uint32_t)(owner - 1),
+        .counts = true,
+    };
+    division->to_ms = tq_max(division->to_ms, attempt->end_ms);
+    return true;
+}
+
+static void choose_intervals(struct tq_division *division)
+{
+    static const int64_t round_ms[] = {
+        TQ_SECOND_MS,      5 * TQ_SECOND_MS, 15 * TQ_SECOND_MS, TQ_MINUTE_MS,   5 * TQ_MINUTE_MS,
+        15 * TQ_MINUTE_MS, TQ_HOUR_MS,       3 * TQ_HOUR_MS,    6 * TQ_HOUR_MS, 12 * TQ_HOUR_MS,
+        TQ_DAY_MS,         2 * TQ_DAY_MS,    7 * TQ_DAY_MS,
+    };
+    int64_t span_ms = division->to_ms - division->from_ms, length_ms = round_ms[0];
+    for (size_t i = 1; tq_divide_up(span_ms, length_ms) > TQ_MOST_INTERVALS; i++)
+        length_ms = i < TQ_COUNT_OF(round_ms) ? round_ms[i] : 2 * length_ms;
+    division->interval_ms = length_ms;
+    division->interval_count = (size_t)tq_divide_up(span_ms, length_ms);
+}
+
+static bool list_recipients(struct tq_recipients *recipients, const struct tq_names *names)
+{
+    recipients->by_number = calloc(names->texts.count + 1, sizeof(struct tq_recipient));
+    recipients->ranked = calloc(names->texts.count + 1, sizeof(struct tq_recipient *));
+    if (!recipients->by_number || !recipients->ranked)
+        return false;
+    recipients->count = names->texts.count;
+    for (size_t i = 0; i < recipients->count; i++) {
+        recipients->by_number[i].name = names->texts.items[i];
+        recipients->ranked[i] = &recipients->by_number[i];
+    }
+    return true;
+}
+
+static void add_up_received(struct tq_division *division)
+{
+    for (size_t row = 0; row < division->trace->jobs.count; row++) {
+        const struct tq_spell *spell = &division->spells[row];
+        if (!spell->counts)
+            continue;
+        const struct tq_owner *owner = &division->owners.list.items[spell->owner];
+        double usage = spell->rate * (double)(spell->end_ms - spell->start_ms);
+        division->usage += usage;
+        for (size_t kind = 0; kind < TQ_OWNER_KINDS; kind++)
+            division->of[kind].by_number[owner->name[kind]].total.received += usage;
+    }
+}
+
+static int compare_recipients(const void *left, const void *right)
+{
+    const struct tq_recipient *a = *(struct tq_recipient *const *)left;
+    const struct tq_recipient *b = *(struct tq_recipient *const *)right;
+    if (a->total.received != b->total.received)
+        return a->total.received > b->total.received ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static bool follow_largest(struct tq_recipients *recipients)
+{
+    qsort(recipients->ranked, recipients->count, sizeof(struct tq_recipient *), compare_recipients);
+    for (size_t i = 0; i < recipients->count && i < TQ_MOST_FOLLOWED; i++) {
+        recipients->ranked[i]->by_interval = calloc(TQ_MOST_INTERVALS, sizeof(struct tq_portion));
+        if (!recipients->ranked[i]->by_interval)
+            return false;
+    }
+    return true;
+}
+
+bool tq_division_finish(struct tq_division *division)
+{
+    choose_intervals(division);
+    for (enum tq_credential kind = 0; kind < TQ_OWNER_KINDS; kind++) {
+        division->of[kind].basis = tq_basis_for(division->rules, kind);
+        if (!list_recipients(&division->of[kind], &division->owners.names[kind]))
+            return false;
+    }
+    add_up_received(division);
+    enum tq_basis of_users = division->of[TQ_USER].basis;
+    enum tq_basis of_accounts = division->of[TQ_ACCOUNT].basis;
+    return follow_largest(&division->of[TQ_USER]) && follow_largest(&division->of[TQ_ACCOUNT]) &&
+           tq_division_sweep(division, of_users) &&
+           (of_accounts == of_users || tq_division_sweep(division, of_accounts));
+}
+
+struct tq_portion tq_division_parts(const struct tq_division *division, enum tq_credential kind,
+                                    const char *name)
+{
+    size_t number = tq_names_find(&division->owners.names[kind], name);
+    struct tq_portion total = { 0 };
+    if (number != TQ_NO_NAME)
+        total = division->of[kind].by_number[number].total;
+    return (struct tq_portion){ tq_ratio(total.received, division->usage),
+                                tq_ratio(total.due, division->usage) };
+}

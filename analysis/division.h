@@ -1,0 +1,72 @@
+/* How a replay's usage was divided between users and between accounts, beside how it was due.
+ * Usage is billed, in core-milliseconds. It needs 32 bytes a job. */
+#ifndef TQ_ANALYSIS_DIVISION_H
+#define TQ_ANALYSIS_DIVISION_H
+
+#include "analysis/claims.h"
+#include "sim/sim.h"
+
+#define TQ_MOST_INTERVALS 60
+#define TQ_MOST_FOLLOWED 200
+
+struct tq_portion {
+    double received, due;
+};
+
+/* A user or an account. */
+struct tq_recipient {
+    const char *name; /* empty for the jobs that have none */
+    struct tq_portion total;
+    struct tq_portion *by_interval; /* NULL but for the first TQ_MOST_FOLLOWED */
+};
+
+struct tq_recipients {
+    enum tq_basis basis;
+    size_t count;
+    struct tq_recipient *by_number; /* of their names */
+    struct tq_recipient **ranked;   /* by falling usage received, then by name */
+    /* The usage that went to others than it was due to. */
+    double misplaced, misplaced_by_interval[TQ_MOST_INTERVALS];
+};
+
+/* A job that ran. */
+struct tq_spell {
+    int64_t start_ms, end_ms;
+    double rate;    /* billed cores */
+    uint32_t owner; /* index into the owners */
+    bool counts;
+};
+
+struct tq_division {
+    int64_t from_ms, to_ms;
+    int64_t interval_ms; /* the last is cut short at `to_ms` */
+    size_t interval_count;
+    double usage, usage_by_interval[TQ_MOST_INTERVALS];
+    struct tq_recipients of[TQ_OWNER_KINDS];
+
+    /* What it is made from: */
+    const struct tq_trace *trace;
+    const struct tq_rules *rules;
+    struct tq_spell *spells; /* by row */
+    struct tq_owners owners;
+    struct tq_table by_source, by_names; /* to an owner's index, plus one */
+};
+
+/* Borrows both. Nothing before `from_ms` counts. NULL without memory. */
+struct tq_division *tq_division_create(const struct tq_trace *trace, const struct tq_rules *rules,
+                                       int64_t from_ms);
+
+/* Accepts NULL. */
+void tq_division_destroy(struct tq_division *division);
+
+/* For each attempt that started. False without memory. */
+bool tq_division_see(struct tq_division *division, const struct tq_attempt *attempt);
+
+/* Call once, after the whole replay. False without memory. */
+bool tq_division_finish(struct tq_division *division);
+
+/* In parts of all usage, which are NAN if there was none. A name that ran nothing has 0 of each. */
+struct tq_portion tq_division_parts(const struct tq_division *division, enum tq_credential kind,
+                                    const char *name);
+
+#endif

@@ -1,0 +1,84 @@
+#include "analysis/metrics.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Rows `list[first]` to `list[first + count - 1]`; or, with no list, those rows themselves. */
+struct rows {
+    const uint32_t *list;
+    size_t first, count;
+};
+
+enum wait_source {
+    SIMULATED,
+    SIMULATED_IF_RECORDED,
+    RECORDED
+};
+
+static struct tq_distribution waits_of(const struct tq_scored *scored, struct rows rows,
+                                       enum wait_source source)
+{
+    size_t count = 0;
+    for (size_t i = rows.first; i < rows.first + rows.count; i++) {
+        size_t row = rows.list ? rows.list[i] : i;
+        const struct tq_trace_job *job = &scored->trace->jobs.items[row];
+        if (scored->wait_ms[row] == TQ_NEVER_STARTED ||
+            (source != SIMULATED && job->recorded_start_ms == TQ_NO_TIME))
+            continue;
+        scored->scratch[count++] =
+            source == RECORDED ? job->recorded_start_ms - job->submit_ms : scored->wait_ms[row];
+    }
+    return tq_distribution_of(scored->scratch, count);
+}
+
+static struct tq_metrics metrics_of(const struct tq_scored *scored, const struct tq_sums *sums,
+                                    struct rows rows)
+{
+    struct tq_metrics metrics = { .jobs = rows.count, .wait = waits_of(scored, rows, SIMULATED) };
+    memcpy(metrics.outcomes, sums->outcomes, sizeof metrics.outcomes);
+    metrics.bounded_slowdown = tq_ratio(sums->slowdown, (double)metrics.wait.count);
+    metrics.area_response_ms = tq_ratio(sums->area_response, sums->area);
+    metrics.core_ms = sums->area / TQ_MILLI;
+    if (sums->recorded == 0)
+        rows.count = 0;
+    metrics.recorded_wait = waits_of(scored, rows, RECORDED);
+    metrics.paired_wait = sums->recorded == metrics.wait.count
+                              ? metrics.wait
+                              : waits_of(scored, rows, SIMULATED_IF_RECORDED);
+    return metrics;
+}
+
+struct tq_metrics tq_metrics_of_all(const struct tq_scored *scored, const struct tq_sums *sums)
+{
+    struct rows rows = { NULL, scored->first_row, scored->trace->jobs.count - scored->first_row };
+    return metrics_of(scored, sums, rows);
+}
+
+/* Lists the rows group after group, by a counting sort, and measures each group. */
+struct tq_metrics *tq_metrics_by_group(const struct tq_scored *scored,
+                                       const struct tq_job_terms *terms,
+                                       const struct tq_groups *groups)
+{
+    size_t job_count = scored->trace->jobs.count - scored->first_row, count = groups->list.count;
+    uint32_t *list = calloc(job_count + 1, sizeof *list);
+    size_t *next = calloc(count + 1, sizeof *next);
+    struct tq_sums *sums = calloc(count + 1, sizeof *sums);
+    struct tq_metrics *metrics = list && next && sums ? calloc(count + 1, sizeof *metrics) : NULL;
+    if (metrics) {
+        for (size_t i = 0; i < count; i++)
+            next[i + 1] = next[i] + groups->list.items[i].jobs;
+        for (size_t i = 0; i < job_count; i++) {
+            uint32_t group = groups->of_row[terms[i].row];
+            list[next[group]++] = terms[i].row;
+            tq_sums_add(&sums[group], &terms[i]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            size_t jobs = groups->list.items[i].jobs;
+            metrics[i] = metrics_of(scored, &sums[i], (struct rows){ list, next[i] - jobs, jobs });
+        }
+    }
+    free(list);
+    free(next);
+    free(sums);
+    return metrics;
+}
