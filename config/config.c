@@ -48,6 +48,7 @@ struct tq_config *tq_config_load(const struct tq_config_sources *sources, struct
         (void)tq_out_of_memory(err);
         return NULL;
     }
+    config->epoch_ms = TQ_NO_TIME;
     if (resolve(config, sources, err) == 0)
         return config;
     tq_config_destroy(config);

@@ -2,6 +2,7 @@
 #ifndef TQ_WORKLOADS_READ_H
 #define TQ_WORKLOADS_READ_H
 
+#include "config/date.h"
 #include "workloads/trace.h"
 
 /* Is shown the whole input, in order and after unpacking, so that a trace and its gzipped copy
@@ -9,13 +10,6 @@
 struct tq_byte_observer {
     void *self;
     void (*saw)(void *self, const void *bytes, size_t size);
-};
-
-/* How to read 01/02/2024. If unknown, the file's other dates must show it. */
-enum tq_date_order {
-    TQ_DATE_ORDER_UNKNOWN,
-    TQ_DAY_FIRST,
-    TQ_MONTH_FIRST,
 };
 
 /* How to read 1,234 and 1.234. If unknown, the file's other numbers must show it. */
