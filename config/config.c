@@ -2,39 +2,94 @@
 
 #include <stdlib.h>
 
+#include "config/credential_keys.h"
 #include "config/layers.h"
-#include "config/section.h"
+#include "config/limits.h"
+#include "config/policy_parts.h"
+#include "policies/registry.h"
 
 /* In the order in which they are read, so one may refer to those before it. */
-static const struct tq_section *const sections[] = { &tq_nodes_section, &tq_policy_section,
-                                                     &tq_sim_section };
+static const struct tq_section *const sections[] = {
+    &tq_nodes_section, &tq_policy_section,   &tq_queues_section, &tq_qos_section,
+    &tq_users_section, &tq_accounts_section, &tq_sim_section,    &tq_reservations_section,
+};
 
 static const char *section_names(size_t index)
 {
     return index < TQ_COUNT_OF(sections) ? sections[index]->name : NULL;
 }
 
-static const struct tq_key_group top_keys = { .place = "at the top level", .keys = section_names };
+static const char *const foreign_names[] = { "queue",        "queues",      "partition",
+                                             "queues",       "partitions",  "queues",
+                                             "classes",      "queues",      "classcfg",
+                                             "queues",       "qoscfg",      "qos",
+                                             "user",         "users",       "usercfg",
+                                             "users",        "account",     "accounts",
+                                             "accountcfg",   "accounts",    "associations",
+                                             "accounts",     "groups",      "accounts",
+                                             "projects",     "accounts",    "srcfg",
+                                             "reservations", "maintenance", "reservations",
+                                             "nodecfg",      "nodes",       NULL };
 
-const struct tq_key_group *const tq_site_key_groups[] = { &top_keys, &tq_nodes_section.keys,
+static const struct tq_key_group top_keys = { .place = "at the top level",
+                                              .keys = section_names,
+                                              .foreign_names = foreign_names };
+
+const struct tq_key_group *const tq_site_key_groups[] = { &top_keys,
+                                                          &tq_nodes_section.keys,
                                                           &tq_policy_section.keys,
-                                                          &tq_sim_section.keys, NULL };
+                                                          &tq_sim_section.keys,
+                                                          &tq_queues_section.keys,
+                                                          &tq_limit_keys,
+                                                          &tq_accounts_section.keys,
+                                                          &tq_reservations_section.keys,
+                                                          &tq_priority_keys,
+                                                          &tq_fairshare_keys,
+                                                          NULL };
+
+int tq_check_site_map(const struct tq_value *map, const char *name,
+                      const struct tq_key_group *group, struct tq_error *err)
+{
+    if (tq_check_map(map, name, err) != 0)
+        return -1;
+    return tq_check_keys(map, group, tq_site_key_groups, err);
+}
+
+static int read_section(struct tq_config *config, const struct tq_section *section,
+                        struct tq_error *err)
+{
+    static const struct tq_value absent = { .kind = TQ_VALUE_BLANK, .text = "" };
+    const struct tq_value *value = tq_value_get(config->store->root, section->name);
+    if (!value)
+        value = &absent;
+    if ((section->is_list ? tq_check_list : tq_check_map)(value, section->name, err) != 0)
+        return -1;
+    return section->read(config, value, err);
+}
+
+static bool has_rules(const struct tq_rules *rules)
+{
+    return rules->queue_count || rules->qos_count || rules->account_count || rules->user_count ||
+           rules->limit_count || rules->reservation_count || rules->priority.order ||
+           rules->fairshare.algorithm || rules->prediction.predictor || rules->backfill_order ||
+           rules->backfill_depth;
+}
 
 static int resolve(struct tq_config *config, const struct tq_config_sources *sources,
                    struct tq_error *err)
 {
-    static const struct tq_value absent = { .kind = TQ_VALUE_MAP };
-    const struct tq_value *root = tq_merge_layers(sources, &config->store->arena, err);
-    if (!root || tq_check_keys(root, &top_keys, tq_site_key_groups, err) != 0)
+    struct tq_config_store *store = config->store;
+    config->rules = tq_default_rules();
+    store->root = tq_merge_layers(sources, &store->arena, err);
+    if (!store->root || tq_check_keys(store->root, &top_keys, tq_site_key_groups, err) != 0 ||
+        tq_list_credentials(store, err) != 0)
         return -1;
-    for (size_t i = 0; i < TQ_COUNT_OF(sections); i++) {
-        const struct tq_value *map = tq_value_get(root, sections[i]->name);
-        if (!map)
-            map = &absent;
-        if (tq_check_map(map, sections[i]->name, err) != 0 ||
-            sections[i]->read(config, map, err) != 0)
+    for (size_t i = 0; i < TQ_COUNT_OF(sections); i++)
+        if (read_section(config, sections[i], err) != 0)
             return -1;
-    }
+    if (tq_finish_limits(config, err) != 0)
+        return -1;
+    config->policy.rules = has_rules(&config->rules) ? &config->rules : NULL;
     return 0;
 }
 
@@ -48,7 +103,6 @@ struct tq_config *tq_config_load(const struct tq_config_sources *sources, struct
         (void)tq_out_of_memory(err);
         return NULL;
     }
-    config->epoch_ms = TQ_NO_TIME;
     if (resolve(config, sources, err) == 0)
         return config;
     tq_config_destroy(config);
@@ -59,10 +113,30 @@ void tq_config_destroy(struct tq_config *config)
 {
     if (!config)
         return;
-    tq_node_names_free(&config->store->node_names);
-    tq_arena_free(&config->store->arena);
-    free(config->store);
+    struct tq_config_store *store = config->store;
+    for (size_t role = 0; role < TQ_COUNT_OF(store->scripts); role++)
+        tq_script_destroy(store->scripts[role]);
+    for (int c = 0; c < TQ_CREDENTIAL_COUNT; c++)
+        tq_names_free(&store->listed[c]);
+    tq_names_free(&store->features);
+    tq_names_free(&store->limit_names);
+    free(store->limits.items);
+    tq_node_names_free(&store->node_names);
+    tq_arena_free(&store->arena);
+    free(store);
     free(config);
+}
+
+static void write_section(const struct tq_config *config, const struct tq_section *section,
+                          struct tq_yaml_writer *writer)
+{
+    if (!section->write) {
+        tq_yaml_put_given(writer, config->store->root, section->name);
+        return;
+    }
+    tq_yaml_put_map(writer, section->name);
+    section->write(config, writer);
+    tq_yaml_end_map(writer);
 }
 
 int tq_config_write(const struct tq_config *config, FILE *out, struct tq_error *err)
@@ -71,12 +145,8 @@ int tq_config_write(const struct tq_config *config, FILE *out, struct tq_error *
     if (!writer)
         return tq_out_of_memory(err);
     tq_yaml_begin_map(writer);
-    for (size_t i = 0; i < TQ_COUNT_OF(sections); i++) {
-        tq_yaml_write_text(writer, sections[i]->name);
-        tq_yaml_begin_map(writer);
-        sections[i]->write(config, writer);
-        tq_yaml_end_map(writer);
-    }
+    for (size_t i = 0; i < TQ_COUNT_OF(sections); i++)
+        write_section(config, sections[i], writer);
     tq_yaml_end_map(writer);
     return tq_yaml_writer_finish(writer, err);
 }

@@ -7,6 +7,8 @@
 
 #include "config/tree.h"
 #include "config/vocabulary.h"
+#include "config/yaml_write.h"
+#include "core/base/units.h"
 
 /* The keys that one kind of map may have. */
 struct tq_key_group {
@@ -14,6 +16,7 @@ struct tq_key_group {
     tq_vocabulary *keys;
     /* Optional: other systems' names for keys, in pairs such as "cpus", "cores"; then NULL. */
     const char *const *foreign_names;
+    tq_vocabulary *other_spellings; /* optional: accepted too, but never suggested */
 };
 
 /* Demands a map, or a blank, which has no entries. `name` is its key. */
@@ -24,11 +27,26 @@ int tq_check_map(const struct tq_value *map, const char *name, struct tq_error *
 int tq_check_keys(const struct tq_value *map, const struct tq_key_group *group,
                   const struct tq_key_group *const *all_groups, struct tq_error *err);
 
+/* Demands a list, or a blank. */
+int tq_check_list(const struct tq_value *list, const char *name, struct tq_error *err);
+
+/* Demands that a map gives at most one of two keys. */
+int tq_check_either(const struct tq_value *map, const char *key, const char *other,
+                    struct tq_error *err);
+
+/* Demands that the number under `low_key` is at most that under `high_key`, if both are given. */
+int tq_check_at_most(const struct tq_value *map, const char *low_key, int64_t low,
+                     const char *high_key, int64_t high, struct tq_error *err);
+
 enum tq_number_kind {
     TQ_NUMBER_WHOLE,
-    TQ_NUMBER_MILLI, /* read in thousandths */
-    TQ_NUMBER_SIZE,  /* read in MiB */
+    TQ_NUMBER_MILLI,    /* read in thousandths */
+    TQ_NUMBER_SIZE,     /* read in MiB */
+    TQ_NUMBER_DURATION, /* read in milliseconds */
 };
+
+/* Of one core: over a hundred million years. */
+#define TQ_MAX_CORE_TIME_MS (INT64_C(1000000000000) * TQ_HOUR_MS)
 
 struct tq_number_key {
     const char *name;
@@ -38,6 +56,18 @@ struct tq_number_key {
 
 int tq_read_number(const struct tq_value *map, const struct tq_number_key *key, int64_t *number,
                    struct tq_error *err);
+
+/* The same, but "unlimited" and "infinite" count as absent. */
+int tq_read_maximum(const struct tq_value *map, const struct tq_number_key *key, int64_t *number,
+                    struct tq_error *err);
+
+/* A whole number, which may be negative. */
+int tq_read_rank(const struct tq_value *map, const char *key, int32_t *rank, struct tq_error *err);
+
+int tq_read_flag(const struct tq_value *map, const char *key, bool *flag, struct tq_error *err);
+
+/* Writes the key so that tq_read_number gives the number back. */
+void tq_put_number(struct tq_yaml_writer *writer, const struct tq_number_key *key, int64_t number);
 
 /* Gives a value of kind TQ_VALUE_TEXT. */
 int tq_read_text(const struct tq_value *map, const char *key, const struct tq_value **text,

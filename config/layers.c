@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "config/section.h"
+#include "config/policy_parts.h"
 #include "config/yaml_read.h"
 
 struct layers {
@@ -11,15 +11,36 @@ struct layers {
     struct tq_error *err;
 };
 
+/* Besides these, each backfill policy is a preset. */
+static const struct preset {
+    const char *name, *origin, *policy;
+} presets[] = {
+    { "easy++", "-p easy++",
+      "{backfill: easy, predictor: recent-mean, recent_jobs: 2, backfill_order: shortest}" },
+    { "maui", "-p maui",
+      "{backfill: easy, placement: last-available,"
+      " priority: {form: raw, age: 1, least: 1, most: 1000000000}}" },
+    { "slurm", "-p slurm",
+      "{backfill: conservative, backfill_depth: 500, placement: weight,"
+      " priority: {form: normalised, job: 1, max_age: 7d, period: 5m},"
+      " fairshare: {algorithm: fair-tree, half_life: 7d, period: 5m}}" },
+};
+
 const char *tq_preset_names(size_t index)
 {
-    return tq_backfill_names(index);
+    for (size_t i = 0; tq_backfill_names(i); i++, index--)
+        if (index == 0)
+            return tq_backfill_names(i);
+    return index < TQ_COUNT_OF(presets) ? presets[index].name : NULL;
 }
 
 static int add_layer(struct layers *layers, const struct tq_value *layer)
 {
-    if (layer->kind != TQ_VALUE_UNSET)
-        layers->merged = tq_value_merge(layers->arena, layers->merged, layer);
+    if (layer->kind == TQ_VALUE_UNSET)
+        return 0;
+    if (tq_spell_out_key(&layer, "policy", tq_spell_out_policy, layers->arena, layers->err) != 0)
+        return -1;
+    layers->merged = tq_value_merge(layers->arena, layers->merged, layer);
     return layers->merged ? 0 : tq_out_of_memory(layers->err);
 }
 
@@ -29,18 +50,6 @@ static int add_file(struct layers *layers, const char *path)
     if (!layer || tq_check_map(layer, "a site file", layers->err) != 0)
         return -1;
     return add_layer(layers, layer);
-}
-
-/* Gives a map whose one key, of `length` bytes, holds `value`; or NULL without memory. */
-static const struct tq_value *nest(struct tq_arena *arena, const char *name, size_t length,
-                                   const struct tq_value *value)
-{
-    struct tq_value key = { .kind = TQ_VALUE_TEXT,
-                            .file = value->file,
-                            .text = tq_arena_copy(arena, name, length) };
-    struct tq_entry entry = { tq_value_create(arena, &key, NULL, 0), value };
-    struct tq_value map = { .kind = TQ_VALUE_MAP, .file = value->file };
-    return key.text && entry.key ? tq_value_create(arena, &map, &entry, 1) : NULL;
 }
 
 /* The path is the first `length` bytes of `path`: keys joined by dots. */
@@ -57,7 +66,7 @@ static int set_path(struct layers *layers, const char *origin, const char *path,
         const char *key = dot ? dot + 1 : path;
         if (key == path + length)
             return tq_bad_value(layers->err, value, "a key is missing");
-        value = nest(layers->arena, key, (size_t)(path + length - key), value);
+        value = tq_value_nest(layers->arena, key, (size_t)(path + length - key), value);
         if (!value)
             return tq_out_of_memory(layers->err);
         if (!dot)
@@ -69,12 +78,14 @@ static int set_path(struct layers *layers, const char *origin, const char *path,
 
 static int add_preset(struct layers *layers, const char *name)
 {
-    static const char path[] = "policy.backfill";
     size_t index;
     if (!tq_find_word(tq_preset_names, name, &index))
         return tq_bad_input(layers->err, "unknown preset \"%.64s\"; use %s", name,
                             tq_list_words(tq_preset_names).text);
-    return set_path(layers, "-p", path, strlen(path), name);
+    for (const struct preset *preset = presets; preset < presets + TQ_COUNT_OF(presets); preset++)
+        if (strcmp(preset->name, name) == 0)
+            return set_path(layers, preset->origin, "policy", strlen("policy"), preset->policy);
+    return set_path(layers, "-p", "policy.backfill", strlen("policy.backfill"), name);
 }
 
 static int add_setting(struct layers *layers, const char *setting)

@@ -29,7 +29,7 @@ static int add_name(void *self, const char *name, size_t length, struct tq_error
         add_nodes(names, 1, listing->pattern, err) != 0)
         return -1;
     struct tq_listed_name listed = { listing->pattern, (uint32_t)names->text.count,
-                                     (uint32_t)length };
+                                     (uint32_t)length, names->node_count - 1 };
     if (!TQ_RESERVE(names->text, names->text.count + length + 1) || !TQ_PUSH(names->listed, listed))
         return tq_out_of_memory(err);
     memcpy(names->text.items + names->text.count, name, length + 1);
@@ -93,13 +93,12 @@ size_t tq_node_names_get(const struct tq_node_names *names, uint32_t node,
     return listed->length;
 }
 
-/* `numbered` holds the numbered classes, each as its index plus one. */
-static const struct tq_class_names *find_class(const struct tq_node_names *names,
-                                               const struct tq_table *numbered, const char *name,
+static const struct tq_class_names *find_class(const struct tq_node_names *names, const char *name,
                                                size_t length)
 {
     uint64_t hash = tq_hash_bytes(0, name, length);
-    for (size_t probes = 0, number; (number = tq_table_next(numbered, hash, &probes));) {
+    for (size_t probes = 0, number;
+         (number = tq_table_next(&names->numbered_classes, hash, &probes));) {
         const struct tq_class_names *found = &names->classes.items[number - 1];
         if (found->name_length == length && memcmp(found->key->text, name, length) == 0)
             return found;
@@ -107,40 +106,60 @@ static const struct tq_class_names *find_class(const struct tq_node_names *names
     return NULL;
 }
 
-/* Fails if `name` is that of a numbered node, whose number has at least `least_digits`. */
-static int check_not_numbered(const struct tq_node_names *names, const struct tq_table *numbered,
-                              const char *name, size_t least_digits, const struct tq_value *where,
-                              struct tq_error *err)
+/* The class of the numbered node with this name, if its number has at least `least_digits`. */
+static const struct tq_class_names *find_numbered(const struct tq_node_names *names,
+                                                  const char *name, size_t least_digits,
+                                                  uint32_t *number)
 {
     size_t length = strlen(name);
-    uint32_t number = 0;
     uint32_t place = 1;
+    *number = 0;
     for (size_t digits = 1; digits <= TQ_MAX_NODE_DIGITS && digits < length;
          digits++, place *= 10) {
         char digit = name[length - digits];
         if (digit < '0' || digit > '9')
             break;
-        number += (uint32_t)(digit - '0') * place;
+        *number += (uint32_t)(digit - '0') * place;
         if (digit == '0' || digits < least_digits)
             continue;
-        const struct tq_class_names *owner = find_class(names, numbered, name, length - digits);
-        if (owner && number <= owner->count)
-            return tq_bad_value(err, where,
-                                "two nodes are named \"%.64s\": one here, and node %u of the class "
-                                "\"%.64s\"; rename a class or give it names",
-                                name, number, owner->key->text);
+        const struct tq_class_names *owner = find_class(names, name, length - digits);
+        if (owner && *number <= owner->count)
+            return owner;
     }
-    return 0;
+    return NULL;
+}
+
+static const struct tq_listed_name *find_listed(const struct tq_node_names *names, const char *name)
+{
+    uint64_t hash = tq_hash_bytes(0, name, strlen(name));
+    for (size_t probes = 0, number;
+         (number = tq_table_next(&names->listed_by_name, hash, &probes));)
+        if (strcmp(names->text.items + names->listed.items[number - 1].offset, name) == 0)
+            return &names->listed.items[number - 1];
+    return NULL;
+}
+
+static int check_not_numbered(const struct tq_node_names *names, const char *name,
+                              size_t least_digits, const struct tq_value *where,
+                              struct tq_error *err)
+{
+    uint32_t number;
+    const struct tq_class_names *owner = find_numbered(names, name, least_digits, &number);
+    if (!owner)
+        return 0;
+    return tq_bad_value(err, where,
+                        "two nodes are named \"%.64s\": one here, and node %u of the class "
+                        "\"%.64s\"; rename a class or give it names",
+                        name, number, owner->key->text);
 }
 
 /* If the class a1 shares any name with the class a, it shares its first, a11. */
-static int check_numbered(const struct tq_node_names *names, struct tq_table *numbered,
-                          struct tq_error *err)
+static int index_numbered(struct tq_node_names *names, struct tq_error *err)
 {
     const struct tq_class_names *classes = names->classes.items;
     for (size_t i = 0; i < names->classes.count; i++) {
         uint64_t hash = tq_hash_bytes(0, classes[i].key->text, classes[i].name_length);
-        if (!classes[i].patterns.count && !tq_table_add(numbered, hash, i + 1))
+        if (!classes[i].patterns.count && !tq_table_add(&names->numbered_classes, hash, i + 1))
             return tq_out_of_memory(err);
     }
     for (size_t i = 0; i < names->classes.count; i++) {
@@ -148,44 +167,72 @@ static int check_numbered(const struct tq_node_names *names, struct tq_table *nu
             continue;
         char first[TQ_NODE_NAME_SIZE];
         write_numbered(&classes[i], 1, first);
-        if (check_not_numbered(names, numbered, first, 2, classes[i].key, err) != 0)
+        if (check_not_numbered(names, first, 2, classes[i].key, err) != 0)
             return -1;
     }
     return 0;
 }
 
-/* `seen` holds the listed names before this one, each as its index plus one. */
-static int check_not_listed(const struct tq_node_names *names, struct tq_table *seen, size_t index,
-                            struct tq_error *err)
+static int index_listed(struct tq_node_names *names, size_t index, struct tq_error *err)
 {
     const struct tq_listed_name *listed = &names->listed.items[index];
     const char *name = names->text.items + listed->offset;
+    if (check_not_numbered(names, name, 1, listed->pattern, err) != 0)
+        return -1;
+    const struct tq_listed_name *other = find_listed(names, name);
+    if (other)
+        return tq_bad_value(err, listed->pattern,
+                            "two nodes are named \"%.64s\": one here, and one in \"%.64s\"", name,
+                            other->pattern->text);
     uint64_t hash = tq_hash_bytes(0, name, listed->length);
-    for (size_t probes = 0, number; (number = tq_table_next(seen, hash, &probes));) {
-        const struct tq_listed_name *other = &names->listed.items[number - 1];
-        if (strcmp(names->text.items + other->offset, name) == 0)
-            return tq_bad_value(err, listed->pattern,
-                                "two nodes are named \"%.64s\": one here, and one in \"%.64s\"",
-                                name, other->pattern->text);
-    }
-    return tq_table_add(seen, hash, index + 1) ? 0 : tq_out_of_memory(err);
+    return tq_table_add(&names->listed_by_name, hash, index + 1) ? 0 : tq_out_of_memory(err);
 }
 
-int tq_node_names_check_unique(const struct tq_node_names *names, struct tq_error *err)
+int tq_node_names_index(struct tq_node_names *names, struct tq_error *err)
 {
-    struct tq_table numbered = { 0 };
-    struct tq_table seen = { 0 };
-    int status = check_numbered(names, &numbered, err);
-    for (size_t i = 0; status == 0 && i < names->listed.count; i++) {
-        const struct tq_listed_name *listed = &names->listed.items[i];
-        status = check_not_numbered(names, &numbered, names->text.items + listed->offset, 1,
-                                    listed->pattern, err);
-        if (status == 0)
-            status = check_not_listed(names, &seen, i, err);
-    }
-    tq_table_free(&numbered);
-    tq_table_free(&seen);
+    int status = index_numbered(names, err);
+    for (size_t i = 0; status == 0 && i < names->listed.count; i++)
+        status = index_listed(names, i, err);
     return status;
+}
+
+bool tq_node_names_find(const struct tq_node_names *names, const char *name, uint32_t *node)
+{
+    uint32_t number;
+    const struct tq_class_names *owner = find_numbered(names, name, 1, &number);
+    const struct tq_listed_name *listed = owner ? NULL : find_listed(names, name);
+    if (owner || listed)
+        *node = owner ? owner->first_node + number - 1 : listed->node;
+    return owner || listed;
+}
+
+void tq_node_names_suggest(const struct tq_node_names *names, const char *mistake,
+                           char nearest[TQ_NODE_NAME_SIZE])
+{
+    const char *digits = mistake + strlen(mistake);
+    while (digits > mistake && digits[-1] >= '0' && digits[-1] <= '9')
+        digits--;
+    int64_t number = 1;
+    (void)tq_parse_integer(digits, strlen(digits), &number);
+    struct tq_nearest_word best = { 0 };
+    uint32_t best_node = 0;
+    for (size_t c = 0; c < names->classes.count; c++) {
+        const struct tq_class_names *node_class = &names->classes.items[c];
+        uint32_t first = 0;
+        uint32_t end = node_class->count;
+        /* Of numbered nodes, only the one with the nearest number is worth comparing. */
+        if (end && !node_class->patterns.count) {
+            end = (uint32_t)tq_max(1, tq_min(number, end));
+            first = end - 1;
+        }
+        for (uint32_t node = node_class->first_node + first; node < node_class->first_node + end;
+             node++) {
+            tq_node_names_get(names, node, nearest);
+            if (tq_consider_word(&best, nearest, mistake))
+                best_node = node;
+        }
+    }
+    tq_node_names_get(names, best_node, nearest);
 }
 
 void tq_node_names_free(struct tq_node_names *names)
@@ -193,5 +240,7 @@ void tq_node_names_free(struct tq_node_names *names)
     free(names->classes.items);
     free(names->listed.items);
     free(names->text.items);
+    tq_table_free(&names->numbered_classes);
+    tq_table_free(&names->listed_by_name);
     *names = (struct tq_node_names){ 0 };
 }

@@ -19,6 +19,7 @@ struct tq_class_names {
 struct tq_listed_name {
     const struct tq_value *pattern;
     uint32_t offset, length; /* in `text` */
+    uint32_t node;
 };
 
 /* Start from zero. */
@@ -27,6 +28,8 @@ struct tq_node_names {
     TQ_ARRAY(struct tq_listed_name) listed;
     TQ_ARRAY(char) text;
     uint32_t node_count;
+    /* By a name's hash, an index plus one: of the numbered classes, and of the listed names. */
+    struct tq_table numbered_classes, listed_by_name;
 };
 
 /* Each returns 0, or -1 with `err` filled. */
@@ -37,7 +40,15 @@ int tq_node_names_add_class(struct tq_node_names *names, const struct tq_value *
                             const struct tq_value *map, int64_t *count, struct tq_arena *arena,
                             struct tq_error *err);
 
-int tq_node_names_check_unique(const struct tq_node_names *names, struct tq_error *err);
+/* Call it after the last class. It demands that no two nodes have one name. */
+int tq_node_names_index(struct tq_node_names *names, struct tq_error *err);
+
+/* False if no node has the name. */
+bool tq_node_names_find(const struct tq_node_names *names, const char *name, uint32_t *node);
+
+/* Writes the name that is nearest to a mistake. The site must have nodes. */
+void tq_node_names_suggest(const struct tq_node_names *names, const char *mistake,
+                           char nearest[TQ_NODE_NAME_SIZE]);
 
 /* Writes the name with a NUL, and returns its length. */
 size_t tq_node_names_get(const struct tq_node_names *names, uint32_t node,

@@ -12,13 +12,13 @@ static const struct tq_number_key memory_key = { "memory", TQ_NUMBER_SIZE, 0, TQ
 static const struct tq_number_key disk_key = { "disk", TQ_NUMBER_SIZE, 0, TQ_MAX_AMOUNT };
 static const struct tq_number_key gpus_key = { "gpus", TQ_NUMBER_WHOLE, 0, TQ_MAX_GPUS_PER_NODE };
 static const struct tq_number_key cost_key = { "cost", TQ_NUMBER_MILLI, 0, TQ_MAX_AMOUNT };
+static const struct tq_number_key weight_key = { "weight", TQ_NUMBER_WHOLE, 0, TQ_MAX_WEIGHT };
+static const struct tq_number_key speed_key = { "speed", TQ_NUMBER_MILLI, 1, 1000 * TQ_MILLI };
 
-static const char *class_keys(size_t index)
-{
-    static const char *const keys[] = { "count",     "cores",    "memory", "disk",  "gpus",
-                                        "gpu_model", "features", "cost",   "names", NULL };
-    return keys[index];
-}
+#define DEFAULT_WEIGHT 1
+
+TQ_VOCABULARY(class_keys, "count", "cores", "memory", "disk", "gpus", "gpu_model", "features",
+              "cost", "names", "kept", "weight", "speed")
 
 /* By spelling alone, "cpus" would lead to "gpus". */
 static const char *const foreign_names[] = { "cpu", "cores", "cpus", "cores",  "ncpus", "cores",
@@ -58,6 +58,18 @@ static int read_features(const struct tq_value *map, struct tq_arena *arena,
     return 0;
 }
 
+static int read_use(const struct tq_value *map, struct tq_node_class *node_class,
+                    struct tq_error *err)
+{
+    node_class->weight = DEFAULT_WEIGHT;
+    node_class->millispeed = TQ_MILLI;
+    if (tq_read_flag(map, "kept", &node_class->is_kept, err) != 0 ||
+        tq_read_number(map, &weight_key, &node_class->weight, err) != 0 ||
+        tq_read_number(map, &speed_key, &node_class->millispeed, err) != 0)
+        return -1;
+    return tq_read_number(map, &cost_key, &node_class->millicost_per_hour, err);
+}
+
 /* Most often an override with a misspelt class, which has made a new one. */
 static int explain_no_cores(const struct tq_value *key, const struct tq_site *site,
                             struct tq_error *err)
@@ -79,10 +91,9 @@ static int check_class(const struct tq_entry *entry, struct tq_error *err)
         return tq_bad_value(err, entry->key,
                             "\"%s\" belongs in a node class, as in nodes: {std: {%s: ...}}", name,
                             name);
-    if (tq_check_name(TQ_NAME_OF_CLASS, name, entry->key, err) != 0 ||
-        tq_check_map(entry->value, name, err) != 0)
+    if (tq_check_name(TQ_NAME_OF_CLASS, name, entry->key, err) != 0)
         return -1;
-    return tq_check_keys(entry->value, &tq_nodes_section.keys, tq_site_key_groups, err);
+    return tq_check_site_map(entry->value, name, &tq_nodes_section.keys, err);
 }
 
 static int read_class(struct tq_config *config, const struct tq_entry *entry,
@@ -93,8 +104,7 @@ static int read_class(struct tq_config *config, const struct tq_entry *entry,
     int64_t count = -1;
     if (check_class(entry, err) != 0 || read_capacity(map, &node_class->capacity, err) != 0 ||
         read_features(map, &store->arena, node_class, err) != 0 ||
-        tq_read_number(map, &cost_key, &node_class->millicost_per_hour, err) != 0 ||
-        tq_read_number(map, &count_key, &count, err) != 0 ||
+        read_use(map, node_class, err) != 0 || tq_read_number(map, &count_key, &count, err) != 0 ||
         tq_node_names_add_class(&store->node_names, entry->key, map, &count, &store->arena, err))
         return -1;
     node_class->name = entry->key->text;
@@ -118,7 +128,7 @@ static int read_nodes(struct tq_config *config, const struct tq_value *map, stru
             return -1;
         config->site.class_count++;
     }
-    return tq_node_names_check_unique(&config->store->node_names, err);
+    return tq_node_names_index(&config->store->node_names, err);
 }
 
 static void write_class(const struct tq_node_class *node_class, const struct tq_texts *names,
@@ -139,6 +149,12 @@ static void write_class(const struct tq_node_class *node_class, const struct tq_
         tq_yaml_put_list(writer, "features", node_class->features, node_class->feature_count);
     if (node_class->millicost_per_hour)
         tq_yaml_put_number(writer, "cost", node_class->millicost_per_hour, tq_format_milli);
+    if (node_class->is_kept)
+        tq_yaml_put_text(writer, "kept", "true");
+    if (node_class->weight != DEFAULT_WEIGHT)
+        tq_put_number(writer, &weight_key, node_class->weight);
+    if (node_class->millispeed != TQ_MILLI)
+        tq_put_number(writer, &speed_key, node_class->millispeed);
     if (names->count)
         tq_yaml_put_list(writer, "names", names->items, names->count);
 }
@@ -147,8 +163,7 @@ static void write_nodes(const struct tq_config *config, struct tq_yaml_writer *w
 {
     const struct tq_class_names *names = config->store->node_names.classes.items;
     for (size_t i = 0; i < config->site.class_count; i++) {
-        tq_yaml_write_text(writer, config->site.classes[i].name);
-        tq_yaml_begin_map(writer);
+        tq_yaml_put_map(writer, config->site.classes[i].name);
         write_class(&config->site.classes[i], &names[i].patterns, writer);
         tq_yaml_end_map(writer);
     }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const struct tq_value blank = { .kind = TQ_VALUE_BLANK, .text = "" };
+
 static uint64_t hash_key(const char *key)
 {
     return tq_hash_bytes(0, key, strlen(key));
@@ -44,13 +46,24 @@ const struct tq_value *tq_value_create(struct tq_arena *arena, const struct tq_v
     return count && !value->entries ? NULL : value;
 }
 
+static bool is_list_of_names(const struct tq_value *value)
+{
+    for (size_t i = 0; i < value->count; i++)
+        if (value->entries[i].value->kind != TQ_VALUE_TEXT)
+            return false;
+    return value->kind == TQ_VALUE_LIST;
+}
+
 static bool overlay(struct tq_arena *arena, struct tq_entries *merged, const struct tq_value *map)
 {
     for (size_t i = 0; i < map->count; i++) {
-        struct tq_entry *old = tq_entries_find(merged, map->entries[i].key->text);
+        struct tq_entry entry = map->entries[i];
+        if (!entry.key)
+            entry = (struct tq_entry){ entry.value, &blank };
+        struct tq_entry *old = tq_entries_find(merged, entry.key->text);
         if (old)
-            old->value = tq_value_merge(arena, old->value, map->entries[i].value);
-        if (old ? !old->value : !tq_entries_add(merged, map->entries[i]))
+            old->value = tq_value_merge(arena, old->value, entry.value);
+        if (old ? !old->value : !tq_entries_add(merged, entry))
             return false;
     }
     return true;
@@ -61,7 +74,7 @@ const struct tq_value *tq_value_merge(struct tq_arena *arena, const struct tq_va
 {
     if (lower->kind == TQ_VALUE_MAP && upper->kind == TQ_VALUE_BLANK)
         return lower;
-    if (lower->kind != TQ_VALUE_MAP || upper->kind != TQ_VALUE_MAP)
+    if (upper->kind != TQ_VALUE_MAP || (lower->kind != TQ_VALUE_MAP && !is_list_of_names(lower)))
         return upper;
     struct tq_entries merged = { 0 };
     const struct tq_value *map = NULL;
@@ -69,6 +82,43 @@ const struct tq_value *tq_value_merge(struct tq_arena *arena, const struct tq_va
         map = tq_value_create(arena, upper, merged.list.items, merged.list.count);
     tq_entries_free(&merged);
     return map;
+}
+
+const struct tq_value *tq_value_as_map(struct tq_arena *arena, const struct tq_value *names)
+{
+    if (names->text)
+        return tq_value_create(arena, &(struct tq_value){ .kind = TQ_VALUE_MAP },
+                               &(struct tq_entry){ names, &blank }, 1);
+    return tq_value_merge(arena, names, &(struct tq_value){ .kind = TQ_VALUE_MAP });
+}
+
+const struct tq_value *tq_value_nest(struct tq_arena *arena, const char *key, size_t length,
+                                     const struct tq_value *value)
+{
+    if (!value)
+        return NULL;
+    struct tq_value map = { .kind = TQ_VALUE_MAP, .file = value->file, .line = value->line };
+    struct tq_value name = map;
+    name.kind = TQ_VALUE_TEXT;
+    name.text = tq_arena_copy(arena, key, length);
+    struct tq_entry entry = { tq_value_create(arena, &name, NULL, 0), value };
+    return name.text && entry.key ? tq_value_create(arena, &map, &entry, 1) : NULL;
+}
+
+const struct tq_value *tq_value_with(struct tq_arena *arena, const struct tq_value *map,
+                                     const char *key, const struct tq_value *value)
+{
+    const struct tq_value *upper = tq_value_nest(arena, key, strlen(key), value);
+    return map && upper ? tq_value_merge(arena, map, upper) : NULL;
+}
+
+const struct tq_value *tq_value_without(struct tq_arena *arena, const struct tq_value *map,
+                                        const char *key)
+{
+    if (!map)
+        return NULL;
+    struct tq_value unset = { TQ_VALUE_UNSET, map->file, map->line, .text = "null" };
+    return tq_value_with(arena, map, key, tq_value_create(arena, &unset, NULL, 0));
 }
 
 const struct tq_value *tq_value_get(const struct tq_value *map, const char *key)
@@ -79,4 +129,10 @@ const struct tq_value *tq_value_get(const struct tq_value *map, const char *key)
             return entry->value->kind == TQ_VALUE_UNSET ? NULL : entry->value;
     }
     return NULL;
+}
+
+const struct tq_value *tq_value_given(const struct tq_value *map, const char *key)
+{
+    const struct tq_value *value = tq_value_get(map, key);
+    return value && value->kind != TQ_VALUE_BLANK ? value : NULL;
 }

@@ -58,11 +58,29 @@ const struct tq_value *tq_value_create(struct tq_arena *arena, const struct tq_v
                                        const struct tq_entry *entries, size_t count);
 
 /* Maps merge key by key, keeping the order of `lower`; anything else in `upper` replaces. A blank
- * leaves a map as it is. */
+ * leaves a map as it is, and under a map a list of names counts as a map of blanks. */
 const struct tq_value *tq_value_merge(struct tq_arena *arena, const struct tq_value *lower,
                                       const struct tq_value *upper);
 
+/* A name, or a list of names, as a map from each to a blank. */
+const struct tq_value *tq_value_as_map(struct tq_arena *arena, const struct tq_value *names);
+
+/* A map whose one key is the first `length` bytes of `key`. Accepts NULL, and then gives it. */
+const struct tq_value *tq_value_nest(struct tq_arena *arena, const char *key, size_t length,
+                                     const struct tq_value *value);
+
+/* `map` with `value` laid over its `key`. Accepts NULL for either, and then gives it. */
+const struct tq_value *tq_value_with(struct tq_arena *arena, const struct tq_value *map,
+                                     const char *key, const struct tq_value *value);
+
+/* `map` with `key` set to null. Accepts NULL, and then gives it. */
+const struct tq_value *tq_value_without(struct tq_arena *arena, const struct tq_value *map,
+                                        const char *key);
+
 /* The value of `key`, or NULL if it is missing or unset. It scans, so it is for small maps. */
 const struct tq_value *tq_value_get(const struct tq_value *map, const char *key);
+
+/* The same, but NULL for a blank too. */
+const struct tq_value *tq_value_given(const struct tq_value *map, const char *key);
 
 #endif

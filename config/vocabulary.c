@@ -58,14 +58,16 @@ static size_t count_edits(const char *a, size_t a_length, const char *b, size_t 
     return edits[a_length][b_length];
 }
 
-void tq_consider_word(struct tq_nearest_word *nearest, const char *word, const char *mistake)
+bool tq_consider_word(struct tq_nearest_word *nearest, const char *word, const char *mistake)
 {
     size_t length = strnlen(mistake, MAX_COMPARED);
     size_t edits = count_edits(word, strnlen(word, MAX_COMPARED), mistake, length);
     if (length >= SHORTEST_ABBREVIATION && strncasecmp(word, mistake, length) == 0)
         edits = least(edits, 1);
-    if (!nearest->word || edits < nearest->edits)
-        *nearest = (struct tq_nearest_word){ word, edits, edits <= (length + 1) / 3 };
+    if (nearest->word && edits >= nearest->edits)
+        return false;
+    *nearest = (struct tq_nearest_word){ word, edits, edits <= (length + 1) / 3 };
+    return true;
 }
 
 struct tq_nearest_word tq_nearest_word(tq_vocabulary *words, const char *mistake)

@@ -8,10 +8,18 @@
 /* Gives the words in turn from index 0, then NULL. It is not asked beyond that. */
 typedef const char *tq_vocabulary(size_t index);
 
+/* Defines a vocabulary of fixed words, for one file. */
+#define TQ_VOCABULARY(name, ...)                                                                   \
+    static const char *name(size_t index)                                                          \
+    {                                                                                              \
+        static const char *const words[] = { __VA_ARGS__, NULL };                                  \
+        return words[index];                                                                       \
+    }
+
 bool tq_find_word(tq_vocabulary *words, const char *word, size_t *index);
 
 struct tq_word_list {
-    char text[256];
+    char text[384];
 };
 
 /* "a, b or c" */
@@ -23,8 +31,9 @@ struct tq_nearest_word {
     bool is_close;    /* enough to be a slip */
 };
 
-/* Makes `word` the nearest if it is nearer to `mistake` than those before. Start from zero. */
-void tq_consider_word(struct tq_nearest_word *nearest, const char *word, const char *mistake);
+/* Makes `word` the nearest if it is nearer to `mistake` than those before, and says whether it is.
+ * Start from zero. */
+bool tq_consider_word(struct tq_nearest_word *nearest, const char *word, const char *mistake);
 
 struct tq_nearest_word tq_nearest_word(tq_vocabulary *words, const char *mistake);
 

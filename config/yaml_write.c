@@ -61,9 +61,65 @@ void tq_yaml_end_map(struct tq_yaml_writer *writer)
 void tq_yaml_write_text(struct tq_yaml_writer *writer, const char *text)
 {
     /* libyaml quotes what the syntax needs, but does not know what words mean. */
-    int may_be_plain = !tq_yaml_is_null(text);
+    int may_be_plain = *text && !tq_yaml_is_null(text);
+    /* Only escapes keep every kind of line break and indentation as it is. */
+    yaml_scalar_style_t style =
+        strchr(text, '\n') ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE;
     emit(writer, yaml_scalar_event_initialize(&writer->event, NULL, NULL, (const yaml_char_t *)text,
-                                              -1, may_be_plain, 1, YAML_ANY_SCALAR_STYLE));
+                                              -1, may_be_plain, 1, style));
+}
+
+static void begin_list(struct tq_yaml_writer *writer, yaml_sequence_style_t style)
+{
+    emit(writer, yaml_sequence_start_event_initialize(&writer->event, NULL, NULL, 1, style));
+}
+
+static void end_list(struct tq_yaml_writer *writer)
+{
+    emit(writer, yaml_sequence_end_event_initialize(&writer->event));
+}
+
+static void write_value(struct tq_yaml_writer *writer, const struct tq_value *value);
+
+static void write_list(struct tq_yaml_writer *writer, const struct tq_value *list)
+{
+    bool holds_maps = list->count && !list->entries[0].value->text;
+    begin_list(writer, holds_maps ? YAML_BLOCK_SEQUENCE_STYLE : YAML_FLOW_SEQUENCE_STYLE);
+    for (size_t i = 0; i < list->count; i++)
+        write_value(writer, list->entries[i].value);
+    end_list(writer);
+}
+
+static void write_map(struct tq_yaml_writer *writer, const struct tq_value *map)
+{
+    tq_yaml_begin_map(writer);
+    for (size_t i = 0; i < map->count; i++) {
+        if (map->entries[i].value->kind == TQ_VALUE_UNSET)
+            continue;
+        tq_yaml_write_text(writer, map->entries[i].key->text);
+        write_value(writer, map->entries[i].value);
+    }
+    tq_yaml_end_map(writer);
+}
+
+static void write_value(struct tq_yaml_writer *writer, const struct tq_value *value)
+{
+    if (value->kind == TQ_VALUE_MAP)
+        write_map(writer, value);
+    else if (value->kind == TQ_VALUE_LIST)
+        write_list(writer, value);
+    else if (value->kind == TQ_VALUE_TEXT)
+        tq_yaml_write_text(writer, value->text);
+    else
+        emit(writer,
+             yaml_scalar_event_initialize(&writer->event, NULL, NULL, (const yaml_char_t *)"", 0, 1,
+                                          0, YAML_PLAIN_SCALAR_STYLE));
+}
+
+void tq_yaml_put_map(struct tq_yaml_writer *writer, const char *key)
+{
+    tq_yaml_write_text(writer, key);
+    tq_yaml_begin_map(writer);
 }
 
 void tq_yaml_put_text(struct tq_yaml_writer *writer, const char *key, const char *text)
@@ -76,11 +132,10 @@ void tq_yaml_put_list(struct tq_yaml_writer *writer, const char *key, const char
                       size_t count)
 {
     tq_yaml_write_text(writer, key);
-    emit(writer, yaml_sequence_start_event_initialize(&writer->event, NULL, NULL, 1,
-                                                      YAML_FLOW_SEQUENCE_STYLE));
+    begin_list(writer, YAML_FLOW_SEQUENCE_STYLE);
     for (size_t i = 0; i < count; i++)
         tq_yaml_write_text(writer, texts[i]);
-    emit(writer, yaml_sequence_end_event_initialize(&writer->event));
+    end_list(writer);
 }
 
 void tq_yaml_put_number(struct tq_yaml_writer *writer, const char *key, int64_t number,
@@ -89,4 +144,13 @@ void tq_yaml_put_number(struct tq_yaml_writer *writer, const char *key, int64_t 
     char text[TQ_NUMBER_TEXT_SIZE];
     format(text, number);
     tq_yaml_put_text(writer, key, text);
+}
+
+void tq_yaml_put_given(struct tq_yaml_writer *writer, const struct tq_value *map, const char *key)
+{
+    const struct tq_value *value = tq_value_get(map, key);
+    if (!value || !value->count)
+        return;
+    tq_yaml_write_text(writer, key);
+    write_value(writer, value);
 }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "core/base/error.h"
+#include "config/tree.h"
 
 struct tq_yaml_writer;
 
@@ -21,11 +21,15 @@ void tq_yaml_end_map(struct tq_yaml_writer *writer);
 void tq_yaml_write_text(struct tq_yaml_writer *writer, const char *text);
 
 /* Each writes a key and its value. */
+void tq_yaml_put_map(struct tq_yaml_writer *writer, const char *key); /* only begins the map */
 void tq_yaml_put_text(struct tq_yaml_writer *writer, const char *key, const char *text);
 void tq_yaml_put_list(struct tq_yaml_writer *writer, const char *key, const char *const *texts,
                       size_t count);
 /* `format` is one of those in core/base/units.h. */
 void tq_yaml_put_number(struct tq_yaml_writer *writer, const char *key, int64_t number,
                         size_t (*format)(char *text, int64_t number));
+
+/* Copies the key from `map`, unless it is missing or empty, and leaves out what is unset in it. */
+void tq_yaml_put_given(struct tq_yaml_writer *writer, const struct tq_value *map, const char *key);
 
 #endif

@@ -1,0 +1,158 @@
+#include "config/reservation_count.h"
+
+#include <stdlib.h>
+
+#include "config/node_sets.h"
+#include "config/time_keys.h"
+
+#define WEEK_MS (TQ_DAYS_A_WEEK * TQ_DAY_MS)
+#define FIRST_MONDAY_MS (4 * TQ_DAY_MS) /* in Unix time */
+
+static bool is_on_calendar(const struct tq_reservation *reservation)
+{
+    return reservation->weekdays || reservation->is_dated;
+}
+
+/* Of a reservation that happens once. */
+static int64_t unix_start_ms(const struct tq_config *config, const struct tq_reservation *once)
+{
+    return once->start_ms + (once->is_dated ? 0 : config->rules.epoch_ms);
+}
+
+/* Whether a standing reservation is on at any time in a span of Unix time. */
+static bool is_on_during(const struct tq_reservation *standing, int64_t start_ms,
+                         int64_t duration_ms)
+{
+    /* Days count from a Monday long ago, so that no division has a negative number. */
+    int64_t since_ms = start_ms - standing->start_ms - FIRST_MONDAY_MS + 4 * WEEK_MS;
+    int64_t first_day = (since_ms - standing->duration_ms) / TQ_DAY_MS + 1;
+    int64_t day_count =
+        tq_min(tq_divide_up(since_ms + duration_ms, TQ_DAY_MS) - first_day, TQ_DAYS_A_WEEK);
+    unsigned fortnight = standing->weekdays | standing->weekdays << TQ_DAYS_A_WEEK;
+    return fortnight >> first_day % TQ_DAYS_A_WEEK & ((1U << day_count) - 1);
+}
+
+static bool may_coincide(const struct tq_config *config, const struct tq_reservation *a,
+                         const struct tq_reservation *b)
+{
+    if (is_on_calendar(a) != is_on_calendar(b) && config->epoch_ms == TQ_NO_TIME)
+        return true; /* only the trace will tell */
+    if (!a->weekdays && !b->weekdays) {
+        int64_t later_ms = unix_start_ms(config, b) - unix_start_ms(config, a);
+        return later_ms < a->duration_ms && -later_ms < b->duration_ms;
+    }
+    if (!a->weekdays || !b->weekdays) {
+        const struct tq_reservation *once = a->weekdays ? b : a;
+        return is_on_during(a->weekdays ? a : b, unix_start_ms(config, once), once->duration_ms);
+    }
+    for (int day = 0; day < TQ_DAYS_A_WEEK; day++)
+        if (a->weekdays >> day & 1 &&
+            is_on_during(b, FIRST_MONDAY_MS + day * TQ_DAY_MS + a->start_ms, a->duration_ms))
+            return true;
+    return false;
+}
+
+/* No choice of nodes could avoid it. */
+static bool closes_the_site(const struct tq_reservation *reservation)
+{
+    return !reservation->nodes.features && !reservation->nodes.range_count &&
+           tq_audience_is_empty(&reservation->allowed);
+}
+
+struct choice {
+    struct tq_config *config;
+    const struct tq_value *where;
+    struct tq_node_ranges candidates, held, chosen;
+};
+
+/* Lists, in order, what earlier reservations hold at the same time. */
+static int list_held(struct choice *choice, const struct tq_reservation *reservation,
+                     struct tq_error *err)
+{
+    struct tq_config *config = choice->config;
+    for (const struct tq_reservation *other = config->rules.reservations; other < reservation;
+         other++) {
+        if (!may_coincide(config, reservation, other) || closes_the_site(other))
+            continue;
+        size_t before = choice->held.count;
+        /* One step is spared, since a range that joins the last costs next to nothing. */
+        if (tq_list_node_set(config, &other->nodes, choice->where, &choice->held, err) != 0 ||
+            tq_take_node_steps(config,
+                               (size_t)tq_max((int64_t)(choice->held.count - before),
+                                              (int64_t)other->nodes.range_count - 1),
+                               choice->where, err) != 0)
+            return -1;
+    }
+    tq_node_ranges_sort(&choice->held);
+    return 0;
+}
+
+/* Takes the last candidates that are not held, and counts `*missing` down. False without memory. */
+static bool choose_last(struct choice *choice, int64_t *missing)
+{
+    const struct tq_node_range *held = choice->held.items;
+    size_t held_count = choice->held.count;
+    while (*missing && choice->candidates.count) {
+        struct tq_node_range *last = &choice->candidates.items[choice->candidates.count - 1];
+        while (held_count && held[held_count - 1].first >= last->end)
+            held_count--;
+        struct tq_node_range below =
+            held_count ? held[held_count - 1] : (struct tq_node_range){ 0 };
+        int64_t taken = tq_min(*missing, last->end - tq_max(last->first, below.end));
+        if (taken > 0) {
+            struct tq_node_range range = { last->end - (uint32_t)taken, last->end };
+            if (!tq_node_ranges_add(&choice->chosen, range))
+                return false;
+            *missing -= taken;
+        }
+        last->end = below.first;
+        choice->candidates.count -= last->end <= last->first;
+    }
+    return true;
+}
+
+static int choose(struct choice *choice, struct tq_reservation *reservation, int64_t count,
+                  struct tq_error *err)
+{
+    if (tq_list_node_set(choice->config, &reservation->nodes, choice->where, &choice->candidates,
+                         err) != 0 ||
+        list_held(choice, reservation, err) != 0)
+        return -1;
+    long long total = 0;
+    for (size_t i = 0; i < choice->candidates.count; i++)
+        total += choice->candidates.items[i].end - choice->candidates.items[i].first;
+    if (count > total)
+        return tq_bad_value(
+            err, choice->where,
+            "count is %lld, but the reservation \"%.64s\" has only %lld to choose from",
+            (long long)count, reservation->name, total);
+    int64_t missing = count;
+    if (!choose_last(choice, &missing))
+        return tq_out_of_memory(err);
+    if (missing)
+        return tq_bad_value(
+            err, choice->where,
+            "count is %lld, but earlier reservations may hold %lld of the %lld nodes of \"%.64s\" "
+            "at that time; list it before them, or name its nodes",
+            (long long)count, total - (count - missing), total, reservation->name);
+    reservation->nodes.features = NULL;
+    return tq_keep_node_ranges(choice->config, &choice->chosen, &reservation->nodes, err);
+}
+
+int tq_read_reservation_count(struct tq_config *config, const struct tq_value *map,
+                              struct tq_reservation *reservation, struct tq_error *err)
+{
+    static const struct tq_number_key key = { "count", TQ_NUMBER_WHOLE, 1, TQ_MAX_NODES };
+    int64_t count = 0;
+    if (tq_check_site_has_nodes(config, map, key.name, err) != 0 ||
+        tq_read_number(map, &key, &count, err) != 0)
+        return -1;
+    if (!count)
+        return 0;
+    struct choice choice = { .config = config, .where = tq_value_get(map, key.name) };
+    int status = choose(&choice, reservation, count, err);
+    free(choice.candidates.items);
+    free(choice.held.items);
+    free(choice.chosen.items);
+    return status;
+}
