@@ -17,6 +17,7 @@ struct tq_booking_bound {
     uint64_t edition;
     int64_t limit_ms, start_ms;
     struct tq_space space;
+    int64_t hard_limit_ms; /* only reservations go by this */
 };
 
 #define TQ_REFUSALS_KEPT 4

@@ -37,6 +37,12 @@ static inline uint64_t tq_change_log_long_ago(const struct tq_change_log *log)
     return log->end - TQ_CHANGES_KEPT - 1;
 }
 
+/* After a change that cannot be told: the log then reaches no earlier position. */
+static inline void tq_change_log_forget(struct tq_change_log *log)
+{
+    log->end += TQ_CHANGES_KEPT + 1;
+}
+
 static inline const struct tq_change *tq_change_at(const struct tq_change_log *log,
                                                    uint64_t position)
 {

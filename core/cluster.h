@@ -45,7 +45,8 @@ static inline struct tq_key tq_cluster_key(const struct tq_cluster *cluster, uin
                                            int64_t idle_millicores)
 {
     int64_t score = cluster->placement->score(idle_millicores);
-    return (struct tq_key){ cluster->nodes[node].tier_key + score, node };
+    return (struct tq_key){ cluster->nodes[node].tier_key + score,
+                            cluster->placement->takes_last ? -(int64_t)node : node };
 }
 
 /* The next node after `after` (NULL: the first), in placement order, where a vnode fits now; or

@@ -6,13 +6,12 @@
 
 struct tq_sched {
     struct tq_view view;
-    struct tq_shapes shapes;
+    struct tq_site cut; /* see core/node_set.h */
+    struct tq_owners owners;
     void *backfill; /* the policy's own state */
 };
 
-/* Checks a submission and makes its record, which is in no queue yet. A job that can never run gets
- * no record: `*job` is NULL and `*rejection` says why. Returns 0, or -1 with `err` filled. */
-int tq_sched_admit(struct tq_sched *sched, uint64_t id, const struct tq_submission *submission,
-                   struct tq_job **job, enum tq_reason *rejection, struct tq_error *err);
+/* Fills `err` with why the view was halted, and returns -1. */
+int tq_view_failure(const struct tq_view *view, struct tq_error *err);
 
 #endif

@@ -15,13 +15,28 @@ bool tq_job_set_runs(struct tq_job *job, const struct tq_run *runs, size_t count
     return true;
 }
 
+struct tq_traits tq_job_traits(const struct tq_job *job)
+{
+    return (struct tq_traits){ .who = &job->owner->who,
+                               .asked = job->shape->asked,
+                               .nodes = job->shape->fewest_nodes,
+                               .queue_capacity = &job->owner->scope->capacity,
+                               .submit_ms = job->submit_ms,
+                               .limit_ms = job->hard_limit_ms,
+                               .priority = job->priority,
+                               .eligible_ms = job->ruled->eligible_ms,
+                               .planned_ms = job->limit_ms,
+                               .passed_over = job->ruled->passed_over,
+                               .fairshare = job->owner->fairshare };
+}
+
 static bool add_spare(struct tq_jobs *jobs)
 {
     size_t slot = jobs->records.count;
     /* `spare` has room for every record, so that removing a job cannot fail. */
     if (!TQ_RESERVE(jobs->records, slot + 1) || !TQ_RESERVE(jobs->spare, slot + 1))
         return false;
-    struct tq_job *job = calloc(1, sizeof *job);
+    struct tq_job *job = calloc(1, sizeof *job + jobs->are_ruled * sizeof job->ruled[0]);
     if (!job)
         return false;
     job->slot = slot;

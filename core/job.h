@@ -2,18 +2,38 @@
 #ifndef TQ_CORE_JOB_H
 #define TQ_CORE_JOB_H
 
-#include "core/shape.h"
+#include "core/owner.h"
 
 enum tq_job_state {
     TQ_JOB_UNUSED,  /* a spare record */
     TQ_JOB_ARRIVED, /* waiting, and not yet looked at by a policy */
     TQ_JOB_INDEXED, /* waiting in its family's bucket */
     TQ_JOB_RUNNING,
+    /* Waiting, and in no queue yet: */
+    TQ_JOB_KEPT_OUT, /* by a limit on waiting jobs */
+    TQ_JOB_UNRANKED, /* until the next pass */
+};
+
+/* The part of a job's record that only a core with rules has. */
+struct tq_ruled {
+    /* For core/ranking.c: */
+    struct tq_standing line; /* with its priority as at time 0 */
+    struct tq_link in_ranking;
+    int32_t tier;
+    bool is_ranked;
+    int64_t watch_ms;
+    struct tq_link in_watches;
+    size_t owner_slot;
+    int64_t eligible_ms, passed_over;
+    /* For core/limits.c: */
+    struct tq_link by_core_time;
+    bool has_core_time;
 };
 
 struct tq_job {
     struct tq_shape *shape;
-    int64_t limit_ms;
+    int64_t limit_ms; /* what plans go by: its predicted time, until it outlives that */
+    struct tq_key key;
     enum tq_job_state state;
     int32_t priority;
     struct tq_link in_bucket; /* or among the arrivals */
@@ -29,13 +49,27 @@ struct tq_job {
     int64_t number; /* in the order of submission */
     int64_t submit_ms;
     size_t slot;
+    struct tq_owner *owner;
+    struct tq_queue *lane;    /* while it is in the queue */
+    struct tq_bucket *bucket; /* once it is indexed */
+    int64_t hard_limit_ms;    /* what it asked for */
+    bool is_limit_missing;
+    struct tq_ruled ruled[]; /* one, or none */
 };
 
-/* The queue's order. */
+/* The job that holds `link` as that member of its `ruled`; NULL for NULL. */
+#define TQ_RULED_JOB(link, member)                                                                 \
+    ((struct tq_job *)tq_link_owner((link), offsetof(struct tq_job, ruled) +                       \
+                                                offsetof(struct tq_ruled, member)))
+
+/* The queue's order. A key may change between searches, and so may the order. */
 static inline struct tq_key tq_job_key(const struct tq_job *job)
 {
-    return (struct tq_key){ -(int64_t)job->priority, job->number };
+    return job->key;
 }
+
+/* For a job that has a `ruled`. */
+struct tq_traits tq_job_traits(const struct tq_job *job);
 
 /* Of the job alone. */
 static inline struct tq_job_summary tq_job_summary(const struct tq_job *job)
@@ -63,6 +97,7 @@ struct tq_jobs {
     TQ_ARRAY(struct tq_job *) spare;
     struct tq_table by_id; /* to a slot in `records`, plus one */
     int64_t submitted;
+    bool are_ruled; /* set before the first is added */
 };
 
 static inline struct tq_job *tq_jobs_find(const struct tq_jobs *jobs, uint64_t id)

@@ -13,6 +13,8 @@ struct placing {
     bool started;
     size_t earlier_runs; /* those of earlier parts, whose nodes are taken */
     int64_t unplaced;
+    bool is_costed; /* the offers have been drawn, and those of `cost` are being served */
+    int64_t cost;
 };
 
 bool tq_runs_use_node(const struct tq_run *runs, size_t count, uint32_t node)
@@ -42,8 +44,22 @@ static bool draw(struct placing *placing, struct tq_offer *offer)
     return placing->last_indexed != NULL;
 }
 
+static struct tq_open_node *open_node_at(struct tq_open_nodes *open, size_t index)
+{
+    struct tq_open_node *node = &open->nodes.items[index];
+    node->offer.room = open->rooms.items + node->room_at;
+    return node;
+}
+
 static bool next_offer(struct placing *placing, struct tq_offer *offer)
 {
+    if (placing->is_costed) {
+        struct tq_open_nodes *costed = &placing->placer->costed;
+        if (costed->by_key.count == 0 || costed->by_key.items[0].key.major != placing->cost)
+            return false;
+        *offer = open_node_at(costed, tq_heap_pop(&costed->by_key))->offer;
+        return true;
+    }
     while (draw(placing, offer))
         if (!tq_runs_use_node(placing->placer->runs.items, placing->earlier_runs, offer->node))
             return true;
@@ -92,58 +108,91 @@ static bool fill_each_node(struct placing *placing)
 static bool queue_open_node(struct placing *placing, size_t index)
 {
     struct tq_placer *placer = placing->placer;
-    const struct tq_open_node *open = &placer->open.items[index];
+    const struct tq_open_node *node = &placer->open.nodes.items[index];
     int64_t idle =
-        open->offer.idle_millicores - open->taken * placing->part->need.of[TQ_MILLICORES];
-    struct tq_key key = tq_cluster_key(placer->cluster, open->offer.node, idle);
-    return had_memory(placer, tq_heap_push(&placer->open_by_key, key, index));
+        node->offer.idle_millicores - node->taken * placing->part->need.of[TQ_MILLICORES];
+    struct tq_key key = tq_cluster_key(placer->cluster, node->offer.node, idle);
+    return had_memory(placer, tq_heap_push(&placer->open.by_key, key, index));
+}
+
+static bool keep_offer(struct placing *placing, struct tq_open_nodes *open,
+                       const struct tq_offer *offer)
+{
+    size_t width = tq_room_width(offer->node_class);
+    struct tq_open_node node = { *offer, open->rooms.count,
+                                 tq_room_slots(offer->room, offer->node_class, placing->part), 0 };
+    if (!had_memory(placing->placer, TQ_RESERVE(open->rooms, open->rooms.count + width) &&
+                                         TQ_PUSH(open->nodes, node)))
+        return false;
+    memcpy(open->rooms.items + node.room_at, offer->room, width * sizeof *offer->room);
+    open->rooms.count += width;
+    return true;
 }
 
 static bool open_node(struct placing *placing, const struct tq_offer *offer)
 {
-    struct tq_placer *placer = placing->placer;
-    size_t width = tq_room_width(offer->node_class);
-    struct tq_open_node open = { *offer, placer->rooms.count,
-                                 tq_room_slots(offer->room, offer->node_class, placing->part), 0 };
-    if (!had_memory(placer, TQ_RESERVE(placer->rooms, placer->rooms.count + width) &&
-                                TQ_PUSH(placer->open, open)))
-        return false;
-    memcpy(placer->rooms.items + open.room_at, offer->room, width * sizeof *offer->room);
-    placer->rooms.count += width;
-    return queue_open_node(placing, placer->open.count - 1);
+    struct tq_open_nodes *open = &placing->placer->open;
+    return keep_offer(placing, open, offer) && queue_open_node(placing, open->nodes.count - 1);
 }
 
-static struct tq_open_node *open_node_at(struct tq_placer *placer, size_t index)
+static void clear(struct tq_open_nodes *open)
 {
-    struct tq_open_node *open = &placer->open.items[index];
-    open->offer.room = placer->rooms.items + open->room_at;
-    return open;
+    open->nodes.count = open->rooms.count = open->by_key.count = 0;
 }
 
 /* For orders in which a node falls behind as it fills. The heap always holds one node that has not
  * yet been tried, the first of those, so its top is the first of all. */
 static bool deal_in_turn(struct placing *placing)
 {
-    struct tq_placer *placer = placing->placer;
-    placer->open.count = placer->rooms.count = placer->open_by_key.count = 0;
+    struct tq_open_nodes *open = &placing->placer->open;
+    clear(open);
     struct tq_offer offer;
     if (!next_offer(placing, &offer) || !open_node(placing, &offer))
         return false;
-    while (placing->unplaced > 0 && placer->open_by_key.count > 0) {
-        size_t index = tq_heap_pop(&placer->open_by_key);
-        if (placer->open.items[index].taken == 0 && next_offer(placing, &offer) &&
+    while (placing->unplaced > 0 && open->by_key.count > 0) {
+        size_t index = tq_heap_pop(&open->by_key);
+        if (open->nodes.items[index].taken == 0 && next_offer(placing, &offer) &&
             !open_node(placing, &offer))
             return false;
-        struct tq_open_node *open = open_node_at(placer, index);
-        int64_t wanted = placer->open_by_key.count > 0 ? open->taken + 1 : open->slots;
-        open->taken = give(placing, &open->offer, open->taken, wanted);
-        if (open->taken == wanted && wanted < open->slots && !queue_open_node(placing, index))
+        struct tq_open_node *node = open_node_at(open, index);
+        int64_t wanted = open->by_key.count > 0 ? node->taken + 1 : node->slots;
+        node->taken = give(placing, &node->offer, node->taken, wanted);
+        if (node->taken == wanted && wanted < node->slots && !queue_open_node(placing, index))
             return false;
     }
-    for (size_t i = 0; i < placer->open.count && placing->unplaced == 0; i++)
-        if (!add_runs(placing, &open_node_at(placer, i)->offer, placer->open.items[i].taken))
+    for (size_t i = 0; i < open->nodes.count; i++)
+        if (!add_runs(placing, &open_node_at(open, i)->offer, open->nodes.items[i].taken))
             return false;
     return placing->unplaced == 0;
+}
+
+static bool place_part(struct placing *placing)
+{
+    bool fills = placing->part->apart || placing->placer->cluster->placement->packs;
+    return fills ? fill_each_node(placing) : deal_in_turn(placing);
+}
+
+/* Draws every offer, and then places on those of one cost at a time. */
+static bool place_part_by_cost(struct placing *placing)
+{
+    const struct tq_supply *supply = placing->supply;
+    struct tq_placer *placer = placing->placer;
+    struct tq_open_nodes *costed = &placer->costed;
+    clear(costed);
+    for (struct tq_offer offer; next_offer(placing, &offer);) {
+        size_t index = costed->nodes.count;
+        struct tq_key key = { supply->cost(supply->cost_self, &offer), (int64_t)index };
+        if (!keep_offer(placing, costed, &offer) ||
+            !had_memory(placer, tq_heap_push(&costed->by_key, key, index)))
+            return false;
+    }
+    placing->is_costed = true;
+    while (costed->by_key.count > 0 && !placer->out_of_memory) {
+        placing->cost = costed->by_key.items[0].key.major;
+        if (place_part(placing))
+            return true;
+    }
+    return false;
 }
 
 static int by_node(const void *a, const void *b)
@@ -177,18 +226,23 @@ bool tq_place(struct tq_placer *placer, const struct tq_shape *shape,
                                    .supply = supply,
                                    .earlier_runs = placer->runs.count,
                                    .unplaced = part->count };
-        bool fills = part->apart || placer->cluster->placement->packs;
-        if (!(fills ? fill_each_node(&placing) : deal_in_turn(&placing)))
+        if (!(supply->cost ? place_part_by_cost(&placing) : place_part(&placing)))
             return false;
         sort_runs(&placer->runs);
     }
     return true;
 }
 
+static void free_open_nodes(struct tq_open_nodes *open)
+{
+    free(open->nodes.items);
+    free(open->rooms.items);
+    free(open->by_key.items);
+}
+
 void tq_placer_free(struct tq_placer *placer)
 {
     free(placer->runs.items);
-    free(placer->open.items);
-    free(placer->rooms.items);
-    free(placer->open_by_key.items);
+    free_open_nodes(&placer->open);
+    free_open_nodes(&placer->costed);
 }

@@ -16,13 +16,23 @@ struct tq_supply {
      * how many it may have in all, from `taken` to `wanted`; they will be placed there. */
     int64_t (*allow)(void *self, const struct tq_offer *offer, const struct tq_part *part,
                      int64_t taken, int64_t wanted);
+    /* Optional. Nodes are then taken by this, lowest first, and only then in placement order. */
+    int64_t (*cost)(const void *cost_self, const struct tq_offer *offer);
+    const void *cost_self;
 };
 
 /* A node that has taken some vnodes and may take more. */
 struct tq_open_node {
     struct tq_offer offer;
-    size_t room_at; /* in the placer's `rooms` */
+    size_t room_at;
     int64_t slots, taken;
+};
+
+/* Offers with copies of their rooms, in some order. */
+struct tq_open_nodes {
+    TQ_ARRAY(struct tq_open_node) nodes;
+    TQ_ARRAY(int64_t) rooms;
+    struct tq_heap by_key;
 };
 
 /* Scratch space. */
@@ -30,9 +40,7 @@ struct tq_placer {
     const struct tq_cluster *cluster;
     tq_runs runs; /* the result, in the order of the nodes */
     bool out_of_memory;
-    TQ_ARRAY(struct tq_open_node) open;
-    TQ_ARRAY(int64_t) rooms;
-    struct tq_heap open_by_key;
+    struct tq_open_nodes open, costed;
 };
 
 /* True if the whole shape was placed. */

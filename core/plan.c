@@ -73,6 +73,23 @@ void tq_plan_job_started(struct tq_plan *plan, struct tq_job *job)
     change_running(plan, job, TQ_TAKE);
 }
 
+bool tq_plan_start(struct tq_plan *plan, struct tq_job *job, enum tq_reason reason)
+{
+    tq_plan_give_up(plan, job);
+    if (!tq_view_start(plan->view, job, &plan->view->placer.runs, reason))
+        return false;
+    tq_plan_job_started(plan, job);
+    return true;
+}
+
+void tq_plan_start_from_the_front(struct tq_plan *plan)
+{
+    struct tq_job *first;
+    while ((first = tq_view_place_first(plan->view)) &&
+           tq_plan_start(plan, first, TQ_REASON_FIRST_IN_QUEUE)) {
+    }
+}
+
 void tq_plan_job_ending(struct tq_plan *plan, const struct tq_job *job)
 {
     change_running(plan, job, TQ_GIVE);
@@ -160,10 +177,13 @@ static bool is_overdrawn(const struct tq_profile *profile, int64_t from_ms, int6
 
 bool tq_plan_hold_if_free(struct tq_plan *plan, const struct tq_job *job)
 {
+    struct tq_view *view = plan->view;
+    const struct tq_shape *open = tq_calendar_opening(&view->calendar, job, job->start_ms).shape;
     tq_plan_hold(plan, job);
     for (size_t i = 0; i < job->runs.count; i++) {
-        if (is_overdrawn(tq_plan_profile(plan, job->runs.items[i].node), job->start_ms,
-                         job->limit_ms)) {
+        uint32_t node = job->runs.items[i].node;
+        if (!tq_shape_can_use(open, view->cluster.nodes[node].class_index) ||
+            is_overdrawn(tq_plan_profile(plan, node), job->start_ms, job->limit_ms)) {
             tq_plan_lift(plan, job);
             return false;
         }

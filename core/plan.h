@@ -48,6 +48,12 @@ static inline struct tq_resources tq_plan_least_need(const struct tq_shape *shap
 /* Call after a job starts; its booking, if it had one, must have been lifted. */
 void tq_plan_job_started(struct tq_plan *plan, struct tq_job *job);
 
+/* Starts a job, whose booking is not held, on the nodes last found. False without memory. */
+bool tq_plan_start(struct tq_plan *plan, struct tq_job *job, enum tq_reason reason);
+
+/* Starts jobs up to the first that does not fit. No booking may be held. */
+void tq_plan_start_from_the_front(struct tq_plan *plan);
+
 /* Call before a running job's resources are released. */
 void tq_plan_job_ending(struct tq_plan *plan, const struct tq_job *job);
 
@@ -67,7 +73,7 @@ void tq_plan_lift(struct tq_plan *plan, const struct tq_job *job);
 int64_t tq_plan_copies_free(const struct tq_plan *plan, const struct tq_job *job);
 void tq_plan_hold_copies(struct tq_plan *plan, const struct tq_job *job, int64_t copies);
 
-/* Holds the job's booking, unless there is no longer room for it. */
+/* Holds the job's booking, unless there is no longer room for it outside reservations. */
 bool tq_plan_hold_if_free(struct tq_plan *plan, const struct tq_job *job);
 
 /* Gives a job whose booking is not held a new one, not held either. */

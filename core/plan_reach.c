@@ -1,5 +1,7 @@
 #include "core/plan_reach.h"
 
+#include "core/lineup.h"
+
 static bool fits_before(const struct tq_profile *profile, const struct tq_resources *need,
                         int64_t from_ms, int64_t limit_ms, int64_t before_ms)
 {
@@ -64,7 +66,7 @@ static bool could_use(const struct tq_bucket *bucket, struct tq_queue_range rang
                       const struct tq_node *node, const struct tq_profile *profile, int64_t from_ms,
                       int64_t until_ms)
 {
-    const struct tq_shape *family = tq_job_in_bucket(bucket->jobs.root)->shape->family;
+    const struct tq_shape *family = tq_bucket_family(bucket);
     struct tq_job_summary jobs;
     if (!tq_shape_can_use(family, node->class_index) || !tq_bucket_summary(bucket, range, &jobs))
         return false;
@@ -88,11 +90,13 @@ static bool is_out_of_reach(const struct tq_plan *plan, const tq_runs *runs, int
         int64_t most_millicores = view->cluster.node_count == 1
                                       ? tq_profile_at(running, until_ms - 1)[TQ_MILLICORES]
                                       : INT64_MAX;
-        for (struct tq_link *link = view->queue.buckets.first;
-             link && link->key.major <= most_millicores; link = tq_link_step(link, TQ_RIGHT))
-            if (could_use(TQ_OWNER(link, struct tq_bucket, by_cores), range, node, profile, from_ms,
-                          until_ms))
-                return false;
+        for (const struct tq_queue *lane = &view->queue; lane;
+             lane = tq_lineup_next_lane(view, lane))
+            for (struct tq_link *link = lane->buckets.first;
+                 link && link->key.major <= most_millicores; link = tq_link_step(link, TQ_RIGHT))
+                if (could_use(TQ_OWNER(link, struct tq_bucket, by_cores), range, node, profile,
+                              from_ms, until_ms))
+                    return false;
     }
     return true;
 }

@@ -1,9 +1,12 @@
 #include "core/plan_search.h"
 
+#include "core/siting.h"
+
 /* The search for one job. */
 struct finder {
     struct tq_plan *plan;
-    const struct tq_shape *shape;
+    const struct tq_job *job;
+    const struct tq_shape *shape; /* as reservations leave it */
     int64_t limit_ms, start_ms;
     const struct tq_node *last_indexed;
     int64_t too_long_ms; /* with this limit, no node seen so far would have offered more */
@@ -17,10 +20,17 @@ struct finder {
 static void begin(struct finder *finder, struct tq_plan *plan, const struct tq_job *job)
 {
     finder->plan = plan;
-    finder->shape = job->shape;
+    finder->job = job;
     finder->limit_ms = job->limit_ms;
+}
+
+static void begin_now(struct finder *finder, struct tq_plan *plan, const struct tq_job *job)
+{
+    struct tq_opening opening = tq_calendar_opening(&plan->view->calendar, job, plan->view->now_ms);
+    begin(finder, plan, job);
+    finder->shape = opening.shape;
     finder->start_ms = plan->view->now_ms;
-    finder->too_long_ms = 0;
+    finder->too_long_ms = opening.too_long_ms;
 }
 
 static const struct tq_cluster *cluster_of(const struct tq_plan *plan)
@@ -76,7 +86,7 @@ bool tq_plan_fits_now(struct tq_plan *plan, const struct tq_job *job, int64_t *l
     struct finder finder;
     for (size_t p = 0; p < job->shape->parts.count; p++) {
         const struct tq_part *part = &job->shape->parts.items[p];
-        begin(&finder, plan, job);
+        begin_now(&finder, plan, job);
         for (int64_t slots = 0, more; slots < part->count_so_far; slots += more) {
             more = next_slots_now(&finder, part, slots == 0);
             if (more == 0) {
@@ -101,8 +111,9 @@ static bool next_offer_now(void *self, const struct tq_part *part, bool restart,
 bool tq_plan_place_now(struct tq_plan *plan, const struct tq_job *job)
 {
     struct finder finder;
-    begin(&finder, plan, job);
-    return tq_view_place(plan->view, job, &(struct tq_supply){ &finder, next_offer_now, NULL });
+    begin_now(&finder, plan, job);
+    return tq_view_place_at(plan->view, job, finder.shape, finder.start_ms,
+                            &(struct tq_supply){ .self = &finder, .next = next_offer_now });
 }
 
 /* The first node from `number` on that the shape can use, or NULL. */
@@ -172,10 +183,9 @@ static int64_t place_on_one_node(struct finder *finder, int64_t from_ms, int64_t
     return best_ms;
 }
 
-static void enter(struct finder *finder, struct tq_key key)
+static void enter(struct finder *finder, struct tq_key key, const struct tq_node *node)
 {
-    tq_view_had_memory(finder->plan->view,
-                       tq_heap_push(&finder->plan->sweep, key, (size_t)key.minor));
+    tq_view_had_memory(finder->plan->view, tq_heap_push(&finder->plan->sweep, key, node->number));
 }
 
 /* When the slots of the node last looked at may next change. */
@@ -200,7 +210,7 @@ static bool sweep(struct finder *finder, const struct tq_part *part, int64_t bef
         plan->nodes[node->number].slots = 0;
         int64_t time_ms = next_chance(finder, node, part, finder->start_ms, before_ms).time_ms;
         if (time_ms < before_ms)
-            enter(finder, (struct tq_key){ time_ms, node->number });
+            enter(finder, (struct tq_key){ time_ms, node->number }, node);
     }
     int64_t slots = 0;
     while (plan->sweep.count > 0 &&
@@ -212,7 +222,7 @@ static bool sweep(struct finder *finder, const struct tq_part *part, int64_t bef
         plan->nodes[node->number].slots = node_slots;
         int64_t time_ms = next_change_ms(finder, node, part, before_ms);
         if (time_ms < before_ms)
-            enter(finder, (struct tq_key){ time_ms, node->number });
+            enter(finder, (struct tq_key){ time_ms, node->number }, node);
     }
     return slots >= part->count_so_far;
 }
@@ -227,7 +237,8 @@ static void list_offers(struct finder *finder, const struct tq_part *part)
          node = usable_from(finder, node->number + 1))
         if (plan->nodes[node->number].slots > 0 && look_at(finder, node, part) > 0)
             enter(finder,
-                  tq_cluster_key(cluster_of(plan), node->number, finder->offer.idle_millicores));
+                  tq_cluster_key(cluster_of(plan), node->number, finder->offer.idle_millicores),
+                  node);
 }
 
 static bool next_offer_later(void *self, const struct tq_part *part, bool restart,
@@ -244,22 +255,46 @@ static bool next_offer_later(void *self, const struct tq_part *part, bool restar
     return true;
 }
 
+static int64_t place_on_many_nodes(struct finder *finder, int64_t from_ms, int64_t before_ms)
+{
+    const tq_parts *parts = &finder->shape->parts;
+    finder->start_ms = from_ms;
+    for (size_t p = 0; p < parts->count;) {
+        int64_t earlier_ms = finder->start_ms;
+        if (!sweep(finder, &parts->items[p], before_ms))
+            return TQ_NO_TIME;
+        /* The earlier parts have yet to be tried at a later start. */
+        p = p > 0 && finder->start_ms > earlier_ms ? 0 : p + 1;
+    }
+    struct tq_supply supply = { .self = finder, .next = next_offer_later };
+    return tq_view_place_at(finder->plan->view, finder->job, finder->shape, finder->start_ms,
+                            &supply)
+               ? finder->start_ms
+               : TQ_NO_TIME;
+}
+
+/* A tq_start_finder. */
+static int64_t place_later(void *self, const struct tq_shape *shape, int64_t from_ms,
+                           int64_t before_ms)
+{
+    struct finder *finder = self;
+    finder->shape = shape;
+    if (shape->node_count == 1)
+        return place_on_one_node(finder, from_ms, before_ms);
+    if (tq_shape_smallest_part(shape)->count_so_far > 1)
+        return place_on_many_nodes(finder, from_ms, before_ms);
+    struct tq_siting siting = { finder->plan->view, finder->job,
+                                place_on_one_node(finder, from_ms, before_ms) };
+    if (siting.start_ms == TQ_NO_TIME || !tq_siting_has_costs(&siting))
+        return siting.start_ms;
+    return place_on_many_nodes(finder, siting.start_ms, siting.start_ms + 1);
+}
+
 int64_t tq_plan_place_later(struct tq_plan *plan, const struct tq_job *job, int64_t from_ms,
                             int64_t before_ms)
 {
-    const tq_parts *parts = &job->shape->parts;
     struct finder finder;
     begin(&finder, plan, job);
-    if (job->shape->node_count == 1 || tq_shape_smallest_part(job->shape)->count_so_far == 1)
-        return place_on_one_node(&finder, from_ms, before_ms);
-    finder.start_ms = from_ms;
-    for (size_t p = 0; p < parts->count;) {
-        int64_t earlier_ms = finder.start_ms;
-        if (!sweep(&finder, &parts->items[p], before_ms))
-            return TQ_NO_TIME;
-        /* The earlier parts have yet to be tried at a later start. */
-        p = p > 0 && finder.start_ms > earlier_ms ? 0 : p + 1;
-    }
-    struct tq_supply supply = { &finder, next_offer_later, NULL };
-    return tq_view_place(plan->view, job, &supply) ? finder.start_ms : TQ_NO_TIME;
+    return tq_calendar_earliest(&plan->view->calendar, job, from_ms, before_ms, place_later,
+                                &finder);
 }

@@ -10,6 +10,7 @@
 #include "core/site.h"
 
 struct tq_job;
+struct tq_offer;
 struct tq_rules;
 struct tq_view;
 
@@ -31,13 +32,26 @@ struct tq_backfill {
     void *(*create)(struct tq_view *view);
     void (*destroy)(void *self);
     void (*pass)(void *self, struct tq_view *view);
-    /* Optional: a job from an exported state was added, running or waiting. */
+    /* Optional: a job from an exported state was added, running or waiting; or a running job has
+     * outlived its predicted time, and is now planned to its limit. */
     void (*job_restored)(void *self, struct tq_job *job);
     /* Optional: a running job is about to end, or a waiting one to be cancelled. */
     void (*job_leaving)(void *self, struct tq_job *job);
+    /* Optional: follows `pass`, for the jobs over a soft limit. Without it they start in order, and
+     * only while no other job waits. */
+    void (*second_round)(void *self, struct tq_view *view);
 };
 
-/* Orders the nodes for a vnode: by tier, then by score, lowest first; then as the site
+/* A job that is being placed, for a start at some time. */
+struct tq_siting {
+    const struct tq_view *view;
+    const struct tq_job *job;
+    int64_t start_ms;
+};
+
+#define TQ_MAX_COST (INT64_C(1) << 60)
+
+/* Orders the nodes for a vnode: by cost, by tier, then by score, lowest first; then as the site
  * lists them. */
 struct tq_placement {
     const char *name;
@@ -47,6 +61,12 @@ struct tq_placement {
     int64_t (*score)(int64_t idle_millicores);
     /* Taking cores never raises a score, so a node is filled before the next is tried. */
     bool packs;
+    bool takes_last; /* ties go to the node that the site lists last */
+    /* Optional, both or neither. Where `has_costs`, every node with room for the job is asked for
+     * its cost, from 0 to TQ_MAX_COST. It may depend on the offer's room only for a job with GPUs.
+     */
+    bool (*has_costs)(const struct tq_siting *siting);
+    int64_t (*cost)(const struct tq_siting *siting, const struct tq_offer *offer);
 };
 
 enum tq_overrun {

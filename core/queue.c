@@ -21,16 +21,11 @@ static bool summarize(struct tq_link *link)
     return changed;
 }
 
-static bool is_within(struct tq_queue_range range, const struct tq_link *link)
-{
-    return tq_key_before(range.after, link->key) && tq_key_before(link->key, range.before);
-}
-
 bool tq_bucket_summary(const struct tq_bucket *bucket, struct tq_queue_range range,
                        struct tq_job_summary *summary)
 {
     const struct tq_link *top = bucket->jobs.root;
-    while (top && !is_within(range, top))
+    while (top && !tq_queue_range_has(range, top->key))
         top = top->child[tq_key_before(top->key, range.before)];
     if (!top)
         return false;
@@ -38,7 +33,7 @@ bool tq_bucket_summary(const struct tq_bucket *bucket, struct tq_queue_range ran
     /* On the way down to either end of the range, all that lies on the inner side is within it. */
     for (int side = TQ_LEFT; side <= TQ_RIGHT; side++) {
         for (const struct tq_link *link = top->child[side]; link;) {
-            bool is_in = is_within(range, link);
+            bool is_in = tq_queue_range_has(range, link->key);
             if (is_in)
                 merge(summary, tq_job_summary(tq_job_in_bucket(link)));
             if (is_in && link->child[!side])
@@ -49,36 +44,60 @@ bool tq_bucket_summary(const struct tq_bucket *bucket, struct tq_queue_range ran
     return true;
 }
 
+static struct tq_tree *index_of(const struct tq_job *job)
+{
+    return job->state == TQ_JOB_ARRIVED ? &job->lane->arrivals : &job->bucket->jobs;
+}
+
+void tq_queue_lift(struct tq_job *job)
+{
+    tq_tree_remove(&job->lane->order, &job->in_queue);
+    tq_tree_remove(index_of(job), &job->in_bucket);
+}
+
+void tq_queue_put_back(struct tq_job *job)
+{
+    tq_tree_insert(&job->lane->order, &job->in_queue, tq_job_key(job));
+    tq_tree_insert(index_of(job), &job->in_bucket, tq_job_key(job));
+}
+
 void tq_queue_add(struct tq_queue *queue, struct tq_job *job)
 {
     job->state = TQ_JOB_ARRIVED;
-    tq_tree_insert(&queue->order, &job->in_queue, tq_job_key(job));
-    tq_tree_insert(&queue->arrivals, &job->in_bucket, tq_job_key(job));
+    job->lane = queue;
+    tq_queue_put_back(job);
+}
+
+struct tq_bucket *tq_queue_bucket_of(const struct tq_queue *queue, const struct tq_shape *family)
+{
+    const struct tq_link *link = tq_tree_first_after(
+        &queue->buckets, (struct tq_key){ family->millicores, family->number - 1 });
+    return link && link->key.minor == family->number ? TQ_OWNER(link, struct tq_bucket, by_cores)
+                                                     : NULL;
+}
+
+void tq_queue_index_in(struct tq_queue *lane, struct tq_job *job, struct tq_bucket *bucket)
+{
+    const struct tq_shape *family = job->shape->family;
+    if (!bucket->jobs.root) {
+        bucket->jobs.summarize = summarize;
+        tq_tree_insert(&lane->buckets, &bucket->by_cores,
+                       (struct tq_key){ family->millicores, family->number });
+    }
+    job->state = TQ_JOB_INDEXED;
+    job->bucket = bucket;
+    tq_tree_remove(&lane->arrivals, &job->in_bucket);
+    tq_tree_insert(&bucket->jobs, &job->in_bucket, tq_job_key(job));
 }
 
 void tq_queue_index(struct tq_queue *queue, struct tq_job *job)
 {
-    const struct tq_shape *family = job->shape->family;
-    struct tq_bucket *bucket = family->bucket;
-    if (!bucket->jobs.root) {
-        bucket->jobs.summarize = summarize;
-        tq_tree_insert(&queue->buckets, &bucket->by_cores,
-                       (struct tq_key){ family->millicores, family->number });
-    }
-    job->state = TQ_JOB_INDEXED;
-    tq_tree_remove(&queue->arrivals, &job->in_bucket);
-    tq_tree_insert(&bucket->jobs, &job->in_bucket, tq_job_key(job));
+    tq_queue_index_in(queue, job, job->shape->bucket);
 }
 
 void tq_queue_remove(struct tq_queue *queue, struct tq_job *job)
 {
-    tq_tree_remove(&queue->order, &job->in_queue);
-    if (job->state == TQ_JOB_ARRIVED) {
-        tq_tree_remove(&queue->arrivals, &job->in_bucket);
-        return;
-    }
-    struct tq_bucket *bucket = job->shape->bucket;
-    tq_tree_remove(&bucket->jobs, &job->in_bucket);
-    if (!bucket->jobs.root)
-        tq_tree_remove(&queue->buckets, &bucket->by_cores);
+    tq_queue_lift(job);
+    if (job->state == TQ_JOB_INDEXED && !job->bucket->jobs.root)
+        tq_tree_remove(&queue->buckets, &job->bucket->by_cores);
 }

@@ -18,12 +18,42 @@ void tq_queue_remove(struct tq_queue *queue, struct tq_job *job);
 /* Moves an arrival into its bucket. */
 void tq_queue_index(struct tq_queue *queue, struct tq_job *job);
 
+/* The same, for a lane, whose buckets are its own: `bucket` is the one that the lane has for the
+ * job's family, or else an empty one. */
+void tq_queue_index_in(struct tq_queue *lane, struct tq_job *job, struct tq_bucket *bucket);
+
+/* NULL if it has no indexed job of the family. */
+struct tq_bucket *tq_queue_bucket_of(const struct tq_queue *queue, const struct tq_shape *family);
+
+/* Between these two the job's key may change, and nobody may look at its queue. */
+void tq_queue_lift(struct tq_job *job);
+void tq_queue_put_back(struct tq_job *job);
+
+/* For a bucket with jobs. */
+static inline struct tq_shape *tq_bucket_family(const struct tq_bucket *bucket)
+{
+    return tq_job_in_bucket(bucket->jobs.root)->shape->family;
+}
+
 /* The places in the queue that lie strictly between two keys. */
 struct tq_queue_range {
     struct tq_key after, before;
 };
 
+static inline bool tq_queue_range_has(struct tq_queue_range range, struct tq_key key)
+{
+    return tq_key_before(range.after, key) && tq_key_before(key, range.before);
+}
+
 #define TQ_QUEUE_FRONT ((struct tq_key){ INT64_MIN, 0 })
+#define TQ_QUEUE_BACK ((struct tq_key){ INT64_MAX - 1, 0 })
+#define TQ_WHOLE_QUEUE ((struct tq_queue_range){ TQ_QUEUE_FRONT, TQ_QUEUE_BACK })
+
+/* The key just after the job's: no other lies between. */
+static inline struct tq_key tq_key_behind(const struct tq_job *job)
+{
+    return (struct tq_key){ job->key.major, job->key.minor + 1 };
+}
 
 /* Sums up the bucket's jobs in that range. False if there are none. */
 bool tq_bucket_summary(const struct tq_bucket *bucket, struct tq_queue_range range,

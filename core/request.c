@@ -1,5 +1,6 @@
 #include "core/request.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/table.h"
@@ -39,6 +40,20 @@ int64_t tq_request_amount(const struct tq_request *request, enum tq_resource res
         __builtin_mul_overflow(request->each.of[resource], tq_max(request->vnodes, 1), &amount))
         return INT64_MAX;
     return amount;
+}
+
+bool tq_request_copy(struct tq_request *copy, const struct tq_request *original)
+{
+    *copy = *original;
+    copy->features = original->features ? strdup(original->features) : NULL;
+    copy->prefer = original->prefer ? strdup(original->prefer) : NULL;
+    return !copy->features == !original->features && !copy->prefer == !original->prefer;
+}
+
+void tq_request_free(struct tq_request *copy)
+{
+    free((char *)copy->features);
+    free((char *)copy->prefer);
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text)

@@ -30,6 +30,11 @@ bool tq_request_has_total(const struct tq_request *request);
 /* The sum over all vnodes, counting an open number of them as one. Clamped to INT64_MAX. */
 int64_t tq_request_amount(const struct tq_request *request, enum tq_resource resource);
 
+/* The copy has texts of its own, for tq_request_free to free, even if it fails for lack of
+ * memory. */
+bool tq_request_copy(struct tq_request *copy, const struct tq_request *original);
+void tq_request_free(struct tq_request *copy);
+
 /* Both look at the texts of the expressions, not at their addresses. */
 uint64_t tq_request_hash(const struct tq_request *request);
 bool tq_request_equal(const struct tq_request *a, const struct tq_request *b);

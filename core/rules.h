@@ -139,4 +139,7 @@ struct tq_rules {
     int64_t backfill_depth; /* how many jobs behind the first are tried; 0: all */
 };
 
+/* Returns 0 if the rules keep to the above, or -1 with `err` filled. */
+int tq_rules_check(const struct tq_rules *rules, const struct tq_site *site, struct tq_error *err);
+
 #endif

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/core.h"
+#include "core/admission.h"
+#include "core/lineup.h"
+#include "core/pass.h"
 
 const char *tq_reason_text(enum tq_reason reason)
 {
@@ -41,21 +43,41 @@ const char *tq_reason_text(enum tq_reason reason)
     return texts[reason];
 }
 
+static bool init(struct tq_sched *sched, const struct tq_site *site, const struct tq_policy *policy)
+{
+    struct tq_view *view = &sched->view;
+    const struct tq_rules *rules = &view->rules;
+    view->policy = *policy;
+    if (policy->rules)
+        view->rules = *policy->rules;
+    view->jobs.are_ruled = policy->rules != NULL;
+    view->placer.cluster = &view->cluster;
+    view->considered_before = TQ_QUEUE_BACK;
+    view->wake_ms = TQ_NEVER_MS;
+    tq_limits_init(&view->limits, rules);
+    if (!tq_site_cut(site, rules, &sched->cut) ||
+        !tq_cluster_init(&view->cluster, &sched->cut, policy->placement) ||
+        !tq_calendar_init(&view->calendar, &sched->cut, rules) ||
+        !tq_owners_init(&sched->owners, &sched->cut, rules, &view->limits) ||
+        !tq_ranking_init(&view->ranking, rules, site))
+        return false;
+    if (view->ranking.reads & TQ_READS_FAIRSHARE) {
+        if (!(view->shares = tq_shares_create(rules, site)))
+            return false;
+        view->reranks_at_once = tq_shares_are_instant(view->shares);
+    }
+    return !policy->backfill->create || (sched->backfill = policy->backfill->create(view));
+}
+
 struct tq_sched *tq_sched_create(const struct tq_site *site, const struct tq_policy *policy,
                                  struct tq_error *err)
 {
-    if (tq_site_check(site, err) != 0)
+    if (tq_site_check(site, err) != 0 ||
+        (policy->rules && tq_rules_check(policy->rules, site, err) != 0))
         return NULL;
     struct tq_sched *sched = calloc(1, sizeof *sched);
-    if (sched) {
-        struct tq_view *view = &sched->view;
-        view->policy = *policy;
-        view->placer.cluster = &view->cluster;
-        if (tq_cluster_init(&view->cluster, site, policy->placement) &&
-            tq_shapes_init(&sched->shapes, site) &&
-            (!policy->backfill->create || (sched->backfill = policy->backfill->create(view))))
-            return sched;
-    }
+    if (sched && init(sched, site, policy))
+        return sched;
     tq_sched_destroy(sched);
     (void)tq_out_of_memory(err);
     return NULL;
@@ -69,60 +91,65 @@ void tq_sched_destroy(struct tq_sched *sched)
     if (sched->backfill)
         view->policy.backfill->destroy(sched->backfill);
     tq_jobs_free(&view->jobs);
-    tq_shapes_free(&sched->shapes);
+    tq_shares_destroy(view->shares);
+    tq_ranking_free(&view->ranking);
+    tq_owners_free(&sched->owners);
+    tq_limits_free(&view->limits);
+    tq_calendar_free(&view->calendar);
     tq_placer_free(&view->placer);
     tq_cluster_free(&view->cluster);
+    free((struct tq_node_class *)sched->cut.classes);
     free(view->candidates.items);
     free(view->decisions.items);
     free(sched);
 }
 
-int tq_sched_admit(struct tq_sched *sched, uint64_t id, const struct tq_submission *submission,
-                   struct tq_job **job, enum tq_reason *rejection, struct tq_error *err)
+int tq_view_failure(const struct tq_view *view, struct tq_error *err)
 {
-    struct tq_view *view = &sched->view;
-    int64_t limit_ms = submission->limit_ms;
-    if (tq_jobs_find(&view->jobs, id))
-        return tq_bad_input(err, "job %" PRIu64 " was already submitted", id);
-    if (limit_ms <= 0 || (limit_ms > TQ_LAST_TIME_MS && limit_ms != TQ_UNLIMITED_MS))
-        return tq_bad_input(err, "job %" PRIu64 ": its limit is out of range", id);
-    struct tq_shape *shape = tq_shapes_find(&sched->shapes, submission->request);
-    const char *fault = shape ? NULL : tq_request_fault(submission->request);
-    if (fault)
-        return tq_bad_input(err, "job %" PRIu64 ": %s", id, fault);
-    if (!shape &&
-        !tq_view_had_memory(view, (shape = tq_shapes_add(&sched->shapes, submission->request))))
+    if (!view->has_error)
         return tq_out_of_memory(err);
-    *job = NULL;
-    *rejection = shape->rejection;
-    if (shape->parts.count == 0)
-        return 0;
-    if (!tq_view_had_memory(view, (*job = tq_jobs_add(&view->jobs, id, shape))))
-        return tq_out_of_memory(err);
-    (*job)->limit_ms = limit_ms;
-    (*job)->priority = submission->priority;
-    return 0;
+    *err = view->error;
+    return -1;
 }
 
-static void decide(struct tq_view *view, enum tq_decision_kind kind, enum tq_reason reason,
-                   uint64_t job)
+static void decide(struct tq_view *view, struct tq_decision decision)
 {
-    struct tq_decision decision = { .kind = kind, .reason = reason, .job = job };
     tq_view_had_memory(view, TQ_PUSH(view->decisions, decision));
+}
+
+static void predict(struct tq_view *view, struct tq_job *job, int64_t given_ms)
+{
+    const struct tq_prediction_settings *settings = &view->rules.prediction;
+    struct tq_traits traits = tq_job_traits(job);
+    struct tq_forecast_input input = { settings, &traits, job->owner->history, given_ms };
+    if (settings->predictor->predict(&input, &job->limit_ms, &view->error) != 0)
+        view->has_error = view->out_of_memory = true;
+    job->limit_ms = tq_min(tq_max(job->limit_ms, 1), job->hard_limit_ms);
 }
 
 static int on_submit(struct tq_sched *sched, const struct tq_event *event, struct tq_error *err)
 {
-    struct tq_job *job;
-    enum tq_reason rejection;
-    if (tq_sched_admit(sched, event->job, &event->submission, &job, &rejection, err) != 0)
+    struct tq_view *view = &sched->view;
+    const struct tq_submission *submission = &event->submission;
+    struct tq_admission admission;
+    if (tq_admit(sched, event->job, submission, TQ_APPLICANT_NEW, &admission, err) != 0)
         return -1;
-    if (job) {
-        job->submit_ms = event->time_ms;
-        tq_queue_add(&sched->view.queue, job);
-    } else {
-        decide(&sched->view, TQ_DECISION_REJECT, rejection, event->job);
+    if (admission.is_rejected) {
+        decide(view, (struct tq_decision){ .kind = TQ_DECISION_REJECT,
+                                           .reason = admission.rejection,
+                                           .job = event->job,
+                                           .limit_ms = admission.limit_ms,
+                                           .is_limit_missing = admission.is_limit_missing,
+                                           .credentials = &admission.owner->who.names });
+        return 0;
     }
+    struct tq_job *job =
+        tq_enrol(sched, event->job, &admission, submission->priority, view->now_ms);
+    if (!job)
+        return tq_out_of_memory(err);
+    if (view->rules.prediction.predictor)
+        predict(view, job, submission->predicted_ms);
+    tq_lineup_add(view, job, true);
     return 0;
 }
 
@@ -131,12 +158,12 @@ static void forget(struct tq_sched *sched, struct tq_job *job)
     struct tq_view *view = &sched->view;
     if (view->policy.backfill->job_leaving)
         view->policy.backfill->job_leaving(sched->backfill, job);
-    if (job->state == TQ_JOB_RUNNING) {
-        tq_tree_remove(&view->running, &job->in_time);
-        tq_cluster_apply(&view->cluster, &job->runs, TQ_GIVE);
-    } else {
-        tq_queue_remove(&view->queue, job);
-    }
+    if (job->state == TQ_JOB_RUNNING)
+        tq_view_vacate(view, job);
+    else
+        tq_lineup_remove(view, job);
+    if (job->owner->party)
+        tq_limits_count_unfinished(job, -1);
     view->left_since_pass = true;
     tq_jobs_remove(&view->jobs, job);
 }
@@ -157,17 +184,11 @@ static int on_cancel(struct tq_sched *sched, const struct tq_event *event, struc
         return tq_bad_input(err, "job %" PRIu64 " cannot be cancelled: it is not known",
                             event->job);
     if (job->state == TQ_JOB_RUNNING)
-        decide(&sched->view, TQ_DECISION_STOP, TQ_REASON_CANCELLED, job->id);
+        decide(&sched->view, (struct tq_decision){ .kind = TQ_DECISION_STOP,
+                                                   .reason = TQ_REASON_CANCELLED,
+                                                   .job = job->id });
     else
         forget(sched, job);
-    return 0;
-}
-
-static int on_pass(struct tq_sched *sched)
-{
-    struct tq_view *view = &sched->view;
-    view->policy.backfill->pass(sched->backfill, view);
-    view->left_since_pass = false;
     return 0;
 }
 
@@ -181,7 +202,8 @@ static int apply(struct tq_sched *sched, const struct tq_event *event, struct tq
     case TQ_EVENT_CANCEL:
         return on_cancel(sched, event, err);
     case TQ_EVENT_PASS:
-        return on_pass(sched);
+        tq_pass(sched);
+        return 0;
     }
     return tq_bad_input(err, "unknown kind of event: %d", (int)event->kind);
 }
@@ -193,7 +215,7 @@ int tq_sched_step(struct tq_sched *sched, const struct tq_event *event, struct t
     int64_t earlier_ms = view->now_ms;
     *out = (struct tq_decisions){ 0 };
     if (view->out_of_memory)
-        return tq_out_of_memory(err);
+        return tq_view_failure(view, err);
     if (event->time_ms < earlier_ms)
         return tq_bad_input(err, "time went back from %" PRId64 " to %" PRId64 " ms", earlier_ms,
                             event->time_ms);
@@ -206,10 +228,11 @@ int tq_sched_step(struct tq_sched *sched, const struct tq_event *event, struct t
         return -1;
     }
     if (view->out_of_memory)
-        return tq_out_of_memory(err);
+        return tq_view_failure(view, err);
     *out =
         (struct tq_decisions){ .items = view->decisions.items,
                                .count = view->decisions.count,
-                               .wake_ms = event->kind == TQ_EVENT_PASS ? TQ_NEVER_MS : TQ_NO_TIME };
+                               .wake_ms = event->kind == TQ_EVENT_PASS ? view->wake_ms : TQ_NO_TIME,
+                               .wake_reason = view->wake_reason };
     return 0;
 }

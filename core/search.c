@@ -1,6 +1,8 @@
 #include "core/search.h"
 
+#include "core/lineup.h"
 #include "core/shortage.h"
+#include "core/sieve.h"
 
 /* Past this many, looking at each released node for each bucket costs more than it saves. */
 #define MOST_RELEASES_READ 16
@@ -8,38 +10,23 @@
 struct search {
     struct tq_view *view;
     struct tq_trial *trial;
-    struct tq_key after; /* jobs up to here have had their turn */
+    struct tq_queue_range range; /* of the jobs that may have a turn */
+    struct tq_key after;         /* in backfill order: jobs up to here have had theirs */
     bool is_settled;
     uint64_t first_release; /* if settled: the position of the first that is new */
 };
 
-/* What is ruled out in one bucket, besides its refusals. */
-struct sieve {
-    const struct tq_bucket *bucket;
-    struct tq_key after;
-    int64_t longest_ms;
-    struct tq_space largest; /* no job with more of either */
-    struct tq_space unfit;   /* no job with as much of both */
+/* Where a candidate came from. It may be set aside before its turn comes. */
+enum source {
+    FROM_ARRIVALS,
+    FROM_FAMILY,
+    FROM_LANE,
+    SOURCE_ROOM = 4
 };
 
 static int64_t longest_ms(const struct tq_trial *trial, int64_t millicores)
 {
     return millicores > trial->spare_millicores ? trial->window_ms : INT64_MAX;
-}
-
-static bool covers(const struct tq_job_summary *refusal, const struct tq_job_summary *jobs)
-{
-    return refusal->least_limit_ms <= jobs->least_limit_ms &&
-           tq_space_within(refusal->least, jobs->least) &&
-           tq_space_within(jobs->most, refusal->most);
-}
-
-static bool are_refused(const struct tq_bucket *bucket, const struct tq_job_summary *jobs)
-{
-    for (size_t i = 0; i < bucket->refusal_count; i++)
-        if (covers(&bucket->refusals[i], jobs))
-            return true;
-    return false;
 }
 
 /* Keeps the newest refusals that this one does not cover. */
@@ -51,7 +38,7 @@ static void note_refusal(const struct tq_job *job, struct tq_verdict verdict)
                                       verdict.is_firm ? TQ_BOUNDLESS_SPACE : space };
     size_t kept = 0;
     for (size_t i = bucket->refusal_count == TQ_REFUSALS_KEPT; i < bucket->refusal_count; i++)
-        if (!covers(&refusal, &bucket->refusals[i]))
+        if (!tq_refusal_covers(&refusal, &bucket->refusals[i]))
             bucket->refusals[kept++] = bucket->refusals[i];
     bucket->refusals[kept] = refusal;
     bucket->refusal_count = kept + 1;
@@ -62,29 +49,6 @@ static void drop_old_refusals(const struct tq_view *view, struct tq_bucket *buck
     if (bucket->refusal_edition != view->refusal_edition)
         bucket->refusal_count = 0;
     bucket->refusal_edition = view->refusal_edition;
-}
-
-static inline bool rules_out(const struct sieve *sieve, const struct tq_job_summary *jobs)
-{
-    return jobs->least_limit_ms > sieve->longest_ms ||
-           !tq_space_within(jobs->least, sieve->largest) ||
-           tq_space_within(sieve->unfit, jobs->least) || are_refused(sieve->bucket, jobs);
-}
-
-static struct tq_job *first_under(const struct sieve *sieve, const struct tq_link *link)
-{
-    for (; link && !rules_out(sieve, &tq_job_in_bucket(link)->subtree);
-         link = link->child[TQ_RIGHT]) {
-        if (!tq_key_before(sieve->after, link->key))
-            continue;
-        struct tq_job *found = first_under(sieve, link->child[TQ_LEFT]);
-        if (found)
-            return found;
-        struct tq_job_summary alone = tq_job_summary(tq_job_in_bucket(link));
-        if (!rules_out(sieve, &alone))
-            return tq_job_in_bucket(link);
-    }
-    return NULL;
 }
 
 /* The most that a vnode of the family could have on a newly released node; negative if
@@ -103,32 +67,79 @@ static struct tq_space largest_released(const struct search *search, const struc
     return largest;
 }
 
-static void enter(struct tq_view *view, const struct tq_job *job)
+static struct tq_key turn_of(const struct tq_view *view, const struct tq_job *job)
 {
-    tq_view_had_memory(view, tq_heap_push(&view->candidates, tq_job_key(job), job->slot));
+    enum tq_backfill_order order = view->rules.backfill_order;
+    if (order == TQ_BACKFILL_BY_PRIORITY)
+        return tq_job_key(job);
+    return (struct tq_key){ order == TQ_BACKFILL_SHORTEST ? job->limit_ms : -job->shape->millicores,
+                            tq_job_key(job).minor };
 }
 
-/* Enters the bucket's next job that is not ruled out. */
-static void nominate(struct search *search, struct tq_bucket *bucket)
+static void enter(struct tq_view *view, const struct tq_job *job, enum source source)
+{
+    tq_view_had_memory(view, tq_heap_push(&view->candidates, turn_of(view, job),
+                                          job->slot * SOURCE_ROOM + source));
+}
+
+static const struct tq_job *next_in_turn(const struct search *search, struct tq_sieve *sieve,
+                                         const struct tq_bucket *bucket)
+{
+    struct tq_key after = search->after;
+    enum tq_backfill_order order = search->view->rules.backfill_order;
+    if (order == TQ_BACKFILL_SHORTEST)
+        return tq_sieve_shortest(sieve, bucket, after);
+    if (order == TQ_BACKFILL_BEST_FIT) {
+        int64_t turn = -bucket->by_cores.key.major;
+        if (turn < after.major)
+            return NULL;
+        after = turn == after.major ? (struct tq_key){ 0, after.minor } : TQ_QUEUE_FRONT;
+    }
+    if (tq_key_before(sieve->range.after, after))
+        sieve->range.after = after;
+    return tq_sieve_first(sieve, bucket);
+}
+
+/* Enters the bucket's next job that is not ruled out. Only that of a lane has a `headroom`. Its
+ * jobs may have come within their limits since the last search, so it is never settled. */
+static void nominate(struct search *search, const struct tq_bucket *bucket,
+                     const struct tq_measures *headroom)
 {
     struct tq_view *view = search->view;
     const struct tq_job *root = tq_job_in_bucket(bucket->jobs.root);
     int64_t millicores = bucket->by_cores.key.major;
-    struct sieve sieve = { bucket, search->after, longest_ms(search->trial, millicores),
-                           TQ_BOUNDLESS_SPACE, TQ_BOUNDLESS_SPACE };
+    int64_t within_ms = longest_ms(search->trial, millicores);
     if (!root || millicores > view->cluster.idle_millicores ||
-        root->subtree.least_limit_ms > sieve.longest_ms)
+        root->subtree.least_limit_ms > within_ms)
         return;
-    if (search->is_settled)
-        sieve.largest = largest_released(search, root->shape->family);
-    if (!tq_space_within(root->subtree.least, sieve.largest))
+    struct tq_space largest = search->is_settled && !headroom
+                                  ? largest_released(search, root->shape->family)
+                                  : TQ_BOUNDLESS_SPACE;
+    if (!tq_space_within(root->subtree.least, largest))
+        return;
+    struct tq_bucket *learnt = root->shape->bucket;
+    struct tq_sieve sieve = tq_sieve_over(search->range);
+    sieve.longest_ms = within_ms;
+    sieve.largest = largest;
+    if (headroom && !tq_sieve_limit(&sieve, root->shape->family, headroom))
         return;
     if (tq_shortage_lasts(&view->cluster, root->shape))
-        sieve.unfit = tq_space_of(bucket->short_of.need.of);
-    drop_old_refusals(view, bucket);
-    const struct tq_job *job = first_under(&sieve, bucket->jobs.root);
+        sieve.unfit = tq_space_of(learnt->short_of.need.of);
+    drop_old_refusals(view, learnt);
+    sieve.refusals = learnt->refusals;
+    sieve.refusal_count = learnt->refusal_count;
+    const struct tq_job *job = next_in_turn(search, &sieve, bucket);
     if (job)
-        enter(view, job);
+        enter(view, job, headroom ? FROM_LANE : FROM_FAMILY);
+}
+
+static void nominate_buckets(struct search *search, const struct tq_queue *lane,
+                             const struct tq_measures *headroom)
+{
+    for (struct tq_link *link = lane->buckets.first;
+         link && link->key.major <= search->view->cluster.idle_millicores;
+         link = tq_link_step(link, TQ_RIGHT))
+        nominate(search, TQ_OWNER(link, struct tq_bucket, by_cores), headroom);
 }
 
 /* Arrivals are entered one by one, so that those that start never join a bucket. */
@@ -140,17 +151,19 @@ static void nominate_all(struct search *search)
     for (struct tq_link *link = queue->arrivals.first; link;) {
         struct tq_job *job = tq_job_in_bucket(link);
         link = tq_link_step(link, TQ_RIGHT);
-        if (job != tq_queue_first(queue))
-            enter(view, job);
+        if (tq_queue_range_has(search->range, tq_job_key(job)))
+            enter(view, job, FROM_ARRIVALS);
         else
             tq_queue_index(queue, job);
     }
-    if (search->is_settled && search->first_release == view->cluster.releases.end)
-        return;
-    for (struct tq_link *link = queue->buckets.first;
-         link && link->key.major <= view->cluster.idle_millicores;
-         link = tq_link_step(link, TQ_RIGHT))
-        nominate(search, TQ_OWNER(link, struct tq_bucket, by_cores));
+    if (!search->is_settled || search->first_release != view->cluster.releases.end)
+        nominate_buckets(search, queue, NULL);
+    for (const struct tq_queue *lane = queue; (lane = tq_lineup_next_lane(view, lane));) {
+        struct tq_measures headroom =
+            tq_party_headroom(tq_lane_party(lane), view->round, view->now_ms);
+        if (!tq_headroom_is_gone(&headroom))
+            nominate_buckets(search, lane, &headroom);
+    }
 }
 
 static struct tq_verdict judge(struct search *search, struct tq_job *job)
@@ -159,28 +172,60 @@ static struct tq_verdict judge(struct search *search, struct tq_job *job)
     struct tq_shape *shape = job->shape;
     struct tq_verdict verdict = { .is_firm = true };
     struct tq_job_summary alone = tq_job_summary(job);
+    enum tq_gate gate = tq_view_gate(view, job);
+    if (gate != TQ_GATE_OPEN && job->lane == &view->queue)
+        tq_lineup_set_aside(view, job);
     drop_old_refusals(view, shape->bucket);
-    if (job->limit_ms > longest_ms(search->trial, shape->millicores) ||
-        are_refused(shape->bucket, &alone) || tq_shortage_rules_out(&view->cluster, shape))
+    if (gate != view->round || job->limit_ms > longest_ms(search->trial, shape->millicores) ||
+        tq_refusals_cover(shape->bucket->refusals, shape->bucket->refusal_count, &alone) ||
+        tq_shortage_rules_out(&view->cluster, shape))
         return verdict;
     if (!tq_shortage_find(&view->cluster, shape))
         verdict = search->trial->try_start(search->trial->self, job);
-    if (!verdict.started)
+    if (!verdict.started && verdict.limit_ms < INT64_MAX)
         note_refusal(job, verdict);
     return verdict;
 }
 
-/* Gives the job its turn, and enters the next of its bucket. */
-static struct tq_verdict offer(struct search *search, struct tq_job *job)
+/* Gives the first candidate its turn, and enters the next of its bucket. */
+static struct tq_verdict offer(struct search *search)
 {
-    bool is_arrival = job->state == TQ_JOB_ARRIVED;
-    search->after = tq_job_key(job);
-    struct tq_verdict verdict = judge(search, job);
-    if (!is_arrival)
-        nominate(search, job->shape->bucket);
-    else if (!verdict.started)
-        tq_queue_index(&search->view->queue, job);
+    struct tq_view *view = search->view;
+    struct tq_key turn = view->candidates.items[0].key;
+    size_t entry = tq_heap_pop(&view->candidates);
+    struct tq_job *job = view->jobs.records.items[entry / SOURCE_ROOM];
+    struct tq_verdict verdict = { .is_firm = true };
+    /* A job that was set aside while it was a candidate can be entered twice. */
+    if (tq_key_before(search->after, turn)) {
+        search->after = turn;
+        verdict = judge(search, job);
+    }
+    if (entry % SOURCE_ROOM == FROM_FAMILY) {
+        nominate(search, job->shape->bucket, NULL);
+    } else if (entry % SOURCE_ROOM == FROM_LANE && job->bucket->jobs.root) {
+        const struct tq_queue *lane = tq_job_in_bucket(job->bucket->jobs.root)->lane;
+        struct tq_measures headroom =
+            tq_party_headroom(tq_lane_party(lane), view->round, view->now_ms);
+        nominate(search, job->bucket, &headroom);
+    } else if (job->state == TQ_JOB_ARRIVED) {
+        tq_queue_index(&view->queue, job);
+    }
     return verdict;
+}
+
+static struct tq_queue_range first_round_range(struct tq_view *view)
+{
+    const struct tq_job *last = tq_lineup_first(view);
+    struct tq_queue_range range = { last ? tq_job_key(last) : TQ_QUEUE_BACK, TQ_QUEUE_BACK };
+    int64_t depth = view->rules.backfill_depth;
+    if (depth > 0 && view->queued > (size_t)depth + 1) {
+        for (; last && depth > 0; depth--)
+            last = tq_lineup_next(view, last, TQ_QUEUE_BACK);
+        if (last)
+            range.before = tq_key_behind(last);
+    }
+    view->considered_before = range.before;
+    return range;
 }
 
 bool tq_search(struct tq_view *view, struct tq_trial *trial, bool is_settled)
@@ -188,7 +233,11 @@ bool tq_search(struct tq_view *view, struct tq_trial *trial, bool is_settled)
     const struct tq_change_log *releases = &view->cluster.releases;
     int64_t worth_reading = tq_min(MOST_RELEASES_READ, (int64_t)view->cluster.node_count - 1);
     is_settled &= tq_change_log_reaches(releases, view->searched_at, (uint64_t)worth_reading);
-    struct search search = { view, trial, view->queue.order.first->key, is_settled,
+    struct search search = { view,
+                             trial,
+                             view->round == TQ_GATE_OPEN ? first_round_range(view) : TQ_WHOLE_QUEUE,
+                             TQ_QUEUE_FRONT,
+                             is_settled,
                              view->searched_at };
     view->refusal_edition += !is_settled || view->searched_at != releases->end;
     view->searched_at = releases->end;
@@ -196,8 +245,7 @@ bool tq_search(struct tq_view *view, struct tq_trial *trial, bool is_settled)
     bool has_loose_refusal = false;
     nominate_all(&search);
     while (view->candidates.count > 0 && !view->out_of_memory) {
-        struct tq_verdict verdict =
-            offer(&search, view->jobs.records.items[tq_heap_pop(&view->candidates)]);
+        struct tq_verdict verdict = offer(&search);
         if (!verdict.started && !verdict.is_firm) {
             has_loose_refusal = true;
             all_firm = false;
@@ -207,17 +255,15 @@ bool tq_search(struct tq_view *view, struct tq_trial *trial, bool is_settled)
             nominate_all(&search);
         }
     }
+    /* Jobs beyond the depth were not refused. */
+    if (tq_key_before(view->considered_before, TQ_QUEUE_BACK))
+        tq_view_unsettle(view);
     return all_firm;
 }
 
 bool tq_search_is_worthwhile(struct tq_view *view)
 {
-    struct tq_queue *queue = &view->queue;
-    int64_t idle_millicores = view->cluster.idle_millicores;
-    if (queue->order.first == queue->order.last)
-        return false;
-    for (struct tq_job *job; (job = tq_queue_first_arrival(queue)); tq_queue_index(queue, job))
-        if (job->shape->millicores <= idle_millicores)
-            return true;
-    return queue->buckets.first->key.major <= idle_millicores;
+    if (view->round != TQ_GATE_OPEN)
+        return tq_lineup_has_small_job(view);
+    return tq_lineup_first(view) && view->queued > 1 && tq_lineup_has_small_job(view);
 }

@@ -1,4 +1,4 @@
-/* Offers a policy the waiting jobs that fit now, in queue order, without walking the queue. Each
+/* Offers a policy the waiting jobs that fit now, in backfill order, without walking the queue. Each
  * refusal says which other jobs of the family it covers, and those are skipped by
  * whole subtrees. */
 #ifndef TQ_CORE_SEARCH_H
@@ -24,10 +24,11 @@ struct tq_trial {
     int64_t spare_millicores, window_ms;
 };
 
-/* False if at most one job waits, or if none is small enough for the idle cores. */
+/* False if no job waits behind the first, or if none is small enough for the idle cores. */
 bool tq_search_is_worthwhile(struct tq_view *view);
 
-/* Offers the jobs behind the first, and leaves every arrival in its bucket or started.
+/* Offers the jobs behind the first that are within their limits and the backfill depth; in the
+ * second round, all those over only a soft limit. It leaves every arrival in its bucket or started.
  *
  * `is_settled` promises that the trial would refuse every job that it has refused or was never
  * offered, but for the nodes released since the last search. Then only arrivals are offered, and

@@ -4,12 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/siting.h"
+
 bool tq_shadow_init(struct tq_shadow *shadow, struct tq_view *view)
 {
     *shadow = (struct tq_shadow){ .view = view };
     shadow->edition_of = calloc(view->cluster.node_count, sizeof *shadow->edition_of);
     shadow->rooms = calloc(view->cluster.room_amounts, sizeof *shadow->rooms);
-    return shadow->edition_of && shadow->rooms;
+    shadow->narrowed = tq_shape_create_blank(view->cluster.site);
+    return shadow->edition_of && shadow->rooms && shadow->narrowed;
 }
 
 void tq_shadow_free(struct tq_shadow *shadow)
@@ -18,12 +21,13 @@ void tq_shadow_free(struct tq_shadow *shadow)
     free(shadow->trial_slots.items);
     free(shadow->edition_of);
     free(shadow->rooms);
+    free(shadow->narrowed);
 }
 
 /* Other nodes' futures are never looked at. */
 static bool matters(const struct tq_shadow *shadow, const struct tq_node *node)
 {
-    return tq_shape_can_use(shadow->job->shape, node->class_index);
+    return tq_shape_can_use(shadow->shape, node->class_index);
 }
 
 static int64_t *future_room(struct tq_shadow *shadow, const struct tq_node *node)
@@ -77,23 +81,35 @@ static int64_t sum_of(const struct tq_shadow *shadow, const int64_t *slots)
     return sum;
 }
 
-/* Plays the expected ends forward from now until the job fits. */
-static void find_afresh(struct tq_shadow *shadow)
+static void adopt(struct tq_shadow *shadow, const struct tq_shape *shape)
 {
+    shadow->shape = shape;
+    if (shape != shadow->job->shape) {
+        tq_shape_copy(shadow->narrowed, shape, shadow->view->cluster.site);
+        shadow->shape = shadow->narrowed;
+    }
+}
+
+/* Plays the expected ends forward from now until the job fits. A tq_start_finder. */
+static int64_t find_afresh(void *self, const struct tq_shape *shape, int64_t from_ms,
+                           int64_t before_ms)
+{
+    (void)before_ms;
+    struct tq_shadow *shadow = self;
     struct tq_view *view = shadow->view;
-    const struct tq_job *job = shadow->job;
-    const tq_parts *parts = &job->shape->parts;
+    const tq_parts *parts = &shape->parts;
     if (!tq_view_had_memory(view, TQ_RESERVE(shadow->spare_slots, parts->count) &&
                                       TQ_RESERVE(shadow->trial_slots, parts->count)))
-        return;
+        return from_ms;
+    adopt(shadow, shape);
     shadow->edition++;
     shadow->slots_lacking = 0;
-    shadow->spare_millicores = view->cluster.idle_millicores - job->shape->millicores;
+    shadow->spare_millicores = view->cluster.idle_millicores - shape->millicores;
     for (size_t p = 0; p < parts->count; p++)
         shadow->spare_slots.items[p] =
-            tq_cluster_slots(&view->cluster, job->shape, &parts->items[p], INT64_MAX) -
+            tq_cluster_slots(&view->cluster, shape, &parts->items[p], INT64_MAX) -
             parts->items[p].count_so_far;
-    shadow->time_ms = tq_view_soon_ms(view);
+    shadow->time_ms = from_ms;
     for (struct tq_link *link = view->running.first; link; link = tq_link_step(link, TQ_RIGHT)) {
         if (link->key.major > shadow->time_ms) {
             int64_t lacking = slots_short(shadow, shadow->spare_slots.items);
@@ -104,6 +120,7 @@ static void find_afresh(struct tq_shadow *shadow)
         }
         apply(shadow, &tq_job_in_time(link)->runs, TQ_GIVE);
     }
+    return shadow->time_ms;
 }
 
 /* Applies the jobs that end with `last`, and returns the link before them. */
@@ -146,18 +163,34 @@ static void move_to_soon(struct tq_shadow *shadow)
     shadow->time_ms = soon_ms;
 }
 
+static bool has_same_nodes(const struct tq_shadow *shadow, const struct tq_shape *shape)
+{
+    size_t words = tq_class_words(shadow->view->cluster.site);
+    return shape == shadow->shape ||
+           memcmp(shape->classes, shadow->shape->classes, words * sizeof shape->classes[0]) == 0;
+}
+
 bool tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
 {
-    bool is_like_the_last = shadow->job && shadow->job->shape == job->shape;
-    bool stands = is_like_the_last && shadow->job == job;
+    struct tq_view *view = shadow->view;
     int64_t old_time_ms = shadow->time_ms;
+    bool stands = shadow->job == job;
+    if (stands && shadow->is_deferred && old_time_ms > view->now_ms)
+        return true;
+    int64_t soon_ms = tq_view_soon_ms(view);
+    struct tq_opening opening = tq_calendar_opening(&view->calendar, job, soon_ms);
+    bool is_like_the_last = shadow->job && shadow->job->shape == job->shape &&
+                            !shadow->is_deferred && has_same_nodes(shadow, opening.shape);
     shadow->job = job;
-    if (!is_like_the_last)
-        find_afresh(shadow);
-    else if (old_time_ms <= shadow->view->now_ms)
+    if (is_like_the_last && old_time_ms <= view->now_ms)
         move_to_soon(shadow);
-    else if (shadow->slots_lacking <= 0)
+    else if (is_like_the_last && shadow->slots_lacking <= 0)
         move_earlier(shadow);
+    if (!is_like_the_last || shadow->time_ms >= opening.until_ms) {
+        tq_calendar_earliest(&view->calendar, job, soon_ms, INT64_MAX, find_afresh, shadow);
+        stands = false;
+    }
+    shadow->is_deferred = shadow->time_ms >= opening.until_ms;
     stands &= !shadow->has_gained && shadow->time_ms >= old_time_ms;
     shadow->has_gained = false;
     return stands;
@@ -165,6 +198,8 @@ bool tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
 
 void tq_shadow_job_ending(struct tq_shadow *shadow, const struct tq_job *job)
 {
+    if (shadow->is_deferred)
+        shadow->job = NULL;
     if (!shadow->job || tq_job_end_ms(job) < shadow->time_ms)
         return;
     if (tq_job_end_ms(job) > shadow->time_ms) {
@@ -274,8 +309,15 @@ struct tq_verdict tq_shadow_try_start(struct tq_shadow *shadow, struct tq_job *j
     struct tq_supply supply = { .self = &guard, .allow = is_in_time ? NULL : allow };
     for (size_t p = 0; p < shadow->job->shape->parts.count; p++)
         shadow->trial_slots.items[p] = shadow->spare_slots.items[p];
-    if (!tq_view_place(view, job, &supply))
-        return (struct tq_verdict){ false, window_ms + 1, is_refusal_firm(&guard, job->shape) };
+    struct tq_opening opening = tq_calendar_opening(&view->calendar, job, view->now_ms);
+    if (!tq_view_place_at(view, job, opening.shape, view->now_ms, &supply)) {
+        bool is_firm = is_in_time || is_refusal_firm(&guard, job->shape);
+        int64_t too_long_ms = tq_max(is_in_time ? 0 : window_ms + 1, opening.too_long_ms);
+        /* Reservations may leave a longer job other nodes, on which it might choose better. */
+        return (struct tq_verdict){ false,
+                                    is_firm || view->calendar.count == 0 ? too_long_ms : INT64_MAX,
+                                    is_firm };
+    }
     if (is_in_time) {
         /* The future of these nodes is about to differ from their present. */
         for (size_t i = 0; i < runs->count; i++)

@@ -9,6 +9,11 @@
 struct tq_shadow {
     struct tq_view *view;
     const struct tq_job *job; /* NULL when there is no reservation */
+    /* The job's own or, where reservations close some of its nodes at that time, `narrowed`. */
+    const struct tq_shape *shape;
+    struct tq_shape *narrowed;
+    /* It could not be had on the nodes that are open now. It then stands only until a job ends. */
+    bool is_deferred;
     int64_t time_ms;
     int64_t spare_millicores; /* idle then, beyond the job's */
     /* Just before then it lacks at least so many slots. At 0, the time may be earlier. */

@@ -1,11 +1,24 @@
 #include "core/shape.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/features.h"
 
 #define FIRST_SWEEP_AT 4096
+
+struct tq_shape *tq_shape_create_blank(const struct tq_site *site)
+{
+    /* The preferred classes follow the others. */
+    return calloc(1, sizeof(struct tq_shape) + 2 * tq_class_words(site) * sizeof(uint64_t));
+}
+
+void tq_shape_copy(struct tq_shape *copy, const struct tq_shape *original,
+                   const struct tq_site *site)
+{
+    memcpy(copy, original, sizeof *copy + tq_class_words(site) * sizeof copy->classes[0]);
+}
 
 bool tq_shapes_init(struct tq_shapes *shapes, const struct tq_site *site)
 {
@@ -20,7 +33,7 @@ static void destroy_shape(struct tq_shape *shape)
 {
     if (shape->family == shape)
         free(shape->bucket);
-    free((char *)shape->request.features);
+    tq_request_free(&shape->request);
     free(shape->parts.items);
     free(shape);
 }
@@ -56,17 +69,79 @@ static struct tq_request without_unscheduled(const struct tq_shapes *shapes,
     return request;
 }
 
-static void mark_classes(const struct tq_site *site, struct tq_shape *shape)
+static bool suits(const struct tq_shapes *shapes, const struct tq_shape *shape, size_t class_index)
 {
+    return (!shapes->allowed || tq_has_class(shapes->allowed, class_index)) &&
+           tq_features_match(shape->request.features, &shapes->site->classes[class_index]);
+}
+
+static void mark_classes(const struct tq_shapes *shapes, struct tq_shape *shape)
+{
+    const struct tq_site *site = shapes->site;
     for (size_t i = 0; i < site->class_count; i++) {
         const struct tq_node_class *node_class = &site->classes[i];
         if (tq_room_covers(node_class->capacity.of, &tq_shape_smallest_part(shape)->need) &&
-            tq_features_match(shape->request.features, node_class)) {
-            shape->classes[i / 64] |= UINT64_C(1) << (i % 64);
+            suits(shapes, shape, i)) {
+            tq_add_class(shape->classes, i);
             shape->class_digest |= UINT64_C(1) << (i % 64);
             shape->node_count += node_class->count;
         }
     }
+    if (shape->request.prefer) {
+        uint64_t *preferred = shape->classes + tq_class_words(site);
+        tq_node_set_mark(&(struct tq_node_set){ .features = shape->request.prefer }, site,
+                         preferred);
+        shape->preferred = preferred;
+    }
+}
+
+/* Fills the roomiest nodes first. */
+static int64_t count_fewest_nodes(const struct tq_site *site, const struct tq_shape *shape)
+{
+    const struct tq_part *part = tq_shape_smallest_part(shape);
+    if (part->apart)
+        return part->count_so_far;
+    int64_t nodes = 0;
+    for (int64_t unplaced = part->count, below = INT64_MAX; unplaced > 0;) {
+        int64_t most = 0;
+        int64_t count = 0;
+        for (size_t i = 0; i < site->class_count; i++) {
+            int64_t slots =
+                tq_shape_can_use(shape, i) ? tq_class_slots(&site->classes[i], part) : 0;
+            if (slots >= below || slots < most)
+                continue;
+            count = site->classes[i].count + (slots == most ? count : 0);
+            most = slots;
+        }
+        assert(most > 0);
+        count = tq_min(count, tq_divide_up(unplaced, most));
+        nodes += count;
+        unplaced -= count * most;
+        below = most;
+    }
+    return nodes;
+}
+
+static int64_t least_capacity(const struct tq_site *site, const struct tq_shape *shape,
+                              int resource)
+{
+    int64_t least = TQ_MAX_AMOUNT;
+    for (size_t i = 0; i < site->class_count; i++)
+        if (site->classes[i].count && tq_shape_can_use(shape, i))
+            least = tq_min(least, site->classes[i].capacity.of[resource]);
+    return least;
+}
+
+static void measure(const struct tq_site *site, struct tq_shape *shape)
+{
+    int64_t *asked = shape->asked.of;
+    for (size_t p = 0; p < shape->parts.count; p++)
+        for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+            asked[r] += shape->parts.items[p].count * shape->parts.items[p].need.of[r];
+    shape->millicores = asked[TQ_MILLICORES];
+    shape->fewest_nodes = count_fewest_nodes(site, shape);
+    for (int r = 0; r < TQ_RESOURCE_COUNT && shape->request.exclusive; r++)
+        asked[r] = tq_max(asked[r], shape->fewest_nodes * least_capacity(site, shape, r));
 }
 
 static bool resolve(struct tq_shapes *shapes, struct tq_shape *shape)
@@ -74,7 +149,7 @@ static bool resolve(struct tq_shapes *shapes, struct tq_shape *shape)
     const struct tq_site *site = shapes->site;
     struct tq_site matching = { shapes->matching, 0 };
     for (size_t i = 0; i < site->class_count; i++)
-        if (site->classes[i].count && tq_features_match(shape->request.features, &site->classes[i]))
+        if (site->classes[i].count && suits(shapes, shape, i))
             shapes->matching[matching.class_count++] = site->classes[i];
     struct tq_request request = without_unscheduled(shapes, shape->request);
     enum tq_resolution result =
@@ -83,11 +158,9 @@ static bool resolve(struct tq_shapes *shapes, struct tq_shape *shape)
         shape->parts.count = 0;
         return result == TQ_REJECTED;
     }
-    for (size_t p = 0; p < shape->parts.count; p++)
-        shape->millicores +=
-            shape->parts.items[p].count * shape->parts.items[p].need.of[TQ_MILLICORES];
     shape->space = tq_space_of(tq_shape_smallest_part(shape)->need.of);
-    mark_classes(site, shape);
+    mark_classes(shapes, shape);
+    measure(site, shape);
     return true;
 }
 
@@ -162,15 +235,12 @@ static bool enter(struct tq_shapes *shapes, struct tq_shape *shape)
 
 static struct tq_shape *store(struct tq_shapes *shapes, const struct tq_request *request)
 {
-    size_t words = shapes->site->class_count / 64 + 1;
-    struct tq_shape *shape = calloc(1, sizeof *shape + words * sizeof shape->classes[0]);
+    struct tq_shape *shape = tq_shape_create_blank(shapes->site);
     if (!shape)
         return NULL;
     shape->number = shapes->created++;
-    shape->request = *request;
-    if ((!request->features || (shape->request.features = strdup(request->features))) &&
-        resolve(shapes, shape) && (shape->parts.count == 0 || join_family(shapes, shape)) &&
-        enter(shapes, shape))
+    if (tq_request_copy(&shape->request, request) && resolve(shapes, shape) &&
+        (shape->parts.count == 0 || join_family(shapes, shape)) && enter(shapes, shape))
         return shape;
     destroy_shape(shape);
     return NULL;

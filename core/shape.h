@@ -4,6 +4,7 @@
 
 #include "core/base/table.h"
 #include "core/bucket.h"
+#include "core/node_set.h"
 #include "core/parts.h"
 
 struct tq_shape {
@@ -21,12 +22,16 @@ struct tq_shape {
     struct tq_request request;
     size_t users; /* jobs, and other shapes of its family */
     int64_t number;
-    uint64_t classes[]; /* a bit for each class whose nodes can hold one of its vnodes */
+    /* What it counts for in limits and priorities: */
+    struct tq_resources asked;
+    int64_t fewest_nodes;
+    const uint64_t *preferred; /* the classes that match `request.prefer`; NULL without one */
+    uint64_t classes[];        /* a bit for each class whose nodes can hold one of its vnodes */
 };
 
 static inline bool tq_shape_can_use(const struct tq_shape *shape, size_t class_index)
 {
-    return shape->classes[class_index / 64] >> (class_index % 64) & 1;
+    return tq_has_class(shape->classes, class_index);
 }
 
 static inline const struct tq_part *tq_shape_smallest_part(const struct tq_shape *shape)
@@ -34,8 +39,15 @@ static inline const struct tq_part *tq_shape_smallest_part(const struct tq_shape
     return &shape->parts.items[shape->parts.count - 1];
 }
 
+/* Room for a copy of any shape of the site, whose classes can then be changed. NULL without memory.
+ * A copy borrows all else from the original. */
+struct tq_shape *tq_shape_create_blank(const struct tq_site *site);
+void tq_shape_copy(struct tq_shape *copy, const struct tq_shape *original,
+                   const struct tq_site *site);
+
 struct tq_shapes {
     const struct tq_site *site;
+    const uint64_t *allowed; /* the classes that these shapes may use; NULL: all */
     struct tq_resources capacity;
     TQ_ARRAY(struct tq_shape *) all;
     struct tq_table by_hash; /* to an index into `all`, plus one */

@@ -1,12 +1,14 @@
 #include "core/view.h"
 
+#include "core/lineup.h"
 #include "core/shortage.h"
+#include "core/siting.h"
 
 bool tq_view_place(struct tq_view *view, const struct tq_job *job, const struct tq_supply *supply)
 {
     static const struct tq_supply free_now = { 0 };
-    bool placed = tq_place(&view->placer, job->shape, supply ? supply : &free_now);
-    return tq_view_had_memory(view, !view->placer.out_of_memory) && placed;
+    const struct tq_shape *shape = tq_calendar_opening(&view->calendar, job, view->now_ms).shape;
+    return tq_view_place_at(view, job, shape, view->now_ms, supply ? supply : &free_now);
 }
 
 void tq_view_occupy(struct tq_view *view, struct tq_job *job)
@@ -15,6 +17,55 @@ void tq_view_occupy(struct tq_view *view, struct tq_job *job)
     tq_cluster_apply(&view->cluster, &job->runs, TQ_TAKE);
     tq_tree_insert(&view->running, &job->in_time,
                    (struct tq_key){ tq_job_end_ms(job), job->number });
+    view->predicted += job->limit_ms < job->hard_limit_ms;
+    if (job->owner->party)
+        tq_limits_count_running(job, 1);
+}
+
+static void charge(struct tq_view *view, const struct tq_job *job, enum tq_direction direction)
+{
+    struct tq_resources held = tq_runs_held(&job->runs);
+    tq_shares_change(view->shares, job->owner->holder, &held, direction, view->now_ms);
+}
+
+static void remember(struct tq_history *history, const struct tq_job *job, int64_t now_ms)
+{
+    history->count += history->count < TQ_HISTORY_JOBS;
+    for (size_t i = history->count - 1; i > 0; i--)
+        history->jobs[i] = history->jobs[i - 1];
+    history->jobs[0] = (struct tq_past_job){ now_ms - job->start_ms, job->hard_limit_ms, now_ms,
+                                             job->shape->asked.of[TQ_MILLICORES] };
+}
+
+void tq_view_vacate(struct tq_view *view, struct tq_job *job)
+{
+    tq_tree_remove(&view->running, &job->in_time);
+    tq_cluster_apply(&view->cluster, &job->runs, TQ_GIVE);
+    view->predicted -= job->limit_ms < job->hard_limit_ms;
+    if (job->owner->party)
+        tq_limits_count_running(job, -1);
+    if (view->shares)
+        charge(view, job, TQ_GIVE);
+    if (job->owner->history)
+        remember(job->owner->history, job, view->now_ms);
+}
+
+static void announce(struct tq_view *view, const struct tq_job *job, enum tq_reason reason)
+{
+    bool has_deadline =
+        view->policy.overrun == TQ_OVERRUN_KILL && job->hard_limit_ms != TQ_UNLIMITED_MS;
+    view->decisions.items[view->decisions.count++] = (struct tq_decision){
+        .kind = TQ_DECISION_START,
+        .reason = view->round == TQ_GATE_OPEN ? reason : TQ_REASON_OVER_SOFT_LIMIT,
+        .job = job->id,
+        .runs = job->runs.items,
+        .run_count = job->runs.count,
+        .deadline_ms = has_deadline ? job->start_ms + job->hard_limit_ms : TQ_NEVER_MS,
+        .planned_ms = job->limit_ms,
+        .limit_ms = job->hard_limit_ms,
+        .is_limit_missing = job->is_limit_missing,
+        .credentials = &job->owner->who.names,
+    };
 }
 
 bool tq_view_start(struct tq_view *view, struct tq_job *job, const tq_runs *runs,
@@ -25,22 +76,22 @@ bool tq_view_start(struct tq_view *view, struct tq_job *job, const tq_runs *runs
                                       tq_job_set_runs(job, runs->items, runs->count)))
         return false;
     job->start_ms = view->now_ms;
-    tq_queue_remove(&view->queue, job);
+    view->upheavals += tq_view_is_tight(view, job);
+    if (view->ranking.reads & TQ_READS_PASSED_OVER)
+        tq_ranking_pass_over(view, job);
+    tq_lineup_remove(view, job);
     tq_view_occupy(view, job);
-    bool has_deadline = view->policy.overrun == TQ_OVERRUN_KILL && job->limit_ms != TQ_UNLIMITED_MS;
-    view->decisions.items[view->decisions.count++] =
-        (struct tq_decision){ .kind = TQ_DECISION_START,
-                              .reason = reason,
-                              .job = job->id,
-                              .runs = job->runs.items,
-                              .run_count = job->runs.count,
-                              .deadline_ms = has_deadline ? tq_job_end_ms(job) : TQ_NEVER_MS };
+    if (view->shares)
+        charge(view, job, TQ_TAKE);
+    announce(view, job, reason);
     return true;
 }
 
 struct tq_job *tq_view_place_first(struct tq_view *view)
 {
-    struct tq_job *first = tq_queue_first(&view->queue);
+    if (view->reranks_at_once && tq_lineup_has_small_job(view))
+        tq_ranking_update(view);
+    struct tq_job *first = tq_lineup_first(view);
     if (!first || tq_shortage_rules_out(&view->cluster, first->shape))
         return NULL;
     if (tq_view_place(view, first, NULL))

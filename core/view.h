@@ -4,13 +4,17 @@
 #ifndef TQ_CORE_VIEW_H
 #define TQ_CORE_VIEW_H
 
+#include "core/calendar.h"
+#include "core/limits.h"
 #include "core/placer.h"
-#include "core/queue.h"
+#include "core/ranking.h"
+#include "core/shares.h"
 
 struct tq_view {
     int64_t now_ms;
     struct tq_policy policy;
-    struct tq_queue queue;
+    struct tq_queue queue;  /* without the jobs that limits have set aside: see core/lineup.h */
+    size_t queued;          /* with them */
     struct tq_tree running; /* by expected end */
     bool left_since_pass;   /* a job has ended, or been cancelled while it waited */
     bool out_of_memory;     /* once set, nothing starts and the step fails */
@@ -21,7 +25,26 @@ struct tq_view {
     uint64_t searched_at; /* the position in the log of releases at the last search */
     uint64_t refusal_edition;
     TQ_ARRAY(struct tq_decision) decisions;
+
+    struct tq_rules rules; /* zeroed if the policy has none */
+    enum tq_gate round;    /* the worst with which a job may start: TQ_GATE_SOFT in the second */
+    /* Rises whenever the order changes, jobs may have come within their limits or gone over them,
+     * or a reservation ends. What a policy has planned may then be out of date. */
+    uint64_t upheavals;
+    const struct tq_job *left_waiting; /* the first that the first round did not start */
+    struct tq_key considered_before;   /* where the backfill depth ended in that round */
+    size_t predicted; /* running jobs that are planned to end before their limits */
+    int64_t wake_ms;
+    enum tq_reason wake_reason;
+    struct tq_limits limits;
+    struct tq_calendar calendar;
+    struct tq_ranking ranking;
+    struct tq_shares *shares; /* NULL unless the order reads fairshare */
+    bool reranks_at_once;     /* after each start from the front */
+
     struct tq_cluster cluster;
+    bool has_error; /* `out_of_memory` was set for this instead */
+    struct tq_error error;
 };
 
 /* Notes a failed allocation. Returns `succeeded`. */
@@ -42,8 +65,34 @@ static inline int64_t tq_view_soon_ms(const struct tq_view *view)
     return view->now_ms + 1;
 }
 
-/* Looks for nodes, and leaves them in `view->placer.runs`. With no `supply`, among those
- * free now. */
+static inline enum tq_gate tq_view_gate(const struct tq_view *view, const struct tq_job *job)
+{
+    return job->owner->party ? tq_limits_gate(job, view->now_ms) : TQ_GATE_OPEN;
+}
+
+/* Whether starting the job might put another over a limit. */
+static inline bool tq_view_is_tight(const struct tq_view *view, const struct tq_job *job)
+{
+    return job->owner->party && tq_limits_are_tight(job, view->now_ms);
+}
+
+/* Asks for a pass no later than then. Only a core with rules passes that on. */
+static inline void tq_view_wake_by(struct tq_view *view, int64_t time_ms, enum tq_reason reason)
+{
+    if (view->policy.rules && time_ms < view->wake_ms) {
+        view->wake_ms = time_ms;
+        view->wake_reason = reason;
+    }
+}
+
+/* Makes the next search offer every job that fits, whatever it is told. */
+static inline void tq_view_unsettle(struct tq_view *view)
+{
+    view->searched_at = tq_change_log_long_ago(&view->cluster.releases);
+}
+
+/* Looks for nodes outside reservations, and leaves them in `view->placer.runs`. With no `supply`,
+ * among those free now. */
 bool tq_view_place(struct tq_view *view, const struct tq_job *job, const struct tq_supply *supply);
 
 /* Starts a waiting job on `runs`, which must be free and may be the job's own. False without
@@ -51,7 +100,8 @@ bool tq_view_place(struct tq_view *view, const struct tq_job *job, const struct 
 bool tq_view_start(struct tq_view *view, struct tq_job *job, const tq_runs *runs,
                    enum tq_reason reason);
 
-/* The first waiting job, with its nodes in `view->placer.runs`, if it fits now; else NULL. */
+/* The first waiting job that limits allow, with its nodes in `view->placer.runs`, if it fits now;
+ * else NULL. */
 struct tq_job *tq_view_place_first(struct tq_view *view);
 
 /* Starts the first waiting job if it fits now. */
@@ -59,5 +109,8 @@ bool tq_view_start_first(struct tq_view *view);
 
 /* Enters a job that is in no queue as running from its `start_ms` on its `runs`. */
 void tq_view_occupy(struct tq_view *view, struct tq_job *job);
+
+/* Releases all that a running job holds, as it ends. */
+void tq_view_vacate(struct tq_view *view, struct tq_job *job);
 
 #endif

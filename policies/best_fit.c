@@ -3,7 +3,7 @@
 #include "core/base/array.h"
 #include "policies/registry.h"
 
-static int compare_classes(const struct tq_node_class *a, const struct tq_node_class *b)
+int tq_least_capable_first(const struct tq_node_class *a, const struct tq_node_class *b)
 {
     static const enum tq_resource scarcest_first[] = { TQ_MILLIGPUS, TQ_MEMORY_MIB, TQ_MILLICORES };
     for (size_t i = 0; i < TQ_COUNT_OF(scarcest_first); i++) {
@@ -14,14 +14,14 @@ static int compare_classes(const struct tq_node_class *a, const struct tq_node_c
     return 0;
 }
 
-static int64_t score(int64_t idle_millicores)
+int64_t tq_fewest_idle_first(int64_t idle_millicores)
 {
     return idle_millicores;
 }
 
 const struct tq_placement tq_best_fit = {
     .name = "best-fit",
-    .compare_classes = compare_classes,
-    .score = score,
+    .compare_classes = tq_least_capable_first,
+    .score = tq_fewest_idle_first,
     .packs = true,
 };

@@ -4,9 +4,11 @@
  * the same. */
 #include <stdlib.h>
 
+#include "core/lineup.h"
 #include "core/plan_reach.h"
 #include "core/plan_search.h"
 #include "core/search.h"
+#include "core/shortage.h"
 #include "policies/registry.h"
 
 #define FIRST_BATCH 2
@@ -22,8 +24,9 @@ struct conservative {
     /* The first `booked` waiting jobs are in the plan. */
     int64_t booked;
     const struct tq_job *last_booked;
-    bool is_stale;   /* building the plan again may give another */
-    bool is_settled; /* under this plan, only new arrivals can start */
+    bool is_stale;                        /* building the plan again may give another */
+    bool is_settled;                      /* under this plan, only new arrivals can start */
+    uint64_t planned_after, logged_after; /* so many of the view's upheavals */
 };
 
 static void destroy(void *self)
@@ -62,13 +65,15 @@ static struct tq_key last_booked_key(const struct conservative *policy)
 
 static struct tq_queue_range booked_range(const struct conservative *policy)
 {
-    struct tq_key last = last_booked_key(policy);
-    return (struct tq_queue_range){ TQ_QUEUE_FRONT, { last.major, last.minor + 1 } };
+    return (struct tq_queue_range){ TQ_QUEUE_FRONT, policy->last_booked
+                                                        ? tq_key_behind(policy->last_booked)
+                                                        : TQ_QUEUE_FRONT };
 }
 
 static void job_restored(void *self, struct tq_job *job)
 {
     struct conservative *policy = self;
+    discard_plan(policy);
     if (job->state == TQ_JOB_RUNNING)
         tq_plan_job_started(&policy->plan, job);
 }
@@ -98,6 +103,7 @@ static int64_t earliest_hope_ms(const struct tq_plan *plan, const struct tq_job 
     const struct tq_bucket *bucket = job->shape->bucket;
     bool is_bounded = bucket->booked.edition == plan->edition &&
                       bucket->booked.limit_ms <= job->limit_ms &&
+                      bucket->booked.hard_limit_ms <= job->hard_limit_ms &&
                       tq_space_within(bucket->booked.space, job->shape->space);
     return is_bounded ? bucket->booked.start_ms : tq_view_soon_ms(plan->view);
 }
@@ -115,17 +121,18 @@ static int64_t place(struct tq_plan *plan, const struct tq_job *job)
     return tq_plan_place_later(plan, job, from_ms, INT64_MAX);
 }
 
-static struct tq_job *first_unbooked(const struct conservative *policy)
+/* The jobs before this key are planned ahead of `job`. In the second round that is all of them. */
+static struct tq_key goal_of(const struct tq_view *view, const struct tq_job *job)
 {
-    return policy->last_booked ? tq_queue_next(policy->last_booked)
-                               : tq_queue_first(&policy->plan.view->queue);
+    return view->round == TQ_GATE_OPEN ? tq_job_key(job) : view->considered_before;
 }
 
 /* The next job to book on the way to `goal`, or NULL. */
-static struct tq_job *next_ahead(const struct conservative *policy, const struct tq_job *goal)
+static struct tq_job *next_ahead(const struct conservative *policy, struct tq_key goal)
 {
-    struct tq_job *next = policy->booked < policy->depth ? first_unbooked(policy) : NULL;
-    return next == goal ? NULL : next;
+    return policy->booked < policy->depth && !policy->plan.view->out_of_memory
+               ? tq_lineup_next(policy->plan.view, policy->last_booked, goal)
+               : NULL;
 }
 
 static void count_as_booked(struct conservative *policy, struct tq_job *job)
@@ -137,14 +144,19 @@ static void count_as_booked(struct conservative *policy, struct tq_job *job)
 
 static bool is_alike(const struct tq_job *job, const struct tq_job *other)
 {
-    return other && other->shape == job->shape && other->limit_ms == job->limit_ms;
+    return other && other->shape == job->shape && other->limit_ms == job->limit_ms &&
+           other->hard_limit_ms == job->hard_limit_ms;
 }
 
 /* Books a job that is known not to start now. Jobs often come in bursts, so those just like it that
  * follow and fit beside it are booked in the same step. */
-static void book(struct conservative *policy, struct tq_job *job, const struct tq_job *goal)
+static void book(struct conservative *policy, struct tq_job *job, struct tq_key goal)
 {
     struct tq_plan *plan = &policy->plan;
+    /* Other jobs may now lie ahead of this one, which no change to a node shows. */
+    if (policy->logged_after != plan->view->upheavals)
+        tq_change_log_forget(&plan->changes);
+    policy->logged_after = plan->view->upheavals;
     if (tq_plan_may_differ(plan, job, false)) {
         int64_t start_ms = place(plan, job);
         if (!plan->view->out_of_memory)
@@ -162,7 +174,8 @@ static void book(struct conservative *policy, struct tq_job *job, const struct t
     }
     tq_plan_hold_copies(plan, job, copies);
     job->shape->bucket->booked =
-        (struct tq_booking_bound){ plan->edition, job->limit_ms, job->start_ms, job->shape->space };
+        (struct tq_booking_bound){ plan->edition, job->limit_ms, job->start_ms, job->shape->space,
+                                   plan->view->calendar.count > 0 ? job->hard_limit_ms : 0 };
 }
 
 /* Takes at most `steps` steps towards `job`. False as soon as it can no longer start now. */
@@ -170,8 +183,9 @@ static bool book_ahead(struct conservative *policy, const struct tq_job *job, in
                        int64_t *too_long_ms)
 {
     struct tq_view *view = policy->plan.view;
-    for (struct tq_job *ahead; steps > 0 && (ahead = next_ahead(policy, job)); steps--) {
-        book(policy, ahead, job);
+    struct tq_key goal = goal_of(view, job);
+    for (struct tq_job *ahead; steps > 0 && (ahead = next_ahead(policy, goal)); steps--) {
+        book(policy, ahead, goal);
         if (view->out_of_memory || (ahead->start_ms < view->now_ms + job->limit_ms &&
                                     !tq_plan_fits_now(&policy->plan, job, too_long_ms)))
             return false;
@@ -187,9 +201,12 @@ static bool place_now(struct conservative *policy, const struct tq_job *job, int
     const struct tq_view *view = plan->view;
     if (!tq_plan_fits_now(plan, job, too_long_ms))
         return false;
+    /* A job is judged against its limits at its own turn, so before this one starts. */
+    if (tq_view_is_tight(view, job) && !book_ahead(policy, job, INT64_MAX, too_long_ms))
+        return false;
     for (int64_t batch = FIRST_BATCH; tq_plan_place_now(plan, job); batch *= 2) {
-        struct tq_queue_range rest = { last_booked_key(policy), tq_job_key(job) };
-        if (!next_ahead(policy, job) ||
+        struct tq_queue_range rest = { last_booked_key(policy), goal_of(view, job) };
+        if (!next_ahead(policy, rest.before) ||
             tq_plan_is_out_of_reach_as_booked(plan, &view->placer.runs,
                                               view->now_ms + job->limit_ms, rest))
             return true;
@@ -197,16 +214,6 @@ static bool place_now(struct conservative *policy, const struct tq_job *job, int
             return false;
     }
     return false;
-}
-
-/* Starts the job on the nodes last found. */
-static bool start(struct tq_plan *plan, struct tq_job *job, enum tq_reason reason)
-{
-    tq_plan_give_up(plan, job);
-    if (!tq_view_start(plan->view, job, &plan->view->placer.runs, reason))
-        return false;
-    tq_plan_job_started(plan, job);
-    return true;
 }
 
 static struct tq_verdict try_start(void *self, struct tq_job *job)
@@ -222,7 +229,7 @@ static struct tq_verdict try_start(void *self, struct tq_job *job)
         !tq_plan_is_out_of_reach(plan, &view->placer.runs, view->now_ms + job->limit_ms,
                                  booked_range(policy)))
         policy->is_stale = true;
-    verdict.started = start(plan, job, TQ_REASON_BACKFILLED);
+    verdict.started = tq_plan_start(plan, job, TQ_REASON_BACKFILLED);
     return verdict;
 }
 
@@ -233,27 +240,42 @@ static bool arrival_goes_ahead(const struct conservative *policy, const struct t
            tq_key_before(tq_job_key(arrival), tq_job_key(policy->last_booked));
 }
 
-static void start_from_the_front(struct tq_plan *plan)
+/* In another backfill order, a job may have its turn before one ahead of it. So all that are to
+ * have a booking are given theirs first. */
+static void book_to_depth(struct conservative *policy)
 {
-    struct tq_job *first;
-    while ((first = tq_view_place_first(plan->view)) &&
-           start(plan, first, TQ_REASON_FIRST_IN_QUEUE)) {
-    }
+    struct tq_plan *plan = &policy->plan;
+    for (struct tq_job *job; (job = next_ahead(policy, TQ_QUEUE_BACK));)
+        if (!tq_shortage_rules_out(&plan->view->cluster, job->shape) &&
+            tq_plan_place_now(plan, job))
+            tq_plan_start(plan, job, TQ_REASON_BACKFILLED);
+        else
+            book(policy, job, tq_key_behind(job));
+    policy->is_stale = true;
+}
+
+static void search(void *self, struct tq_view *view)
+{
+    struct conservative *policy = self;
+    if (!tq_search_is_worthwhile(view))
+        return;
+    struct tq_trial trial = { policy, try_start, INT64_MAX, INT64_MAX };
+    tq_search(view, &trial, policy->is_settled);
+    policy->is_settled = policy->booked > 0;
 }
 
 static void pass(void *self, struct tq_view *view)
 {
     struct conservative *policy = self;
     if (tq_plan_extend_overdue(&policy->plan) || policy->is_stale ||
-        arrival_goes_ahead(policy, &view->queue))
+        policy->planned_after != view->upheavals || arrival_goes_ahead(policy, &view->queue))
         discard_plan(policy);
     if (policy->booked == 0)
-        start_from_the_front(&policy->plan);
-    if (!tq_search_is_worthwhile(view))
-        return;
-    struct tq_trial trial = { policy, try_start, INT64_MAX, INT64_MAX };
-    tq_search(view, &trial, policy->is_settled);
-    policy->is_settled = policy->booked > 0;
+        tq_plan_start_from_the_front(&policy->plan);
+    policy->planned_after = view->upheavals;
+    if (view->rules.backfill_order != TQ_BACKFILL_BY_PRIORITY && tq_search_is_worthwhile(view))
+        book_to_depth(policy);
+    search(policy, view);
 }
 
 const struct tq_backfill tq_conservative = {
@@ -264,4 +286,5 @@ const struct tq_backfill tq_conservative = {
     .pass = pass,
     .job_restored = job_restored,
     .job_leaving = job_leaving,
+    .second_round = search,
 };

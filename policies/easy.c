@@ -47,6 +47,13 @@ static void job_leaving(void *self, struct tq_job *job)
         easy->shadow.job = NULL;
 }
 
+static void job_restored(void *self, struct tq_job *job)
+{
+    (void)job;
+    struct easy *easy = self;
+    easy->shadow.job = NULL;
+}
+
 static void pass(void *self, struct tq_view *view)
 {
     struct easy *easy = self;
@@ -55,7 +62,7 @@ static void pass(void *self, struct tq_view *view)
         shadow->job = NULL;
     if (!tq_search_is_worthwhile(view))
         return;
-    bool is_no_looser = tq_shadow_reserve(shadow, tq_queue_first(&view->queue));
+    bool is_no_looser = tq_shadow_reserve(shadow, view->left_waiting);
     if (view->out_of_memory)
         return;
     easy->trial.spare_millicores = shadow->spare_millicores;
@@ -63,10 +70,36 @@ static void pass(void *self, struct tq_view *view)
     easy->all_firm = tq_search(view, &easy->trial, easy->all_firm && is_no_looser);
 }
 
+static struct tq_verdict start_if_it_fits(void *self, struct tq_job *job)
+{
+    struct tq_view *view = self;
+    return (struct tq_verdict){
+        .started = tq_view_place(view, job, NULL) &&
+                   tq_view_start(view, job, &view->placer.runs, TQ_REASON_BACKFILLED),
+        .limit_ms = tq_calendar_opening(&view->calendar, job, view->now_ms).too_long_ms,
+        .is_firm = true,
+    };
+}
+
+static void second_round(void *self, struct tq_view *view)
+{
+    struct easy *easy = self;
+    if (!tq_search_is_worthwhile(view))
+        return;
+    if (!view->left_waiting) {
+        easy->shadow.job = NULL;
+        tq_search(view, &(struct tq_trial){ view, start_if_it_fits, INT64_MAX, INT64_MAX }, false);
+    } else if (view->queued > 1) {
+        easy->all_firm &= tq_search(view, &easy->trial, easy->all_firm);
+    }
+}
+
 const struct tq_backfill tq_easy = {
     .name = "easy",
     .create = create,
     .destroy = destroy,
     .pass = pass,
+    .job_restored = job_restored,
     .job_leaving = job_leaving,
+    .second_round = second_round,
 };

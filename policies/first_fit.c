@@ -1,7 +1,7 @@
 /* The first node that fits, as the site lists them. */
 #include "policies/registry.h"
 
-static int64_t score(int64_t idle_millicores)
+int64_t tq_any_idle(int64_t idle_millicores)
 {
     (void)idle_millicores;
     return 0;
@@ -9,6 +9,6 @@ static int64_t score(int64_t idle_millicores)
 
 const struct tq_placement tq_first_fit = {
     .name = "first-fit",
-    .score = score,
+    .score = tq_any_idle,
     .packs = true,
 };

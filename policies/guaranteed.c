@@ -11,6 +11,7 @@ struct guaranteed {
     struct tq_plan plan;
     struct tq_tree promises; /* by start, then by submission */
     bool needs_repair;       /* the promises are not in the plan, and may not fit it */
+    bool has_withdrawn;      /* a promise, since the pass last began */
 };
 
 static void destroy(void *self)
@@ -51,17 +52,34 @@ static void job_restored(void *self, struct tq_job *job)
         record_promise(policy, job);
 }
 
+/* For a promise that is neither held nor among the promises. */
+static void give_up(struct guaranteed *policy, struct tq_job *job)
+{
+    tq_plan_give_up(&policy->plan, job);
+    job->start_ms = TQ_NO_TIME;
+    policy->has_withdrawn = policy->plan.view->left_since_pass = true;
+}
+
+static void withdraw(struct guaranteed *policy, struct tq_job *job)
+{
+    tq_tree_remove(&policy->promises, &job->in_time);
+    if (!policy->needs_repair)
+        tq_plan_lift(&policy->plan, job);
+    give_up(policy, job);
+}
+
 static void job_leaving(void *self, struct tq_job *job)
 {
     struct guaranteed *policy = self;
-    if (job->state == TQ_JOB_RUNNING) {
+    if (job->state == TQ_JOB_RUNNING)
         tq_plan_job_ending(&policy->plan, job);
-    } else if (has_promise(job)) {
-        tq_tree_remove(&policy->promises, &job->in_time);
-        tq_plan_give_up(&policy->plan, job);
-        if (!policy->needs_repair)
-            tq_plan_lift(&policy->plan, job);
-    }
+    else if (has_promise(job))
+        withdraw(policy, job);
+}
+
+static bool is_over_limit(const struct guaranteed *policy, const struct tq_job *job)
+{
+    return tq_view_gate(policy->plan.view, job) != TQ_GATE_OPEN;
 }
 
 /* The job's booking is neither held nor among the promises. */
@@ -101,7 +119,10 @@ static void keep_or_start(struct guaranteed *policy, struct tq_job *job)
         record_promise(policy, job);
     } else {
         tq_plan_lift(&policy->plan, job);
-        start(policy, job, TQ_REASON_PROMISED);
+        if (is_over_limit(policy, job))
+            give_up(policy, job);
+        else
+            start(policy, job, TQ_REASON_PROMISED);
     }
 }
 
@@ -118,6 +139,8 @@ static void repair(struct guaranteed *policy)
         tq_tree_remove(&old, &job->in_time);
         if (job->start_ms >= view->now_ms && tq_plan_hold_if_free(&policy->plan, job))
             keep_or_start(policy, job);
+        else if (is_over_limit(policy, job))
+            give_up(policy, job);
         else
             promise_earliest(policy, job, INT64_MAX);
         job->booked_at = tq_change_log_long_ago(&policy->plan.changes);
@@ -140,6 +163,8 @@ static void compress(struct guaranteed *policy)
     struct tq_job *next = tq_queue_first(&plan->view->queue);
     for (struct tq_job *job; (job = next) && !plan->view->out_of_memory;) {
         next = tq_queue_next(job);
+        if (has_promise(job) && is_over_limit(policy, job))
+            withdraw(policy, job);
         if (!has_promise(job))
             continue;
         bool may_move = tq_plan_may_differ(plan, job, true);
@@ -152,18 +177,57 @@ static void compress(struct guaranteed *policy)
     }
 }
 
+/* With no limits, only arrivals can lack a promise. */
+static void promise_the_rest(struct guaranteed *policy, struct tq_view *view)
+{
+    struct tq_queue *queue = &view->queue;
+    if (view->rules.limit_count == 0) {
+        for (struct tq_job *job; (job = tq_queue_first_arrival(queue)) && !view->out_of_memory;)
+            promise_earliest(policy, job, INT64_MAX);
+        return;
+    }
+    for (struct tq_job *job, *next = tq_queue_first(queue); (job = next) && !view->out_of_memory;) {
+        next = tq_queue_next(job);
+        if (!has_promise(job) && !is_over_limit(policy, job))
+            promise_earliest(policy, job, INT64_MAX);
+    }
+    for (struct tq_link *link = policy->promises.first; link && !view->out_of_memory;) {
+        struct tq_job *job = tq_job_in_time(link);
+        link = tq_link_step(link, TQ_RIGHT);
+        if (is_over_limit(policy, job))
+            withdraw(policy, job);
+    }
+}
+
 static void pass(void *self, struct tq_view *view)
 {
     struct guaranteed *policy = self;
     const struct tq_link *earliest = policy->promises.first;
+    policy->has_withdrawn = false;
     if (tq_plan_extend_overdue(&policy->plan) || policy->needs_repair ||
         (earliest && earliest->key.major < view->now_ms))
         repair(policy);
     start_those_due(policy);
-    if (view->left_since_pass)
-        compress(policy);
-    for (struct tq_job *job; (job = tq_queue_first_arrival(&view->queue)) && !view->out_of_memory;)
-        promise_earliest(policy, job, INT64_MAX);
+    for (bool again = true; again && !view->out_of_memory; policy->has_withdrawn = false) {
+        if (view->left_since_pass)
+            compress(policy);
+        promise_the_rest(policy, view);
+        again = policy->has_withdrawn;
+    }
+
+    if (policy->promises.first)
+        tq_view_wake_by(view, policy->promises.first->key.major, TQ_REASON_PROMISED);
+}
+
+static void second_round(void *self, struct tq_view *view)
+{
+    struct guaranteed *policy = self;
+    for (struct tq_job *job, *next = tq_queue_first(&view->queue); (job = next);) {
+        next = tq_queue_next(job);
+        if (!has_promise(job) && !tq_shortage_rules_out(&view->cluster, job->shape) &&
+            tq_view_gate(view, job) == TQ_GATE_SOFT && tq_plan_place_now(&policy->plan, job))
+            tq_plan_start(&policy->plan, job, TQ_REASON_OVER_SOFT_LIMIT);
+    }
 }
 
 const struct tq_backfill tq_guaranteed = {
@@ -174,4 +238,5 @@ const struct tq_backfill tq_guaranteed = {
     .pass = pass,
     .job_restored = job_restored,
     .job_leaving = job_leaving,
+    .second_round = second_round,
 };

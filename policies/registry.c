@@ -1,10 +1,12 @@
 #include "policies/registry.h"
 
-const struct tq_backfill *const tq_backfills[] = { &tq_fcfs, &tq_easy, &tq_conservative,
-                                                   &tq_guaranteed, NULL };
+const struct tq_backfill *const tq_backfills[] = { &tq_fcfs,           &tq_easy,
+                                                   &tq_conservative,   &tq_guaranteed,
+                                                   &tq_easy_per_queue, NULL };
 
-const struct tq_placement *const tq_placements[] = { &tq_best_fit, &tq_first_fit, &tq_spread,
-                                                     NULL };
+const struct tq_placement *const tq_placements[] = {
+    &tq_best_fit, &tq_first_fit, &tq_spread, &tq_by_weight, &tq_last_available, &tq_gpu_pack, NULL
+};
 
 const struct tq_order *const tq_orders[] = { &tq_rank,          &tq_weighted, &tq_shortest,
                                              &tq_smallest_area, &tq_wfp,      NULL };

@@ -4,12 +4,18 @@
 
 #include "core/rules.h"
 
-extern const struct tq_backfill tq_fcfs, tq_easy, tq_conservative, tq_guaranteed;
-extern const struct tq_placement tq_best_fit, tq_first_fit, tq_spread;
+extern const struct tq_backfill tq_fcfs, tq_easy, tq_conservative, tq_guaranteed, tq_easy_per_queue;
+extern const struct tq_placement tq_best_fit, tq_first_fit, tq_spread, tq_by_weight,
+    tq_last_available, tq_gpu_pack;
 
 extern const struct tq_order tq_weighted, tq_shortest, tq_smallest_area, tq_wfp;
 extern const struct tq_fairshare tq_fair_tree, tq_classic, tq_windows, tq_drf;
 extern const struct tq_predictor tq_recent_mean, tq_trace_predictor;
+
+/* Parts that several placements have. */
+int tq_least_capable_first(const struct tq_node_class *a, const struct tq_node_class *b);
+int64_t tq_fewest_idle_first(int64_t idle_millicores);
+int64_t tq_any_idle(int64_t idle_millicores);
 
 /* Each list ends with NULL. */
 extern const struct tq_backfill *const tq_backfills[];

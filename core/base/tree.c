@@ -92,3 +92,14 @@ struct tq_link *tq_tree_last_up_to(const struct tq_tree *tree, int64_t major)
             found = at;
     return found;
 }
+
+struct tq_link *tq_tree_first_after(const struct tq_tree *tree, struct tq_key key)
+{
+    if (!tree->first || tq_key_before(key, tree->first->key))
+        return tree->first;
+    struct tq_link *found = NULL;
+    for (struct tq_link *at = tree->root; at; at = at->child[found != at])
+        if (tq_key_before(key, at->key))
+            found = at;
+    return found;
+}

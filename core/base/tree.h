@@ -53,6 +53,9 @@ void tq_tree_refresh(struct tq_tree *tree, struct tq_link *link);
 /* The last link whose major key is at most `major`, or NULL. */
 struct tq_link *tq_tree_last_up_to(const struct tq_tree *tree, int64_t major);
 
+/* The first link whose key is after `key`, or NULL. */
+struct tq_link *tq_tree_first_after(const struct tq_tree *tree, struct tq_key key);
+
 /* The neighbour on that side, or NULL. */
 static inline struct tq_link *tq_link_step(const struct tq_link *link, int side)
 {

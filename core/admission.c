@@ -1,0 +1,254 @@
+#include "core/admission.h"
+
+#include <inttypes.h>
+
+#define ACCEPTED TQ_REASON_COUNT
+
+static bool may_use(const struct tq_service *service, const struct tq_identity *who)
+{
+    return !service || tq_audience_is_empty(&service->allowed) ||
+           tq_audience_has(&service->allowed, who);
+}
+
+static enum tq_reason judge_identity(const struct tq_rules *rules, const struct tq_identity *who)
+{
+    if (rules->queue_count > 0 && !who->queue)
+        return TQ_REASON_NO_SUCH_QUEUE;
+    if (rules->qos_count > 0 && !who->qos && *who->names.of[TQ_QOS])
+        return TQ_REASON_NO_SUCH_QOS;
+    if (who->queue && !may_use(&who->queue->service, who))
+        return TQ_REASON_QUEUE_FORBIDDEN;
+    return may_use(who->qos, who) ? ACCEPTED : TQ_REASON_QOS_FORBIDDEN;
+}
+
+static bool is_within(int64_t amount, int64_t least, int64_t most)
+{
+    return amount >= least && (most == 0 || amount <= tq_max(most, 0));
+}
+
+static enum tq_reason judge_bounds(const struct tq_job_bounds *bounds,
+                                   const struct tq_admission *admission, enum tq_reason for_time,
+                                   enum tq_reason for_size)
+{
+    const int64_t *asked = admission->shape->asked.of;
+    if (!is_within(admission->limit_ms, bounds->least_limit_ms, bounds->most_limit_ms))
+        return for_time;
+    bool fits =
+        is_within(admission->shape->fewest_nodes, bounds->least_nodes, bounds->most_nodes) &&
+        is_within(asked[TQ_MILLICORES], bounds->least_millicores, bounds->most_millicores) &&
+        is_within(asked[TQ_MEMORY_MIB], bounds->least_memory_mib, bounds->most_memory_mib) &&
+        is_within(asked[TQ_MILLIGPUS], bounds->least_milligpus, bounds->most_milligpus);
+    return fits ? ACCEPTED : for_size;
+}
+
+static bool is_alone_over_limit(const struct tq_admission *admission)
+{
+    const struct tq_party *party = admission->owner->party;
+    struct tq_measures own = tq_measures_of(admission->shape, admission->limit_ms);
+    for (size_t i = 0; party && i < party->counter_count; i++)
+        if (tq_first_excess(&own, &party->counters[i]->hard) != TQ_MEASURE_COUNT)
+            return true;
+    return false;
+}
+
+static enum tq_reason judge_job(struct tq_view *view, const struct tq_admission *admission)
+{
+    const struct tq_identity *who = &admission->owner->who;
+    enum tq_reason reason = judge_identity(&view->rules, who);
+    if (reason == ACCEPTED && admission->shape->parts.count == 0)
+        reason = admission->shape->rejection;
+    if (reason == ACCEPTED && who->queue)
+        reason = judge_bounds(&who->queue->service.bounds, admission, TQ_REASON_QUEUE_TIME,
+                              TQ_REASON_QUEUE_SIZE);
+    if (reason == ACCEPTED && who->qos)
+        reason = judge_bounds(&who->qos->bounds, admission, TQ_REASON_QOS_TIME, TQ_REASON_QOS_SIZE);
+    if (reason != ACCEPTED || (who->queue && who->queue->route_count > 0))
+        return reason;
+    if (is_alone_over_limit(admission))
+        return TQ_REASON_ALONE_OVER_LIMIT;
+    if (!tq_calendar_has_standing(&view->calendar))
+        return ACCEPTED;
+    struct tq_job job = { .shape = admission->shape,
+                          .owner = admission->owner,
+                          .hard_limit_ms = admission->limit_ms };
+    return tq_calendar_has_time_for(&view->calendar, &job) ? ACCEPTED : TQ_REASON_ALWAYS_RESERVED;
+}
+
+static void give_default_limit(struct tq_admission *admission)
+{
+    const struct tq_identity *who = &admission->owner->who;
+    int64_t limit_ms = who->queue ? who->queue->default_limit_ms : 0;
+    if (limit_ms == 0 && who->queue)
+        limit_ms = who->queue->service.bounds.most_limit_ms;
+    int64_t qos_ms = who->qos ? who->qos->bounds.most_limit_ms : 0;
+    if (qos_ms > 0 && (limit_ms == 0 || qos_ms < limit_ms))
+        limit_ms = qos_ms;
+    if (limit_ms > 0) {
+        admission->limit_ms = limit_ms;
+        admission->is_limit_missing = false;
+    }
+}
+
+static struct tq_request with_defaults(struct tq_request request,
+                                       const struct tq_queue_rules *queue)
+{
+    if (queue && queue->default_millicores && request.has_default_cores &&
+        request.each.of[TQ_MILLICORES])
+        request.each.of[TQ_MILLICORES] = queue->default_millicores;
+    request.has_default_cores = false;
+    if (!queue || request.each.of[TQ_MEMORY_MIB] || request.total.of[TQ_MEMORY_MIB])
+        return request;
+    request.each.of[TQ_MEMORY_MIB] = queue->default_memory_mib;
+    if (queue->memory_mib_per_core) {
+        int64_t *amounts = request.total.of[TQ_MILLICORES] ? request.total.of : request.each.of;
+        tq_wide mib =
+            ((tq_wide)amounts[TQ_MILLICORES] * queue->memory_mib_per_core + TQ_MILLI - 1) /
+            TQ_MILLI;
+        amounts[TQ_MEMORY_MIB] = mib < TQ_MAX_AMOUNT ? (int64_t)mib : TQ_MAX_AMOUNT;
+    }
+    return request;
+}
+
+static void conclude(struct tq_admission *admission, enum tq_reason reason)
+{
+    admission->is_rejected = reason != ACCEPTED;
+    admission->rejection = reason;
+}
+
+static int admit_as(struct tq_sched *sched, struct tq_owner *owner,
+                    const struct tq_submission *submission, struct tq_admission *admission,
+                    struct tq_error *err)
+{
+    *admission = (struct tq_admission){ .owner = owner,
+                                        .limit_ms = submission->limit_ms,
+                                        .is_limit_missing = submission->is_limit_missing };
+    if (submission->is_limit_missing)
+        give_default_limit(admission);
+    struct tq_request request = with_defaults(*submission->request, owner->who.queue);
+    if (!(admission->shape = tq_scope_shape(owner->scope, &request, err)))
+        return -1;
+    conclude(admission, judge_job(&sched->view, admission));
+    return 0;
+}
+
+static int route(struct tq_sched *sched, const struct tq_submission *submission,
+                 struct tq_admission *admission, struct tq_error *err)
+{
+    const struct tq_queue_rules *queue = admission->owner->who.queue;
+    struct tq_credentials names = admission->owner->who.names;
+    for (size_t i = 0; i < queue->route_count; i++) {
+        struct tq_admission routed;
+        names.of[TQ_QUEUE] = queue->routes[i]->service.name;
+        struct tq_owner *owner = tq_owner_of(&sched->owners, &names);
+        if (!owner)
+            return tq_out_of_memory(err);
+        if (admit_as(sched, owner, submission, &routed, err) != 0)
+            return -1;
+        if (!routed.is_rejected) {
+            *admission = routed;
+            return 0;
+        }
+    }
+    conclude(admission, TQ_REASON_NO_ROUTE);
+    return 0;
+}
+
+static bool is_one_too_many(const struct tq_party *party)
+{
+    for (size_t i = 0; party && i < party->counter_count; i++)
+        if (party->counters[i]->unfinished >= party->counters[i]->limit->most_submitted)
+            return true;
+    return false;
+}
+
+static int admit_by_rules(struct tq_sched *sched, struct tq_owner *owner,
+                          const struct tq_submission *submission, enum tq_applicant applicant,
+                          struct tq_admission *admission, struct tq_error *err)
+{
+    const char *fault = tq_request_fault(submission->request);
+    if (fault)
+        return tq_bad_input(err, "%s", fault);
+    if (admit_as(sched, owner, submission, admission, err) != 0)
+        return -1;
+    if (!admission->is_rejected && owner->who.queue && owner->who.queue->route_count > 0 &&
+        route(sched, submission, admission, err) != 0)
+        return -1;
+    if (!admission->is_rejected && applicant == TQ_APPLICANT_NEW &&
+        is_one_too_many(admission->owner->party))
+        conclude(admission, TQ_REASON_TOO_MANY_SUBMITTED);
+    return 0;
+}
+
+static int admit_if_it_fits(struct tq_scope *scope, const struct tq_submission *submission,
+                            struct tq_admission *admission, struct tq_error *err)
+{
+    if (!scope)
+        return tq_out_of_memory(err);
+    struct tq_shape *shape = tq_scope_shape(scope, submission->request, err);
+    if (!shape)
+        return -1;
+    admission->shape = shape;
+    admission->limit_ms = submission->limit_ms;
+    admission->is_limit_missing = submission->is_limit_missing;
+    conclude(admission, shape->parts.count > 0 ? ACCEPTED : shape->rejection);
+    return 0;
+}
+
+static int admit(struct tq_sched *sched, const struct tq_submission *submission,
+                 enum tq_applicant applicant, struct tq_admission *admission, struct tq_error *err)
+{
+    struct tq_owner *owner = submission->credentials
+                                 ? tq_owner_of(&sched->owners, submission->credentials)
+                                 : sched->owners.anonymous;
+    if (!owner)
+        return tq_out_of_memory(err);
+    admission->owner = owner;
+    if (applicant == TQ_APPLICANT_RUNNING)
+        return admit_if_it_fits(tq_scope_of(&sched->owners.scopes, NULL), submission, admission,
+                                err);
+    if (sched->view.policy.rules)
+        return admit_by_rules(sched, owner, submission, applicant, admission, err);
+    return admit_if_it_fits(owner->scope, submission, admission, err);
+}
+
+int tq_admit(struct tq_sched *sched, uint64_t id, const struct tq_submission *submission,
+             enum tq_applicant applicant, struct tq_admission *admission, struct tq_error *err)
+{
+    int64_t limit_ms = submission->limit_ms;
+    if (tq_jobs_find(&sched->view.jobs, id))
+        return tq_bad_input(err, "job %" PRIu64 " was already submitted", id);
+    if (limit_ms <= 0 || (limit_ms > TQ_LAST_TIME_MS && limit_ms != TQ_UNLIMITED_MS))
+        return tq_bad_input(err, "job %" PRIu64 ": its limit is out of range", id);
+    struct tq_error fault;
+    if (admit(sched, submission, applicant, admission, &fault) == 0)
+        return 0;
+    if (!tq_view_had_memory(&sched->view, fault.kind == TQ_ERROR_INPUT))
+        return tq_out_of_memory(err);
+    return tq_bad_input(err, "job %" PRIu64 ": %s", id, fault.cause);
+}
+
+struct tq_job *tq_enrol(struct tq_sched *sched, uint64_t id, const struct tq_admission *admission,
+                        int32_t priority, int64_t submit_ms)
+{
+    struct tq_view *view = &sched->view;
+    struct tq_owner *owner = admission->owner;
+    if (view->shares && owner->holder == TQ_NO_NAME)
+        owner->holder = tq_shares_add_holder(view->shares, &owner->who, view->now_ms);
+    bool has_holder = !view->shares || owner->holder != TQ_NO_NAME;
+    struct tq_job *job = has_holder ? tq_jobs_add(&view->jobs, id, admission->shape) : NULL;
+    if (!tq_view_had_memory(view, job))
+        return NULL;
+    job->owner = owner;
+    job->limit_ms = job->hard_limit_ms = admission->limit_ms;
+    job->is_limit_missing = admission->is_limit_missing;
+    job->priority = priority;
+    job->submit_ms = submit_ms;
+    job->key = (struct tq_key){ -(int64_t)priority, job->number };
+    if (view->jobs.are_ruled) {
+        job->ruled->eligible_ms = submit_ms;
+        job->ruled->passed_over = 0;
+    }
+    if (owner->party)
+        tq_limits_count_unfinished(job, 1);
+    return job;
+}

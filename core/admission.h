@@ -1,0 +1,32 @@
+/* Applies the rules to a submission: defaults, routes, access and bounds. For core/ alone. */
+#ifndef TQ_CORE_ADMISSION_H
+#define TQ_CORE_ADMISSION_H
+
+#include "core/core.h"
+
+struct tq_admission {
+    struct tq_owner *owner;
+    struct tq_shape *shape; /* lasts until the next admission, unless a job takes it */
+    int64_t limit_ms;
+    bool is_limit_missing;
+    bool is_rejected;
+    enum tq_reason rejection;
+};
+
+enum tq_applicant {
+    TQ_APPLICANT_NEW,
+    TQ_APPLICANT_WAITING, /* it was accepted before, so it is not one too many */
+    TQ_APPLICANT_RUNNING, /* no rule can turn it away, and it may be on any node */
+};
+
+/* Each returns 0, or -1 with `err` filled. The first changes nothing that a driver could see. */
+
+int tq_admit(struct tq_sched *sched, uint64_t id, const struct tq_submission *submission,
+             enum tq_applicant applicant, struct tq_admission *admission, struct tq_error *err);
+
+/* Makes the record of a job that was not rejected. It is planned by its limit, and is in no queue
+ * yet. NULL without memory. */
+struct tq_job *tq_enrol(struct tq_sched *sched, uint64_t id, const struct tq_admission *admission,
+                        int32_t priority, int64_t submit_ms);
+
+#endif

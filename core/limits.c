@@ -1,0 +1,184 @@
+#include "core/limits.h"
+
+struct tq_measures tq_measures_of(const struct tq_shape *shape, int64_t limit_ms)
+{
+    const int64_t *asked = shape->asked.of;
+    return (struct tq_measures){ {
+        [TQ_MEASURE_JOBS] = 1,
+        [TQ_MEASURE_NODES] = shape->fewest_nodes,
+        [TQ_MEASURE_MILLICORES] = asked[TQ_MILLICORES],
+        [TQ_MEASURE_MEMORY_MIB] = asked[TQ_MEMORY_MIB],
+        [TQ_MEASURE_MILLIGPUS] = asked[TQ_MILLIGPUS],
+        [TQ_MEASURE_CORE_MS] = (tq_wide)asked[TQ_MILLICORES] * limit_ms,
+    } };
+}
+
+static struct tq_measures measures_of(const struct tq_job *job)
+{
+    return tq_measures_of(job->shape, job->hard_limit_ms);
+}
+
+enum tq_measure tq_first_excess(const struct tq_measures *amounts, const struct tq_measures *bounds)
+{
+    enum tq_measure measure = 0;
+    while (measure < TQ_MEASURE_COUNT && amounts->of[measure] <= bounds->of[measure])
+        measure++;
+    return measure;
+}
+
+struct tq_measures tq_counter_headroom(const struct tq_counter *counter, enum tq_gate gate,
+                                       int64_t now_ms)
+{
+    struct tq_measures headroom = gate == TQ_GATE_OPEN ? counter->soft : counter->hard;
+    for (int m = 0; m < TQ_MEASURE_COUNT; m++)
+        headroom.of[m] -= counter->used.of[m];
+    headroom.of[TQ_MEASURE_CORE_MS] += (tq_wide)counter->timed_millicores * now_ms;
+    return headroom;
+}
+
+struct tq_measures tq_party_headroom(const struct tq_party *party, enum tq_gate gate,
+                                     int64_t now_ms)
+{
+    struct tq_measures least = tq_counter_headroom(party->counters[0], gate, now_ms);
+    for (size_t i = 1; i < party->counter_count; i++) {
+        struct tq_measures headroom = tq_counter_headroom(party->counters[i], gate, now_ms);
+        for (int m = 0; m < TQ_MEASURE_COUNT; m++)
+            if (headroom.of[m] < least.of[m])
+                least.of[m] = headroom.of[m];
+    }
+    return least;
+}
+
+bool tq_job_is_within(const struct tq_job *job, const struct tq_measures *headroom)
+{
+    struct tq_measures own = measures_of(job);
+    return tq_first_excess(&own, headroom) == TQ_MEASURE_COUNT;
+}
+
+enum tq_gate tq_limits_gate(const struct tq_job *job, int64_t now_ms)
+{
+    enum tq_gate gate = TQ_GATE_OPEN;
+    for (; gate < TQ_GATE_SHUT; gate++) {
+        struct tq_measures headroom = tq_party_headroom(job->owner->party, gate, now_ms);
+        if (tq_job_is_within(job, &headroom))
+            break;
+    }
+    return gate;
+}
+
+bool tq_limits_are_tight(const struct tq_job *job, int64_t now_ms)
+{
+    const struct tq_party *party = job->owner->party;
+    for (size_t i = 0; i < party->counter_count; i++) {
+        const struct tq_counter *counter = party->counters[i];
+        struct tq_measures headroom = tq_counter_headroom(counter, TQ_GATE_OPEN, now_ms);
+        for (int m = 0; m < TQ_MEASURE_COUNT; m++)
+            headroom.of[m] -= counter->largest.of[m];
+        if (!tq_job_is_within(job, &headroom))
+            return true;
+    }
+    return false;
+}
+
+void tq_limits_count_unfinished(const struct tq_job *job, int64_t count)
+{
+    const struct tq_party *party = job->owner->party;
+    struct tq_measures own = measures_of(job);
+    for (size_t i = 0; i < party->counter_count; i++) {
+        struct tq_counter *counter = party->counters[i];
+        counter->unfinished += count;
+        for (int m = 0; m < TQ_MEASURE_COUNT && count > 0; m++)
+            if (own.of[m] > counter->largest.of[m])
+                counter->largest.of[m] = own.of[m];
+    }
+}
+
+/* Core times too large for a key keep their order no longer, which can only delay a pass. */
+static int64_t as_key(tq_wide core_time)
+{
+    return core_time < 0 ? -1 : core_time < TQ_NEVER_MS ? (int64_t)core_time : TQ_NEVER_MS;
+}
+
+void tq_limits_count_queued(struct tq_limits *limits, struct tq_job *job, int64_t count)
+{
+    struct tq_party *party = job->owner->party;
+    for (size_t i = 0; i < party->counter_count; i++)
+        party->counters[i]->queued += count;
+    if (!party->limits_core_time)
+        return;
+    if (!party->by_core_time.root)
+        tq_tree_insert(&limits->timed, &party->among_timed, (struct tq_key){ 0, party->number });
+    struct tq_key key = { as_key(measures_of(job).of[TQ_MEASURE_CORE_MS]), job->number };
+    if (count > 0)
+        tq_tree_insert(&party->by_core_time, &job->ruled->by_core_time, key);
+    else
+        tq_tree_remove(&party->by_core_time, &job->ruled->by_core_time);
+    if (!party->by_core_time.root)
+        tq_tree_remove(&limits->timed, &party->among_timed);
+}
+
+static void count_core_time(struct tq_job *job, int64_t count)
+{
+    const struct tq_party *party = job->owner->party;
+    int64_t millicores = count * job->shape->asked.of[TQ_MILLICORES];
+    for (size_t i = 0; i < party->counter_count; i++) {
+        struct tq_counter *counter = party->counters[i];
+        counter->timed_millicores += millicores;
+        counter->used.of[TQ_MEASURE_CORE_MS] +=
+            (tq_wide)millicores * (job->start_ms + job->hard_limit_ms);
+    }
+    job->ruled->has_core_time = count > 0;
+}
+
+void tq_limits_stop_clock(struct tq_job *job)
+{
+    if (job->ruled->has_core_time)
+        count_core_time(job, -1);
+}
+
+void tq_limits_count_running(struct tq_job *job, int64_t count)
+{
+    const struct tq_party *party = job->owner->party;
+    struct tq_measures own = measures_of(job);
+    for (size_t i = 0; i < party->counter_count; i++)
+        for (int m = 0; m < TQ_MEASURE_CORE_MS; m++)
+            party->counters[i]->used.of[m] += count * own.of[m];
+    if (count > 0 && party->limits_core_time)
+        count_core_time(job, count);
+    else
+        tq_limits_stop_clock(job);
+}
+
+/* The job that is least over its limits on core time is the first to come within them. */
+static int64_t opening_ms(const struct tq_party *party, enum tq_gate gate, int64_t now_ms)
+{
+    tq_wide room = tq_party_headroom(party, gate, now_ms).of[TQ_MEASURE_CORE_MS];
+    const struct tq_link *next =
+        tq_tree_first_after(&party->by_core_time, (struct tq_key){ as_key(room), INT64_MAX });
+    if (!next)
+        return TQ_NEVER_MS;
+    tq_wide wanted = measures_of(TQ_RULED_JOB(next, by_core_time)).of[TQ_MEASURE_CORE_MS];
+    tq_wide wait_ms = 0;
+    for (size_t i = 0; i < party->counter_count; i++) {
+        const struct tq_counter *counter = party->counters[i];
+        const struct tq_measures *bounds = gate == TQ_GATE_OPEN ? &counter->soft : &counter->hard;
+        tq_wide excess = wanted - tq_counter_headroom(counter, gate, now_ms).of[TQ_MEASURE_CORE_MS];
+        if (wanted > bounds->of[TQ_MEASURE_CORE_MS])
+            return TQ_NEVER_MS;
+        if (excess > 0 && (excess - 1) / counter->timed_millicores + 1 > wait_ms)
+            wait_ms = (excess - 1) / counter->timed_millicores + 1;
+    }
+    return now_ms + (int64_t)wait_ms;
+}
+
+int64_t tq_limits_next_opening_ms(const struct tq_limits *limits, int64_t now_ms)
+{
+    int64_t first_ms = TQ_NEVER_MS;
+    for (struct tq_link *link = limits->timed.first; link; link = tq_link_step(link, TQ_RIGHT)) {
+        const struct tq_party *party = TQ_OWNER(link, struct tq_party, among_timed);
+        first_ms = tq_min(first_ms, opening_ms(party, TQ_GATE_OPEN, now_ms));
+        if (limits->has_soft)
+            first_ms = tq_min(first_ms, opening_ms(party, TQ_GATE_SOFT, now_ms));
+    }
+    return first_ms;
+}

@@ -1,0 +1,199 @@
+#include "core/lineup.h"
+
+#include <stdlib.h>
+
+#include "core/sieve.h"
+
+static struct tq_key party_key(const struct tq_party *party)
+{
+    return (struct tq_key){ 0, party->number };
+}
+
+void tq_lineup_add(struct tq_view *view, struct tq_job *job, bool may_keep_out)
+{
+    struct tq_party *party = job->owner->party;
+    if (party && party->limits_waiting && may_keep_out) {
+        if (!party->kept_out.root)
+            tq_tree_insert(&view->limits.kept_out, &party->among_kept_out, party_key(party));
+        job->state = TQ_JOB_KEPT_OUT;
+        tq_tree_insert(&party->kept_out, &job->in_queue, (struct tq_key){ 0, job->number });
+        return;
+    }
+    view->queued++;
+    if (party)
+        tq_limits_count_queued(&view->limits, job, 1);
+    if (view->ranking.is_needed)
+        tq_ranking_add(&view->ranking, job);
+    else
+        tq_queue_add(&view->queue, job);
+}
+
+static void leave_lane(struct tq_limits *limits, struct tq_job *job)
+{
+    struct tq_party *party = job->owner->party;
+    tq_queue_remove(&party->lane, job);
+    if (!job->bucket->jobs.root)
+        limits->spare_buckets.items[limits->spare_buckets.count++] = job->bucket;
+    if (!party->lane.order.root)
+        tq_tree_remove(&limits->lanes, &party->among_lanes);
+}
+
+void tq_lineup_remove(struct tq_view *view, struct tq_job *job)
+{
+    struct tq_party *party = job->owner->party;
+    if (party && job->state == TQ_JOB_KEPT_OUT) {
+        tq_tree_remove(&party->kept_out, &job->in_queue);
+        if (!party->kept_out.root)
+            tq_tree_remove(&view->limits.kept_out, &party->among_kept_out);
+        return;
+    }
+    view->queued--;
+    if (view->left_waiting == job)
+        view->left_waiting = NULL;
+    if (party)
+        tq_limits_count_queued(&view->limits, job, -1);
+    if (view->ranking.is_needed)
+        tq_ranking_remove(&view->ranking, job);
+    if (job->state == TQ_JOB_UNRANKED)
+        return;
+    if (job->lane == &view->queue)
+        tq_queue_remove(&view->queue, job);
+    else
+        leave_lane(&view->limits, job);
+}
+
+const struct tq_counter *tq_party_full_counter(const struct tq_party *party)
+{
+    for (size_t i = 0; i < party->counter_count; i++)
+        if (party->counters[i]->queued >= party->counters[i]->limit->most_waiting)
+            return party->counters[i];
+    return NULL;
+}
+
+static void enter_if_it_has_room(struct tq_view *view, const struct tq_party *party)
+{
+    const struct tq_link *first = party->kept_out.first;
+    if (first && !tq_party_full_counter(party))
+        tq_view_had_memory(view, tq_heap_push(&view->candidates, first->key,
+                                              TQ_OWNER(first, struct tq_job, in_queue)->slot));
+}
+
+bool tq_lineup_let_in(struct tq_view *view)
+{
+    view->candidates.count = 0;
+    for (struct tq_link *link = view->limits.kept_out.first; link;
+         link = tq_link_step(link, TQ_RIGHT))
+        enter_if_it_has_room(view, TQ_OWNER(link, struct tq_party, among_kept_out));
+    bool has_any = view->candidates.count > 0;
+    while (view->candidates.count > 0) {
+        struct tq_job *job = view->jobs.records.items[tq_heap_pop(&view->candidates)];
+        if (tq_party_full_counter(job->owner->party))
+            continue;
+        tq_lineup_remove(view, job);
+        job->ruled->eligible_ms = view->now_ms;
+        tq_lineup_add(view, job, false);
+        enter_if_it_has_room(view, job->owner->party);
+    }
+    return has_any;
+}
+
+static struct tq_bucket *spare_bucket(struct tq_limits *limits)
+{
+    if (limits->spare_buckets.count > 0)
+        return limits->spare_buckets.items[--limits->spare_buckets.count];
+    /* There is room for every bucket to be spare, so that leaving a lane cannot fail. */
+    size_t count = limits->buckets.count + 1;
+    struct tq_bucket *bucket = calloc(1, sizeof *bucket);
+    if (bucket && TQ_RESERVE(limits->spare_buckets, count) && TQ_PUSH(limits->buckets, bucket))
+        return bucket;
+    free(bucket);
+    return NULL;
+}
+
+void tq_lineup_set_aside(struct tq_view *view, struct tq_job *job)
+{
+    struct tq_party *party = job->owner->party;
+    struct tq_bucket *bucket = tq_queue_bucket_of(&party->lane, job->shape->family);
+    if (!bucket && !tq_view_had_memory(view, (bucket = spare_bucket(&view->limits))))
+        return;
+    if (!party->lane.order.root)
+        tq_tree_insert(&view->limits.lanes, &party->among_lanes, party_key(party));
+    tq_queue_remove(&view->queue, job);
+    tq_queue_add(&party->lane, job);
+    tq_queue_index_in(&party->lane, job, bucket);
+}
+
+static struct tq_job *first_within(const struct tq_queue *lane, struct tq_queue_range range)
+{
+    const struct tq_link *link = tq_tree_first_after(&lane->order, range.after);
+    return link && tq_key_before(link->key, range.before) ? TQ_OWNER(link, struct tq_job, in_queue)
+                                                          : NULL;
+}
+
+static struct tq_job *find_in_lane(const struct tq_view *view, const struct tq_party *party,
+                                   struct tq_queue_range range, enum tq_gate gate)
+{
+    if (!tq_key_before(party->lane.order.first->key, range.before))
+        return NULL;
+    struct tq_measures headroom = tq_party_headroom(party, gate, view->now_ms);
+    struct tq_job *found =
+        tq_headroom_is_gone(&headroom) ? NULL : first_within(&party->lane, range);
+    if (!found || tq_job_is_within(found, &headroom))
+        return found;
+    found = NULL;
+    for (struct tq_link *link = party->lane.buckets.first;
+         link && link->key.major <= headroom.of[TQ_MEASURE_MILLICORES];
+         link = tq_link_step(link, TQ_RIGHT)) {
+        const struct tq_bucket *bucket = TQ_OWNER(link, struct tq_bucket, by_cores);
+        struct tq_sieve sieve = tq_sieve_over(range);
+        struct tq_job *job = tq_sieve_limit(&sieve, tq_bucket_family(bucket), &headroom)
+                                 ? tq_sieve_first(&sieve, bucket)
+                                 : NULL;
+        if (job) {
+            found = job;
+            range.before = tq_job_key(job);
+        }
+    }
+    return found;
+}
+
+struct tq_job *tq_lineup_find(struct tq_view *view, struct tq_queue_range range, enum tq_gate gate)
+{
+    struct tq_job *found;
+    while ((found = first_within(&view->queue, range)) &&
+           tq_view_gate(view, found) != TQ_GATE_OPEN) {
+        tq_lineup_set_aside(view, found);
+        if (view->out_of_memory)
+            return NULL;
+    }
+    for (struct tq_link *link = view->limits.lanes.first; link;
+         link = tq_link_step(link, TQ_RIGHT)) {
+        if (found)
+            range.before = tq_job_key(found);
+        struct tq_job *job =
+            find_in_lane(view, TQ_OWNER(link, struct tq_party, among_lanes), range, gate);
+        found = job ? job : found;
+    }
+    return found;
+}
+
+const struct tq_queue *tq_lineup_next_lane(const struct tq_view *view, const struct tq_queue *lane)
+{
+    const struct tq_link *link = view->limits.lanes.first;
+    if (lane != &view->queue)
+        link = tq_link_step(&tq_lane_party(lane)->among_lanes, TQ_RIGHT);
+    return link ? &TQ_OWNER(link, struct tq_party, among_lanes)->lane : NULL;
+}
+
+bool tq_lineup_has_small_job(struct tq_view *view)
+{
+    struct tq_queue *queue = &view->queue;
+    int64_t idle_millicores = view->cluster.idle_millicores;
+    for (struct tq_job *job; (job = tq_queue_first_arrival(queue)); tq_queue_index(queue, job))
+        if (job->shape->millicores <= idle_millicores)
+            return true;
+    for (const struct tq_queue *lane = queue; lane; lane = tq_lineup_next_lane(view, lane))
+        if (lane->buckets.first && lane->buckets.first->key.major <= idle_millicores)
+            return true;
+    return false;
+}

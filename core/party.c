@@ -1,0 +1,124 @@
+/* Finds the counters that apply to an owner. */
+#include <stdlib.h>
+
+#include "core/limits.h"
+
+#define UNBOUNDED ((tq_wide)1 << 120)
+
+void tq_limits_init(struct tq_limits *limits, const struct tq_rules *rules)
+{
+    *limits = (struct tq_limits){ .rules = rules };
+    for (size_t i = 0; i < rules->limit_count; i++)
+        for (int m = 0; m < TQ_MEASURE_COUNT; m++)
+            limits->has_soft |= rules->limits[i].soft[m] < rules->limits[i].hard[m];
+}
+
+void tq_limits_free(struct tq_limits *limits)
+{
+    for (size_t i = 0; i < limits->counters.count; i++)
+        free(limits->counters.items[i]);
+    for (size_t i = 0; i < limits->parties.count; i++)
+        free(limits->parties.items[i]);
+    for (size_t i = 0; i < limits->buckets.count; i++)
+        free(limits->buckets.items[i]);
+    free(limits->counters.items);
+    free(limits->parties.items);
+    free(limits->buckets.items);
+    free(limits->spare_buckets.items);
+    tq_names_free(&limits->names);
+    tq_tuples_free(&limits->counter_keys);
+    tq_tuples_free(&limits->party_keys);
+}
+
+static bool applies(const struct tq_limit *limit, const struct tq_identity *who)
+{
+    for (enum tq_credential c = 0; c < TQ_CREDENTIAL_COUNT; c++)
+        if (limit->only.of[c].count > 0 && !tq_audience_entry(&limit->only, c, who))
+            return false;
+    return !tq_audience_has(&limit->except, who);
+}
+
+static tq_wide widen(int64_t bound, enum tq_measure measure)
+{
+    if (bound == TQ_NO_BOUND)
+        return UNBOUNDED;
+    return (tq_wide)bound * (measure == TQ_MEASURE_CORE_MS ? TQ_MILLI : 1);
+}
+
+static bool add_counter(struct tq_limits *limits, const struct tq_limit *limit)
+{
+    struct tq_counter *counter = calloc(1, sizeof *counter);
+    if (!counter || !TQ_PUSH(limits->counters, counter)) {
+        free(counter);
+        return false;
+    }
+    counter->limit = limit;
+    for (enum tq_measure m = 0; m < TQ_MEASURE_COUNT; m++) {
+        counter->soft.of[m] = widen(tq_min(limit->soft[m], limit->hard[m]), m);
+        counter->hard.of[m] = widen(limit->hard[m], m);
+    }
+    return true;
+}
+
+/* The number of the limit's counter for this identity; TQ_NO_NAME without memory. */
+static size_t counter_of(struct tq_limits *limits, size_t limit_index,
+                         const struct tq_identity *who)
+{
+    const struct tq_limit *limit = &limits->rules->limits[limit_index];
+    size_t key[1 + TQ_CREDENTIAL_COUNT] = { limit_index };
+    for (enum tq_credential c = 0; c < TQ_CREDENTIAL_COUNT; c++) {
+        if (!(limit->per >> c & 1))
+            continue;
+        const char *listed = tq_audience_entry(&limit->only, c, who);
+        key[1 + c] = tq_names_add(&limits->names, listed ? listed : who->names.of[c]);
+        if (key[1 + c] == TQ_NO_NAME)
+            return TQ_NO_NAME;
+    }
+    size_t number = tq_tuples_add(&limits->counter_keys, key, TQ_COUNT_OF(key));
+    return number == limits->counters.count && !add_counter(limits, limit) ? TQ_NO_NAME : number;
+}
+
+static bool add_party(struct tq_limits *limits, const size_t *counters, size_t count)
+{
+    struct tq_party *party = calloc(1, sizeof *party + count * sizeof(struct tq_counter *));
+    if (!party || !TQ_PUSH(limits->parties, party)) {
+        free(party);
+        return false;
+    }
+    party->number = (int64_t)limits->parties.count;
+    party->counter_count = count;
+    for (size_t i = 0; i < count; i++) {
+        const struct tq_counter *counter = party->counters[i] = limits->counters.items[counters[i]];
+        party->limits_waiting |= counter->limit->most_waiting != TQ_NO_BOUND;
+        party->limits_core_time |= counter->soft.of[TQ_MEASURE_CORE_MS] != UNBOUNDED;
+    }
+    return true;
+}
+
+/* `counters` has room for one of each limit. */
+static bool find_party(struct tq_limits *limits, const struct tq_identity *who, size_t *counters,
+                       struct tq_party **party)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < limits->rules->limit_count; i++)
+        if (applies(&limits->rules->limits[i], who) &&
+            (counters[count++] = counter_of(limits, i, who)) == TQ_NO_NAME)
+            return false;
+    if (count == 0)
+        return true;
+    size_t number = tq_tuples_add(&limits->party_keys, counters, count);
+    if (number == TQ_NO_NAME ||
+        (number == limits->parties.count && !add_party(limits, counters, count)))
+        return false;
+    *party = limits->parties.items[number];
+    return true;
+}
+
+bool tq_party_of(struct tq_limits *limits, const struct tq_identity *who, struct tq_party **party)
+{
+    *party = NULL;
+    size_t *counters = calloc(limits->rules->limit_count + 1, sizeof *counters);
+    bool had_memory = counters && find_party(limits, who, counters, party);
+    free(counters);
+    return had_memory;
+}

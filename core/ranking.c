@@ -1,0 +1,300 @@
+#include "core/ranking.h"
+
+#include <stdlib.h>
+
+#include "core/labels.h"
+#include "core/view.h"
+
+static bool has_ranks(const struct tq_rules *rules)
+{
+    for (size_t i = 0; i < rules->queue_count; i++)
+        if (rules->queues[i].tier || rules->queues[i].service.priority)
+            return true;
+    for (size_t i = 0; i < rules->qos_count; i++)
+        if (rules->qos[i].priority)
+            return true;
+    return false;
+}
+
+bool tq_ranking_init(struct tq_ranking *ranking, const struct tq_rules *rules,
+                     const struct tq_site *site)
+{
+    const struct tq_order *order = rules->priority.order ? rules->priority.order : &tq_rank;
+    *ranking = (struct tq_ranking){
+        .order = order,
+        .self = order->create ? order->create(rules, site) : rules->priority.script,
+        .reads = order->reads ? order->reads(rules) : 0,
+        /* The search breaks ties in another backfill order by label. */
+        .is_needed = order != &tq_rank || has_ranks(rules) ||
+                     rules->backfill_order != TQ_BACKFILL_BY_PRIORITY,
+    };
+    if (!rules->fairshare.algorithm)
+        ranking->reads &= ~(unsigned)TQ_READS_FAIRSHARE;
+    return !order->create || ranking->self;
+}
+
+void tq_ranking_free(struct tq_ranking *ranking)
+{
+    if (ranking->self && ranking->order->destroy)
+        ranking->order->destroy(ranking->self);
+    free(ranking->touched.items);
+    free(ranking->lifted.items);
+}
+
+struct tq_standing tq_ranking_ask(struct tq_view *view, const struct tq_job *job,
+                                  struct tq_terms *terms)
+{
+    const struct tq_ranking *ranking = &view->ranking;
+    struct tq_standing standing = { .until_ms = TQ_NEVER_MS };
+    struct tq_traits traits = tq_job_traits(job);
+    if (!view->out_of_memory && ranking->order->stand(ranking->self, &traits, ranking->clock_ms,
+                                                      &standing, terms, &view->error) != 0)
+        view->has_error = view->out_of_memory = true;
+    return standing;
+}
+
+static void draw_line(struct tq_view *view, struct tq_job *job)
+{
+    struct tq_standing *line = &job->ruled->line;
+    *line = tq_ranking_ask(view, job, NULL);
+    line->priority -= line->slope * view->ranking.clock_ms;
+}
+
+/* How far `a` is above `b`. */
+static tq_wide lead(const struct tq_ranking *ranking, const struct tq_ruled *a,
+                    const struct tq_ruled *b)
+{
+    return a->line.priority - b->line.priority +
+           (a->line.slope - b->line.slope) * ranking->clock_ms;
+}
+
+static bool goes_before(const struct tq_ranking *ranking, const struct tq_job *a,
+                        const struct tq_job *b)
+{
+    if (a->ruled->tier != b->ruled->tier)
+        return a->ruled->tier > b->ruled->tier;
+    return lead(ranking, a->ruled, b->ruled) + (a->number < b->number) > 0;
+}
+
+static struct tq_job *job_of(const struct tq_link *link)
+{
+    return TQ_RULED_JOB(link, in_ranking);
+}
+
+static struct tq_job *beside(const struct tq_job *job, int side)
+{
+    return job_of(tq_link_step(&job->ruled->in_ranking, side));
+}
+
+static void set_watch(struct tq_ranking *ranking, struct tq_job *job, int64_t time_ms)
+{
+    struct tq_ruled *ruled = job->ruled;
+    if (time_ms == ruled->watch_ms)
+        return;
+    if (ruled->watch_ms < TQ_NEVER_MS)
+        tq_tree_remove(&ranking->watches, &ruled->in_watches);
+    ruled->watch_ms = time_ms;
+    if (time_ms < TQ_NEVER_MS)
+        tq_tree_insert(&ranking->watches, &ruled->in_watches,
+                       (struct tq_key){ time_ms, job->number });
+}
+
+/* `next`, which may be NULL, is the job behind it. A watch that is too early does no harm. */
+static void watch(struct tq_ranking *ranking, struct tq_job *job, const struct tq_job *next)
+{
+    const struct tq_ruled *own = job->ruled;
+    int64_t time_ms = tq_min(own->line.until_ms, TQ_NEVER_MS);
+    if (next && next->ruled->tier == own->tier && next->ruled->line.slope > own->line.slope) {
+        tq_wide lasts_ms =
+            lead(ranking, own, next->ruled) / (next->ruled->line.slope - own->line.slope);
+        if (lasts_ms <= TQ_LAST_TIME_MS)
+            time_ms = tq_min(time_ms, ranking->clock_ms + (lasts_ms > 1 ? (int64_t)lasts_ms : 1));
+    }
+    if (time_ms < own->watch_ms || own->watch_ms <= ranking->clock_ms)
+        set_watch(ranking, job, time_ms);
+}
+
+static void take_out(struct tq_ranking *ranking, struct tq_job *job)
+{
+    set_watch(ranking, job, TQ_NEVER_MS);
+    tq_tree_remove(&ranking->jobs, &job->ruled->in_ranking);
+    job->ruled->is_ranked = false;
+}
+
+/* Gives the job its place in the ranking, and its key. */
+static void put_in(struct tq_ranking *ranking, struct tq_job *job)
+{
+    struct tq_link *around[2] = { ranking->jobs.last, NULL };
+    if (around[TQ_LEFT] && goes_before(ranking, job, job_of(around[TQ_LEFT]))) {
+        around[TQ_LEFT] = NULL;
+        for (struct tq_link *at = ranking->jobs.root; at;) {
+            bool is_behind = goes_before(ranking, job_of(at), job);
+            around[!is_behind] = at;
+            at = at->child[is_behind];
+        }
+    }
+    job->key = tq_label_between(around[TQ_LEFT], around[TQ_RIGHT]);
+    tq_tree_insert(&ranking->jobs, &job->ruled->in_ranking, job->key);
+    job->ruled->is_ranked = true;
+    watch(ranking, job, job_of(around[TQ_RIGHT]));
+    if (around[TQ_LEFT])
+        watch(ranking, job_of(around[TQ_LEFT]), job);
+}
+
+void tq_ranking_add(struct tq_ranking *ranking, struct tq_job *job)
+{
+    job->state = TQ_JOB_UNRANKED;
+    tq_tree_insert(&ranking->unranked, &job->ruled->in_ranking, (struct tq_key){ 0, job->number });
+}
+
+static void enrol(struct tq_view *view, struct tq_job *job)
+{
+    struct tq_owner *owner = job->owner;
+    job->ruled->owner_slot = owner->ranked.count;
+    if (!tq_view_had_memory(view, TQ_PUSH(owner->ranked, job)) || owner->ranked.count > 1)
+        return;
+    owner->fairshare = tq_shares_factor(view->shares, owner->holder);
+    tq_tree_insert(&view->ranking.owners, &owner->among_ranked,
+                   (struct tq_key){ 0, owner->number });
+}
+
+static void strike_off(struct tq_ranking *ranking, const struct tq_job *job)
+{
+    struct tq_owner *owner = job->owner;
+    struct tq_job *last = owner->ranked.items[--owner->ranked.count];
+    last->ruled->owner_slot = job->ruled->owner_slot;
+    owner->ranked.items[last->ruled->owner_slot] = last;
+    if (owner->ranked.count == 0)
+        tq_tree_remove(&ranking->owners, &owner->among_ranked);
+}
+
+void tq_ranking_remove(struct tq_ranking *ranking, struct tq_job *job)
+{
+    if (job->state == TQ_JOB_UNRANKED) {
+        tq_tree_remove(&ranking->unranked, &job->ruled->in_ranking);
+        return;
+    }
+    struct tq_job *ahead = ranking->reads & TQ_READS_TIME ? beside(job, TQ_LEFT) : NULL;
+    take_out(ranking, job);
+    if (ahead)
+        watch(ranking, ahead, beside(ahead, TQ_RIGHT));
+    if (ranking->reads & TQ_READS_FAIRSHARE)
+        strike_off(ranking, job);
+}
+
+void tq_ranking_pass_over(struct tq_view *view, const struct tq_job *starting)
+{
+    for (struct tq_job *job = beside(starting, TQ_LEFT); job; job = beside(job, TQ_LEFT)) {
+        if (tq_view_gate(view, job) != TQ_GATE_OPEN)
+            continue;
+        job->ruled->passed_over++;
+        job->ruled->line.until_ms = 0;
+        view->ranking.has_stale = true;
+    }
+}
+
+/* Draws the job's line anew if it has run out, and has its place checked. */
+static void touch(struct tq_view *view, struct tq_job *job)
+{
+    if (job->ruled->line.until_ms <= view->ranking.clock_ms)
+        draw_line(view, job);
+    tq_view_had_memory(view, TQ_PUSH(view->ranking.touched, job));
+}
+
+static void follow_fairshare(struct tq_view *view, struct tq_owner *owner)
+{
+    tq_wide gain = tq_shares_factor(view->shares, owner->holder) - owner->fairshare;
+    owner->fairshare += gain;
+    for (size_t i = 0; gain != 0 && i < owner->ranked.count; i++) {
+        struct tq_job *job = owner->ranked.items[i];
+        struct tq_standing *line = &job->ruled->line;
+        if (line->is_linear_in_fairshare)
+            line->priority += gain * line->fairshare_weight;
+        else
+            line->until_ms = 0;
+        touch(view, job);
+    }
+}
+
+static void touch_those_changed(struct tq_view *view)
+{
+    struct tq_ranking *ranking = &view->ranking;
+    ranking->touched.count = 0;
+    if (view->shares && tq_shares_update(view->shares, view->now_ms))
+        for (struct tq_link *link = ranking->owners.first; link;
+             link = tq_link_step(link, TQ_RIGHT))
+            follow_fairshare(view, TQ_OWNER(link, struct tq_owner, among_ranked));
+    for (struct tq_job *job = ranking->has_stale ? job_of(ranking->jobs.first) : NULL; job;
+         job = beside(job, TQ_RIGHT))
+        if (job->ruled->line.until_ms <= ranking->clock_ms)
+            touch(view, job);
+    ranking->has_stale = false;
+    for (struct tq_link *link = ranking->watches.first;
+         link && link->key.major <= ranking->clock_ms; link = tq_link_step(link, TQ_RIGHT))
+        touch(view, TQ_RULED_JOB(link, in_watches));
+}
+
+static void lift(struct tq_view *view, struct tq_job *job)
+{
+    take_out(&view->ranking, job);
+    tq_queue_lift(job);
+    tq_view_had_memory(view, TQ_PUSH(view->ranking.lifted, job));
+}
+
+/* Takes out two neighbours that are in the wrong order, since either may be the one that moved, and
+ * goes on with the two that then meet. */
+static void mend(struct tq_view *view, struct tq_job *ahead, struct tq_job *behind)
+{
+    while (ahead && behind && goes_before(&view->ranking, behind, ahead)) {
+        struct tq_job *further_ahead = beside(ahead, TQ_LEFT);
+        struct tq_job *further_behind = beside(behind, TQ_RIGHT);
+        lift(view, ahead);
+        lift(view, behind);
+        ahead = further_ahead;
+        behind = further_behind;
+    }
+    if (ahead)
+        watch(&view->ranking, ahead, behind);
+}
+
+static void move_those_out_of_place(struct tq_view *view)
+{
+    struct tq_ranking *ranking = &view->ranking;
+    ranking->lifted.count = 0;
+    for (size_t i = 0; i < ranking->touched.count; i++) {
+        struct tq_job *job = ranking->touched.items[i];
+        if (job->ruled->is_ranked)
+            mend(view, beside(job, TQ_LEFT), job);
+        if (job->ruled->is_ranked)
+            mend(view, job, beside(job, TQ_RIGHT));
+    }
+    for (size_t i = 0; i < ranking->lifted.count; i++) {
+        put_in(ranking, ranking->lifted.items[i]);
+        tq_queue_put_back(ranking->lifted.items[i]);
+    }
+    view->upheavals += ranking->lifted.count > 0;
+}
+
+static void rank_newcomer(struct tq_view *view, struct tq_job *job)
+{
+    const struct tq_queue_rules *queue = job->owner->who.queue;
+    tq_tree_remove(&view->ranking.unranked, &job->ruled->in_ranking);
+    if (view->shares)
+        enrol(view, job);
+    job->ruled->tier = queue ? queue->tier : 0;
+    job->ruled->watch_ms = TQ_NEVER_MS;
+    draw_line(view, job);
+    put_in(&view->ranking, job);
+    tq_queue_add(&view->queue, job);
+}
+
+void tq_ranking_update(struct tq_view *view)
+{
+    struct tq_ranking *ranking = &view->ranking;
+    int64_t period_ms = view->rules.priority.period_ms;
+    ranking->clock_ms = view->now_ms - (period_ms > 0 ? view->now_ms % period_ms : 0);
+    touch_those_changed(view);
+    move_those_out_of_place(view);
+    while (ranking->unranked.first)
+        rank_newcomer(view, job_of(ranking->unranked.first));
+}

@@ -1,0 +1,182 @@
+/* Builds a core from exported facts, which it does not take on trust. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/admission.h"
+#include "core/lineup.h"
+#include "core/state.h"
+
+static bool is_sound(const struct tq_run *run, const struct tq_node_class *node_class)
+{
+    const struct tq_resources least = { { [TQ_MILLICORES] = 1 } };
+    size_t device_count = tq_device_count(node_class);
+    if (!tq_room_covers(run->held.of, &least) ||
+        !tq_room_covers(node_class->capacity.of, &run->held) ||
+        (device_count < TQ_MAX_GPUS_PER_NODE && run->devices >> device_count))
+        return false;
+    int64_t on_devices = 0;
+    for (uint64_t rest = run->devices; rest; rest &= rest - 1)
+        on_devices += tq_run_gpu_share(run);
+    return on_devices == run->held.of[TQ_MILLIGPUS];
+}
+
+static bool suits(const struct tq_shape *shape, const struct tq_node *node,
+                  const struct tq_run *run)
+{
+    return tq_shape_can_use(shape, node->class_index) && is_sound(run, node->node_class) &&
+           (!shape->request.exclusive || tq_room_covers(run->held.of, &node->node_class->capacity));
+}
+
+/* Whether the runs lie in order on nodes that suit the job, and fit there: now, or else
+ * when empty. */
+static bool runs_fit(const struct tq_cluster *cluster, const struct tq_shape *shape,
+                     const struct tq_job_fact *fact)
+{
+    int64_t room[TQ_MAX_ROOM_WIDTH] = { 0 };
+    for (size_t i = 0; i < fact->run_count; i++) {
+        const struct tq_run *run = &fact->runs[i];
+        if (run->node >= cluster->node_count || (i > 0 && run->node < run[-1].node))
+            return false;
+        const struct tq_node *node = &cluster->nodes[run->node];
+        size_t width = tq_room_width(node->node_class);
+        if (!suits(shape, node, run))
+            return false;
+        if (i == 0 || run->node != run[-1].node) {
+            tq_room_fill(room, node->node_class);
+            if (fact->is_running)
+                memcpy(room, node->room, width * sizeof *room);
+        }
+        tq_room_apply(room, run, TQ_TAKE);
+        for (size_t at = 0; at < width; at++)
+            if (room[at] < 0)
+                return false;
+    }
+    return fact->run_count > 0;
+}
+
+static int admit(struct tq_sched *sched, const struct tq_job_fact *fact,
+                 struct tq_admission *admission, struct tq_error *err)
+{
+    struct tq_submission submission = { .request = &fact->request,
+                                        .limit_ms = fact->limit_ms,
+                                        .is_limit_missing =
+                                            fact->is_limit_missing && !fact->is_running,
+                                        .credentials = &fact->credentials };
+    if (tq_admit(sched, fact->id, &submission, TQ_APPLICANT_WAITING, admission, err) != 0)
+        return -1;
+    /* What already runs may stay, whatever the rules now say. */
+    if (fact->is_running &&
+        (admission->is_rejected || !runs_fit(&sched->view.cluster, admission->shape, fact)) &&
+        tq_admit(sched, fact->id, &submission, TQ_APPLICANT_RUNNING, admission, err) != 0)
+        return -1;
+    if (admission->is_rejected)
+        return tq_bad_input(err, "job %" PRIu64 ": %s", fact->id,
+                            tq_reason_text(admission->rejection));
+    admission->is_limit_missing |= fact->is_limit_missing && fact->is_running;
+    return 0;
+}
+
+static int restore_runs(struct tq_view *view, const struct tq_job_fact *fact, struct tq_job *job,
+                        struct tq_error *err)
+{
+    bool is_promised =
+        view->policy.backfill->keeps_promises && fact->start_ms != TQ_NO_TIME && !fact->is_kept_out;
+    if (!fact->is_running && !is_promised)
+        return 0;
+    if (fact->start_ms < 0 || fact->start_ms > (fact->is_running ? view->now_ms : TQ_NEVER_MS))
+        return tq_bad_input(err, "job %" PRIu64 ": its start is out of range", fact->id);
+    if (!runs_fit(&view->cluster, job->shape, fact))
+        return fact->is_running
+                   ? tq_bad_input(err, "job %" PRIu64 " does not fit on its nodes", fact->id)
+                   : 0;
+    job->start_ms = fact->start_ms;
+    return tq_job_set_runs(job, fact->runs, fact->run_count) ? 0 : tq_out_of_memory(err);
+}
+
+static int64_t clamp(int64_t value, int64_t least, int64_t most)
+{
+    return tq_min(tq_max(value, least), most);
+}
+
+static void restore_standing(const struct tq_view *view, const struct tq_job_fact *fact,
+                             struct tq_job *job)
+{
+    if (view->rules.prediction.predictor && fact->planned_ms > 0)
+        job->limit_ms = tq_min(fact->planned_ms, job->hard_limit_ms);
+    int64_t submit_ms = clamp(fact->submit_ms, 0, view->now_ms);
+    job->ruled->eligible_ms = submit_ms + clamp(fact->kept_out_ms, 0, view->now_ms - submit_ms);
+    job->ruled->passed_over = clamp(fact->passed_over, 0, INT32_MAX);
+}
+
+static int restore_job(struct tq_sched *sched, const struct tq_job_fact *fact, struct tq_error *err)
+{
+    struct tq_view *view = &sched->view;
+    struct tq_admission admission;
+    if (admit(sched, fact, &admission, err) != 0)
+        return -1;
+    struct tq_job *job = tq_enrol(sched, fact->id, &admission, fact->priority, fact->submit_ms);
+    if (!job)
+        return tq_out_of_memory(err);
+    if (view->jobs.are_ruled)
+        restore_standing(view, fact, job);
+    if (restore_runs(view, fact, job, err) != 0)
+        return -1;
+    if (fact->is_running)
+        tq_view_occupy(view, job);
+    else
+        tq_lineup_add(view, job, fact->is_kept_out);
+    if (fact->is_running && view->shares) {
+        struct tq_resources held = tq_runs_held(&job->runs);
+        tq_shares_resume(view->shares, job->owner->holder, &held);
+    }
+    if (view->policy.backfill->job_restored)
+        view->policy.backfill->job_restored(sched->backfill, job);
+    return view->out_of_memory ? tq_out_of_memory(err) : 0;
+}
+
+static int restore_history(struct tq_owners *owners, const struct tq_history_fact *fact,
+                           struct tq_error *err)
+{
+    bool is_in_range = fact->history.count <= TQ_HISTORY_JOBS;
+    for (size_t i = 0; is_in_range && i < fact->history.count; i++)
+        is_in_range = fact->history.jobs[i].runtime_ms >= 0 &&
+                      fact->history.jobs[i].runtime_ms <= TQ_LAST_TIME_MS;
+    if (!is_in_range)
+        return tq_bad_input(err, "the history of user %s is out of range", fact->user);
+    struct tq_history *history = tq_history_of(owners, fact->user);
+    if (!history)
+        return tq_out_of_memory(err);
+    *history = fact->history;
+    return 0;
+}
+
+static int restore(struct tq_sched *sched, const struct tq_state *state, struct tq_error *err)
+{
+    struct tq_view *view = &sched->view;
+    view->now_ms = state->now_ms;
+    view->left_since_pass = state->left_since_pass;
+    if (view->shares && state->usage &&
+        tq_shares_restore(view->shares, state->usage, state->now_ms, err) != 0)
+        return -1;
+    for (size_t i = 0; view->rules.prediction.predictor && i < state->history_count; i++)
+        if (restore_history(&sched->owners, &state->histories[i], err) != 0)
+            return -1;
+    for (size_t i = 0; i < state->job_count; i++)
+        if (restore_job(sched, &state->jobs[i], err) != 0)
+            return -1;
+    return 0;
+}
+
+struct tq_sched *tq_sched_restore(const struct tq_site *site, const struct tq_policy *policy,
+                                  const struct tq_state *state, struct tq_error *err)
+{
+    if (state->now_ms < 0 || state->now_ms > TQ_LAST_TIME_MS) {
+        (void)tq_bad_input(err, "the state's time is out of range");
+        return NULL;
+    }
+    struct tq_sched *sched = tq_sched_create(site, policy, err);
+    if (sched && restore(sched, state, err) == 0)
+        return sched;
+    tq_sched_destroy(sched);
+    return NULL;
+}

@@ -1,0 +1,74 @@
+#include "core/rules.h"
+
+#include "core/features.h"
+
+#define EVERY_WEEKDAY 0x7FU
+
+static bool is_sound_set(const struct tq_node_set *set, size_t node_count)
+{
+    for (size_t i = 0; i < set->range_count; i++)
+        if (set->ranges[i].first >= set->ranges[i].end || set->ranges[i].end > node_count ||
+            (i > 0 && set->ranges[i].first < set->ranges[i - 1].end))
+            return false;
+    return !set->features || !tq_features_fault(set->features);
+}
+
+static bool is_between(int64_t value, int64_t least, int64_t most)
+{
+    return least <= value && value <= most;
+}
+
+static bool is_sound_queue(const struct tq_queue_rules *queue, size_t node_count)
+{
+    for (size_t i = 0; i < queue->route_count; i++)
+        if (queue->routes[i]->route_count > 0)
+            return false;
+    return is_sound_set(&queue->nodes, node_count) &&
+           is_between(queue->default_limit_ms, 0, TQ_UNLIMITED_MS) &&
+           is_between(queue->service.bounds.most_limit_ms, 0, TQ_UNLIMITED_MS) &&
+           is_between(queue->default_millicores, 0, TQ_MAX_AMOUNT) &&
+           is_between(queue->default_memory_mib, 0, TQ_MAX_AMOUNT) &&
+           is_between(queue->memory_mib_per_core, 0, TQ_MAX_AMOUNT);
+}
+
+static bool is_sound_reservation(const struct tq_reservation *reservation, size_t node_count)
+{
+    int64_t furthest_ms = reservation->weekdays ? 2 * TQ_DAY_MS : TQ_LAST_TIME_MS;
+    int64_t longest_ms = reservation->weekdays ? 7 * TQ_DAY_MS : TQ_LAST_TIME_MS;
+    return is_sound_set(&reservation->nodes, node_count) &&
+           reservation->weekdays <= EVERY_WEEKDAY &&
+           is_between(reservation->start_ms, -furthest_ms, furthest_ms) &&
+           is_between(reservation->duration_ms, 1, longest_ms);
+}
+
+static bool is_too_deep(const struct tq_account *account)
+{
+    for (int depth = 0; account && depth < TQ_MAX_ACCOUNT_DEPTH; depth++)
+        account = account->parent;
+    return account != NULL;
+}
+
+int tq_rules_check(const struct tq_rules *rules, const struct tq_site *site, struct tq_error *err)
+{
+    size_t node_count = tq_site_node_count(site);
+    for (size_t i = 0; i < rules->queue_count; i++)
+        if (!is_sound_queue(&rules->queues[i], node_count))
+            return tq_bad_input(err, "queue %s: its nodes, defaults or routes are out of range",
+                                rules->queues[i].service.name);
+    for (size_t i = 0; i < rules->reservation_count; i++)
+        if (!is_sound_reservation(&rules->reservations[i], node_count))
+            return tq_bad_input(err, "reservation %s: its nodes or times are out of range",
+                                rules->reservations[i].name);
+    for (size_t i = 0; i < rules->account_count; i++)
+        if (is_too_deep(&rules->accounts[i]))
+            return tq_bad_input(err, "account %s lies in a cycle, or more than %d deep",
+                                rules->accounts[i].name, TQ_MAX_ACCOUNT_DEPTH);
+    for (size_t i = 0; i < rules->limit_count; i++)
+        if (rules->limits[i].most_waiting < 1)
+            return tq_bad_input(err, "limit %s lets no job wait", rules->limits[i].name);
+    if (!is_between(rules->epoch_ms, -TQ_LAST_TIME_MS, TQ_LAST_TIME_MS) ||
+        !is_between(rules->priority.period_ms, 0, TQ_LAST_TIME_MS) ||
+        (rules->fairshare.algorithm && !is_between(rules->fairshare.period_ms, 1, TQ_LAST_TIME_MS)))
+        return tq_bad_input(err, "the epoch or a period is out of range");
+    return 0;
+}
