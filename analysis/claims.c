@@ -22,7 +22,7 @@ static bool is_uneven(const struct tq_share *share)
 
 static bool has_target(const struct tq_share *share)
 {
-    return share && share->target.kind != TQ_TARGET_NONE;
+    return share->target.kind != TQ_TARGET_NONE;
 }
 
 static bool any_account(const struct tq_rules *rules, share_test *test)
@@ -94,12 +94,12 @@ static struct tq_identity identify(const struct builder *builder, const struct t
     return tq_directory_identify(&builder->directory, &names);
 }
 
-/* NULL where the rules do not list it. */
-static const struct tq_share *share_of(const struct tq_identity *who, enum tq_credential kind)
+static int64_t shares_of_user(const struct tq_identity *who)
 {
-    if (kind == TQ_ACCOUNT)
-        return who->account ? &who->account->share : NULL;
-    return who->member ? &who->member->share : who->user ? &who->user->share : NULL;
+    int64_t shares = who->member ? who->member->share.shares
+                     : who->user ? who->user->share.shares
+                                 : 1;
+    return shares == TQ_PARENT_SHARES ? 1 : shares;
 }
 
 /* `known` has a place for each of the rules' accounts. */
@@ -130,19 +130,39 @@ static void build_on_shares(struct builder *builder)
             *account = claim_of_listed(builder, who.account, listed);
         else if (*account == TQ_DUE_ROOT && *who.names.of[TQ_ACCOUNT])
             *account = add_claim(builder, TQ_DUE_ROOT, 1);
-        const struct tq_share *share = share_of(&who, TQ_USER);
-        bool has_own = share && share->shares != TQ_PARENT_SHARES;
-        builder->leaves[i] = add_claim(builder, *account, has_own ? share->shares : 1);
+        builder->leaves[i] = add_claim(builder, *account, shares_of_user(&who));
     }
     free(listed);
     free(by_name);
 }
 
+/* One for each name, then one for each of the rules' accounts. */
 struct aim {
-    bool has_target;
+    bool is_in_use, has_target;
     int64_t millipercent;
     size_t claim;
 };
+
+/* The target that fairshare judges it by, or NULL. An account goes by the nearest that has one, and
+ * `*index` is then moved to that one's aim. */
+static const struct tq_share *target_of(const struct builder *builder, const struct tq_owner *owner,
+                                        enum tq_credential kind, size_t *index)
+{
+    struct tq_identity who = identify(builder, owner);
+    if (kind == TQ_USER) {
+        if (who.member && has_target(&who.member->share))
+            return &who.member->share;
+        return who.user && has_target(&who.user->share) ? &who.user->share : NULL;
+    }
+    const struct tq_account *account = who.account;
+    while (account && !has_target(&account->share))
+        account = account->parent;
+    if (!account)
+        return NULL;
+    *index = builder->owners->names[kind].texts.count +
+             (size_t)(account - builder->directory.rules->accounts);
+    return &account->share;
+}
 
 /* Those with no target split what the others leave. Weights are scaled to keep that exact. */
 static void add_aims(struct builder *builder, struct aim *aims, size_t count)
@@ -150,31 +170,35 @@ static void add_aims(struct builder *builder, struct aim *aims, size_t count)
     int64_t left = WHOLE_MILLIPERCENT, without = 0;
     for (size_t i = 0; i < count; i++) {
         left -= aims[i].millipercent;
-        without += !aims[i].has_target;
+        without += aims[i].is_in_use && !aims[i].has_target;
     }
     for (size_t i = 0; i < count; i++)
-        aims[i].claim =
-            add_claim(builder, TQ_DUE_ROOT,
-                      aims[i].has_target ? aims[i].millipercent * tq_max(without, 1) : left);
+        if (aims[i].is_in_use)
+            aims[i].claim =
+                add_claim(builder, TQ_DUE_ROOT,
+                          aims[i].has_target ? aims[i].millipercent * tq_max(without, 1) : left);
 }
 
 static void build_on_targets(struct builder *builder, enum tq_credential kind)
 {
     const struct tq_owners *owners = builder->owners;
-    struct aim *aims = calloc(owners->names[kind].texts.count + 1, sizeof *aims);
+    size_t count = owners->names[kind].texts.count + builder->directory.rules->account_count;
+    struct aim *aims = calloc(count + 1, sizeof *aims);
     builder->has_failed = !aims;
     if (!aims)
         return;
+    size_t *aim_of = builder->leaves; /* each is read before it is replaced */
     for (size_t i = 0; i < owners->list.count; i++) {
-        struct tq_identity who = identify(builder, &owners->list.items[i]);
-        const struct tq_share *share = share_of(&who, kind);
-        struct aim *aim = &aims[owners->list.items[i].name[kind]];
-        if (has_target(share))
-            *aim = (struct aim){ true, tq_max(aim->millipercent, share->target.millipercent), 0 };
+        aim_of[i] = owners->list.items[i].name[kind];
+        const struct tq_share *share = target_of(builder, &owners->list.items[i], kind, &aim_of[i]);
+        struct aim *aim = &aims[aim_of[i]];
+        aim->is_in_use = true;
+        aim->has_target |= share != NULL;
+        aim->millipercent = tq_max(aim->millipercent, share ? share->target.millipercent : 0);
     }
-    add_aims(builder, aims, owners->names[kind].texts.count);
+    add_aims(builder, aims, count);
     for (size_t i = 0; i < owners->list.count; i++)
-        builder->leaves[i] = add_claim(builder, aims[owners->list.items[i].name[kind]].claim, 1);
+        builder->leaves[i] = add_claim(builder, aims[aim_of[i]].claim, 1);
     free(aims);
 }
 
