@@ -205,7 +205,10 @@ const struct tq_node *tq_cluster_next_fit(const struct tq_cluster *cluster,
 {
     const struct tq_node *lone = cluster->nodes;
     if (cluster->node_count == 1)
-        return !after && tq_room_slots(lone->room, lone->node_class, part) > 0 ? lone : NULL;
+        return !after && shape->class_digest &&
+                       tq_room_slots(lone->room, lone->node_class, part) > 0
+                   ? lone
+                   : NULL;
     if (!after)
         return first_fit_under(cluster->index.root, shape, part);
     for (const struct tq_link *link = &after->link;;) {
