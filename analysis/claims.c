@@ -72,7 +72,7 @@ enum tq_basis tq_basis_for(const struct tq_rules *rules, enum tq_credential kind
 }
 
 struct builder {
-    const struct tq_owners *owners;
+    const struct tq_claimants *claimants;
     struct tq_directory directory;
     struct tq_due_tree *tree;
     size_t *leaves;
@@ -86,11 +86,12 @@ static size_t add_claim(struct builder *builder, size_t parent, int64_t weight)
     return claim;
 }
 
-static struct tq_identity identify(const struct builder *builder, const struct tq_owner *owner)
+static struct tq_identity identify(const struct builder *builder,
+                                   const struct tq_claimant *claimant)
 {
     struct tq_credentials names = { 0 };
     for (size_t kind = 0; kind < TQ_OWNER_KINDS; kind++)
-        names.of[kind] = builder->owners->names[kind].texts.items[owner->name[kind]];
+        names.of[kind] = builder->claimants->names[kind].texts.items[claimant->name[kind]];
     return tq_directory_identify(&builder->directory, &names);
 }
 
@@ -119,13 +120,13 @@ static size_t claim_of_listed(struct builder *builder, const struct tq_account *
 
 static void build_on_shares(struct builder *builder)
 {
-    const struct tq_owners *owners = builder->owners;
+    const struct tq_claimants *claimants = builder->claimants;
     size_t *listed = calloc(builder->directory.rules->account_count + 1, sizeof *listed);
-    size_t *by_name = calloc(owners->names[TQ_ACCOUNT].texts.count + 1, sizeof *by_name);
+    size_t *by_name = calloc(claimants->names[TQ_ACCOUNT].texts.count + 1, sizeof *by_name);
     builder->has_failed = !listed || !by_name;
-    for (size_t i = 0; !builder->has_failed && i < owners->list.count; i++) {
-        struct tq_identity who = identify(builder, &owners->list.items[i]);
-        size_t *account = &by_name[owners->list.items[i].name[TQ_ACCOUNT]];
+    for (size_t i = 0; !builder->has_failed && i < claimants->list.count; i++) {
+        struct tq_identity who = identify(builder, &claimants->list.items[i]);
+        size_t *account = &by_name[claimants->list.items[i].name[TQ_ACCOUNT]];
         if (who.account)
             *account = claim_of_listed(builder, who.account, listed);
         else if (*account == TQ_DUE_ROOT && *who.names.of[TQ_ACCOUNT])
@@ -145,10 +146,11 @@ struct aim {
 
 /* The target that fairshare judges it by, or NULL. An account goes by the nearest that has one, and
  * `*index` is then moved to that one's aim. */
-static const struct tq_share *target_of(const struct builder *builder, const struct tq_owner *owner,
-                                        enum tq_credential kind, size_t *index)
+static const struct tq_share *target_of(const struct builder *builder,
+                                        const struct tq_claimant *claimant, enum tq_credential kind,
+                                        size_t *index)
 {
-    struct tq_identity who = identify(builder, owner);
+    struct tq_identity who = identify(builder, claimant);
     if (kind == TQ_USER) {
         if (who.member && has_target(&who.member->share))
             return &who.member->share;
@@ -159,7 +161,7 @@ static const struct tq_share *target_of(const struct builder *builder, const str
         account = account->parent;
     if (!account)
         return NULL;
-    *index = builder->owners->names[kind].texts.count +
+    *index = builder->claimants->names[kind].texts.count +
              (size_t)(account - builder->directory.rules->accounts);
     return &account->share;
 }
@@ -181,31 +183,32 @@ static void add_aims(struct builder *builder, struct aim *aims, size_t count)
 
 static void build_on_targets(struct builder *builder, enum tq_credential kind)
 {
-    const struct tq_owners *owners = builder->owners;
-    size_t count = owners->names[kind].texts.count + builder->directory.rules->account_count;
+    const struct tq_claimants *claimants = builder->claimants;
+    size_t count = claimants->names[kind].texts.count + builder->directory.rules->account_count;
     struct aim *aims = calloc(count + 1, sizeof *aims);
     builder->has_failed = !aims;
     if (!aims)
         return;
     size_t *aim_of = builder->leaves; /* each is read before it is replaced */
-    for (size_t i = 0; i < owners->list.count; i++) {
-        aim_of[i] = owners->list.items[i].name[kind];
-        const struct tq_share *share = target_of(builder, &owners->list.items[i], kind, &aim_of[i]);
+    for (size_t i = 0; i < claimants->list.count; i++) {
+        aim_of[i] = claimants->list.items[i].name[kind];
+        const struct tq_share *share =
+            target_of(builder, &claimants->list.items[i], kind, &aim_of[i]);
         struct aim *aim = &aims[aim_of[i]];
         aim->is_in_use = true;
         aim->has_target |= share != NULL;
         aim->millipercent = tq_max(aim->millipercent, share ? share->target.millipercent : 0);
     }
     add_aims(builder, aims, count);
-    for (size_t i = 0; i < owners->list.count; i++)
+    for (size_t i = 0; i < claimants->list.count; i++)
         builder->leaves[i] = add_claim(builder, aims[aim_of[i]].claim, 1);
     free(aims);
 }
 
 bool tq_claims_build(const struct tq_rules *rules, enum tq_basis basis,
-                     const struct tq_owners *owners, struct tq_due_tree *tree, size_t *leaves)
+                     const struct tq_claimants *claimants, struct tq_due_tree *tree, size_t *leaves)
 {
-    struct builder builder = { .owners = owners, .tree = tree };
+    struct builder builder = { .claimants = claimants, .tree = tree };
     builder.leaves = leaves;
     if (!tq_directory_init(&builder.directory, rules))
         builder.has_failed = true;

@@ -24,17 +24,18 @@ enum tq_basis tq_basis_for(const struct tq_rules *rules, enum tq_credential kind
 bool tq_rules_divide_usage(const struct tq_rules *rules);
 
 /* A user within an account. */
-struct tq_owner {
+struct tq_claimant {
     size_t name[TQ_OWNER_KINDS]; /* numbers among `names` */
 };
 
-struct tq_owners {
-    TQ_ARRAY(struct tq_owner) list;
+struct tq_claimants {
+    TQ_ARRAY(struct tq_claimant) list;
     struct tq_names names[TQ_OWNER_KINDS];
 };
 
-/* Fills an empty tree, and gives each owner a leaf. False without memory. */
+/* Fills an empty tree, and gives each claimant a leaf. False without memory. */
 bool tq_claims_build(const struct tq_rules *rules, enum tq_basis basis,
-                     const struct tq_owners *owners, struct tq_due_tree *tree, size_t *leaves);
+                     const struct tq_claimants *claimants, struct tq_due_tree *tree,
+                     size_t *leaves);
 
 #endif

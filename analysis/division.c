@@ -36,35 +36,36 @@ void tq_division_destroy(struct tq_division *division)
             free(recipients->by_number[i].by_interval);
         free(recipients->by_number);
         free(recipients->ranked);
-        tq_names_free(&division->owners.names[kind]);
+        tq_names_free(&division->claimants.names[kind]);
     }
-    free(division->owners.list.items);
+    free(division->claimants.list.items);
     tq_table_free(&division->by_source);
     tq_table_free(&division->by_names);
     free(division->spells);
     free(division);
 }
 
-/* Each gives an owner's index plus one, or 0 without memory. */
+/* Each gives a claimant's index plus one, or 0 without memory. */
 
-static size_t owner_named(struct tq_division *division, struct tq_credentials names)
+static size_t claimant_named(struct tq_division *division, struct tq_credentials names)
 {
-    struct tq_owners *owners = &division->owners;
-    struct tq_owner owner;
+    struct tq_claimants *claimants = &division->claimants;
+    struct tq_claimant claimant;
     for (size_t kind = 0; kind < TQ_OWNER_KINDS; kind++)
-        if ((owner.name[kind] = tq_names_add(&owners->names[kind], names.of[kind])) == TQ_NO_NAME)
+        if ((claimant.name[kind] = tq_names_add(&claimants->names[kind], names.of[kind])) ==
+            TQ_NO_NAME)
             return 0;
-    uint64_t key = (uint64_t)owner.name[TQ_ACCOUNT] << 32 | owner.name[TQ_USER];
+    uint64_t key = (uint64_t)claimant.name[TQ_ACCOUNT] << 32 | claimant.name[TQ_USER];
     size_t found = tq_table_get(&division->by_names, key);
     if (found)
         return found;
-    bool is_added =
-        TQ_PUSH(owners->list, owner) && tq_table_add(&division->by_names, key, owners->list.count);
-    return is_added ? owners->list.count : 0;
+    bool is_added = TQ_PUSH(claimants->list, claimant) &&
+                    tq_table_add(&division->by_names, key, claimants->list.count);
+    return is_added ? claimants->list.count : 0;
 }
 
 /* Credentials stay at their address throughout a replay, so most jobs need no text compared. */
-static size_t owner_of(struct tq_division *division, const struct tq_attempt *attempt)
+static size_t claimant_of(struct tq_division *division, const struct tq_attempt *attempt)
 {
     const struct tq_trace_job *job = &division->trace->jobs.items[attempt->row];
     uint64_t source = attempt->credentials ? (uintptr_t)attempt->credentials
@@ -72,7 +73,7 @@ static size_t owner_of(struct tq_division *division, const struct tq_attempt *at
     size_t found = tq_table_get(&division->by_source, source);
     if (found)
         return found;
-    found = owner_named(division, tq_attempt_credentials(division->trace, attempt));
+    found = claimant_named(division, tq_attempt_credentials(division->trace, attempt));
     return found && tq_table_add(&division->by_source, source, found) ? found : 0;
 }
 
@@ -87,14 +88,14 @@ bool tq_division_see(struct tq_division *division, const struct tq_attempt *atte
     bool is_warm_up = division->trace->jobs.items[attempt->row].submit_ms < division->from_ms;
     if (is_warm_up && attempt->end_ms <= division->from_ms)
         return true;
-    size_t owner = owner_of(division, attempt);
-    if (!owner)
+    size_t claimant = claimant_of(division, attempt);
+    if (!claimant)
         return false;
     division->spells[attempt->row] = (struct tq_spell){
         .start_ms = tq_max(attempt->start_ms, division->from_ms),
         .end_ms = attempt->end_ms,
         .rate = rate_of(division->rules, &attempt->held),
-        .owner = (uint32_t)(owner - 1),
+        .claimant = (uint32_t)(claimant - 1),
         .counts = true,
     };
     division->to_ms = tq_max(division->to_ms, attempt->end_ms);
@@ -135,11 +136,11 @@ static void add_up_received(struct tq_division *division)
         const struct tq_spell *spell = &division->spells[row];
         if (!spell->counts)
             continue;
-        const struct tq_owner *owner = &division->owners.list.items[spell->owner];
+        const struct tq_claimant *claimant = &division->claimants.list.items[spell->claimant];
         double usage = spell->rate * (double)(spell->end_ms - spell->start_ms);
         division->usage += usage;
         for (size_t kind = 0; kind < TQ_OWNER_KINDS; kind++)
-            division->of[kind].by_number[owner->name[kind]].total.received += usage;
+            division->of[kind].by_number[claimant->name[kind]].total.received += usage;
     }
 }
 
@@ -168,7 +169,7 @@ bool tq_division_finish(struct tq_division *division)
     choose_intervals(division);
     for (enum tq_credential kind = 0; kind < TQ_OWNER_KINDS; kind++) {
         division->of[kind].basis = tq_basis_for(division->rules, kind);
-        if (!list_recipients(&division->of[kind], &division->owners.names[kind]))
+        if (!list_recipients(&division->of[kind], &division->claimants.names[kind]))
             return false;
     }
     add_up_received(division);
@@ -182,7 +183,7 @@ bool tq_division_finish(struct tq_division *division)
 struct tq_portion tq_division_parts(const struct tq_division *division, enum tq_credential kind,
                                     const char *name)
 {
-    size_t number = tq_names_find(&division->owners.names[kind], name);
+    size_t number = tq_names_find(&division->claimants.names[kind], name);
     struct tq_portion total = { 0 };
     if (number != TQ_NO_NAME)
         total = division->of[kind].by_number[number].total;

@@ -32,8 +32,8 @@ struct tq_recipients {
 /* A job that ran. */
 struct tq_spell {
     int64_t start_ms, end_ms;
-    double rate;    /* billed cores */
-    uint32_t owner; /* index into the owners */
+    double rate;       /* billed cores */
+    uint32_t claimant; /* index into the claimants */
     bool counts;
 };
 
@@ -48,8 +48,8 @@ struct tq_division {
     const struct tq_trace *trace;
     const struct tq_rules *rules;
     struct tq_spell *spells; /* by row */
-    struct tq_owners owners;
-    struct tq_table by_source, by_names; /* to an owner's index, plus one */
+    struct tq_claimants claimants;
+    struct tq_table by_source, by_names; /* to a claimant's index, plus one */
 };
 
 /* Borrows both. Nothing before `from_ms` counts. NULL without memory. */

@@ -16,8 +16,8 @@ struct sweep {
     struct tq_division *division;
     enum tq_basis basis;
     struct tq_due_tree tree;
-    size_t *leaves;       /* by owner */
-    struct meter *meters; /* by owner */
+    size_t *leaves;       /* by claimant */
+    struct meter *meters; /* by claimant */
     struct meter all;
     struct tq_portion *portions; /* scratch, by name */
     struct tq_heap changes; /* to come: twice a job's row for its start, plus one for its end */
@@ -55,11 +55,11 @@ static double excess_of(struct tq_portion portion)
 
 static void record_interval(struct sweep *sweep, enum tq_credential kind)
 {
-    const struct tq_owners *owners = &sweep->division->owners;
+    const struct tq_claimants *claimants = &sweep->division->claimants;
     struct tq_recipients *recipients = &sweep->division->of[kind];
     memset(sweep->portions, 0, recipients->count * sizeof *sweep->portions);
-    for (size_t i = 0; i < owners->list.count; i++) {
-        struct tq_portion *portion = &sweep->portions[owners->list.items[i].name[kind]];
+    for (size_t i = 0; i < claimants->list.count; i++) {
+        struct tq_portion *portion = &sweep->portions[claimants->list.items[i].name[kind]];
         portion->received += sweep->meters[i].usage;
         portion->due += tq_due_of(&sweep->tree, sweep->leaves[i]);
     }
@@ -85,12 +85,12 @@ static void close_interval(struct sweep *sweep)
     int64_t end_ms = interval_end_ms(sweep);
     deliver_until(sweep, end_ms);
     tq_due_settle(&sweep->tree);
-    for (size_t i = 0; i < division->owners.list.count; i++)
+    for (size_t i = 0; i < division->claimants.list.count; i++)
         advance(&sweep->meters[i], end_ms);
     for (enum tq_credential kind = 0; kind < TQ_OWNER_KINDS; kind++)
         if (division->of[kind].basis == sweep->basis)
             record_interval(sweep, kind);
-    for (size_t i = 0; i < division->owners.list.count; i++)
+    for (size_t i = 0; i < division->claimants.list.count; i++)
         sweep->meters[i].usage = 0;
     division->usage_by_interval[sweep->interval++] = sweep->all.usage;
     sweep->all.usage = 0;
@@ -111,8 +111,8 @@ static bool expect(struct sweep *sweep, int64_t time_ms, size_t change)
 static bool start(struct sweep *sweep, size_t row)
 {
     const struct tq_spell *spell = &sweep->division->spells[row];
-    advance(&sweep->meters[spell->owner], spell->start_ms);
-    add_job(&sweep->meters[spell->owner], spell->rate);
+    advance(&sweep->meters[spell->claimant], spell->start_ms);
+    add_job(&sweep->meters[spell->claimant], spell->rate);
     add_job(&sweep->all, spell->rate);
     return expect(sweep, spell->end_ms, 2 * row + 1);
 }
@@ -120,10 +120,10 @@ static bool start(struct sweep *sweep, size_t row)
 static void end(struct sweep *sweep, size_t row)
 {
     const struct tq_spell *spell = &sweep->division->spells[row];
-    advance(&sweep->meters[spell->owner], spell->end_ms);
-    remove_job(&sweep->meters[spell->owner], spell->rate);
+    advance(&sweep->meters[spell->claimant], spell->end_ms);
+    remove_job(&sweep->meters[spell->claimant], spell->rate);
     remove_job(&sweep->all, spell->rate);
-    tq_due_rest(&sweep->tree, sweep->leaves[spell->owner]);
+    tq_due_rest(&sweep->tree, sweep->leaves[spell->claimant]);
 }
 
 static bool play_changes(struct sweep *sweep, int64_t until_ms)
@@ -147,7 +147,7 @@ static bool submit(struct sweep *sweep, size_t row)
     if (!play_changes(sweep, time_ms))
         return false;
     move_to(sweep, time_ms);
-    tq_due_wake(&sweep->tree, sweep->leaves[spell->owner]);
+    tq_due_wake(&sweep->tree, sweep->leaves[spell->claimant]);
     return spell->start_ms == time_ms ? start(sweep, row) : expect(sweep, spell->start_ms, 2 * row);
 }
 
@@ -165,7 +165,7 @@ static bool play(struct sweep *sweep)
 
 bool tq_division_sweep(struct tq_division *division, enum tq_basis basis)
 {
-    size_t room = division->owners.list.count + 1;
+    size_t room = division->claimants.list.count + 1;
     struct sweep sweep = {
         .division = division,
         .basis = basis,
@@ -175,7 +175,7 @@ bool tq_division_sweep(struct tq_division *division, enum tq_basis basis)
     };
     bool is_done =
         sweep.leaves && sweep.meters && sweep.portions &&
-        tq_claims_build(division->rules, basis, &division->owners, &sweep.tree, sweep.leaves) &&
+        tq_claims_build(division->rules, basis, &division->claimants, &sweep.tree, sweep.leaves) &&
         play(&sweep);
     free(sweep.leaves);
     free(sweep.meters);

@@ -1,4 +1,4 @@
-/* Goes through a finished replay in the order of time, to find what each owner was due. */
+/* Goes through a finished replay in the order of time, to find what each claimant was due. */
 #ifndef TQ_ANALYSIS_DIVISION_SWEEP_H
 #define TQ_ANALYSIS_DIVISION_SWEEP_H
 

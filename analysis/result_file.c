@@ -6,6 +6,7 @@
 
 #include "analysis/result_tables.h"
 #include "core/version.h"
+#include "sim/unlisted.h"
 
 /* No replay draws a random number yet. */
 #define SEED 0
@@ -120,6 +121,17 @@ static bool start_tables(struct tq_result_file *file, const struct tq_rules *rul
     return true;
 }
 
+/* What the rules took from the trace's file is written out, since the stored workload lacks it. */
+static struct tq_config settled_config(const struct tq_result_origin *origin)
+{
+    struct tq_config config = *origin->config;
+    if (config.rules.reservation_count > 0)
+        config.epoch_ms = tq_replay_epoch_ms(origin->trace, origin->config);
+    if (config.rules.queue_count + config.rules.qos_count > 0)
+        config.unknown_queues = tq_unlisted_treatment(origin->trace, origin->config);
+    return config;
+}
+
 static int start_file(struct tq_result_file *file, const char *path,
                       const struct tq_result_origin *origin, struct tq_error *err)
 {
@@ -131,7 +143,8 @@ static int start_file(struct tq_result_file *file, const char *path,
     struct document site;
     if (open_document(&site, err) < 0)
         return -1;
-    int status = tq_config_write(origin->config, site.stream, err);
+    struct tq_config config = settled_config(origin);
+    int status = tq_config_write(&config, site.stream, err);
     return store_document(file, "/site", &site, status, err);
 }
 

@@ -27,6 +27,17 @@ job,submit,runtime,limit,nodes,vnodes,cores,total_cores,memory,gpus,features,exc
 5,3,10,10,,,99,,,,,,,
 6,4,20,30,,,2,,1G,,,,-1,
 """
+RULES = """\
+queues:
+  batch: {default: true, default_cores: 2, default_time: 500}
+policy: {predictor: trace, priority: {script: order.lua}}
+reservations: [{name: down, start: 2024-03-01T00:10, duration: 60}]
+"""
+HINTED = """\
+job,submit,runtime,cores,limit,predicted,prefer
+1,2024-03-01 00:00:00,100,,,50,gpu
+2,2024-03-01 00:05:00,100,1,400,,
+"""
 UNLIMITED = 2**63 - 1
 
 
@@ -41,17 +52,20 @@ def rows(table):
 
 
 def trace_row(job, request):
-    row = {key: job[key] for key in ("job", "priority", "name", "user", "account", "queue")}
-    for key in ("submit", "runtime", "limit"):
+    row = {key: job[key] for key in ("job", "priority", "name", "user", "account", "queue", "qos")}
+    for key in ("submit", "runtime", "limit", "predicted"):
         time_ms = job[f"{key}_ms"]
         row[key] = "unlimited" if time_ms == UNLIMITED else time_ms and time_ms / 1000
     count = request["vnodes"] or None
     row["nodes"], row["vnodes"] = (count, None) if request["apart"] else (None, count)
-    row.update(features=request["features"], exclusive=request["exclusive"])
+    row.update(features=request["features"], exclusive=request["exclusive"],
+               prefer=request["prefer"])
     for total in ("", "total_"):
         row[f"{total}cores"] = request[f"{total}millicores"] / 1000 or None
         row[f"{total}gpus"] = request[f"{total}milligpus"] / 1000 or None
         row[f"{total}memory"] = request[f"{total}memory_mib"] or None
+    if request["default_cores"]:
+        row["cores"] = None
     return row
 
 
@@ -105,20 +119,30 @@ class ResultFile(TwinqCase):
         self.assertAlmostEqual((held[:-1] * (time_ms[1:] - time_ms[:-1])).sum() / capacity,
                                summary["use"]["cores"])
 
+    def assert_replays(self, *arguments):
+        run = self.result(*arguments)
+        requests = rows(run["workload/requests"])
+        jobs = [trace_row(job, requests[job["request_row"]]) for job in rows(run["workload/jobs"])]
+        with open(self.folder / "again.csv", "w", encoding="utf-8", newline="") as out:
+            writer = csv.DictWriter(out, jobs[0])
+            writer.writeheader()
+            writer.writerows(jobs)
+        self.write("again.yaml", run["site"][()])
+        schedule = self.schedule(*arguments)
+        (self.folder / "order.lua").unlink(missing_ok=True)
+        self.assertEqual(self.schedule("again.csv", "-c", "again.yaml"), schedule)
+
     def test_the_file_alone_replays_the_run(self):
         for machine in (("-c", "site.yaml"), ("--cores", 10)):
-            arguments = ("trace.csv", *machine, "-p", "conservative", "--arrival-factor", 3)
-            run = self.result(*arguments)
-            requests = rows(run["workload/requests"])
-            jobs = [trace_row(job, requests[job["request_row"]])
-                    for job in rows(run["workload/jobs"])]
-            with open(self.folder / "again.csv", "w", encoding="utf-8", newline="") as out:
-                writer = csv.DictWriter(out, jobs[0])
-                writer.writeheader()
-                writer.writerows(jobs)
-            self.write("again.yaml", run["site"][()])
-            self.assertEqual(self.schedule("again.csv", "-c", "again.yaml"),
-                             self.schedule(*arguments))
+            self.assert_replays("trace.csv", *machine, "-p", "conservative", "--arrival-factor", 3)
+
+    def test_the_file_alone_replays_the_rules(self):
+        """The SWF trace has a date only in its header, and a queue that the site does not list."""
+        swf = "; UnixStartTime: 1709251200\n1 300 0 5 1 -1 -1 1 400 -1 1 1 1 1 7 1 -1 -1\n"
+        for name, trace in (("hinted.csv", HINTED), ("t.swf", swf)):
+            self.write("order.lua", "function priority(job) return 1 end\n")
+            self.assert_replays(self.write(name, trace), "-c", "site.yaml",
+                                "-c", self.write("rules.yaml", RULES))
 
     def test_long_tables_cross_chunks(self):
         count = 40000
