@@ -10,6 +10,12 @@ static bool may_use(const struct tq_service *service, const struct tq_identity *
            tq_audience_has(&service->allowed, who);
 }
 
+static bool is_to_be_routed(const struct tq_identity *who)
+{
+    return who->queue && who->queue->route_count > 0;
+}
+
+/* A QOS judges a job only in the queue where it would run, and with that queue's defaults. */
 static enum tq_reason judge_identity(const struct tq_rules *rules, const struct tq_identity *who)
 {
     if (rules->queue_count > 0 && !who->queue)
@@ -18,7 +24,7 @@ static enum tq_reason judge_identity(const struct tq_rules *rules, const struct 
         return TQ_REASON_NO_SUCH_QOS;
     if (who->queue && !may_use(&who->queue->service, who))
         return TQ_REASON_QUEUE_FORBIDDEN;
-    return may_use(who->qos, who) ? ACCEPTED : TQ_REASON_QOS_FORBIDDEN;
+    return is_to_be_routed(who) || may_use(who->qos, who) ? ACCEPTED : TQ_REASON_QOS_FORBIDDEN;
 }
 
 static bool is_within(int64_t amount, int64_t least, int64_t most)
@@ -60,9 +66,11 @@ static enum tq_reason judge_job(struct tq_view *view, const struct tq_admission 
     if (reason == ACCEPTED && who->queue)
         reason = judge_bounds(&who->queue->service.bounds, admission, TQ_REASON_QUEUE_TIME,
                               TQ_REASON_QUEUE_SIZE);
+    if (is_to_be_routed(who))
+        return reason;
     if (reason == ACCEPTED && who->qos)
         reason = judge_bounds(&who->qos->bounds, admission, TQ_REASON_QOS_TIME, TQ_REASON_QOS_SIZE);
-    if (reason != ACCEPTED || (who->queue && who->queue->route_count > 0))
+    if (reason != ACCEPTED)
         return reason;
     if (is_alone_over_limit(admission))
         return TQ_REASON_ALONE_OVER_LIMIT;
@@ -170,7 +178,7 @@ static int admit_by_rules(struct tq_sched *sched, struct tq_owner *owner,
         return tq_bad_input(err, "%s", fault);
     if (admit_as(sched, owner, submission, admission, err) != 0)
         return -1;
-    if (!admission->is_rejected && owner->who.queue && owner->who.queue->route_count > 0 &&
+    if (!admission->is_rejected && is_to_be_routed(&owner->who) &&
         route(sched, submission, admission, err) != 0)
         return -1;
     if (!admission->is_rejected && applicant == TQ_APPLICANT_NEW &&

@@ -205,7 +205,7 @@ const struct tq_node *tq_cluster_next_fit(const struct tq_cluster *cluster,
 {
     const struct tq_node *lone = cluster->nodes;
     if (cluster->node_count == 1)
-        return !after && shape->class_digest &&
+        return !after && tq_shape_can_use(shape, lone->class_index) &&
                        tq_room_slots(lone->room, lone->node_class, part) > 0
                    ? lone
                    : NULL;
