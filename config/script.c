@@ -35,7 +35,7 @@ static int refuse_missing_function(lua_State *lua, const char *name)
     if (nearest.is_close && strcmp(nearest.word, name) != 0)
         return luaL_error(lua, "the script must define function %s(job); it defines %s", name,
                           nearest.word);
-    return luaL_error(lua, "the script must define function %s(job), without \"local\"", name);
+    return luaL_error(lua, "the script must define function %s(job), and not as a local", name);
 }
 
 /* Runs the top level, and freezes what it made. */
@@ -141,9 +141,7 @@ static int run_function(struct tq_script *script, struct tq_error *err)
     lua_settop(lua, 0);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, script->function);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, script->argument);
-    int status = tq_sandbox_run(&script->box, &call_limits, err);
-    lua_settop(lua, 1);
-    return status;
+    return tq_sandbox_run(&script->box, &call_limits, err);
 }
 
 /* A fault that shows only after a call is traced to its line by making the same call again. */

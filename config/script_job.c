@@ -82,6 +82,7 @@ static const struct field {
 /* What a script holds for the job, or for a job of the history. */
 struct handle {
     struct tq_script_job *job;
+    bool is_past;
     size_t past; /* its place in the history */
 };
 
@@ -190,20 +191,30 @@ static double number_of(const struct handle *handle, const struct field *field)
     }
 }
 
-static int refuse_field(lua_State *lua, const struct tq_script_job *job)
+static const char *past_field_name(size_t index)
+{
+    for (const struct field *field = fields; field < fields + TQ_COUNT_OF(fields); field++)
+        if (field->places == IN_HISTORY && index-- == 0)
+            return field->name;
+    return NULL;
+}
+
+static int refuse_field(lua_State *lua, const struct handle *handle)
 {
     if (lua_type(lua, 2) != LUA_TSTRING)
         return luaL_error(lua, "a job's fields have names, and this is a %s",
                           luaL_typename(lua, 2));
     const char *name = lua_tostring(lua, 2);
+    if (handle->is_past)
+        return luaL_error(lua, "a job of the history has no field \"%s\"; use %s", name,
+                          tq_list_words(past_field_name).text);
     for (const struct field *field = fields; field < fields + TQ_COUNT_OF(fields); field++) {
         if (strcmp(field->name, name) != 0)
             continue;
         if (field->places == IN_HISTORY)
             return luaL_error(lua, "only a job of the history, which has ended, has \"%s\"", name);
-        if (!(field->places & 1U << job->role))
-            return luaL_error(lua, "%s(job) cannot read \"%s\"", function_names[job->role], name);
-        break;
+        return luaL_error(lua, "%s(job) cannot read \"%s\"", function_names[handle->job->role],
+                          name);
     }
     return luaL_error(lua, "the job has no field \"%s\"; the nearest is \"%s\"", name,
                       tq_script_nearest_key(lua, lua_upvalueindex(FIELDS_BY_NAME), name).word);
@@ -215,7 +226,7 @@ static int read_field(lua_State *lua)
     struct tq_script_job *job = handle->job;
     lua_pushvalue(lua, 2);
     if (lua_rawget(lua, lua_upvalueindex(FIELDS_BY_NAME)) == LUA_TNIL)
-        return refuse_field(lua, job);
+        return refuse_field(lua, handle);
     const struct field *field = &fields[lua_tointeger(lua, -1)];
     if (field->reads & ~job->may_read)
         return luaL_error(lua, "to read \"%s\", the script must spell that name out somewhere",
@@ -271,7 +282,7 @@ static void push_histories(lua_State *lua, struct tq_script_job *job)
     for (size_t length = 0; length <= TQ_HISTORY_JOBS; length++) {
         lua_newtable(lua);
         for (size_t past = 0; past < length; past++) {
-            push_handle(lua, metatable, (struct handle){ job, past });
+            push_handle(lua, metatable, (struct handle){ job, true, past });
             lua_rawseti(lua, -2, (lua_Integer)past + 1);
         }
         lua_pushvalue(lua, -1);

@@ -51,31 +51,20 @@ static void *allocate(void *self, void *block, size_t old_size, size_t size)
     return realloc(block, size);
 }
 
-/* A thread that fails keeps its frames, so even a lack of memory can be given a line. */
-static int create_thread(lua_State *lua)
-{
-    lua_newthread(lua);
-    return 1;
-}
-
 int tq_sandbox_open(struct tq_sandbox *box, struct tq_error *err)
 {
-    box->main = lua_newstate(allocate, box);
-    if (!box->main)
+    box->lua = lua_newstate(allocate, box);
+    if (!box->lua)
         return tq_out_of_memory(err);
-    *sandbox_of(box->main) = box;
-    lua_gc(box->main, LUA_GCSTOP);
-    lua_pushcfunction(box->main, create_thread);
-    if (lua_pcall(box->main, 0, 1, 0) != LUA_OK)
-        return tq_out_of_memory(err);
-    box->lua = lua_tothread(box->main, -1);
+    *sandbox_of(box->lua) = box;
+    lua_gc(box->lua, LUA_GCSTOP);
     return 0;
 }
 
 void tq_sandbox_close(struct tq_sandbox *box)
 {
-    if (box->main)
-        lua_close(box->main);
+    if (box->lua)
+        lua_close(box->lua);
 }
 
 void tq_sandbox_charge(lua_State *lua, double steps)
@@ -161,8 +150,8 @@ static void finish(struct tq_sandbox *box)
     box->limits = NULL;
     if (box->bytes_to_collection > 0)
         return;
-    lua_gc(box->main, LUA_GCCOLLECT);
-    box->bytes_to_collection = ((size_t)lua_gc(box->main, LUA_GCCOUNT) << 10) + LEAST_GARBAGE_BYTES;
+    lua_gc(box->lua, LUA_GCCOLLECT);
+    box->bytes_to_collection = ((size_t)lua_gc(box->lua, LUA_GCCOUNT) << 10) + LEAST_GARBAGE_BYTES;
 }
 
 struct source_reader {
@@ -194,19 +183,45 @@ int tq_sandbox_compile(struct tq_sandbox *box, const char *source,
     return status;
 }
 
+/* A thread that fails keeps its frames, so even a lack of memory can be given a line. */
+static int create_thread(lua_State *lua)
+{
+    struct tq_sandbox *box = *sandbox_of(lua);
+    lua_State *thread = lua_newthread(lua);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, box);
+    box->thread = thread;
+    return 0;
+}
+
+static bool has_thread(struct tq_sandbox *box)
+{
+    if (box->thread)
+        return true;
+    lua_pushcfunction(box->lua, create_thread);
+    return lua_pcall(box->lua, 0, 0, 0) == LUA_OK;
+}
+
 int tq_sandbox_run(struct tq_sandbox *box, const struct tq_sandbox_limits *limits,
                    struct tq_error *err)
 {
-    lua_State *lua = box->lua;
+    int argument_count = lua_gettop(box->lua) - 1;
     int result_count;
-    begin(box, limits);
-    lua_sethook(lua, on_hook, LUA_MASKCOUNT | (box->watch ? LUA_MASKLINE | LUA_MASKRET : 0),
+    if (!has_thread(box))
+        return tq_out_of_memory(err);
+    lua_State *thread = box->thread;
+    lua_xmove(box->lua, thread, argument_count + 1);
+    lua_sethook(thread, on_hook, LUA_MASKCOUNT | (box->watch ? LUA_MASKLINE | LUA_MASKRET : 0),
                 STEPS_BETWEEN_CHECKS);
-    int status = lua_resume(lua, NULL, lua_gettop(lua) - 1, &result_count);
-    if (status != LUA_OK) {
-        status = explain(box, status, current_line(lua), err);
-        lua_resetthread(lua);
-        lua_settop(lua, 0);
+    begin(box, limits);
+    int status = lua_resume(thread, NULL, argument_count, &result_count);
+    if (status == LUA_OK) {
+        lua_settop(thread, 1);
+        lua_xmove(thread, box->lua, 1);
+    } else {
+        lua_xmove(thread, box->lua, 1);
+        status = explain(box, status, current_line(thread), err);
+        /* Not reset, since after an error in its hook a thread would run unchecked. */
+        box->thread = NULL;
     }
     finish(box);
     return status;

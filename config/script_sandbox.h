@@ -27,7 +27,7 @@ struct tq_sandbox {
     tq_sandbox_watcher *watch; /* may be NULL */
     void *watcher;
     /* The rest is its own. */
-    lua_State *main;
+    lua_State *thread;                      /* runs the functions; NULL until one is needed */
     const struct tq_sandbox_limits *limits; /* NULL between runs */
     int64_t steps_left;
     size_t bytes_left, bytes_to_collection;
@@ -48,8 +48,8 @@ void tq_sandbox_close(struct tq_sandbox *box);
 int tq_sandbox_compile(struct tq_sandbox *box, const char *source,
                        const struct tq_sandbox_limits *limits, struct tq_error *err);
 
-/* Calls the function at the bottom of the stack with the values above it, and leaves its results in
- * their place. A failure empties the stack, and leaves the sandbox usable. */
+/* Calls the function at the bottom of the stack with the values above it, and leaves its first
+ * result in their place. After a failure, the caller empties the stack and may go on. */
 int tq_sandbox_run(struct tq_sandbox *box, const struct tq_sandbox_limits *limits,
                    struct tq_error *err);
 
