@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "analysis/jobs_csv.h"
+#include "analysis/waiting.h"
 #include "analysis/warnings.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
@@ -20,6 +21,7 @@ struct run {
     struct tq_output *jobs_output;
     struct tq_jobs_csv *jobs;
     struct tq_result_output result;
+    struct tq_snapshots snapshots;
 };
 
 static bool is_standard_output(const char *path)
@@ -42,6 +44,10 @@ static int open_outputs(struct run *run, struct tq_error *err)
     const char *jobs_path = run->options.jobs_path, *result_path = run->options.result_path;
     if (jobs_path && result_path && tq_same_file(jobs_path, result_path))
         return tq_bad_input(err, "--jobs and -o name the same file");
+    bool replaces_summary = is_standard_output(jobs_path) || is_standard_output(result_path);
+    if (replaces_summary && run->options.waiting_at.typed.count > 0)
+        return tq_bad_input(
+            err, "--waiting-at adds to the summary, which an output named - replaces; name a file");
     if (spare_inputs(&run->options, jobs_path, err) < 0 ||
         spare_inputs(&run->options, result_path, err) < 0)
         return -1;
@@ -52,7 +58,7 @@ static int open_outputs(struct run *run, struct tq_error *err)
     }
     if (result_path && tq_result_output_open(&run->result, &run->options, err) < 0)
         return -1;
-    if (is_standard_output(jobs_path) || is_standard_output(result_path))
+    if (replaces_summary)
         return 0;
     run->summary_output = tq_output_open("-", err);
     return run->summary_output ? 0 : -1;
@@ -71,6 +77,8 @@ static int load_inputs(struct run *run, struct tq_error *err)
         snprintf(err->file, sizeof err->file, "%s", source);
         return -1;
     }
+    if (tq_run_times_resolve(&run->options.waiting_at, &run->inputs, err) < 0)
+        return -1;
     return run->inputs.is_pool ? tq_trace_flatten(run->inputs.trace, err) : 0;
 }
 
@@ -106,12 +114,17 @@ static int replay(struct run *run, struct tq_error *err)
     bool rows_share_terminal = !run->summary_output && isatty(STDOUT_FILENO);
     if (isatty(STDERR_FILENO) && !rows_share_terminal)
         observers[count++] = tq_progress_start(&progress, run->inputs.trace->jobs.count);
+    const struct tq_run_times *times = &run->options.waiting_at;
+    run->snapshots =
+        (struct tq_snapshots){ .trace = run->inputs.trace, .config = run->inputs.config };
     struct tq_replay replay = {
         .trace = run->inputs.trace,
         .config = run->inputs.config,
         .observers = observers,
         .observer_count = count,
         .check = run->options.check,
+        .inquiry = tq_snapshots_inquiry(&run->snapshots, times->on_clock_ms.items,
+                                        times->on_clock_ms.count),
     };
     int status = tq_simulate(&replay, err);
     tq_progress_end(&progress);
@@ -128,14 +141,25 @@ static int commit_files(struct run *run, const struct tq_summary *summary, struc
     return run->result.output ? tq_output_commit(run->result.output, err) : 0;
 }
 
+static int write_json(const struct run *run, const struct tq_summary *summary, FILE *out,
+                      struct tq_error *err)
+{
+    if (run->snapshots.all.count == 0)
+        return tq_summary_write_json(summary, out, err);
+    json_t *waiting = tq_snapshots_json(&run->snapshots);
+    return tq_json_write(tq_json_set(tq_summary_json(summary), "waiting", waiting), out, err);
+}
+
 static int print_summary(struct run *run, const struct tq_summary *summary, struct tq_error *err)
 {
     FILE *out = tq_output_stream(run->summary_output);
-    if (!run->options.json)
+    if (!run->options.json) {
         tq_summary_write_text(summary, basename(tq_trace_source_name(run->options.trace.path)),
                               out);
-    else if (tq_summary_write_json(summary, out, err) < 0)
+        tq_snapshots_write_text(&run->snapshots, out);
+    } else if (write_json(run, summary, out, err) < 0) {
         return -1;
+    }
     return tq_output_commit(run->summary_output, err);
 }
 
@@ -171,6 +195,7 @@ int tq_run_command(int argc, char **argv)
     tq_jobs_csv_destroy(run.jobs);
     tq_output_destroy(run.jobs_output);
     tq_output_destroy(run.summary_output);
+    tq_snapshots_free(&run.snapshots);
     tq_score_destroy(run.score);
     tq_inputs_free(&run.inputs);
     tq_run_options_free(&run.options);

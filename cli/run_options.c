@@ -12,9 +12,10 @@ enum {
     OPTION_BY,
     OPTION_WARMUP,
     OPTION_CHECK,
+    OPTION_WAITING_AT,
 };
 
-#define GROUPINGS "queue, user, account, size or kind"
+#define GROUPINGS "queue, qos, user, account, size or kind"
 
 static const struct argp_option run_options[] = {
     { "output", 'o', "RUN.h5", 0, "Write every attempt and the time series as HDF5", 0 },
@@ -25,6 +26,10 @@ static const struct argp_option run_options[] = {
       0 },
     { "warmup", OPTION_WARMUP, "DURATION", 0,
       "Simulate, but do not score, the jobs submitted in the first DURATION", 0 },
+    { "waiting-at", OPTION_WAITING_AT, "TIME", 0,
+      "Also show the jobs that wait at TIME, what holds each, and its priority. TIME is as for "
+      "--from; may repeat",
+      0 },
     { "check", OPTION_CHECK, NULL, 0, "Test every invariant at every step (slow)", 0 },
     { 0 },
 };
@@ -96,6 +101,11 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case OPTION_CHECK:
         options->check = true;
         return 0;
+    case OPTION_WAITING_AT:
+        return tq_run_times_add(&options->waiting_at, argument) ? 0 : ENOMEM;
+    case ARGP_KEY_END:
+        tq_run_times_parse(&options->waiting_at, options->trace.read.date_order, state);
+        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -141,12 +151,14 @@ int tq_run_options_parse(int argc, char **argv, struct tq_run_options *options,
         is_parsed = argp_parse(&argp, argc, argv, 0, NULL, &parse) == 0;
     }
     free(parse.typed);
+    options->score.wants_shares = options->json || options->result_path;
     return is_parsed ? 0 : tq_out_of_memory(err);
 }
 
 void tq_run_options_free(struct tq_run_options *options)
 {
     tq_site_options_free(&options->site);
+    tq_run_times_free(&options->waiting_at);
     for (size_t i = 0; i < options->command.count; i++)
         free(options->command.items[i]);
     free(options->command.items);

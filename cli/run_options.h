@@ -3,6 +3,7 @@
 #define TQ_CLI_RUN_OPTIONS_H
 
 #include "analysis/score.h"
+#include "cli/run_times.h"
 #include "cli/site_options.h"
 #include "cli/trace_options.h"
 
@@ -15,6 +16,7 @@ struct tq_run_options {
     /* The words as typed, from "twinq" on, but with fixed names for the output files, so that equal
      * runs give equal result files. */
     TQ_ARRAY(char *) command;
+    struct tq_run_times waiting_at;
 };
 
 /* Exits on bad usage or --help. Returns 0, or -1 with `err` filled. Either way, free `options`. */

@@ -3,35 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/heap.h"
-#include "sim/ledger.h"
-
-enum stage {
-    UNSUBMITTED,
-    WAITING,
-    RUNNING,
-    FINISHED
-};
-
-struct holding {
-    struct tq_link by_end;
-    size_t run_count;
-    struct tq_run runs[];
-};
-
-struct checked_job {
-    enum stage stage;
-    struct holding *holding; /* while it runs */
-};
+#include "sim/roll.h"
 
 struct tq_checker {
     const struct tq_trace *trace;
     const struct tq_policy *policy;
-    struct tq_ledger ledger;
-    struct checked_job *jobs; /* by row */
-    struct tq_heap queue;     /* rows; those that no longer wait are dropped from the top */
-    struct tq_tree running;   /* holdings, by expected end */
-    int64_t now_ms;
+    struct tq_roll roll;
+    size_t submitted; /* rows come in their order */
 };
 
 struct tq_checker *tq_checker_create(const struct tq_trace *trace, const struct tq_config *config)
@@ -41,8 +19,7 @@ struct tq_checker *tq_checker_create(const struct tq_trace *trace, const struct 
         return NULL;
     checker->trace = trace;
     checker->policy = &config->policy;
-    checker->jobs = calloc(trace->jobs.count + 1, sizeof *checker->jobs);
-    if (checker->jobs && tq_ledger_init(&checker->ledger, &config->site))
+    if (tq_roll_init(&checker->roll, trace, config))
         return checker;
     tq_checker_destroy(checker);
     return NULL;
@@ -52,11 +29,7 @@ void tq_checker_destroy(struct tq_checker *checker)
 {
     if (!checker)
         return;
-    for (size_t row = 0; checker->jobs && row < checker->trace->jobs.count; row++)
-        free(checker->jobs[row].holding);
-    tq_ledger_free(&checker->ledger);
-    free(checker->jobs);
-    free(checker->queue.items);
+    tq_roll_free(&checker->roll);
     free(checker);
 }
 
@@ -65,70 +38,83 @@ static int breach(const struct tq_checker *checker, size_t row, const char *faul
 {
     char time[TQ_NUMBER_TEXT_SIZE];
     char id[TQ_NUMBER_TEXT_SIZE];
-    tq_format_milli(time, checker->now_ms);
+    tq_format_milli(time, checker->roll.now_ms);
     return tq_failure(err, "check failed at %s s, job %s: %s", time,
                       tq_trace_job_id(checker->trace, &checker->trace->jobs.items[row], id), fault);
-}
-
-static const struct tq_request *request_of(const struct tq_checker *checker, size_t row)
-{
-    return &checker->trace->requests.items[checker->trace->jobs.items[row].request];
-}
-
-/* SIZE_MAX if none waits. */
-static size_t first_waiting(struct tq_checker *checker)
-{
-    struct tq_heap *queue = &checker->queue;
-    while (queue->count > 0 && checker->jobs[queue->items[0].value].stage != WAITING)
-        tq_heap_pop(queue);
-    return queue->count > 0 ? queue->items[0].value : SIZE_MAX;
 }
 
 static int check_event(struct tq_checker *checker, const struct tq_event *event,
                        struct tq_error *err)
 {
     size_t row = event->job;
-    struct checked_job *job = &checker->jobs[row];
     if (event->kind == TQ_EVENT_SUBMIT) {
-        const struct tq_trace_job *record = &checker->trace->jobs.items[row];
-        if (job->stage != UNSUBMITTED || event->time_ms != record->submit_ms)
+        if (row != checker->submitted++ ||
+            event->time_ms != checker->trace->jobs.items[row].submit_ms)
             return breach(checker, row, "it was submitted twice or at the wrong time", err);
-        job->stage = WAITING;
-        struct tq_key key = { -(int64_t)record->priority, (int64_t)row };
-        return tq_heap_push(&checker->queue, key, row) ? 0 : tq_out_of_memory(err);
+        return tq_roll_submit(&checker->roll, row, &event->submission) ? 0 : tq_out_of_memory(err);
     }
-    if (job->stage != RUNNING)
+    struct tq_rolled *job = checker->roll.by_row[row];
+    if (!job || !job->runs)
         return breach(checker, row, "it ended without running", err);
-    tq_ledger_give(&checker->ledger, job->holding->runs, job->holding->run_count);
-    tq_tree_remove(&checker->running, &job->holding->by_end);
-    free(job->holding);
-    *job = (struct checked_job){ .stage = FINISHED };
+    tq_roll_remove(&checker->roll, job);
     return 0;
 }
 
-static int check_start(struct tq_checker *checker, const struct tq_decision *start,
-                       struct tq_error *err)
+static bool has_credentials(const struct tq_decision *start, const struct tq_identity *who)
 {
-    size_t row = start->job;
-    int64_t limit_ms = tq_trace_job_limit_ms(&checker->trace->jobs.items[row]);
-    bool runs_on = checker->policy->overrun == TQ_OVERRUN_ALLOW || limit_ms == TQ_UNLIMITED_MS;
-    if (start->deadline_ms != (runs_on ? TQ_NEVER_MS : checker->now_ms + limit_ms))
-        return breach(checker, row, "its deadline is not its limit", err);
-    if (start->reason == TQ_REASON_FIRST_IN_QUEUE && first_waiting(checker) != row)
-        return breach(checker, row, "it started as the first in the queue, and is not", err);
-    const char *fault =
-        tq_ledger_take(&checker->ledger, request_of(checker, row), start->runs, start->run_count);
+    for (int c = 0; c < TQ_CREDENTIAL_COUNT; c++)
+        if (strcmp(start->credentials->of[c], who->names.of[c]) != 0)
+            return false;
+    return true;
+}
+
+static const char *rule_fault(const struct tq_roll *roll, const struct tq_ticket *ticket,
+                              const struct tq_decision *start)
+{
+    const char *fault;
+    if (!has_credentials(start, &ticket->who))
+        return "it started under another user, account, queue or QOS than its own";
+    if (start->limit_ms != ticket->limit_ms)
+        return "its limit is not the one that it or its queue gave";
+    if (start->planned_ms <= 0 || start->planned_ms > ticket->limit_ms)
+        return "it is planned for no time, or for more than its limit";
+    if (tq_rulebook_allows(&roll->book, ticket, &fault) == TQ_NO)
+        return fault;
+    if (tq_tallies_test(&roll->book.tallies, ticket, TQ_WITHIN_HARD, roll->now_ms) == TQ_NO)
+        return "it started over a hard limit";
+    return NULL;
+}
+
+static const char *start_fault(struct tq_checker *checker, const struct tq_rolled *job,
+                               const struct tq_decision *start)
+{
+    struct tq_roll *roll = &checker->roll;
+    const struct tq_ticket *ticket = &job->ticket;
+    const char *fault = roll->book.has_rules ? rule_fault(roll, ticket, start) : NULL;
     if (fault)
-        return breach(checker, row, fault, err);
-    struct holding *holding = malloc(sizeof *holding + start->run_count * sizeof *start->runs);
-    if (!holding)
+        return fault;
+    bool runs_on =
+        checker->policy->overrun == TQ_OVERRUN_ALLOW || ticket->limit_ms == TQ_UNLIMITED_MS;
+    if (start->deadline_ms != (runs_on ? TQ_NEVER_MS : roll->now_ms + ticket->limit_ms))
+        return "its deadline is not its limit";
+    if (start->reason == TQ_REASON_FIRST_IN_QUEUE && tq_roll_is_behind_another(roll, job))
+        return "it started as the first in the queue, and is not";
+    struct tq_request request = tq_rulebook_request(&roll->book, ticket);
+    tq_rulebook_bar_nodes_at(&roll->book, ticket, roll->now_ms);
+    return tq_ledger_take(&roll->book.ledger, &request, start->runs, start->run_count);
+}
+
+static int check_start(struct tq_checker *checker, struct tq_rolled *job,
+                       const struct tq_decision *start, struct tq_error *err)
+{
+    struct tq_roll *roll = &checker->roll;
+    if (job->open_route && !tq_roll_close_route(roll, job, start->credentials->of[TQ_QUEUE]))
         return tq_out_of_memory(err);
-    holding->run_count = start->run_count;
-    memcpy(holding->runs, start->runs, start->run_count * sizeof *start->runs);
-    tq_tree_insert(&checker->running, &holding->by_end,
-                   (struct tq_key){ checker->now_ms + limit_ms, (int64_t)row });
-    checker->jobs[row] = (struct checked_job){ RUNNING, holding };
-    return 0;
+    const char *fault =
+        job->open_route ? "its queue is not on its route" : start_fault(checker, job, start);
+    if (fault)
+        return breach(checker, start->job, fault, err);
+    return tq_roll_start(roll, job, start) ? 0 : tq_out_of_memory(err);
 }
 
 static int check_decision(struct tq_checker *checker, const struct tq_decision *decision,
@@ -137,82 +123,62 @@ static int check_decision(struct tq_checker *checker, const struct tq_decision *
     size_t row = decision->job;
     if (row >= checker->trace->jobs.count)
         return tq_failure(err, "check failed: a decision names a job that does not exist");
-    if (checker->jobs[row].stage != WAITING || decision->kind == TQ_DECISION_STOP)
+    struct tq_rolled *job = checker->roll.by_row[row];
+    if (!job || job->runs || decision->kind == TQ_DECISION_STOP)
         return breach(checker, row, "a decision names it, and it is not waiting", err);
     if (decision->kind == TQ_DECISION_START)
-        return check_start(checker, decision, err);
-    const struct tq_request *request = request_of(checker, row);
-    if (tq_ledger_can_count(request) &&
-        tq_ledger_slots_when_empty(&checker->ledger, request) >= request->vnodes)
-        return breach(checker, row, "it was rejected, and fits the empty cluster", err);
-    checker->jobs[row].stage = FINISHED;
+        return check_start(checker, job, decision, err);
+    if (job->is_welcome == TQ_YES)
+        return breach(checker, row, "it was rejected, and fits the empty cluster and the rules",
+                      err);
+    tq_roll_remove(&checker->roll, job);
     return 0;
 }
 
-/* When the job could be placed, if every running job lasted to its limit or, past it, a moment
- * more. */
-static int64_t earliest_start_ms(struct tq_checker *checker, size_t row)
+/* The first waiting job, if no other may be put before it and the ledger can tell; else NULL. */
+static const struct tq_rolled *protected_job(const struct tq_checker *checker)
 {
-    const struct tq_request *request = request_of(checker, row);
-    int64_t slots = tq_ledger_slots_now(&checker->ledger, request);
-    int64_t time_ms = checker->now_ms;
-    struct tq_link *unreleased = checker->running.first;
-    for (; unreleased && slots < request->vnodes; unreleased = tq_link_step(unreleased, TQ_RIGHT)) {
-        const struct holding *holding = TQ_OWNER(unreleased, struct holding, by_end);
-        slots += tq_ledger_suppose(&checker->ledger, request, holding->runs, holding->run_count,
-                                   TQ_GIVE);
-        time_ms = tq_max(unreleased->key.major, checker->now_ms + 1);
-    }
-    for (struct tq_link *link = checker->running.first; link != unreleased;
-         link = tq_link_step(link, TQ_RIGHT)) {
-        const struct holding *holding = TQ_OWNER(link, struct holding, by_end);
-        tq_ledger_suppose(&checker->ledger, request, holding->runs, holding->run_count, TQ_TAKE);
-    }
-    return time_ms;
-}
-
-/* The first waiting job, if no other may be put before it and the ledger can tell;
- * else SIZE_MAX. */
-static size_t protected_job(struct tq_checker *checker)
-{
-    size_t first = first_waiting(checker);
-    bool is_protected = first != SIZE_MAX && !checker->policy->backfill->keeps_promises &&
-                        tq_ledger_can_count(request_of(checker, first));
-    return is_protected ? first : SIZE_MAX;
+    const struct tq_rolled *first =
+        checker->policy->backfill->keeps_promises ? NULL : tq_roll_first(&checker->roll);
+    if (!first)
+        return NULL;
+    struct tq_request request = tq_rulebook_request(&checker->roll.book, &first->ticket);
+    return tq_ledger_can_count(&request) ? first : NULL;
 }
 
 static int check_pass(struct tq_checker *checker, const struct tq_decisions *decisions,
                       struct tq_error *err)
 {
+    struct tq_roll *roll = &checker->roll;
     size_t passed = SIZE_MAX;
     int64_t due_ms = 0;
+    tq_roll_drop_outlived_predictions(roll);
     for (size_t i = 0; i < decisions->count; i++) {
-        size_t first = protected_job(checker);
-        if (first != passed && first != SIZE_MAX && first != decisions->items[i].job) {
-            passed = first;
-            due_ms = earliest_start_ms(checker, first);
+        const struct tq_rolled *first = protected_job(checker);
+        if (first && first->ticket.row != passed && first->ticket.row != decisions->items[i].job) {
+            passed = first->ticket.row;
+            due_ms = tq_roll_earliest_start_ms(roll, first);
         }
         if (check_decision(checker, &decisions->items[i], err) != 0)
             return -1;
     }
-    size_t first = protected_job(checker);
-    if (first == SIZE_MAX)
+    const struct tq_rolled *first = protected_job(checker);
+    if (!first)
         return 0;
-    const struct tq_request *request = request_of(checker, first);
-    if (tq_ledger_slots_now(&checker->ledger, request) >= request->vnodes)
-        return breach(checker, first, "it is first in the queue and fits, and was not started",
-                      err);
-    if (first == passed && earliest_start_ms(checker, first) > due_ms)
-        return breach(checker, first, "it is first in the queue, and a later job delays it", err);
+    size_t row = first->ticket.row;
+    if (tq_roll_fits_now(roll, first))
+        return breach(checker, row, "it is first in the queue and fits, and was not started", err);
+    if (row == passed && tq_roll_earliest_start_ms(roll, first) > due_ms)
+        return breach(checker, row, "it is first in the queue, and a later job delays it", err);
     return 0;
 }
 
 int tq_checker_step(struct tq_checker *checker, const struct tq_event *event,
                     const struct tq_decisions *decisions, struct tq_error *err)
 {
-    if (event->time_ms < checker->now_ms)
+    if (event->time_ms < checker->roll.now_ms)
         return tq_failure(err, "check failed: time went back");
-    checker->now_ms = event->time_ms;
+    checker->roll.now_ms = event->time_ms;
     if (event->kind == TQ_EVENT_PASS)
         return check_pass(checker, decisions, err);
     if (check_event(checker, event, err) != 0)
@@ -220,13 +186,16 @@ int tq_checker_step(struct tq_checker *checker, const struct tq_event *event,
     for (size_t i = 0; i < decisions->count; i++)
         if (check_decision(checker, &decisions->items[i], err) != 0)
             return -1;
+    const struct tq_rolled *job = checker->roll.by_row[event->job];
+    if (job && job->is_welcome == TQ_NO)
+        return breach(checker, event->job, "it should have been rejected", err);
     return 0;
 }
 
 int tq_checker_finish(const struct tq_checker *checker, struct tq_error *err)
 {
     for (size_t row = 0; row < checker->trace->jobs.count; row++)
-        if (checker->jobs[row].stage != FINISHED)
+        if (row >= checker->submitted || checker->roll.by_row[row])
             return breach(checker, row, "it never reached an end", err);
     return 0;
 }

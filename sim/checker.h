@@ -7,7 +7,8 @@
 
 struct tq_checker;
 
-/* Borrows both. Jobs are known by their rows. NULL without memory. */
+/* Borrows both. Jobs are known by their rows, and the names in a submission must last until its job
+ * ends. NULL without memory. */
 struct tq_checker *tq_checker_create(const struct tq_trace *trace, const struct tq_config *config);
 
 /* Accepts NULL. */

@@ -15,7 +15,8 @@ bool tq_ledger_init(struct tq_ledger *ledger, const struct tq_site *site)
             if (!room)
                 return false;
             tq_room_fill(room, node_class);
-            ledger->nodes[ledger->node_count++] = (struct tq_ledger_node){ node_class, room };
+            ledger->nodes[ledger->node_count++] =
+                (struct tq_ledger_node){ .node_class = node_class, .room = room };
         }
     }
     return ledger->nodes != NULL;
@@ -26,6 +27,67 @@ void tq_ledger_free(struct tq_ledger *ledger)
     for (size_t i = 0; i < ledger->node_count; i++)
         free(ledger->nodes[i].room);
     free(ledger->nodes);
+}
+
+static void mark_set(struct tq_ledger *ledger, const struct tq_node_set *set,
+                     void (*mark)(struct tq_ledger_node *node))
+{
+    const struct tq_node_range all = { 0, (uint32_t)ledger->node_count };
+    const struct tq_node_range *ranges = set->range_count ? set->ranges : &all;
+    const struct tq_node_class *matched = NULL;
+    bool matches = false;
+    for (size_t i = 0; i == 0 || i < set->range_count; i++) {
+        for (size_t n = ranges[i].first; n < ranges[i].end && n < ledger->node_count; n++) {
+            struct tq_ledger_node *node = &ledger->nodes[n];
+            if (node->node_class != matched)
+                matches = tq_features_match(set->features, matched = node->node_class);
+            if (matches)
+                mark(node);
+        }
+    }
+}
+
+static void mark_inside(struct tq_ledger_node *node)
+{
+    node->is_outside = false;
+}
+
+static void mark_reserved(struct tq_ledger_node *node)
+{
+    node->is_reserved = true;
+}
+
+void tq_ledger_allow_only(struct tq_ledger *ledger, const struct tq_node_set *set)
+{
+    for (struct tq_ledger_node *node = ledger->nodes; node < ledger->nodes + ledger->node_count;
+         node++)
+        *node = (struct tq_ledger_node){ node->node_class, node->room, .is_outside = true };
+    mark_set(ledger, set, mark_inside);
+}
+
+void tq_ledger_allow_kept(struct tq_ledger *ledger, enum tq_kept_use use)
+{
+    for (struct tq_ledger_node *node = ledger->nodes; node < ledger->nodes + ledger->node_count;
+         node++) {
+        bool has_gpus = tq_device_count(node->node_class) > 0;
+        node->is_kept_back = node->node_class->is_kept &&
+                             use < (has_gpus ? TQ_KEPT_USE_ALL : TQ_KEPT_USE_WITHOUT_GPUS);
+    }
+}
+
+void tq_ledger_reserve(struct tq_ledger *ledger, const struct tq_node_set *set)
+{
+    mark_set(ledger, set, mark_reserved);
+}
+
+/* NULL if it is not barred. */
+static const char *bar_of(const struct tq_ledger_node *node)
+{
+    if (node->is_outside)
+        return "a node is not one of its queue's";
+    if (node->is_kept_back)
+        return "it took a kept node, and could run without";
+    return node->is_reserved ? "a node is in a reservation that does not admit it" : NULL;
 }
 
 static bool is_scheduled(const struct tq_ledger *ledger, int resource)
@@ -57,6 +119,8 @@ static const char *take_run(struct tq_ledger *ledger, const struct tq_request *r
     size_t device_count = tq_device_count(node->node_class);
     if (!tq_features_match(request->features, node->node_class))
         return "a node lacks its features";
+    if (bar_of(node))
+        return bar_of(node);
     if (device_count < TQ_MAX_GPUS_PER_NODE && run->devices >> device_count)
         return "it was put on a GPU that the node does not have";
     tq_room_apply(node->room, run, TQ_TAKE);
@@ -140,10 +204,10 @@ static int64_t count_slots(const struct tq_ledger *ledger, const struct tq_reque
         const struct tq_node_class *node_class = &ledger->site->classes[i];
         if (!tq_features_match(request->features, node_class))
             continue;
-        if (when_empty)
-            slots += node_class->count * tq_class_slots(node_class, &part);
-        for (uint32_t n = 0; !when_empty && n < node_class->count; n++)
-            slots += tq_room_slots(nodes[n].room, node_class, &part);
+        int64_t empty_slots = tq_class_slots(node_class, &part);
+        for (uint32_t n = 0; empty_slots > 0 && n < node_class->count; n++)
+            if (!bar_of(&nodes[n]))
+                slots += when_empty ? empty_slots : tq_room_slots(nodes[n].room, node_class, &part);
     }
     return slots;
 }
@@ -158,6 +222,45 @@ int64_t tq_ledger_slots_when_empty(const struct tq_ledger *ledger, const struct 
     return count_slots(ledger, request, true);
 }
 
+/* The most slots below `ceiling` that an empty node has, and how many nodes have them. */
+static int64_t next_largest(const struct tq_ledger *ledger, const struct tq_request *request,
+                            int64_t ceiling, int64_t *count, struct tq_resources *smallest)
+{
+    struct tq_part part = part_of(ledger, request);
+    int64_t largest = 0;
+    const struct tq_ledger_node *nodes = ledger->nodes;
+    for (size_t i = 0; i < ledger->site->class_count; nodes += ledger->site->classes[i++].count) {
+        const struct tq_node_class *node_class = &ledger->site->classes[i];
+        int64_t slots = tq_class_slots(node_class, &part);
+        int64_t usable = 0;
+        for (uint32_t n = 0; n < node_class->count; n++)
+            usable += !bar_of(&nodes[n]);
+        if (slots == 0 || usable == 0 || !tq_features_match(request->features, node_class))
+            continue;
+        for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+            smallest->of[r] = tq_min(smallest->of[r], node_class->capacity.of[r]);
+        if (slots < ceiling && slots >= largest) {
+            *count = usable + (slots == largest ? *count : 0);
+            largest = slots;
+        }
+    }
+    return largest;
+}
+
+int64_t tq_ledger_fewest_nodes(const struct tq_ledger *ledger, const struct tq_request *request,
+                               struct tq_resources *smallest)
+{
+    int64_t nodes = 0, count = 0, slots = INT64_MAX;
+    *smallest = ledger->capacity;
+    for (int64_t rest = request->vnodes;
+         rest > 0 && (slots = next_largest(ledger, request, slots, &count, smallest));) {
+        int64_t taken = tq_min(count, tq_divide_up(rest, slots));
+        nodes += taken;
+        rest -= taken * slots;
+    }
+    return nodes;
+}
+
 int64_t tq_ledger_suppose(struct tq_ledger *ledger, const struct tq_request *request,
                           const struct tq_run *runs, size_t run_count, enum tq_direction direction)
 {
@@ -167,7 +270,7 @@ int64_t tq_ledger_suppose(struct tq_ledger *ledger, const struct tq_request *req
         const struct tq_ledger_node *node = &ledger->nodes[runs[i].node];
         int64_t before = tq_room_slots(node->room, node->node_class, &part);
         tq_room_apply(node->room, &runs[i], direction);
-        if (tq_features_match(request->features, node->node_class))
+        if (!bar_of(node) && tq_features_match(request->features, node->node_class))
             change += tq_room_slots(node->room, node->node_class, &part) - before;
     }
     return change;

@@ -5,10 +5,12 @@
 
 #include "core/request.h"
 #include "core/room.h"
+#include "core/rules.h"
 
 struct tq_ledger_node {
     const struct tq_node_class *node_class;
     int64_t *room;
+    bool is_outside, is_kept_back, is_reserved; /* each bars it */
 };
 
 struct tq_ledger {
@@ -21,6 +23,18 @@ struct tq_ledger {
 /* False without memory; call tq_ledger_free all the same. */
 bool tq_ledger_init(struct tq_ledger *ledger, const struct tq_site *site);
 void tq_ledger_free(struct tq_ledger *ledger);
+
+enum tq_kept_use {
+    TQ_KEPT_USE_NONE,
+    TQ_KEPT_USE_WITHOUT_GPUS,
+    TQ_KEPT_USE_ALL,
+    TQ_KEPT_USE_COUNT
+};
+
+/* A barred node has no slots and may not be taken. The first of these lifts all earlier bars. */
+void tq_ledger_allow_only(struct tq_ledger *ledger, const struct tq_node_set *set);
+void tq_ledger_allow_kept(struct tq_ledger *ledger, enum tq_kept_use use);
+void tq_ledger_reserve(struct tq_ledger *ledger, const struct tq_node_set *set);
 
 /* Takes the runs, and returns NULL if they are free and are what `request` asks for. Otherwise it
  * returns a constant text that says what is wrong, and the ledger is of no further use. */
@@ -35,6 +49,11 @@ bool tq_ledger_can_count(const struct tq_request *request);
 int64_t tq_ledger_slots_now(const struct tq_ledger *ledger, const struct tq_request *request);
 int64_t tq_ledger_slots_when_empty(const struct tq_ledger *ledger,
                                    const struct tq_request *request);
+
+/* For a request that fits the empty cluster. `smallest` gets the least of each resource that any
+ * node has on which a vnode fits. */
+int64_t tq_ledger_fewest_nodes(const struct tq_ledger *ledger, const struct tq_request *request,
+                               struct tq_resources *smallest);
 
 /* Gives or takes runs unchecked, and returns the change in the request's slots. */
 int64_t tq_ledger_suppose(struct tq_ledger *ledger, const struct tq_request *request,

@@ -298,8 +298,30 @@ static int play_until(struct sim *sim, int64_t until_ms)
     }
 }
 
+static int answer_inquiry(const struct sim *sim, int64_t time_ms)
+{
+    const struct tq_inquiry *inquiry = &sim->replay->inquiry;
+    struct tq_state *state = tq_sched_export(sim->sched, sim->err);
+    if (!state)
+        return -1;
+    state->now_ms = time_ms;
+    struct tq_waiting waiting = { 0 };
+    int status =
+        tq_explain_waiting(&sim->replay->config->site, &sim->policy, state, &waiting, sim->err);
+    if (status == 0)
+        status = inquiry->answer(inquiry->self, state, &waiting, sim->err);
+    free(waiting.jobs);
+    tq_state_destroy(state);
+    return status;
+}
+
 static int play(struct sim *sim)
 {
+    for (size_t i = 0; i < sim->replay->inquiry.time_count; i++) {
+        int64_t time_ms = sim->replay->inquiry.times_ms[i];
+        if (play_until(sim, time_ms + 1) != 0 || answer_inquiry(sim, time_ms) != 0)
+            return -1;
+    }
     if (play_until(sim, TQ_NEVER_MS) != 0 ||
         (sim->checker && tq_checker_finish(sim->checker, sim->err) != 0))
         return -1;

@@ -4,6 +4,7 @@
 
 #include "config/config.h"
 #include "core/sched.h"
+#include "core/why.h"
 #include "workloads/trace.h"
 
 /* One try at running a job, or its rejection. Borrowed for the call. */
@@ -40,12 +41,24 @@ struct tq_observer {
     int (*instant_ended)(void *self, const struct tq_sample *sample, struct tq_error *err);
 };
 
+/* Asks why jobs wait at some times, each after all that happens up to and at it. */
+struct tq_inquiry {
+    const int64_t *times_ms; /* rising, from 0 to TQ_LAST_TIME_MS */
+    size_t time_count;
+    void *self;
+    /* Jobs are known by their rows. Both are borrowed for the call. Returning -1, with `err`
+     * filled, ends the replay. */
+    int (*answer)(void *self, const struct tq_state *state, const struct tq_waiting *waiting,
+                  struct tq_error *err);
+};
+
 struct tq_replay {
     const struct tq_trace *trace;
     const struct tq_config *config;
     const struct tq_observer *observers;
     size_t observer_count;
     bool check; /* test every invariant at every step; a breach is a TQ_ERROR_FAILURE */
+    struct tq_inquiry inquiry;
 };
 
 /* The Unix time at which the clock reads 0: `sim.epoch`, or else the trace's, or else 0. */

@@ -25,7 +25,7 @@ struct watched {
 static int show(struct watched *watched, enum tq_event_kind kind, uint64_t job,
                 size_t decision_count)
 {
-    struct tq_decisions decisions = { &watched->start, decision_count };
+    struct tq_decisions decisions = { .items = &watched->start, .count = decision_count };
     return tq_checker_step(watched->checker, &(struct tq_event){ .kind = kind, .job = job },
                            &decisions, &watched->err);
 }
@@ -45,9 +45,11 @@ static struct watched *watch(void)
         REQUIRE(show(&watched, TQ_EVENT_SUBMIT, i, 0) == 0);
         watched.runs[i] = (struct tq_run){ i, 1, 1000, request.each, 1 };
     }
-    watched.start = (struct tq_decision){
-        TQ_DECISION_START, TQ_REASON_FIRST_IN_QUEUE, 0, watched.runs, 2, 5000
-    };
+    watched.start = (struct tq_decision){ .kind = TQ_DECISION_START,
+                                          .reason = TQ_REASON_FIRST_IN_QUEUE,
+                                          .runs = watched.runs,
+                                          .run_count = 2,
+                                          .deadline_ms = 5000 };
     return &watched;
 }
 
