@@ -79,7 +79,9 @@ static enum tq_reason judge_job(struct tq_view *view, const struct tq_admission 
     struct tq_job job = { .shape = admission->shape,
                           .owner = admission->owner,
                           .hard_limit_ms = admission->limit_ms };
-    return tq_calendar_has_time_for(&view->calendar, &job) ? ACCEPTED : TQ_REASON_ALWAYS_RESERVED;
+    int64_t chance_ms =
+        tq_calendar_first_chance_ms(&view->calendar, &job, view->calendar.steady_from_ms);
+    return chance_ms == TQ_NO_TIME ? TQ_REASON_ALWAYS_RESERVED : ACCEPTED;
 }
 
 static void give_default_limit(struct tq_admission *admission)

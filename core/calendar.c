@@ -214,10 +214,10 @@ static int64_t at_once(void *self, const struct tq_shape *shape, int64_t from_ms
     return from_ms;
 }
 
-bool tq_calendar_has_time_for(struct tq_calendar *calendar, const struct tq_job *job)
+int64_t tq_calendar_first_chance_ms(struct tq_calendar *calendar, const struct tq_job *job,
+                                    int64_t from_ms)
 {
-    return tq_calendar_earliest(calendar, job, calendar->steady_from_ms, INT64_MAX, at_once,
-                                NULL) != TQ_NO_TIME;
+    return tq_calendar_earliest(calendar, job, from_ms, INT64_MAX, at_once, NULL);
 }
 
 struct tq_closing tq_calendar_next_closing(const struct tq_calendar *calendar,

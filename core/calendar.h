@@ -62,8 +62,9 @@ static inline bool tq_calendar_has_standing(const struct tq_calendar *calendar)
     return calendar->count > 0 && calendar->closures[0].reservation->weekdays != 0;
 }
 
-/* Whether standing reservations leave the job any time on the empty cluster. */
-bool tq_calendar_has_time_for(struct tq_calendar *calendar, const struct tq_job *job);
+/* The job's earliest start from `from_ms` on if the cluster were empty, or TQ_NO_TIME. */
+int64_t tq_calendar_first_chance_ms(struct tq_calendar *calendar, const struct tq_job *job,
+                                    int64_t from_ms);
 
 struct tq_closing {
     const struct tq_reservation *reservation; /* NULL if there is none */

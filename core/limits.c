@@ -3,14 +3,12 @@
 struct tq_measures tq_measures_of(const struct tq_shape *shape, int64_t limit_ms)
 {
     const int64_t *asked = shape->asked.of;
-    return (struct tq_measures){ {
-        [TQ_MEASURE_JOBS] = 1,
-        [TQ_MEASURE_NODES] = shape->fewest_nodes,
-        [TQ_MEASURE_MILLICORES] = asked[TQ_MILLICORES],
-        [TQ_MEASURE_MEMORY_MIB] = asked[TQ_MEMORY_MIB],
-        [TQ_MEASURE_MILLIGPUS] = asked[TQ_MILLIGPUS],
-        [TQ_MEASURE_CORE_MS] = (tq_wide)asked[TQ_MILLICORES] * limit_ms,
-    } };
+    return (struct tq_measures){ .of = { [TQ_MEASURE_JOBS] = 1,
+                                         [TQ_MEASURE_NODES] = shape->fewest_nodes,
+                                         [TQ_MEASURE_MILLICORES] = asked[TQ_MILLICORES],
+                                         [TQ_MEASURE_MEMORY_MIB] = asked[TQ_MEMORY_MIB],
+                                         [TQ_MEASURE_MILLIGPUS] = asked[TQ_MILLIGPUS] },
+                                 .core_time = (tq_wide)asked[TQ_MILLICORES] * limit_ms };
 }
 
 static struct tq_measures measures_of(const struct tq_job *job)
@@ -20,31 +18,44 @@ static struct tq_measures measures_of(const struct tq_job *job)
 
 enum tq_measure tq_first_excess(const struct tq_measures *amounts, const struct tq_measures *bounds)
 {
-    enum tq_measure measure = 0;
-    while (measure < TQ_MEASURE_COUNT && amounts->of[measure] <= bounds->of[measure])
-        measure++;
-    return measure;
+    for (enum tq_measure measure = 0; measure < TQ_MEASURE_CORE_MS; measure++)
+        if (amounts->of[measure] > bounds->of[measure])
+            return measure;
+    return amounts->core_time > bounds->core_time ? TQ_MEASURE_CORE_MS : TQ_MEASURE_COUNT;
+}
+
+static inline void subtract(struct tq_measures *amounts, const struct tq_measures *taken)
+{
+    for (int m = 0; m < TQ_MEASURE_CORE_MS; m++)
+        amounts->of[m] -= taken->of[m];
+    amounts->core_time -= taken->core_time;
+}
+
+static inline struct tq_measures headroom_of(const struct tq_counter *counter, enum tq_gate gate,
+                                             int64_t now_ms)
+{
+    struct tq_measures headroom = gate == TQ_GATE_OPEN ? counter->soft : counter->hard;
+    subtract(&headroom, &counter->used);
+    headroom.core_time += (tq_wide)counter->timed_millicores * now_ms;
+    return headroom;
 }
 
 struct tq_measures tq_counter_headroom(const struct tq_counter *counter, enum tq_gate gate,
                                        int64_t now_ms)
 {
-    struct tq_measures headroom = gate == TQ_GATE_OPEN ? counter->soft : counter->hard;
-    for (int m = 0; m < TQ_MEASURE_COUNT; m++)
-        headroom.of[m] -= counter->used.of[m];
-    headroom.of[TQ_MEASURE_CORE_MS] += (tq_wide)counter->timed_millicores * now_ms;
-    return headroom;
+    return headroom_of(counter, gate, now_ms);
 }
 
 struct tq_measures tq_party_headroom(const struct tq_party *party, enum tq_gate gate,
                                      int64_t now_ms)
 {
-    struct tq_measures least = tq_counter_headroom(party->counters[0], gate, now_ms);
+    struct tq_measures least = headroom_of(party->counters[0], gate, now_ms);
     for (size_t i = 1; i < party->counter_count; i++) {
-        struct tq_measures headroom = tq_counter_headroom(party->counters[i], gate, now_ms);
-        for (int m = 0; m < TQ_MEASURE_COUNT; m++)
-            if (headroom.of[m] < least.of[m])
-                least.of[m] = headroom.of[m];
+        struct tq_measures headroom = headroom_of(party->counters[i], gate, now_ms);
+        for (int m = 0; m < TQ_MEASURE_CORE_MS; m++)
+            least.of[m] = tq_min(least.of[m], headroom.of[m]);
+        if (headroom.core_time < least.core_time)
+            least.core_time = headroom.core_time;
     }
     return least;
 }
@@ -71,9 +82,8 @@ bool tq_limits_are_tight(const struct tq_job *job, int64_t now_ms)
     const struct tq_party *party = job->owner->party;
     for (size_t i = 0; i < party->counter_count; i++) {
         const struct tq_counter *counter = party->counters[i];
-        struct tq_measures headroom = tq_counter_headroom(counter, TQ_GATE_OPEN, now_ms);
-        for (int m = 0; m < TQ_MEASURE_COUNT; m++)
-            headroom.of[m] -= counter->largest.of[m];
+        struct tq_measures headroom = headroom_of(counter, TQ_GATE_OPEN, now_ms);
+        subtract(&headroom, &counter->largest);
         if (!tq_job_is_within(job, &headroom))
             return true;
     }
@@ -87,9 +97,10 @@ void tq_limits_count_unfinished(const struct tq_job *job, int64_t count)
     for (size_t i = 0; i < party->counter_count; i++) {
         struct tq_counter *counter = party->counters[i];
         counter->unfinished += count;
-        for (int m = 0; m < TQ_MEASURE_COUNT && count > 0; m++)
-            if (own.of[m] > counter->largest.of[m])
-                counter->largest.of[m] = own.of[m];
+        for (int m = 0; m < TQ_MEASURE_CORE_MS; m++)
+            counter->largest.of[m] = tq_max(counter->largest.of[m], own.of[m]);
+        if (own.core_time > counter->largest.core_time)
+            counter->largest.core_time = own.core_time;
     }
 }
 
@@ -108,7 +119,7 @@ void tq_limits_count_queued(struct tq_limits *limits, struct tq_job *job, int64_
         return;
     if (!party->by_core_time.root)
         tq_tree_insert(&limits->timed, &party->among_timed, (struct tq_key){ 0, party->number });
-    struct tq_key key = { as_key(measures_of(job).of[TQ_MEASURE_CORE_MS]), job->number };
+    struct tq_key key = { as_key(measures_of(job).core_time), job->number };
     if (count > 0)
         tq_tree_insert(&party->by_core_time, &job->ruled->by_core_time, key);
     else
@@ -124,8 +135,7 @@ static void count_core_time(struct tq_job *job, int64_t count)
     for (size_t i = 0; i < party->counter_count; i++) {
         struct tq_counter *counter = party->counters[i];
         counter->timed_millicores += millicores;
-        counter->used.of[TQ_MEASURE_CORE_MS] +=
-            (tq_wide)millicores * (job->start_ms + job->hard_limit_ms);
+        counter->used.core_time += (tq_wide)millicores * (job->start_ms + job->hard_limit_ms);
     }
     job->ruled->has_core_time = count > 0;
 }
@@ -152,18 +162,18 @@ void tq_limits_count_running(struct tq_job *job, int64_t count)
 /* The job that is least over its limits on core time is the first to come within them. */
 static int64_t opening_ms(const struct tq_party *party, enum tq_gate gate, int64_t now_ms)
 {
-    tq_wide room = tq_party_headroom(party, gate, now_ms).of[TQ_MEASURE_CORE_MS];
+    tq_wide room = tq_party_headroom(party, gate, now_ms).core_time;
     const struct tq_link *next =
         tq_tree_first_after(&party->by_core_time, (struct tq_key){ as_key(room), INT64_MAX });
     if (!next)
         return TQ_NEVER_MS;
-    tq_wide wanted = measures_of(TQ_RULED_JOB(next, by_core_time)).of[TQ_MEASURE_CORE_MS];
+    tq_wide wanted = measures_of(TQ_RULED_JOB(next, by_core_time)).core_time;
     tq_wide wait_ms = 0;
     for (size_t i = 0; i < party->counter_count; i++) {
         const struct tq_counter *counter = party->counters[i];
         const struct tq_measures *bounds = gate == TQ_GATE_OPEN ? &counter->soft : &counter->hard;
-        tq_wide excess = wanted - tq_counter_headroom(counter, gate, now_ms).of[TQ_MEASURE_CORE_MS];
-        if (wanted > bounds->of[TQ_MEASURE_CORE_MS])
+        tq_wide excess = wanted - tq_counter_headroom(counter, gate, now_ms).core_time;
+        if (wanted > bounds->core_time)
             return TQ_NEVER_MS;
         if (excess > 0 && (excess - 1) / counter->timed_millicores + 1 > wait_ms)
             wait_ms = (excess - 1) / counter->timed_millicores + 1;

@@ -4,9 +4,9 @@
 
 #include "core/queue.h"
 
-/* Core time is in thousandths of a core times milliseconds. */
 struct tq_measures {
-    tq_wide of[TQ_MEASURE_COUNT];
+    int64_t of[TQ_MEASURE_CORE_MS];
+    tq_wide core_time; /* in thousandths of a core times milliseconds */
 };
 
 /* One limit's count: that of one user, say. */
@@ -67,7 +67,7 @@ enum tq_measure tq_first_excess(const struct tq_measures *amounts,
 /* Whether it leaves room for no job at all. */
 static inline bool tq_headroom_is_gone(const struct tq_measures *headroom)
 {
-    const tq_wide *of = headroom->of;
+    const int64_t *of = headroom->of;
     return of[TQ_MEASURE_JOBS] < 1 || of[TQ_MEASURE_NODES] < 1 || of[TQ_MEASURE_MILLICORES] < 1;
 }
 

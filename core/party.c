@@ -38,11 +38,9 @@ static bool applies(const struct tq_limit *limit, const struct tq_identity *who)
     return !tq_audience_has(&limit->except, who);
 }
 
-static tq_wide widen(int64_t bound, enum tq_measure measure)
+static tq_wide as_core_time(int64_t core_ms)
 {
-    if (bound == TQ_NO_BOUND)
-        return UNBOUNDED;
-    return (tq_wide)bound * (measure == TQ_MEASURE_CORE_MS ? TQ_MILLI : 1);
+    return core_ms == TQ_NO_BOUND ? UNBOUNDED : (tq_wide)core_ms * TQ_MILLI;
 }
 
 static bool add_counter(struct tq_limits *limits, const struct tq_limit *limit)
@@ -53,10 +51,13 @@ static bool add_counter(struct tq_limits *limits, const struct tq_limit *limit)
         return false;
     }
     counter->limit = limit;
-    for (enum tq_measure m = 0; m < TQ_MEASURE_COUNT; m++) {
-        counter->soft.of[m] = widen(tq_min(limit->soft[m], limit->hard[m]), m);
-        counter->hard.of[m] = widen(limit->hard[m], m);
+    for (int m = 0; m < TQ_MEASURE_CORE_MS; m++) {
+        counter->soft.of[m] = tq_min(limit->soft[m], limit->hard[m]);
+        counter->hard.of[m] = limit->hard[m];
     }
+    counter->soft.core_time =
+        as_core_time(tq_min(limit->soft[TQ_MEASURE_CORE_MS], limit->hard[TQ_MEASURE_CORE_MS]));
+    counter->hard.core_time = as_core_time(limit->hard[TQ_MEASURE_CORE_MS]);
     return true;
 }
 
@@ -90,7 +91,7 @@ static bool add_party(struct tq_limits *limits, const size_t *counters, size_t c
     for (size_t i = 0; i < count; i++) {
         const struct tq_counter *counter = party->counters[i] = limits->counters.items[counters[i]];
         party->limits_waiting |= counter->limit->most_waiting != TQ_NO_BOUND;
-        party->limits_core_time |= counter->soft.of[TQ_MEASURE_CORE_MS] != UNBOUNDED;
+        party->limits_core_time |= counter->soft.core_time != UNBOUNDED;
     }
     return true;
 }

@@ -133,11 +133,10 @@ static struct tq_link *apply_group(struct tq_shadow *shadow, struct tq_link *las
     return link;
 }
 
-/* Plays the expected ends backward for as long as the job still fits. */
-static void move_earlier(struct tq_shadow *shadow)
+/* Plays the expected ends backward for as long as the job still fits, but not before `soon_ms`. */
+static void move_earlier(struct tq_shadow *shadow, int64_t soon_ms)
 {
     struct tq_link *last = tq_tree_last_up_to(&shadow->view->running, shadow->time_ms);
-    int64_t soon_ms = tq_view_soon_ms(shadow->view);
     shadow->time_ms = soon_ms;
     while (last && last->key.major > soon_ms) {
         struct tq_link *earlier = apply_group(shadow, last, TQ_TAKE);
@@ -151,10 +150,11 @@ static void move_earlier(struct tq_shadow *shadow)
     }
 }
 
-/* The time has passed, because jobs have outlived their limits. Plays the ends expected since. */
-static void move_to_soon(struct tq_shadow *shadow)
+/* The time has passed, because jobs have outlived their limits, or a reservation now rules it out.
+ * Plays the ends expected since. */
+static void move_to_soon(struct tq_shadow *shadow, int64_t soon_ms)
 {
-    int64_t soon_ms = tq_view_soon_ms(shadow->view);
+    shadow->slots_lacking = 0;
     for (struct tq_link *link = tq_tree_last_up_to(&shadow->view->running, soon_ms);
          link && link->key.major > shadow->time_ms; link = tq_link_step(link, TQ_LEFT)) {
         apply(shadow, &tq_job_in_time(link)->runs, TQ_GIVE);
@@ -177,23 +177,42 @@ bool tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
     bool stands = shadow->job == job;
     if (stands && shadow->is_deferred && old_time_ms > view->now_ms)
         return true;
-    int64_t soon_ms = tq_view_soon_ms(view);
+    /* No end can bring it before reservations leave it enough nodes. */
+    int64_t soon_ms = tq_calendar_first_chance_ms(&view->calendar, job, tq_view_soon_ms(view));
     struct tq_opening opening = tq_calendar_opening(&view->calendar, job, soon_ms);
     bool is_like_the_last = shadow->job && shadow->job->shape == job->shape &&
                             !shadow->is_deferred && has_same_nodes(shadow, opening.shape);
     shadow->job = job;
-    if (is_like_the_last && old_time_ms <= view->now_ms)
-        move_to_soon(shadow);
+    if (is_like_the_last && old_time_ms < soon_ms)
+        move_to_soon(shadow, soon_ms);
     else if (is_like_the_last && shadow->slots_lacking <= 0)
-        move_earlier(shadow);
+        move_earlier(shadow, soon_ms);
     if (!is_like_the_last || shadow->time_ms >= opening.until_ms) {
         tq_calendar_earliest(&view->calendar, job, soon_ms, INT64_MAX, find_afresh, shadow);
         stands = false;
     }
     shadow->is_deferred = shadow->time_ms >= opening.until_ms;
-    stands &= !shadow->has_gained && shadow->time_ms >= old_time_ms;
+    stands &= !shadow->has_gained && shadow->time_ms == tq_max(old_time_ms, tq_view_soon_ms(view));
     shadow->has_gained = false;
     return stands;
+}
+
+/* Bounds what the end of a run adds just before the reserved time: the node has no more slots than
+ * it has at that time, and gains no more than the run makes room for. */
+static int64_t most_slots_gained(struct tq_shadow *shadow, const struct tq_run *run)
+{
+    const struct tq_node *node = &shadow->view->cluster.nodes[run->node];
+    const struct tq_part *part = tq_shape_smallest_part(shadow->shape);
+    if (!matters(shadow, node))
+        return 0;
+    int64_t slots = tq_room_slots(future_room(shadow, node), node->node_class, part);
+    if (slots <= 1 || part->exclusive || part->need.of[TQ_MILLIGPUS])
+        return slots;
+    int64_t freed = 0;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        if (part->need.of[r])
+            freed = tq_max(freed, tq_divide_up(run->held.of[r], part->need.of[r]));
+    return tq_min(slots, freed);
 }
 
 void tq_shadow_job_ending(struct tq_shadow *shadow, const struct tq_job *job)
@@ -207,13 +226,8 @@ void tq_shadow_job_ending(struct tq_shadow *shadow, const struct tq_job *job)
         apply(shadow, &job->runs, TQ_GIVE);
         shadow->has_gained |= sum_of(shadow, shadow->spare_slots.items) > slots_before;
     }
-    /* Just before the reserved time, a node has no more slots than it has then. */
-    for (size_t i = 0; i < job->runs.count && shadow->slots_lacking > 0; i++) {
-        const struct tq_node *node = &shadow->view->cluster.nodes[job->runs.items[i].node];
-        if (matters(shadow, node))
-            shadow->slots_lacking -= tq_room_slots(future_room(shadow, node), node->node_class,
-                                                   tq_shape_smallest_part(shadow->job->shape));
-    }
+    for (size_t i = 0; i < job->runs.count && shadow->slots_lacking > 0; i++)
+        shadow->slots_lacking -= most_slots_gained(shadow, &job->runs.items[i]);
 }
 
 /* Keeps a job that will still run at the reserved time from taking what the reserved job needs. */

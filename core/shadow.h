@@ -12,7 +12,7 @@ struct tq_shadow {
     /* The job's own or, where reservations close some of its nodes at that time, `narrowed`. */
     const struct tq_shape *shape;
     struct tq_shape *narrowed;
-    /* It could not be had on the nodes that are open now. It then stands only until a job ends. */
+    /* It could not be had at the first chance that reservations give, so any end may change it. */
     bool is_deferred;
     int64_t time_ms;
     int64_t spare_millicores; /* idle then, beyond the job's */

@@ -14,10 +14,10 @@ bool tq_sieve_limit(struct tq_sieve *sieve, const struct tq_shape *family,
         return false;
     int64_t vnodes = tq_shape_smallest_part(family)->count_so_far;
     sieve->headroom = headroom;
-    sieve->longest_ms = tq_min(sieve->longest_ms, quotient(headroom->of[TQ_MEASURE_CORE_MS],
-                                                           family->asked.of[TQ_MILLICORES]));
+    sieve->longest_ms =
+        tq_min(sieve->longest_ms, quotient(headroom->core_time, family->asked.of[TQ_MILLICORES]));
     sieve->largest.memory_mib =
-        tq_min(sieve->largest.memory_mib, quotient(headroom->of[TQ_MEASURE_MEMORY_MIB], vnodes));
+        tq_min(sieve->largest.memory_mib, headroom->of[TQ_MEASURE_MEMORY_MIB] / vnodes);
     return true;
 }
 
