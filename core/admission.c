@@ -189,12 +189,10 @@ static int admit_by_rules(struct tq_sched *sched, struct tq_owner *owner,
     return 0;
 }
 
-static int admit_if_it_fits(struct tq_scope *scope, const struct tq_submission *submission,
-                            struct tq_admission *admission, struct tq_error *err)
+static int admit_anywhere(struct tq_sched *sched, const struct tq_submission *submission,
+                          struct tq_admission *admission, struct tq_error *err)
 {
-    if (!scope)
-        return tq_out_of_memory(err);
-    struct tq_shape *shape = tq_scope_shape(scope, submission->request, err);
+    struct tq_shape *shape = tq_shapes_get(&sched->shapes, submission->request, err);
     if (!shape)
         return -1;
     admission->shape = shape;
@@ -213,12 +211,10 @@ static int admit(struct tq_sched *sched, const struct tq_submission *submission,
     if (!owner)
         return tq_out_of_memory(err);
     admission->owner = owner;
-    if (applicant == TQ_APPLICANT_RUNNING)
-        return admit_if_it_fits(tq_scope_of(&sched->owners.scopes, NULL), submission, admission,
-                                err);
-    if (sched->view.policy.rules)
+    bool has_rules = sched->view.policy.rules || owner->scope->first_reach != TQ_REACH_ALL;
+    if (has_rules && applicant != TQ_APPLICANT_RUNNING)
         return admit_by_rules(sched, owner, submission, applicant, admission, err);
-    return admit_if_it_fits(owner->scope, submission, admission, err);
+    return admit_anywhere(sched, submission, admission, err);
 }
 
 int tq_admit(struct tq_sched *sched, uint64_t id, const struct tq_submission *submission,

@@ -8,7 +8,8 @@ struct tq_sched {
     struct tq_view view;
     struct tq_site cut; /* see core/node_set.h */
     struct tq_owners owners;
-    void *backfill; /* the policy's own state */
+    struct tq_shapes shapes; /* of jobs that may use every node; a scope has its own */
+    void *backfill;          /* the policy's own state */
 };
 
 /* Fills `err` with why the view was halted, and returns -1. */

@@ -57,6 +57,7 @@ static bool init(struct tq_sched *sched, const struct tq_site *site, const struc
     tq_limits_init(&view->limits, rules);
     if (!tq_site_cut(site, rules, &sched->cut) ||
         !tq_cluster_init(&view->cluster, &sched->cut, policy->placement) ||
+        !tq_shapes_init(&sched->shapes, &sched->cut) ||
         !tq_calendar_init(&view->calendar, &sched->cut, rules) ||
         !tq_owners_init(&sched->owners, &sched->cut, rules, &view->limits) ||
         !tq_ranking_init(&view->ranking, rules, site))
@@ -94,6 +95,7 @@ void tq_sched_destroy(struct tq_sched *sched)
     tq_shares_destroy(view->shares);
     tq_ranking_free(&view->ranking);
     tq_owners_free(&sched->owners);
+    tq_shapes_free(&sched->shapes);
     tq_limits_free(&view->limits);
     tq_calendar_free(&view->calendar);
     tq_placer_free(&view->placer);

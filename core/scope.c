@@ -2,13 +2,6 @@
 
 #include <stdlib.h>
 
-/* The first word of a scope's key; then come the reservations that admit it. */
-enum {
-    UNRESTRICTED,
-    NO_LISTED_QUEUE,
-    FIRST_QUEUE
-};
-
 void tq_scopes_free(struct tq_scopes *scopes)
 {
     for (size_t i = 0; i < scopes->all.count; i++) {
@@ -35,7 +28,7 @@ static void mark_classes(struct tq_scope *scope, const struct tq_site *site,
     static const struct tq_node_set every_node = { 0 };
     size_t words = tq_class_words(site);
     uint64_t *all = scope->classes + TQ_REACH_ALL * words;
-    tq_node_set_mark(who && who->queue ? &who->queue->nodes : &every_node, site, all);
+    tq_node_set_mark(who->queue ? &who->queue->nodes : &every_node, site, all);
     scope->first_reach = TQ_REACH_ALL;
     for (size_t i = 0; i < site->class_count; i++) {
         const struct tq_node_class *node_class = &site->classes[i];
@@ -43,7 +36,7 @@ static void mark_classes(struct tq_scope *scope, const struct tq_site *site,
             continue;
         for (size_t reach = reach_of(node_class); reach < TQ_REACH_ALL; reach++)
             tq_add_class(scope->classes + reach * words, i);
-        if (who && node_class->is_kept)
+        if (node_class->is_kept)
             scope->first_reach = TQ_REACH_ORDINARY;
         for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
             scope->capacity.of[r] += node_class->count * node_class->capacity.of[r];
@@ -84,9 +77,9 @@ struct tq_scope *tq_scope_of(struct tq_scopes *scopes, const struct tq_identity 
     if (!key)
         return NULL;
     size_t length = 1;
-    if (who)
-        key[0] = who->queue ? FIRST_QUEUE + (size_t)(who->queue - rules->queues) : NO_LISTED_QUEUE;
-    for (size_t i = 0; who && i < rules->reservation_count; i++)
+    /* The queue, and then the reservations that admit it. */
+    key[0] = who->queue ? (size_t)(who->queue - rules->queues) : SIZE_MAX;
+    for (size_t i = 0; i < rules->reservation_count; i++)
         if (tq_audience_has(&rules->reservations[i].allowed, who))
             key[length++] = i;
     size_t number = tq_tuples_add(&scopes->keys, key, length);
@@ -97,23 +90,11 @@ struct tq_scope *tq_scope_of(struct tq_scopes *scopes, const struct tq_identity 
     return scope;
 }
 
-static struct tq_shape *add_shape(struct tq_shapes *shapes, const struct tq_request *request,
-                                  struct tq_error *err)
-{
-    const char *fault = tq_request_fault(request);
-    struct tq_shape *shape = fault ? NULL : tq_shapes_add(shapes, request);
-    if (!shape)
-        (void)(fault ? tq_bad_input(err, "%s", fault) : tq_out_of_memory(err));
-    return shape;
-}
-
 struct tq_shape *tq_scope_shape(struct tq_scope *scope, const struct tq_request *request,
                                 struct tq_error *err)
 {
     for (enum tq_reach reach = scope->first_reach;; reach++) {
-        struct tq_shape *shape = tq_shapes_find(&scope->shapes[reach], request);
-        if (!shape)
-            shape = add_shape(&scope->shapes[reach], request, err);
+        struct tq_shape *shape = tq_shapes_get(&scope->shapes[reach], request, err);
         if (!shape || shape->parts.count > 0 || reach == TQ_REACH_ALL)
             return shape;
     }

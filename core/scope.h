@@ -32,11 +32,10 @@ struct tq_scopes {
 
 void tq_scopes_free(struct tq_scopes *scopes);
 
-/* With no `who`, the scope of every node, kept or not. NULL without memory. */
+/* NULL without memory. */
 struct tq_scope *tq_scope_of(struct tq_scopes *scopes, const struct tq_identity *who);
 
-/* The request's shape, which may be one that can never run. It lasts until the next call unless it
- * is given a user. NULL, with `err` filled, for a malformed request or without memory. */
+/* As tq_shapes_get. */
 struct tq_shape *tq_scope_shape(struct tq_scope *scope, const struct tq_request *request,
                                 struct tq_error *err);
 

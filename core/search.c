@@ -215,7 +215,9 @@ static struct tq_verdict offer(struct search *search)
 
 static struct tq_queue_range first_round_range(struct tq_view *view)
 {
-    const struct tq_job *last = tq_lineup_first(view);
+    /* Only limits can change which job is the first in the course of a round. */
+    const struct tq_job *last =
+        view->rules.limit_count > 0 ? view->left_waiting : tq_queue_first(&view->queue);
     struct tq_queue_range range = { last ? tq_job_key(last) : TQ_QUEUE_BACK, TQ_QUEUE_BACK };
     int64_t depth = view->rules.backfill_depth;
     if (depth > 0 && view->queued > (size_t)depth + 1) {

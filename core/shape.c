@@ -272,3 +272,15 @@ struct tq_shape *tq_shapes_add(struct tq_shapes *shapes, const struct tq_request
         sweep(shapes);
     return store(shapes, request);
 }
+
+struct tq_shape *tq_shapes_get(struct tq_shapes *shapes, const struct tq_request *request,
+                               struct tq_error *err)
+{
+    struct tq_shape *shape = tq_shapes_find(shapes, request);
+    const char *fault = shape ? NULL : tq_request_fault(request);
+    if (fault)
+        (void)tq_bad_input(err, "%s", fault);
+    else if (!shape && !(shape = tq_shapes_add(shapes, request)))
+        (void)tq_out_of_memory(err);
+    return shape;
+}

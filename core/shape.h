@@ -67,4 +67,9 @@ struct tq_shape *tq_shapes_find(const struct tq_shapes *shapes, const struct tq_
  * may go. */
 struct tq_shape *tq_shapes_add(struct tq_shapes *shapes, const struct tq_request *request);
 
+/* Finds or stores the request's shape, which may be one that can never run. NULL, with `err`
+ * filled, for a malformed request or without memory. */
+struct tq_shape *tq_shapes_get(struct tq_shapes *shapes, const struct tq_request *request,
+                               struct tq_error *err);
+
 #endif
