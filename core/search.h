@@ -24,7 +24,8 @@ struct tq_trial {
     int64_t spare_millicores, window_ms;
 };
 
-/* False if no job waits behind the first, or if none is small enough for the idle cores. */
+/* False if no job waits behind the first, or if none is small enough for the idle cores. Ask once a
+ * round, before any later job starts: this is what settles which job is the first. */
 bool tq_search_is_worthwhile(struct tq_view *view);
 
 /* Offers the jobs behind the first that are within their limits and the backfill depth; in the

@@ -259,6 +259,8 @@ static void search(void *self, struct tq_view *view)
     struct conservative *policy = self;
     if (!tq_search_is_worthwhile(view))
         return;
+    if (view->rules.backfill_order != TQ_BACKFILL_BY_PRIORITY && view->round == TQ_GATE_OPEN)
+        book_to_depth(policy);
     struct tq_trial trial = { policy, try_start, INT64_MAX, INT64_MAX };
     tq_search(view, &trial, policy->is_settled);
     policy->is_settled = policy->booked > 0;
@@ -273,8 +275,6 @@ static void pass(void *self, struct tq_view *view)
     if (policy->booked == 0)
         tq_plan_start_from_the_front(&policy->plan);
     policy->planned_after = view->upheavals;
-    if (view->rules.backfill_order != TQ_BACKFILL_BY_PRIORITY && tq_search_is_worthwhile(view))
-        book_to_depth(policy);
     search(policy, view);
 }
 

@@ -118,8 +118,11 @@ static void settle_each_queue(struct per_queue *policy)
 static void search(void *self, struct tq_view *view)
 {
     struct tq_trial trial = { self, try_start, INT64_MAX, INT64_MAX };
-    if (tq_search_is_worthwhile(view))
-        tq_search(view, &trial, view->round != TQ_GATE_OPEN);
+    if (!tq_search_is_worthwhile(view))
+        return;
+    if (view->rules.backfill_order != TQ_BACKFILL_BY_PRIORITY && view->round == TQ_GATE_OPEN)
+        settle_each_queue(self);
+    tq_search(view, &trial, view->round != TQ_GATE_OPEN);
 }
 
 static void pass(void *self, struct tq_view *view)
@@ -130,9 +133,8 @@ static void pass(void *self, struct tq_view *view)
     memset(policy->is_booked, 0, policy->queue_count * sizeof *policy->is_booked);
     policy->booked_count = 0;
     policy->walked = TQ_QUEUE_FRONT;
+    tq_view_unsettle(view);
     tq_plan_start_from_the_front(&policy->plan);
-    if (view->rules.backfill_order != TQ_BACKFILL_BY_PRIORITY && tq_search_is_worthwhile(view))
-        settle_each_queue(policy);
     search(policy, view);
 }
 
