@@ -34,9 +34,9 @@ void tq_pass_catch_up(struct tq_sched *sched)
 /* Where no job can start, the order matters only to a policy that makes promises. */
 static void rank(struct tq_view *view)
 {
-    if (view->ranking.is_needed &&
-        (view->ranking.unranked.root || view->policy.backfill->keeps_promises ||
-         (view->ranking.reads && tq_lineup_has_small_job(view))))
+    if (view->ranking.is_needed && (view->ranking.unranked.root ||
+                                    (view->policy.backfill->keeps_promises && view->queued > 0) ||
+                                    (view->ranking.reads && tq_lineup_has_small_job(view))))
         tq_ranking_update(view);
 }
 

@@ -199,6 +199,18 @@ static void promise_the_rest(struct guaranteed *policy, struct tq_view *view)
     }
 }
 
+/* While a job overruns, a promise that waits for it is a moment away at every pass. That job's end
+ * will bring a pass. */
+static void wake_for_promise(const struct guaranteed *policy, struct tq_view *view)
+{
+    const struct tq_link *next = policy->promises.first;
+    if (next && view->running.first && view->running.first->key.major <= view->now_ms)
+        next = tq_tree_first_after(&policy->promises,
+                                   (struct tq_key){ tq_view_soon_ms(view), INT64_MAX });
+    if (next)
+        tq_view_wake_by(view, next->key.major, TQ_REASON_PROMISED);
+}
+
 static void pass(void *self, struct tq_view *view)
 {
     struct guaranteed *policy = self;
@@ -214,9 +226,7 @@ static void pass(void *self, struct tq_view *view)
         promise_the_rest(policy, view);
         again = policy->has_withdrawn;
     }
-
-    if (policy->promises.first)
-        tq_view_wake_by(view, policy->promises.first->key.major, TQ_REASON_PROMISED);
+    wake_for_promise(policy, view);
 }
 
 static void second_round(void *self, struct tq_view *view)
