@@ -34,6 +34,8 @@ const struct tq_csv_column_info tq_csv_columns[TQ_CSV_COLUMN_COUNT] = {
     [TQ_CSV_MACHINE_CORES] = { "machine_cores", TQ_CSV_INTEGER, 1, TQ_MAX_MACHINE_CORES },
     [TQ_CSV_UNIX_START_TIME] = { "unix_start_time", TQ_CSV_DURATION, -TQ_LAST_TIME_MS,
                                  TQ_LAST_TIME_MS },
+    [TQ_CSV_PREDICTED] = { "predicted", TQ_CSV_DURATION, 0, TQ_LAST_TIME_MS },
+    [TQ_CSV_PREFER] = { "prefer", TQ_CSV_TEXT, 0, 0 },
 };
 
 enum tq_csv_column tq_csv_column_named(struct tq_span name)

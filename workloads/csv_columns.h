@@ -37,6 +37,8 @@ enum tq_csv_column {
     TQ_CSV_MEMORY_USE,
     TQ_CSV_MACHINE_CORES,
     TQ_CSV_UNIX_START_TIME,
+    TQ_CSV_PREDICTED,
+    TQ_CSV_PREFER,
     TQ_CSV_COLUMN_COUNT,
     TQ_CSV_IGNORED = TQ_CSV_COLUMN_COUNT
 };
@@ -45,6 +47,8 @@ enum tq_csv_column {
 #define TQ_CSV_BIT(column) (UINT64_C(1) << (column))
 #define TQ_CSV_REQUIRED                                                                            \
     (TQ_CSV_BIT(TQ_CSV_JOB) | TQ_CSV_BIT(TQ_CSV_SUBMIT) | TQ_CSV_BIT(TQ_CSV_RUNTIME))
+/* A table may use these names for something else, so no fault in them refuses a file. */
+#define TQ_CSV_HINTS (TQ_CSV_BIT(TQ_CSV_PREDICTED) | TQ_CSV_BIT(TQ_CSV_PREFER))
 
 /* The first column of a set that is not empty. */
 static inline enum tq_csv_column tq_csv_first(uint64_t columns)

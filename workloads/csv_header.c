@@ -61,13 +61,20 @@ static int ignore_column(struct tq_trace *trace, struct tq_span name, struct tq_
     return !text || TQ_PUSH(trace->ignored_columns, text) ? 0 : tq_out_of_memory(err);
 }
 
+/* Of two hints with one name, the first counts. */
+static enum tq_csv_column column_of(struct tq_span name, uint64_t columns_before)
+{
+    enum tq_csv_column column = tq_csv_column_named(name);
+    return TQ_CSV_BIT(column) & columns_before & TQ_CSV_HINTS ? TQ_CSV_IGNORED : column;
+}
+
 int tq_csv_read_header(const struct tq_delimited *table, struct tq_csv_header *header,
                        struct tq_trace *trace, struct tq_error *err)
 {
     if (table->cells.count > MAX_COLUMNS)
         return tq_bad_input(err, "a table may have at most 16,384 columns");
     for (size_t cell = 0; cell < table->cells.count; cell++) {
-        enum tq_csv_column column = tq_csv_column_named(table->cells.items[cell]);
+        enum tq_csv_column column = column_of(table->cells.items[cell], header->present);
         if (!TQ_PUSH(header->columns, column))
             return tq_out_of_memory(err);
         if (column == TQ_CSV_IGNORED) {
@@ -79,7 +86,8 @@ int tq_csv_read_header(const struct tq_delimited *table, struct tq_csv_header *h
             return tq_bad_input(err, "the header names the column %s twice",
                                 tq_csv_columns[column].name);
         header->present |= TQ_CSV_BIT(column);
-        header->cells_needed = cell + 1;
+        if (!(TQ_CSV_BIT(column) & TQ_CSV_HINTS))
+            header->cells_needed = cell + 1;
     }
     uint64_t missing = TQ_CSV_REQUIRED & ~header->present;
     if (missing)
@@ -93,8 +101,11 @@ bool tq_csv_repeats_header(const struct tq_delimited *table, const struct tq_csv
 {
     if (table->cells.count != header->columns.count)
         return false;
-    for (size_t cell = 0; cell < table->cells.count; cell++)
-        if (tq_csv_column_named(table->cells.items[cell]) != header->columns.items[cell])
+    uint64_t before = 0;
+    for (size_t cell = 0; cell < table->cells.count; cell++) {
+        if (column_of(table->cells.items[cell], before) != header->columns.items[cell])
             return false;
+        before |= TQ_CSV_BIT(header->columns.items[cell]);
+    }
     return true;
 }

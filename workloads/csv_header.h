@@ -20,7 +20,7 @@ struct tq_csv_header_place tq_csv_find_header(struct tq_span head);
 struct tq_csv_header {
     TQ_ARRAY(enum tq_csv_column) columns; /* one for each cell */
     uint64_t present;
-    size_t cells_needed; /* up to the last column that is not ignored */
+    size_t cells_needed; /* up to the last column that is neither ignored nor a hint */
 };
 
 /* Reads the current row as the header, and lists the ignored columns in `trace`. */

@@ -23,7 +23,7 @@ static int add_filled_text(struct tq_trace *trace, const struct tq_csv_row *row,
                            enum tq_csv_column column, tq_text *number, struct tq_error *err)
 {
     struct tq_span text = row->cells[column];
-    if (column == TQ_CSV_FEATURES)
+    if (column == TQ_CSV_FEATURES || column == TQ_CSV_PREFER)
         text = tq_span_trim(text);
     if (tq_csv_is_guarded(text.text, text.length))
         text = tq_span_after(text, 1);
@@ -89,11 +89,32 @@ static int read_shape(const struct tq_csv_row *row, struct tq_request *request,
     }
     if (has(row, TQ_CSV_NODES) && has(row, TQ_CSV_VNODES))
         return refuse_both(TQ_CSV_NODES, TQ_CSV_VNODES, err);
-    if (!has(row, TQ_CSV_CORES) && !has(row, TQ_CSV_TOTAL_CORES))
+    request->has_default_cores = !has(row, TQ_CSV_CORES) && !has(row, TQ_CSV_TOTAL_CORES);
+    if (request->has_default_cores)
         request->each.of[TQ_MILLICORES] = TQ_MILLI;
     request->apart = has_total || has(row, TQ_CSV_NODES);
     request->vnodes =
         (uint32_t)value_or(row, request->apart ? TQ_CSV_NODES : TQ_CSV_VNODES, has_total ? 0 : 1);
+    return 0;
+}
+
+static const char *expression_fault(const char *expression)
+{
+    /* No node has such a feature, so the job would only be rejected. */
+    return strpbrk(expression, ",;") ? "write a&b to ask for both, or a|b for either"
+                                     : tq_features_fault(expression);
+}
+
+static int read_preference(struct tq_trace *trace, const struct tq_csv_row *row,
+                           struct tq_request *request, struct tq_error *err)
+{
+    tq_text prefer = 0;
+    bool is_text = add_text(trace, row, TQ_CSV_PREFER, &prefer, err) == 0;
+    if (!is_text && err->kind != TQ_ERROR_INPUT)
+        return -1;
+    if (!is_text || (prefer && expression_fault(tq_trace_text(trace, prefer))))
+        return tq_note_mended(trace, "prefer that is not a feature expression, left out", err);
+    request->prefer = prefer ? tq_trace_text(trace, prefer) : NULL;
     return 0;
 }
 
@@ -103,19 +124,29 @@ static int add_request(struct tq_trace *trace, const struct tq_csv_row *row, uin
     struct tq_request request = { .exclusive = value_or(row, TQ_CSV_EXCLUSIVE, 0) };
     tq_text features = 0;
     if (read_shape(row, &request, err) < 0 ||
-        add_text(trace, row, TQ_CSV_FEATURES, &features, err) < 0)
+        add_text(trace, row, TQ_CSV_FEATURES, &features, err) < 0 ||
+        read_preference(trace, row, &request, err) < 0)
         return -1;
     if (features) {
         request.features = tq_trace_text(trace, features);
-        /* No node has such a feature, so the job would only be rejected. */
-        const char *fault = strpbrk(request.features, ",;")
-                                ? "write a&b to ask for both, or a|b for either"
-                                : tq_features_fault(request.features);
+        const char *fault = expression_fault(request.features);
         if (fault)
             return tq_bad_input(err, "features \"%s\": %s",
                                 tq_span_excerpt(row->cells[TQ_CSV_FEATURES]).text, fault);
     }
     return tq_trace_add_request(trace, &request, number, err);
+}
+
+static int read_prediction(struct tq_trace *trace, const struct tq_csv_row *row,
+                           int64_t *predicted_ms, struct tq_error *err)
+{
+    if (!has(row, TQ_CSV_PREDICTED))
+        return 0;
+    if (row->values[TQ_CSV_PREDICTED] == TQ_NO_TIME)
+        return tq_note_mended(trace, "predicted that is not clearly a duration, left out", err);
+    /* 0 would stand for none, and have the shortest of jobs planned for its whole limit. */
+    *predicted_ms = tq_max(row->values[TQ_CSV_PREDICTED], 1);
+    return 0;
 }
 
 static int add_details(struct tq_trace *trace, const struct tq_csv_row *row, uint32_t *number,
@@ -127,7 +158,8 @@ static int add_details(struct tq_trace *trace, const struct tq_csv_row *row, uin
         if (tq_note_mended(trace, "eligible time before submission, left out", err) < 0)
             return -1;
     }
-    if (add_text(trace, row, TQ_CSV_NAME, &details.name, err) < 0 ||
+    if (read_prediction(trace, row, &details.predicted_ms, err) < 0 ||
+        add_text(trace, row, TQ_CSV_NAME, &details.name, err) < 0 ||
         add_text(trace, row, TQ_CSV_QOS, &details.qos, err) < 0 ||
         add_text(trace, row, TQ_CSV_KIND, &details.kind, err) < 0 ||
         add_text(trace, row, TQ_CSV_AFTER, &details.after, err) < 0 ||

@@ -257,15 +257,30 @@ static int read_value(struct cell *cell, struct tq_csv_row *row, enum tq_csv_col
     return 0;
 }
 
+/* It may wait to learn the decimal mark, but teaches nothing, since it may not be a duration at
+ * all. */
+static void read_predicted(struct tq_csv_dialect *dialect, struct tq_csv_row *row)
+{
+    struct tq_csv_dialect copy = *dialect;
+    struct tq_error ignored;
+    struct cell cell = { &copy, &tq_csv_columns[TQ_CSV_PREDICTED], row->cells[TQ_CSV_PREDICTED],
+                         row->line, &ignored };
+    if (read_value(&cell, row, TQ_CSV_PREDICTED) < 0)
+        row->values[TQ_CSV_PREDICTED] = TQ_NO_TIME;
+    dialect->decimal_mark.is_awaited = copy.decimal_mark.is_awaited;
+}
+
 int tq_csv_read_values(struct tq_csv_dialect *dialect, struct tq_csv_row *row, struct tq_error *err)
 {
     struct cell cell = { .dialect = dialect, .line = row->line, .err = err };
-    for (uint64_t left = row->filled; left; left &= left - 1) {
+    for (uint64_t left = row->filled & ~TQ_CSV_HINTS; left; left &= left - 1) {
         enum tq_csv_column column = tq_csv_first(left);
         cell.column = &tq_csv_columns[column];
         cell.text = row->cells[column];
         if (cell.column->type != TQ_CSV_TEXT && read_value(&cell, row, column) < 0)
             return -1;
     }
+    if (row->filled & TQ_CSV_BIT(TQ_CSV_PREDICTED))
+        read_predicted(dialect, row);
     return 0;
 }

@@ -22,6 +22,8 @@ static cell_value request_cell(const struct tq_request *request, enum tq_csv_col
         bool is_apart = request->apart || tq_request_has_total(request);
         return is_apart == (column == TQ_CSV_NODES) ? unless_zero(request->vnodes) : BLANK;
     }
+    if (column == TQ_CSV_CORES && request->has_default_cores)
+        return BLANK;
     if (column < TQ_CSV_TOTAL_CORES)
         return unless_zero(request->each.of[column - TQ_CSV_CORES]);
     if (column < TQ_CSV_FEATURES)
@@ -29,7 +31,7 @@ static cell_value request_cell(const struct tq_request *request, enum tq_csv_col
     return column == TQ_CSV_FEATURES ? unless_zero(request->features != NULL) : request->exclusive;
 }
 
-/* The job's id and its features are not numbered texts: write_cell fetches those itself. */
+/* The job's id and its expressions are not numbered texts: write_cell fetches those itself. */
 static void fill_cells(const struct tq_trace *trace, const struct tq_trace_job *job,
                        cell_value cells[TQ_CSV_COLUMN_COUNT])
 {
@@ -55,6 +57,8 @@ static void fill_cells(const struct tq_trace *trace, const struct tq_trace_job *
     /* On every row, so that they survive sorting and filtering. */
     cells[TQ_CSV_MACHINE_CORES] = unless_zero(trace->header_cores);
     cells[TQ_CSV_UNIX_START_TIME] = trace->epoch_ms;
+    cells[TQ_CSV_PREDICTED] = unless_zero(details->predicted_ms);
+    cells[TQ_CSV_PREFER] = unless_zero(trace->requests.items[job->request].prefer != NULL);
 }
 
 /* What a blank cell stands for. */
@@ -77,16 +81,22 @@ static uint64_t columns_in_use(const struct tq_trace *trace)
 {
     const uint64_t all = TQ_CSV_BIT(TQ_CSV_COLUMN_COUNT) - 1;
     uint64_t used = TQ_CSV_REQUIRED;
+    bool some_give_cores = false;
+    bool some_default_cores = false;
     for (size_t row = 0; row < trace->jobs.count; row++) {
         cell_value cells[TQ_CSV_COLUMN_COUNT];
         fill_cells(trace, &trace->jobs.items[row], cells);
+        some_give_cores |= cells[TQ_CSV_CORES] != BLANK;
+        some_default_cores |=
+            trace->requests.items[trace->jobs.items[row].request].has_default_cores;
         for (uint64_t left = all & ~used; left; left &= left - 1) {
             enum tq_csv_column column = tq_csv_first(left);
             if (cells[column] != BLANK && cells[column] != default_of(column))
                 used |= TQ_CSV_BIT(column);
         }
     }
-    return used;
+    /* A job that asks for one core must be told from one that leaves it to its queue. */
+    return some_give_cores && some_default_cores ? used | TQ_CSV_BIT(TQ_CSV_CORES) : used;
 }
 
 static const char *format_value(enum tq_csv_type type, cell_value value,
@@ -116,6 +126,8 @@ static void write_cell(const struct tq_trace *trace, const struct tq_trace_job *
         tq_csv_write_text(out, tq_trace_job_id(trace, job, buffer));
     else if (column == TQ_CSV_FEATURES)
         tq_csv_write_text(out, trace->requests.items[job->request].features);
+    else if (column == TQ_CSV_PREFER)
+        tq_csv_write_text(out, trace->requests.items[job->request].prefer);
     else if (type == TQ_CSV_TEXT)
         tq_csv_write_text(out, tq_trace_text(trace, (tq_text)value));
     else

@@ -146,6 +146,18 @@ int tq_trace_add_text(struct tq_trace *trace, const char *text, size_t length, t
     return 0;
 }
 
+/* Points a text, unless it is NULL, to the trace's own copy. */
+static int keep_text(struct tq_trace *trace, const char **text, struct tq_error *err)
+{
+    tq_text number;
+    if (!*text)
+        return 0;
+    if (tq_trace_add_text(trace, *text, strlen(*text), &number, err) < 0)
+        return -1;
+    *text = tq_trace_text(trace, number);
+    return 0;
+}
+
 int tq_trace_add_request(struct tq_trace *trace, const struct tq_request *request, uint32_t *number,
                          struct tq_error *err)
 {
@@ -158,12 +170,8 @@ int tq_trace_add_request(struct tq_trace *trace, const struct tq_request *reques
         }
     }
     struct tq_request copy = *request;
-    if (copy.features) {
-        tq_text features;
-        if (tq_trace_add_text(trace, copy.features, strlen(copy.features), &features, err) < 0)
-            return -1;
-        copy.features = tq_trace_text(trace, features);
-    }
+    if (keep_text(trace, &copy.features, err) < 0 || keep_text(trace, &copy.prefer, err) < 0)
+        return -1;
     if (!TQ_PUSH(trace->requests, copy) || !tq_table_add(table, hash, trace->requests.count))
         return tq_out_of_memory(err);
     *number = (uint32_t)(trace->requests.count - 1);
@@ -178,7 +186,8 @@ void tq_trace_clear_requests(struct tq_trace *trace)
 
 static bool same_labels(const struct tq_trace_details *a, const struct tq_trace_details *b)
 {
-    return a->qos == b->qos && a->kind == b->kind && a->memory_use == b->memory_use;
+    return a->qos == b->qos && a->kind == b->kind && a->memory_use == b->memory_use &&
+           a->predicted_ms == b->predicted_ms;
 }
 
 int tq_trace_add_details(struct tq_trace *trace, const struct tq_trace_details *details,
@@ -190,7 +199,8 @@ int tq_trace_add_details(struct tq_trace *trace, const struct tq_trace_details *
     *number = 0;
     if (is_shared && same_labels(details, &trace->details.items[0]))
         return 0;
-    uint64_t hash = tq_hash_word(details->qos, (uint64_t)details->kind << 32 | details->memory_use);
+    uint64_t hash = tq_hash_word(tq_hash_word(details->qos, (uint64_t)details->predicted_ms),
+                                 (uint64_t)details->kind << 32 | details->memory_use);
     for (size_t probes = 0, found; is_shared && (found = tq_table_next(table, hash, &probes));) {
         if (same_labels(&trace->details.items[found - 1], details)) {
             *number = (uint32_t)(found - 1);

@@ -138,10 +138,13 @@ static struct tq_request flat_request(const struct tq_request *request)
     /* Clamped to more than any pool has, so that such a job is still rejected. */
     int64_t millicores =
         tq_min(tq_request_amount(request, TQ_MILLICORES), TQ_MAX_VNODES * TQ_MILLI);
-    if (millicores % TQ_MILLI != 0 && millicores <= TQ_MAX_AMOUNT)
-        return (struct tq_request){ .each.of[TQ_MILLICORES] = millicores, .vnodes = 1 };
-    return (struct tq_request){ .each.of[TQ_MILLICORES] = TQ_MILLI,
-                                .vnodes = (uint32_t)tq_divide_up(millicores, TQ_MILLI) };
+    bool is_one_vnode = millicores % TQ_MILLI != 0 && millicores <= TQ_MAX_AMOUNT;
+    return (struct tq_request){
+        .each.of[TQ_MILLICORES] = is_one_vnode ? millicores : TQ_MILLI,
+        .vnodes = is_one_vnode ? 1 : (uint32_t)tq_divide_up(millicores, TQ_MILLI),
+        .has_default_cores = request->has_default_cores,
+        .prefer = request->prefer,
+    };
 }
 
 struct replacement {

@@ -31,7 +31,7 @@ int tq_trace_transform(struct tq_trace *trace, const struct tq_transform *transf
 
 /* For a replay on one pool of cores: each job asks for its total cores and nothing else, as
  * one-core vnodes, or as one vnode if the total is not whole. Jobs that lose GPUs, features or
- * exclusive use are counted as mended. */
+ * exclusive use are counted as mended. `prefer` and `has_default_cores` are kept. */
 int tq_trace_flatten(struct tq_trace *trace, struct tq_error *err);
 
 #endif

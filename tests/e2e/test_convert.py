@@ -69,6 +69,16 @@ class Convert(TwinqCase):
         self.assertEqual(list(csv.reader(io.StringIO(output)))[1], ["'=1+1", "0", "5", '\'@a,"b"'])
         self.assertEqual(self.twinq("convert", "-", stdin=output.encode()).stdout, output)
 
+    def test_a_copy_replays_the_same_under_default_cores_predictions_and_preferences(self):
+        self.write("site.yaml", "nodes: {a: {count: 1, cores: 4}, b: {count: 1, cores: 4}}\n"
+                   "queues: {batch: {default_cores: 3}}\npolicy: {predictor: trace}\n")
+        table = ("job,submit,runtime,limit,cores,predicted,prefer\n"
+                 "none,0,50,60,,,b\none,0,50,60,1,20,\n")
+        self.twinq("convert", self.write("jobs.csv", table), "-o", "copy.csv")
+        self.assertEqual((self.folder / "copy.csv").read_text(), table)
+        rows = self.schedule("copy.csv", "-c", "site.yaml")
+        self.assertEqual((rows["none"]["nodes"], rows["one"]["nodes"]), ("b1*3", "b1*1"))
+
     def test_swf_says_what_it_cannot_hold(self):
         self.write("gpu.csv", "job,submit,runtime,gpus\n1,0,5,1\n2,0,5,2\n3,0,5,\n")
         done = self.twinq("convert", "gpu.csv", "-o", "gpu.swf")

@@ -21,6 +21,14 @@ class Reading(TwinqCase):
                     schedule = self.schedule(source, "--cores", 2, stdin=content)
                     self.assertEqual(sorted(starts(schedule).values()), ["0", "100", "150"])
 
+    def test_columns_that_only_share_a_name_with_predicted_and_prefer_change_nothing(self):
+        other = ("job,submit,runtime,cores,predicted,prefer\n"
+                 'a,0,100,2,fails,"tea, hot"\nb,10,50,2,-0.3,mornings\nc,20,30,1\n')
+        self.assertEqual(self.schedule(self.write("other.csv", other), "--cores", 2),
+                         self.schedule(self.write("clean.csv", TABLE), "--cores", 2))
+        self.assertIn("predicted that is not clearly a duration",
+                      self.twinq("run", "other.csv", "--cores", 2).stdout)
+
     def test_a_spreadsheets_table_gives_the_clean_schedule_and_names_what_it_ignored(self):
         saved = ("\ufeffJobs of May;;;\r\n\r\nJob; Submit ;Run Time;CORES;memroy\r\n"
                  "a;01.01.1970 00:00:00;100,0;2;1G\r\nb;01.01.1970 00:00:10;00:00:50;2;\r\n"

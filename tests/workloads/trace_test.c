@@ -20,19 +20,40 @@ TEST(texts_are_stored_once_and_stay_put)
     tq_trace_destroy(trace);
 }
 
-TEST(a_request_keeps_its_own_copy_of_its_features)
+TEST(a_request_keeps_its_own_copy_of_its_expressions)
 {
     struct tq_trace *trace = tq_trace_create();
     struct tq_error err;
     char features[] = "ib";
-    struct tq_request request = { .each.of[TQ_MILLICORES] = 1, .vnodes = 1, .features = features };
+    struct tq_request request = {
+        .each.of[TQ_MILLICORES] = 1, .vnodes = 1, .features = features, .prefer = features
+    };
     uint32_t numbers[3];
     REQUIRE(trace && tq_trace_add_request(trace, &request, &numbers[0], &err) == 0);
     features[0] = 'g';
+    CU_ASSERT_STRING_EQUAL(trace->requests.items[0].prefer, "ib");
     REQUIRE(tq_trace_add_request(trace, &request, &numbers[1], &err) == 0);
-    request.features = "ib";
+    request.features = request.prefer = "ib";
     REQUIRE(tq_trace_add_request(trace, &request, &numbers[2], &err) == 0);
     CU_ASSERT(numbers[0] == 0 && numbers[1] == 1 && numbers[2] == 0);
+    tq_trace_destroy(trace);
+}
+
+TEST(a_queue_or_qos_knows_its_first_line_even_if_a_user_had_its_name)
+{
+    struct tq_trace *trace = read_text("job,submit,runtime,user,queue,qos\n1,9,1,a,,\n\n"
+                                       "2,5,1,u1,a,\n3,0,1,u1,a,b\n");
+    const struct tq_trace_job *jobs = trace->jobs.items;
+    CU_ASSERT_EQUAL(tq_trace_first_line(trace, jobs[0].queue), 4);
+    CU_ASSERT_EQUAL(tq_trace_first_line(trace, trace->details.items[jobs[0].details].qos), 5);
+    CU_ASSERT_EQUAL(tq_trace_first_line(trace, jobs[0].user), 0);
+    CU_ASSERT_EQUAL(tq_trace_first_line(trace, jobs[2].queue), 0);
+    tq_trace_destroy(trace);
+    trace = read_text("; MaxProcs: 4\n1 0 0 5 1 -1 -1 1 9 -1 1 7 -1 -1 long -1 -1 -1\n"
+                      "2 1 0 5 1 -1 -1 1 9 -1 1 7 -1 -1 7 -1 -1 -1\n"
+                      "3 2 0 5 1 -1 -1 1 9 -1 1 7 -1 -1 long -1 -1 -1\n");
+    CU_ASSERT_EQUAL(tq_trace_first_line(trace, trace->jobs.items[1].queue), 3);
+    CU_ASSERT_EQUAL(tq_trace_first_line(trace, trace->jobs.items[2].queue), 2);
     tq_trace_destroy(trace);
 }
 

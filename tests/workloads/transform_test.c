@@ -86,3 +86,17 @@ TEST(flattening_keeps_total_cores_and_counts_what_else_was_asked)
     CU_ASSERT_EQUAL(rows_noted(trace, false, "GPUs"), 3);
     tq_trace_destroy(trace);
 }
+
+TEST(every_transform_keeps_predictions_preferences_and_default_cores)
+{
+    struct tq_trace *trace = read_text(HEAD ",nodes,cores,predicted,prefer\n"
+                                            "a,0,5,,,,\nb,10,5,2,,4,ib\nc,20,5,2,1,4,\n");
+    struct tq_transform all = { .from = { TQ_BOUND_ON_CLOCK, 1000 },
+                                .arrival_factor = 2,
+                                .exact_limits = true };
+    struct tq_error err;
+    CU_ASSERT(tq_trace_transform(trace, &all, &err) == 0 && tq_trace_flatten(trace, &err) == 0);
+    CU_ASSERT(writes_as(trace, HEAD ",limit,vnodes,cores,predicted,prefer\n"
+                                    "b,20,5,5,2,,4,ib\nc,40,5,5,2,1,4,\n"));
+    tq_trace_destroy(trace);
+}

@@ -7,14 +7,38 @@
 
 TEST(every_column_is_written_as_it_was_read)
 {
-    static const char text[] = HEAD
-        ",limit,nodes,vnodes,cores,memory,disk,gpus,total_cores,total_memory,total_disk,"
-        "total_gpus,features,exclusive,name,user,account,queue,qos,priority,after,kind,"
-        "eligible,start,outcome,memory_use,machine_cores,unix_start_time\n"
-        "a,0.5,1,2,3,,4,5M,6G,0.25,,,,,x|y,true,n,u,ac,q,qs,-7,z,k,8,9,out-of-memory,1G,10,11\n"
-        "2,1,0,unlimited,,2,0.5,,,,,,,,,false,,,,,,0,,,,,,,10,11\n"
-        "3,1,0,,,,,,,,96,1T,2T,8,,false,,,,,,0,,,,,,,10,11\n";
+    static const char text[] =
+        HEAD ",limit,nodes,vnodes,cores,memory,disk,gpus,total_cores,total_memory,total_disk,"
+             "total_gpus,features,exclusive,name,user,account,queue,qos,priority,after,kind,"
+             "eligible,start,outcome,memory_use,machine_cores,unix_start_time,predicted,prefer\n"
+             "a,0.5,1,2,3,,4,5M,6G,0.25,,,,,x|y,true,n,u,ac,q,qs,-7,z,k,8,9,out-of-memory,1G,10,11,"
+             "12.5,p&q\n"
+             "2,1,0,unlimited,,2,0.5,,,,,,,,,false,,,,,,0,,,,,,,10,11,,\n"
+             "3,1,0,,,,,,,,96,1T,2T,8,,false,,,,,,0,,,,,,,10,11,,\n";
     CU_ASSERT(reads_as(text, text));
+}
+
+TEST(a_job_that_names_no_cores_is_written_so)
+{
+    static const char *const unchanged[] = {
+        HEAD ",cores\na,0,1,\nb,0,1,1\n",
+        HEAD ",cores\na,0,1,4\nb,0,1,\nc,0,1,1\n",
+        HEAD ",total_cores\na,0,1,4\nb,0,1,\n",
+        HEAD ",nodes\na,0,1,2\n",
+    };
+    for (size_t at = 0; at < TQ_COUNT_OF(unchanged); at++)
+        CU_ASSERT(reads_as(unchanged[at], unchanged[at]));
+    CU_ASSERT(reads_as(HEAD ",cores\na,0,1,1\nb,0,1,1\n", HEAD "\na,0,1\nb,0,1\n"));
+}
+
+TEST(swf_lists_predictions_and_preferences_as_lost)
+{
+    struct tq_trace *trace = read_text(HEAD ",predicted,prefer\n1,0,5,9,ib\n2,0,5,9,\n");
+    struct tq_swf_loss losses[TQ_MAX_SWF_LOSSES];
+    REQUIRE(tq_trace_swf_losses(trace, losses) == 2);
+    CU_ASSERT(strstr(losses[0].what, "features") && losses[0].jobs == 1);
+    CU_ASSERT(strstr(losses[1].what, "predicted") && losses[1].jobs == 2);
+    tq_trace_destroy(trace);
 }
 
 TEST(formulas_stay_text)
