@@ -18,8 +18,13 @@ struct tq_script {
     char *name, *source;
     struct tq_sandbox box;
     struct tq_script_job job;
-    int function, argument, variables; /* references in Lua's registry */
-    int variable_count;
+    struct tq_variables variables;
+    int kept_count; /* on the sandbox's stack: the two below, and then the variables */
+};
+
+enum {
+    KEPT_FUNCTION = 1,
+    KEPT_JOB
 };
 
 /* The arguments of prepare, and then its own values. */
@@ -51,11 +56,12 @@ static int prepare(lua_State *lua)
     lua_pushstring(lua, name);
     if (lua_rawget(lua, GLOBALS) != LUA_TFUNCTION)
         return refuse_missing_function(lua, name);
-    script->function = luaL_ref(lua, LUA_REGISTRYINDEX);
-    script->variable_count = tq_freeze(lua);
-    script->variables = luaL_ref(lua, LUA_REGISTRYINDEX);
     tq_script_push_job(lua, &script->job);
-    script->argument = luaL_ref(lua, LUA_REGISTRYINDEX);
+    lua_xmove(lua, script->box.lua, KEPT_JOB);
+    script->variables.home = script->box.lua;
+    script->variables.base = KEPT_JOB;
+    tq_freeze(lua, &script->variables);
+    script->kept_count = lua_gettop(script->box.lua);
     return 0;
 }
 
@@ -69,7 +75,7 @@ static int start(struct tq_script *script, struct tq_error *err)
     if (tq_sandbox_compile(box, script->source, &top_level_limits, err) < 0)
         return -1;
     script->job.may_read = tq_script_fields_named(box->lua);
-    if (tq_sandbox_run(box, &top_level_limits, err) == 0)
+    if (tq_sandbox_run(box, 2, &top_level_limits, err) == 0)
         return 0;
     /* A fault of the script as a whole. */
     if (err->kind == TQ_ERROR_INPUT && !err->line)
@@ -124,24 +130,14 @@ const char *tq_script_source(const struct tq_script *script)
     return script->source;
 }
 
-/* Returns the name of one that was changed, or NULL. */
-static const char *restore_variables(const struct tq_script *script)
-{
-    lua_State *lua = script->box.lua;
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, script->variables);
-    const char *changed = tq_restore_variables(lua, script->variable_count);
-    lua_pop(lua, 1);
-    return changed;
-}
-
-/* Leaves one result on the stack. */
+/* Leaves the result on top of the stack. */
 static int run_function(struct tq_script *script, struct tq_error *err)
 {
     lua_State *lua = script->box.lua;
-    lua_settop(lua, 0);
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, script->function);
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, script->argument);
-    return tq_sandbox_run(&script->box, &call_limits, err);
+    lua_settop(lua, script->kept_count);
+    lua_pushvalue(lua, KEPT_FUNCTION);
+    lua_pushvalue(lua, KEPT_JOB);
+    return tq_sandbox_run(&script->box, 1, &call_limits, err);
 }
 
 /* A fault that shows only after a call is traced to its line by making the same call again. */
@@ -156,7 +152,7 @@ static void watch(void *self, unsigned long line)
 {
     struct search *search = self;
     if (search->seeks_change && !search->changed)
-        search->changed = restore_variables(search->script);
+        search->changed = tq_restore_variables(&search->script->variables);
     if (!search->changed && line)
         search->line = line;
 }
@@ -170,7 +166,7 @@ static struct search search_call(struct tq_script *script, bool seeks_change)
     run_function(script, &ignored);
     script->box.watch = NULL;
     script->box.watcher = NULL;
-    restore_variables(script);
+    tq_restore_variables(&script->variables);
     return search;
 }
 
@@ -185,12 +181,12 @@ static int check_result(struct tq_script *script, struct tq_error *err)
 {
     lua_State *lua = script->box.lua;
     bool may_be_nil = script->job.role == TQ_SCRIPT_PREDICT;
-    int type = lua_type(lua, 1);
-    if (type == LUA_TNUMBER ? isfinite(lua_tonumber(lua, 1)) : type == LUA_TNIL && may_be_nil)
+    int type = lua_type(lua, -1);
+    if (type == LUA_TNUMBER ? isfinite(lua_tonumber(lua, -1)) : type == LUA_TNIL && may_be_nil)
         return 0;
-    const char *given = type != LUA_TNUMBER           ? lua_typename(lua, type)
-                        : isnan(lua_tonumber(lua, 1)) ? "NaN, as 0/0 does"
-                                                      : "infinity, as 1/0 does";
+    const char *given = type != LUA_TNUMBER            ? lua_typename(lua, type)
+                        : isnan(lua_tonumber(lua, -1)) ? "NaN, as 0/0 does"
+                                                       : "infinity, as 1/0 does";
     return tq_bad_input_at(err, NULL, search_call(script, false).line,
                            "%s(job) must return a finite number%s, but gave %s%s",
                            tq_script_function_name(script->job.role), may_be_nil ? " or nil" : "",
@@ -213,7 +209,7 @@ static int call(struct tq_script *script, const struct tq_traits *job, struct tq
     script->job.traits = job;
     script->job.has_read = 0;
     int status = run_function(script, err);
-    const char *changed = restore_variables(script);
+    const char *changed = tq_restore_variables(&script->variables);
     if (status == 0)
         status = changed ? refuse_change(script, changed, err) : check_result(script, err);
     if (status < 0) {
@@ -243,9 +239,10 @@ static int stand(void *self, const struct tq_traits *job, int64_t time_ms,
     script->job.time_ms = time_ms;
     if (call(script, job, err) < 0)
         return -1;
-    double points = lua_tonumber(lua, 1);
+    double points = lua_tonumber(lua, -1);
     *standing = (struct tq_standing){
-        .priority = lua_isinteger(lua, 1) ? lua_tointeger(lua, 1) * TQ_POINT : to_priority(points),
+        .priority =
+            lua_isinteger(lua, -1) ? lua_tointeger(lua, -1) * TQ_POINT : to_priority(points),
         .until_ms = script->job.has_read & TQ_READS_TIME ? time_ms + 1 : TQ_NEVER_MS,
         .is_linear_in_fairshare = !(script->job.has_read & TQ_READS_FAIRSHARE),
     };
@@ -270,8 +267,8 @@ static int predict(const struct tq_forecast_input *input, int64_t *runtime_ms, s
     script->job.forecast = input;
     if (call(script, input->job, err) < 0)
         return -1;
-    if (!lua_isnil(script->box.lua, 1)) {
-        double answer_ms = lua_tonumber(script->box.lua, 1) * (double)TQ_SECOND_MS;
+    if (!lua_isnil(script->box.lua, -1)) {
+        double answer_ms = lua_tonumber(script->box.lua, -1) * (double)TQ_SECOND_MS;
         *runtime_ms = llround(fmax(1, fmin(answer_ms, (double)*runtime_ms)));
     }
     return 0;

@@ -1,27 +1,16 @@
 #include "config/script_frozen.h"
 
-/* Every call checks them all. */
-#define MAX_VARIABLES 1000
-
 /* A frozen table is empty, so that every write is a new key. Its metatable has the rest. */
 enum {
     CONTENTS = 1,
     LENGTH
 };
 
-/* The record has these for each variable in turn. */
-enum {
-    OWNER = 1,
-    UPVALUE,
-    FIRST_VALUE,
-    SLOTS_PER_VARIABLE = FIRST_VALUE
-};
-
 /* Without recursion, since tables may be nested to any depth. */
 struct walk {
     lua_State *lua;
-    int record, seen, pending; /* tables, by their places on the stack */
-    int variable_count;
+    struct tq_variables *variables;
+    int seen, pending; /* tables, by their places on the stack */
     lua_Integer pending_count;
 };
 
@@ -107,62 +96,58 @@ static void freeze_table(struct walk *walk, int table)
     lua_setmetatable(lua, table);
 }
 
-static void record_variables(struct walk *walk, int function)
+static void add_variables(struct walk *walk, int function)
 {
     lua_State *lua = walk->lua;
-    for (int upvalue = 1; lua_getupvalue(lua, function, upvalue); upvalue++) {
-        if (!is_first_sight(walk, lua_upvalueid(lua, function, upvalue))) {
-            lua_pop(lua, 1);
+    struct tq_variables *variables = walk->variables;
+    for (int upvalue = 1; lua_upvalueid(lua, function, upvalue); upvalue++) {
+        if (!is_first_sight(walk, lua_upvalueid(lua, function, upvalue)))
             continue;
-        }
-        if (walk->variable_count == MAX_VARIABLES)
+        if (variables->count == TQ_MAX_SCRIPT_VARIABLES ||
+            !lua_checkstack(variables->home, LUA_MINSTACK))
             luaL_error(lua, "the functions that the top level makes may share at most %d variables",
-                       MAX_VARIABLES);
-        int slots = walk->variable_count++ * SLOTS_PER_VARIABLE;
-        discover(walk, -1);
-        lua_rawseti(lua, walk->record, slots + FIRST_VALUE);
+                       variables->count);
+        variables->upvalues[variables->count++] = (unsigned char)upvalue;
         lua_pushvalue(lua, function);
-        lua_rawseti(lua, walk->record, slots + OWNER);
-        lua_pushinteger(lua, upvalue);
-        lua_rawseti(lua, walk->record, slots + UPVALUE);
+        lua_getupvalue(lua, function, upvalue);
+        discover(walk, -1);
+        lua_xmove(lua, variables->home, 2);
     }
 }
 
-int tq_freeze(lua_State *lua)
+void tq_freeze(lua_State *lua, struct tq_variables *variables)
 {
     int root = lua_gettop(lua);
-    struct walk walk = { .lua = lua, .record = root + 1, .seen = root + 2, .pending = root + 3 };
-    while (lua_gettop(lua) < walk.pending)
-        lua_newtable(lua);
+    struct walk walk = {
+        .lua = lua, .variables = variables, .seen = root + 1, .pending = root + 2
+    };
+    lua_newtable(lua);
+    lua_newtable(lua);
     discover(&walk, root);
     for (lua_Integer at = 1; at <= walk.pending_count; at++) {
         if (lua_rawgeti(lua, walk.pending, at) == LUA_TTABLE)
             freeze_table(&walk, walk.pending + 1);
-        else
-            record_variables(&walk, walk.pending + 1);
+        else if (variables)
+            add_variables(&walk, walk.pending + 1);
         lua_settop(lua, walk.pending);
     }
-    lua_copy(lua, walk.record, root);
     lua_settop(lua, root);
-    return walk.variable_count;
 }
 
-const char *tq_restore_variables(lua_State *lua, int count)
+const char *tq_restore_variables(const struct tq_variables *variables)
 {
+    lua_State *lua = variables->home;
     const char *changed = NULL;
-    int record = lua_gettop(lua);
-    int owner = record + 1;
-    for (int slots = 0; slots < count * SLOTS_PER_VARIABLE; slots += SLOTS_PER_VARIABLE) {
-        lua_rawgeti(lua, record, slots + OWNER);
-        lua_rawgeti(lua, record, slots + UPVALUE);
-        int upvalue = (int)lua_tointeger(lua, -1);
-        const char *name = lua_getupvalue(lua, owner, upvalue);
-        lua_rawgeti(lua, record, slots + FIRST_VALUE);
+    for (int at = 0; at < variables->count; at++) {
+        int function = variables->base + 2 * at + 1;
+        int first_value = function + 1;
+        const char *name = lua_getupvalue(lua, function, variables->upvalues[at]);
         /* NaN is not equal to itself. Equal values are put back too, as 1 is not quite 1.0. */
-        if (!lua_rawequal(lua, -1, -2) && (lua_rawequal(lua, -1, -1) || lua_rawequal(lua, -2, -2)))
+        if (!lua_rawequal(lua, -1, first_value) &&
+            (lua_rawequal(lua, -1, -1) || lua_rawequal(lua, first_value, first_value)))
             changed = name;
-        lua_setupvalue(lua, owner, upvalue);
-        lua_settop(lua, record);
+        lua_copy(lua, first_value, -1);
+        lua_setupvalue(lua, function, variables->upvalues[at]);
     }
     return changed;
 }

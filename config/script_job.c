@@ -285,9 +285,7 @@ static void push_histories(lua_State *lua, struct tq_script_job *job)
             push_handle(lua, metatable, (struct handle){ job, true, past });
             lua_rawseti(lua, -2, (lua_Integer)past + 1);
         }
-        lua_pushvalue(lua, -1);
-        tq_freeze(lua);
-        lua_pop(lua, 1);
+        tq_freeze(lua, NULL);
         lua_rawseti(lua, -2, (lua_Integer)length);
     }
     lua_remove(lua, metatable);

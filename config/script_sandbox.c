@@ -201,10 +201,9 @@ static bool has_thread(struct tq_sandbox *box)
     return lua_pcall(box->lua, 0, 0, 0) == LUA_OK;
 }
 
-int tq_sandbox_run(struct tq_sandbox *box, const struct tq_sandbox_limits *limits,
-                   struct tq_error *err)
+int tq_sandbox_run(struct tq_sandbox *box, int argument_count,
+                   const struct tq_sandbox_limits *limits, struct tq_error *err)
 {
-    int argument_count = lua_gettop(box->lua) - 1;
     int result_count;
     if (!has_thread(box))
         return tq_out_of_memory(err);

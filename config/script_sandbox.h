@@ -48,10 +48,10 @@ void tq_sandbox_close(struct tq_sandbox *box);
 int tq_sandbox_compile(struct tq_sandbox *box, const char *source,
                        const struct tq_sandbox_limits *limits, struct tq_error *err);
 
-/* Calls the function at the bottom of the stack with the values above it, and leaves its first
- * result in their place. After a failure, the caller empties the stack and may go on. */
-int tq_sandbox_run(struct tq_sandbox *box, const struct tq_sandbox_limits *limits,
-                   struct tq_error *err);
+/* As lua_pcall with one result. The function runs in another thread. A failure leaves the sandbox
+ * usable. */
+int tq_sandbox_run(struct tq_sandbox *box, int argument_count,
+                   const struct tq_sandbox_limits *limits, struct tq_error *err);
 
 /* For a library function, before it works for as long as so many instructions would. Raises an
  * error past the limit. */

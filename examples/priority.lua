@@ -1,11 +1,11 @@
--- Jobs rise as they wait, short ones faster. Some queues and accounts get a head start.
+-- Jobs rise as they wait, short ones faster. One queue and some accounts get a head start.
 --   twinq run TRACE -c examples/site.yaml --set policy.priority.script=examples/priority.lua
 
 local HOUR = 3600
 local queue_bonus = { debug = 50 }
 
 local function expansion(job)
-  return (job.wait + job.planned) / math.max(job.planned, HOUR / 6)
+  return 1 + job.wait / math.max(job.planned, HOUR / 6)
 end
 
 function priority(job)

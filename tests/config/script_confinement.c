@@ -203,6 +203,14 @@ TEST(a_script_that_hoards_memory_is_stopped)
         1, "at most 1000 variables"));
 }
 
+TEST(a_script_may_share_many_variables)
+{
+    CU_ASSERT(
+        script_gives("all = {} for i = 1, 999 do all[i] = function() return i end end\n" PRIORITY(
+                         "return all[999]()"),
+                     999));
+}
+
 TEST(each_call_has_the_whole_of_its_limits)
 {
     CU_ASSERT(
