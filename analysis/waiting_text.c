@@ -171,12 +171,13 @@ static void write_holds(const struct tq_snapshot *snapshot, FILE *out)
     size_t rest = snapshot->waiters.count;
     for (size_t i = 0; i < snapshot->holds.count && i < MOST_HOLDS_SHOWN; i++) {
         const struct tq_hold *hold = &snapshot->holds.items[i];
-        tq_write_paragraph(out, i ? "" : "Held by", "%s: %s", hold->text,
-                           tq_show_count(hold->jobs).text);
+        tq_write_paragraph(out, i ? "" : "Held by", "%s: %s job%s", hold->text,
+                           tq_show_count(hold->jobs).text, tq_plural(hold->jobs));
         rest -= hold->jobs;
     }
     if (rest > 0)
-        tq_write_paragraph(out, "", "other causes: %s", tq_show_count(rest).text);
+        tq_write_paragraph(out, "", "other causes: %s job%s", tq_show_count(rest).text,
+                           tq_plural(rest));
 }
 
 static void write_heading(const struct tq_snapshots *snapshots, const struct tq_snapshot *snapshot,

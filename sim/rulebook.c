@@ -126,12 +126,6 @@ bool tq_rulebook_bar_nodes_at(struct tq_rulebook *book, const struct tq_ticket *
     return any_ahead;
 }
 
-static int64_t times(int64_t a, int64_t b)
-{
-    int64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
-}
-
 static void count_measures(struct tq_rulebook *book, struct tq_ticket *ticket)
 {
     static const enum tq_resource resources[] = { [TQ_MEASURE_MILLICORES] = TQ_MILLICORES,
@@ -152,10 +146,8 @@ static void count_measures(struct tq_rulebook *book, struct tq_ticket *ticket)
         int64_t capacity = ledger->capacity.of[r];
         least[m] = most[m] = tq_min(tq_request_amount(&request, r), capacity);
         if (is_known && request.exclusive)
-            least[m] = most[m] = times(nodes, smallest.of[r]);
-        else if (request.exclusive)
-            least[m] = 0, most[m] = capacity;
-        else if (!is_known && (!request.vnodes || r == TQ_MEMORY_MIB))
+            least[m] = most[m] = tq_max(least[m], nodes * smallest.of[r]);
+        else if (!is_known && (request.exclusive || !request.vnodes || r == TQ_MEMORY_MIB))
             most[m] = capacity;
     }
 }

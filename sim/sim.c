@@ -18,7 +18,8 @@ struct sim {
     struct tq_checker *checker;
     struct tq_error *err;
     struct tq_sample now;
-    int64_t wake_ms; /* when the core wants a pass, or TQ_NEVER_MS */
+    struct tq_event bare_event; /* for ends and passes; reused, as clearing one each time is slow */
+    int64_t wake_ms;            /* when the core wants a pass, or TQ_NEVER_MS */
     /* The attempts under way lie in slots, which are reused. */
     TQ_ARRAY(struct tq_attempt) attempts;
     TQ_ARRAY(size_t) spare_slots;
@@ -102,16 +103,15 @@ static int on_start(struct sim *sim, const struct tq_decision *start)
         !tq_heap_push(&sim->ends, (struct tq_key){ end_ms, sim->start_count++ }, slot))
         return tq_out_of_memory(sim->err);
     struct tq_attempt *attempt = &sim->attempts.items[slot];
-    *attempt = (struct tq_attempt){
-        .row = start->job,
-        .outcome = end_ms < natural_end_ms ? TQ_OUTCOME_TIMEOUT : TQ_OUTCOME_COMPLETED,
-        .reason = start->reason,
-        .eligible_ms = job->submit_ms,
-        .start_ms = sim->now.time_ms,
-        .end_ms = end_ms,
-        .runs = start->runs,
-        .run_count = start->run_count,
-    };
+    attempt->row = start->job;
+    attempt->outcome = end_ms < natural_end_ms ? TQ_OUTCOME_TIMEOUT : TQ_OUTCOME_COMPLETED;
+    attempt->reason = start->reason;
+    attempt->eligible_ms = job->submit_ms;
+    attempt->start_ms = sim->now.time_ms;
+    attempt->end_ms = end_ms;
+    attempt->runs = start->runs;
+    attempt->run_count = start->run_count;
+    attempt->held = (struct tq_resources){ { 0 } };
     set_terms(sim, attempt, start);
     for (size_t i = 0; i < start->run_count; i++)
         for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
@@ -163,9 +163,17 @@ static int step(struct sim *sim, const struct tq_event *event)
     return 0;
 }
 
+static int step_bare(struct sim *sim, enum tq_event_kind kind, size_t row)
+{
+    sim->bare_event.kind = kind;
+    sim->bare_event.time_ms = sim->now.time_ms;
+    sim->bare_event.job = row;
+    return step(sim, &sim->bare_event);
+}
+
 static int pass(struct sim *sim)
 {
-    return step(sim, &(struct tq_event){ .kind = TQ_EVENT_PASS, .time_ms = sim->now.time_ms });
+    return step_bare(sim, TQ_EVENT_PASS, 0);
 }
 
 static int64_t next_submit_ms(const struct sim *sim)
@@ -211,8 +219,7 @@ static int end(struct sim *sim, size_t slot)
         return -1;
     if (!TQ_PUSH(sim->spare_slots, slot))
         return tq_out_of_memory(sim->err);
-    return step(sim, &(struct tq_event){
-                         .kind = TQ_EVENT_END, .time_ms = attempt->end_ms, .job = attempt->row });
+    return step_bare(sim, TQ_EVENT_END, attempt->row);
 }
 
 static int play_round(struct sim *sim)

@@ -85,7 +85,7 @@ class Waiting(TwinqCase):
         trace = TRACE.split("wide")[0] + "".join(f"w{i},1,1,1,4,1G,u2,\n" for i in range(500))
         trace += "last,2,1,1,1,1G,u1,\n"
         text = self.run_on(SITE, trace, "--waiting-at", "9").stdout
-        self.assertIn("a lack of free cores: 500\n", text)
+        self.assertIn("a lack of free cores: 500 jobs\n", text)
         self.assertRegex(text, r"\n501 +last .*\nand 488 more; --json has them all\n")
         self.assertEqual(len(self.snapshots(SITE, trace, 9)[0]["jobs"]), 501)
 

@@ -190,6 +190,10 @@ TEST(an_exclusive_job_counts_for_the_fewest_whole_nodes)
     expect_of_rejection(SOUND, TWO_NODES "queues: {q: {max_cores: 8, max_nodes: 2}}", trace, 0);
     expect_of_rejection("should have been", TWO_NODES "queues: {q: {max_cores: 7}}", trace, 0);
     expect_of_rejection("should have been", TWO_NODES "queues: {q: {max_nodes: 1}}", trace, 0);
+    /* It fits on one large node, and asks for more than a small one has. */
+    const char *site = "nodes: {a: {count: 1, cores: 2}, b: {count: 1, cores: 8}}\n"
+                       "queues: {q: {max_cores: 4}}";
+    expect_of_rejection(SOUND, site, trace, 1);
 }
 
 TEST(a_job_gets_its_queues_defaults)
