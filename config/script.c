@@ -223,7 +223,7 @@ static int call(struct tq_script *script, const struct tq_traits *job, struct tq
 static tq_wide to_priority(double points)
 {
     const tq_wide most_linear = TQ_MAX_PRIORITY / 2;
-    if (fabs(points) < (double)(most_linear / TQ_POINT))
+    if (fabs(points) < (double)most_linear / (double)TQ_POINT)
         return (tq_wide)(points * (double)TQ_POINT);
     int exponent;
     double digits = ldexp(frexp(fabs(points), &exponent), 63);
