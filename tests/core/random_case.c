@@ -88,7 +88,8 @@ struct tq_submission random_submission(const struct random_case *random_case, st
     else
         request->each.of[TQ_MEMORY_MIB] = roll(dice, 0, request->vnodes > 3 ? 3 : 10);
     request->each.of[TQ_DISK_MIB] = one_in(dice, 2) ? roll(dice, 1, 3) : 0;
-    struct tq_submission submission = { request, random_case->tick_ms * roll(dice, 1, 30), 0 };
+    struct tq_submission submission = { .request = request,
+                                        .limit_ms = random_case->tick_ms * roll(dice, 1, 30) };
     if (random_case->has_unlimited && one_in(dice, 8))
         submission.limit_ms = TQ_UNLIMITED_MS;
     if (random_case->has_priorities && one_in(dice, 3))

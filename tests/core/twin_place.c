@@ -1,28 +1,38 @@
+/* Sets of nodes, and the placing of vnodes on them. */
 #include "core/features.h"
-#include "policies/registry.h"
-#include "tests/core/twin.h"
+#include "tests/core/twin_parts.h"
 
-static const struct tq_node_class *class_of(const struct twin *twin, int node)
+#define KEYS 8
+
+/* A node's place in the order: by each key in turn, lowest first, and then as listed. */
+struct rank {
+    int64_t keys[KEYS];
+};
+
+twin_nodes twin_nodes_with(const struct twin *twin, const char *features)
 {
-    for (size_t i = 0; i < twin->site->class_count; i++) {
-        node -= (int)twin->site->classes[i].count;
-        if (node < 0)
-            return &twin->site->classes[i];
-    }
-    return NULL;
+    twin_nodes nodes = 0;
+    for (int node = 0; node < twin->node_count; node++)
+        nodes |= (twin_nodes)tq_features_match(features, twin->class_of[node]) << node;
+    return nodes;
 }
 
-struct twin_amounts twin_capacity(const struct twin *twin)
+twin_nodes twin_nodes_in(const struct twin *twin, const struct tq_node_set *set)
 {
-    struct twin_amounts capacity = { 0 };
-    for (int node = 0; node < TWIN_NODES && class_of(twin, node); node++) {
-        const int64_t *size = class_of(twin, node)->capacity.of;
-        for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
-            capacity.on[node][r] = size[r];
-        for (int gpu = 0; gpu < size[TQ_MILLIGPUS] / 1000; gpu++)
-            capacity.on[node][TQ_RESOURCE_COUNT + gpu] = 1000;
-    }
-    return capacity;
+    twin_nodes named = set->range_count ? 0 : ~0U;
+    for (size_t i = 0; i < set->range_count; i++)
+        for (uint32_t node = set->ranges[i].first; node < set->ranges[i].end; node++)
+            named |= 1U << node;
+    return named & twin_nodes_with(twin, set->features);
+}
+
+struct tq_resources twin_sum(const struct twin_amounts *amounts, twin_nodes nodes)
+{
+    struct tq_resources sum = { { 0 } };
+    for (int node = 0; node < TWIN_NODES; node++)
+        for (int r = 0; r < TQ_RESOURCE_COUNT && twin_has_node(nodes, node); r++)
+            sum.of[r] += amounts->on[node][r];
+    return sum;
 }
 
 void twin_subtract(struct twin_amounts *amounts, const struct twin_amounts *taken)
@@ -30,6 +40,17 @@ void twin_subtract(struct twin_amounts *amounts, const struct twin_amounts *take
     for (int node = 0; node < TWIN_NODES; node++)
         for (int at = 0; at < TWIN_WIDTH; at++)
             amounts->on[node][at] -= taken->on[node][at];
+}
+
+/* The place in `room` of the fullest GPU that has `piece` left beside `held`, or 0. */
+static int fullest_gpu(const int64_t *held, const int64_t *room, int64_t piece)
+{
+    int fullest = 0;
+    for (int at = TQ_RESOURCE_COUNT; at < TWIN_WIDTH; at++)
+        if (room[at] - held[at] >= piece &&
+            (!fullest || room[at] - held[at] < room[fullest] - held[fullest]))
+            fullest = at;
+    return fullest;
 }
 
 /* Adds a vnode to what the job holds on a node that has `room`, or returns false. */
@@ -40,11 +61,7 @@ static bool add_vnode(int64_t *held, const int64_t *room, const struct tq_resour
             return false;
     int64_t piece = tq_min(need->of[TQ_MILLIGPUS], 1000);
     for (int64_t rest = need->of[TQ_MILLIGPUS]; rest > 0; rest -= piece) {
-        int fullest = 0;
-        for (int at = TQ_RESOURCE_COUNT; at < TWIN_WIDTH; at++)
-            if (room[at] - held[at] >= piece &&
-                (!fullest || room[at] - held[at] < room[fullest] - held[fullest]))
-                fullest = at;
+        int fullest = fullest_gpu(held, room, piece);
         if (!fullest)
             return false;
         held[fullest] += piece;
@@ -52,80 +69,111 @@ static bool add_vnode(int64_t *held, const int64_t *room, const struct tq_resour
     return true;
 }
 
-static bool goes_before(const struct twin *twin, int a, int64_t idle_a, int b, int64_t idle_b)
+int twin_slots(const struct twin *twin, int node, const struct tq_resources *need)
 {
-    const int64_t *x = class_of(twin, a)->capacity.of;
-    const int64_t *y = class_of(twin, b)->capacity.of;
-    if (twin->policy.placement == &tq_first_fit)
-        return a < b;
-    if (twin->policy.placement == &tq_spread)
-        return idle_a != idle_b ? idle_a > idle_b : a < b;
-    if (x[TQ_MILLIGPUS] != y[TQ_MILLIGPUS])
-        return x[TQ_MILLIGPUS] < y[TQ_MILLIGPUS];
-    if (x[TQ_MEMORY_MIB] != y[TQ_MEMORY_MIB])
-        return x[TQ_MEMORY_MIB] < y[TQ_MEMORY_MIB];
-    if (x[TQ_MILLICORES] != y[TQ_MILLICORES])
-        return x[TQ_MILLICORES] < y[TQ_MILLICORES];
-    return idle_a != idle_b ? idle_a < idle_b : a < b;
+    int64_t held[TWIN_WIDTH] = { 0 };
+    int slots = 0;
+    while (slots < TWIN_VNODES && add_vnode(held, twin->capacity.on[node], need))
+        slots++;
+    return slots;
 }
 
-static struct twin_allocation completed(const struct twin *twin, const struct twin_job *job,
-                                        struct twin_allocation allocation)
+static struct rank rank_of(const struct twin *twin, const struct twin_offer *offer, int node,
+                           const struct tq_resources *need, int64_t taken_millicores)
 {
-    if (!job->request.exclusive)
-        return allocation;
-    struct twin_amounts capacity = twin_capacity(twin);
-    for (int node = 0; node < TWIN_NODES; node++)
-        for (int at = 0; at < TWIN_WIDTH && allocation.asked_millicores[node]; at++)
-            allocation.held.on[node][at] = capacity.on[node][at];
-    return allocation;
+    static const int64_t nothing[TWIN_WIDTH];
+    const struct tq_placement *placement = twin->policy.placement;
+    const int64_t *size = twin->capacity.on[node];
+    const int64_t *room = offer->room.on[node];
+    int64_t unwanted = !twin_has_node(offer->preferred, node);
+    int64_t idle = offer->idle.on[node][TQ_MILLICORES];
+    if (placement == &tq_first_fit)
+        return (struct rank){ { unwanted } };
+    if (placement == &tq_spread)
+        return (struct rank){ { unwanted, taken_millicores - idle } };
+    if (placement == &tq_by_weight)
+        return (struct rank){ { unwanted, twin->class_of[node]->weight, idle } };
+    if (placement == &tq_last_available)
+        return (struct rank){ { unwanted, offer->closes_ms[node], -node } };
+    int64_t gpus = placement == &tq_gpu_pack ? need->of[TQ_MILLIGPUS] : 0;
+    return (struct rank){ { unwanted, gpus % 1000 ? room[fullest_gpu(nothing, room, gpus)] : 0,
+                            gpus ? room[TQ_MILLIGPUS] : 0, size[TQ_MILLIGPUS], size[TQ_MEMORY_MIB],
+                            size[TQ_MILLICORES], idle } };
 }
 
-static bool may_use(const struct twin *twin, const struct twin_job *job, int node,
-                    const struct twin_amounts *room, const struct twin_allocation *so_far)
+static bool goes_before(const struct rank *a, const struct rank *b)
 {
-    const struct tq_node_class *node_class = class_of(twin, node);
-    bool apart = job->request.apart || tq_request_has_total(&job->request);
-    bool is_empty = room->on[node][TQ_MILLICORES] == node_class->capacity.of[TQ_MILLICORES];
-    return tq_features_match(job->request.features, node_class) &&
-           (is_empty || !job->request.exclusive) && !(apart && so_far->asked_millicores[node]);
+    for (int i = 0; i < KEYS; i++)
+        if (a->keys[i] != b->keys[i])
+            return a->keys[i] < b->keys[i];
+    return false;
 }
 
-static bool leaves_room(const struct twin *twin, const struct twin_guard *guard,
-                        struct twin_allocation taken)
+static void fill_if_exclusive(const struct twin *twin, const struct twin_job *job,
+                              struct twin_allocation *allocation)
 {
-    struct twin_amounts left = *guard->future;
-    twin_subtract(&left, &taken.held);
-    return twin_place(twin, guard->job, &left, &left, NULL, &taken);
+    for (int node = 0; node < TWIN_NODES && job->request.exclusive; node++)
+        for (int at = 0; at < TWIN_WIDTH && allocation->asked_millicores[node]; at++)
+            allocation->held.on[node][at] = twin->capacity.on[node][at];
 }
 
-bool twin_place(const struct twin *twin, const struct twin_job *job,
-                const struct twin_amounts *room, const struct twin_amounts *idle,
-                const struct twin_guard *guard, struct twin_allocation *allocation)
+static bool may_use(const struct twin *twin, const struct twin_offer *offer, int node,
+                    const struct twin_allocation *so_far)
+{
+    const struct tq_request *request = &offer->job->request;
+    bool is_empty = offer->room.on[node][TQ_MILLICORES] == twin->capacity.on[node][TQ_MILLICORES];
+    return twin_has_node(offer->open, node) && (is_empty || !request->exclusive) &&
+           !(request->apart && so_far->asked_millicores[node]);
+}
+
+static bool leaves_room(const struct twin *twin, const struct twin_job *job,
+                        struct twin_allocation taken, struct twin_offer guard)
+{
+    fill_if_exclusive(twin, job, &taken);
+    twin_subtract(&guard.room, &taken.held);
+    return twin_fits(twin, &guard);
+}
+
+static bool place_vnode(const struct twin *twin, const struct twin_offer *offer,
+                        const struct twin_offer *guard, const struct tq_resources *need,
+                        struct twin_allocation *so_far)
+{
+    bool has_best = false;
+    struct rank best = { { 0 } };
+    struct twin_allocation chosen = *so_far;
+    for (int node = 0; node < twin->node_count; node++) {
+        if (!may_use(twin, offer, node, so_far))
+            continue;
+        struct rank rank = rank_of(twin, offer, node, need, so_far->asked_millicores[node]);
+        if (has_best && !goes_before(&rank, &best))
+            continue;
+        struct twin_allocation tried = *so_far;
+        tried.asked_millicores[node] += need->of[TQ_MILLICORES];
+        if (add_vnode(tried.held.on[node], offer->room.on[node], need) &&
+            (!guard || leaves_room(twin, offer->job, tried, *guard))) {
+            has_best = true;
+            best = rank;
+            chosen = tried;
+        }
+    }
+    *so_far = chosen;
+    return has_best;
+}
+
+bool twin_place(const struct twin *twin, const struct twin_offer *offer,
+                const struct twin_offer *guard, struct twin_allocation *allocation)
 {
     struct twin_allocation so_far = { 0 };
-    for (int v = 0; v < job->vnode_count; v++) {
-        int best = -1;
-        int64_t best_idle = 0;
-        struct twin_allocation chosen = so_far;
-        for (int node = 0; node < TWIN_NODES && class_of(twin, node); node++) {
-            int64_t idle_here = idle->on[node][TQ_MILLICORES] - so_far.asked_millicores[node];
-            if (!may_use(twin, job, node, room, &so_far) ||
-                (best >= 0 && !goes_before(twin, node, idle_here, best, best_idle)))
-                continue;
-            struct twin_allocation tried = so_far;
-            tried.asked_millicores[node] += job->vnodes[v].of[TQ_MILLICORES];
-            if (add_vnode(tried.held.on[node], room->on[node], &job->vnodes[v]) &&
-                (!guard || leaves_room(twin, guard, completed(twin, job, tried)))) {
-                best = node;
-                best_idle = idle_here;
-                chosen = tried;
-            }
-        }
-        if (best < 0)
+    for (int v = 0; v < offer->job->vnode_count; v++)
+        if (!place_vnode(twin, offer, guard, &offer->job->vnodes[v], &so_far))
             return false;
-        so_far = chosen;
-    }
-    *allocation = completed(twin, job, so_far);
+    fill_if_exclusive(twin, offer->job, &so_far);
+    *allocation = so_far;
     return true;
+}
+
+bool twin_fits(const struct twin *twin, const struct twin_offer *offer)
+{
+    struct twin_allocation unused;
+    return twin_place(twin, offer, NULL, &unused);
 }
