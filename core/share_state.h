@@ -9,6 +9,7 @@ struct tq_share_entry {
     struct tq_ledger ledger;
     double at_period; /* what the ledger read at the start of the period */
     double rate;      /* of its running jobs; the ledger's, except while they are being resumed */
+    int64_t running_jobs;
     bool is_active, is_stale;
 };
 

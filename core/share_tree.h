@@ -18,10 +18,10 @@ struct tq_share_node {
     size_t user;   /* of a member */
     /* As of the last update. Usage includes all below, on a scale that all nodes have in common. */
     double usage;
-    int64_t shares_below; /* of the nodes that have this one `above` them */
-    struct tq_resources held;
-    double given;    /* the usage that it started with */
-    double unplaced; /* the part of a user's that is in no account yet */
+    int64_t shares_below;     /* of the nodes that have this one `above` them */
+    struct tq_resources held; /* only for an algorithm with an `instant_load` */
+    double given;             /* the usage that it started with */
+    double unplaced;          /* the part of a user's that is in no account yet */
 };
 
 /* The nodes that a job is billed to, with the ancestors of the first. */

@@ -198,18 +198,21 @@ struct charge {
     double rate;
 };
 
-static void charge_node(struct tq_shares *shares, size_t node, const struct charge *charge)
+static inline void charge_node(struct tq_shares *shares, size_t node, const struct charge *charge)
 {
-    int64_t *held = shares->tree.nodes.items[node].held.of;
-    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
-        held[r] += charge->sign * charge->held->of[r];
+    struct tq_share_entry *entry = &shares->entries.items[node];
+    entry->running_jobs += charge->sign;
+    entry->rate += charge->rate;
     /* Sums round only beyond billions of cores, and even then the last job leaves nothing. */
-    double *rate = &shares->entries.items[node].rate;
-    *rate = held[TQ_MILLICORES] && *rate + charge->rate > 0 ? *rate + charge->rate : 0;
+    if (entry->running_jobs == 0 || entry->rate < 0)
+        entry->rate = 0;
     if (!shares->is_resuming)
         bill_from_now(shares, node);
-    if (tq_shares_are_instant(shares))
-        mark_stale(shares, node);
+    if (!tq_shares_are_instant(shares))
+        return;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        shares->tree.nodes.items[node].held.of[r] += charge->sign * charge->held->of[r];
+    mark_stale(shares, node);
 }
 
 static void charge_holder(struct tq_shares *shares, size_t number, const struct tq_resources *held,

@@ -16,7 +16,8 @@ struct tq_shares *tq_shares_create(const struct tq_rules *rules, const struct tq
 void tq_shares_destroy(struct tq_shares *shares);
 
 /* Gives a number to the holder of these credentials, who joins the tree if the rules do not list
- * them. `who` is borrowed for the call. TQ_NO_NAME without memory. */
+ * them. Credentials that are billed alike get the same number. `who` is borrowed for the call.
+ * TQ_NO_NAME without memory. */
 size_t tq_shares_add_holder(struct tq_shares *shares, const struct tq_identity *who,
                             int64_t now_ms);
 
@@ -30,7 +31,7 @@ bool tq_shares_are_instant(const struct tq_shares *shares);
 /* Brings the factors up to date, which is cheap if they are. True if any may have changed. */
 bool tq_shares_update(struct tq_shares *shares, int64_t now_ms);
 
-/* In points, as of the last update. */
+/* In points, as of the last update; 0 for a holder who has joined since. */
 tq_wide tq_shares_factor(const struct tq_shares *shares, size_t holder);
 
 /* Usage as plain facts: see core/usage.h. */

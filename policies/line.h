@@ -25,7 +25,7 @@ static inline void tq_line_add(struct tq_line *sum, struct tq_line line)
 /* How long a slope takes to gain a positive amount; TQ_NEVER_MS if longer than any clock runs. */
 static inline int64_t tq_line_climb_ms(tq_wide slope, tq_wide gain)
 {
-    if (slope <= (gain - 1) >> 50)
+    if (slope == 0 || slope <= (gain - 1) >> 50)
         return TQ_NEVER_MS;
     return (int64_t)((gain - 1) / slope) + 1;
 }

@@ -168,7 +168,8 @@ TEST(wfp_orders_as_its_formula_does_and_ties_go_to_the_longer_wait)
         for (int b = 0; b < JOBS; b++) {
             double lead = pow((double)(waits[a] * limits[b]), 3) * (double)cores[a] -
                           pow((double)(waits[b] * limits[a]), 3) * (double)cores[b];
-            REQUIRE((priorities[a] > priorities[b]) == (lead ? lead > 0 : waits[a] > waits[b]));
+            REQUIRE((priorities[a] > priorities[b]) ==
+                    (lead != 0 ? lead > 0 : waits[a] > waits[b]));
         }
     }
 }

@@ -136,7 +136,6 @@ TEST(usage_carries_over_to_any_other_rules)
         for (int64_t now = end_ms + history.tick_ms; now <= history.end_ms; now += history.tick_ms)
             share_case_step(&history, restored, now);
         tq_shares_update(restored, history.end_ms + other.rules.fairshare.period_ms);
-        tq_shares_update(restored, history.end_ms + 2 * other.rules.fairshare.period_ms);
         double after_all_jobs = sum_of_members(restored);
         tq_shares_update(restored, TQ_LAST_TIME_MS);
         CU_ASSERT(sum_of_members(restored) <= after_all_jobs);

@@ -165,6 +165,24 @@ TEST(the_same_use_ties_however_it_is_cut_into_jobs)
     tq_shares_destroy(shares);
 }
 
+TEST(usage_in_proportion_to_shares_ties)
+{
+    const struct tq_user users[] = { { .name = "u1", .share.shares = 7 },
+                                     { .name = "u2", .share.shares = 3 } };
+    struct tq_rules rules = rules_for(&tq_fair_tree);
+    rules.users = users;
+    rules.user_count = 2;
+    struct tq_shares *shares = create(&rules);
+    const size_t holders[] = { holder_of(shares, "u1", "", 0), holder_of(shares, "u2", "", 0) };
+    for (int i = 0; i < 2; i++)
+        change(shares, holders[i], users[i].share.shares, TQ_TAKE, 0);
+    for (int64_t hours = 1; hours < 20; hours++) {
+        tq_shares_update(shares, hours * TQ_HOUR_MS);
+        CU_ASSERT(factor_of(shares, holders[0]) == 1 && factor_of(shares, holders[1]) == 1);
+    }
+    tq_shares_destroy(shares);
+}
+
 TEST(a_users_given_usage_goes_to_one_account)
 {
     struct tq_rules rules = rules_for(&tq_classic);
