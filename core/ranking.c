@@ -238,7 +238,7 @@ static void lift(struct tq_view *view, struct tq_job *job)
 {
     take_out(&view->ranking, job);
     tq_queue_lift(job);
-    tq_view_had_memory(view, TQ_PUSH(view->ranking.lifted, job));
+    view->ranking.lifted.items[view->ranking.lifted.count++] = job;
 }
 
 /* Takes out two neighbours that are in the wrong order, since either may be the one that moved, and
@@ -261,6 +261,8 @@ static void move_those_out_of_place(struct tq_view *view)
 {
     struct tq_ranking *ranking = &view->ranking;
     ranking->lifted.count = 0;
+    if (!tq_view_had_memory(view, TQ_RESERVE(ranking->lifted, view->queued)))
+        return;
     for (size_t i = 0; i < ranking->touched.count; i++) {
         struct tq_job *job = ranking->touched.items[i];
         if (job->ruled->is_ranked)

@@ -1,9 +1,10 @@
 /* Fails the first allocation, then the second, and so on. The sanitizers watch for leaks and
  * faults. */
 #include "core/base/units.h"
-#include "core/state.h"
+#include "core/why.h"
 #include "policies/registry.h"
 #include "tests/core/random_case.h"
+#include "tests/support/story.h"
 #include "tests/support/test.h"
 
 #define JOBS 24
@@ -68,8 +69,12 @@ static bool rebuild(struct trial *trial)
         return false;
     tq_sched_destroy(trial->sched);
     trial->sched = tq_sched_restore(&trial->random_case.site, &trial->policy, state, &trial->err);
+    struct tq_waiting waiting = { 0 };
+    bool is_explained = trial->sched && tq_explain_waiting(&trial->random_case.site, &trial->policy,
+                                                           state, &waiting, &trial->err) == 0;
+    free(waiting.jobs);
     tq_state_destroy(state);
-    return trial->sched != NULL;
+    return is_explained;
 }
 
 static bool play(struct trial *trial, struct dice *dice)
@@ -80,6 +85,9 @@ static bool play(struct trial *trial, struct dice *dice)
         struct tq_request request;
         int64_t time_ms = (int64_t)job * trial->random_case.tick_ms;
         struct tq_submission submission = random_submission(&trial->random_case, dice, &request);
+        struct tq_credentials credentials = { { job % 3 ? "u1" : "u2", job % 5 ? "x" : NULL } };
+        submission.credentials = &credentials;
+        request.prefer = job % 4 ? NULL : "b";
         if (job % 3 == 2 && trial->end_count < trial->start_count)
             going = step(trial, (struct tq_event){ .kind = TQ_EVENT_END,
                                                    .time_ms = time_ms,
@@ -93,22 +101,45 @@ static bool play(struct trial *trial, struct dice *dice)
     return going;
 }
 
+static void fail_each_allocation(uint64_t seed, struct tq_policy policy)
+{
+    bool finished = false;
+    for (long failing = 0; !finished; failing++) {
+        struct dice dice = { seed };
+        struct trial trial = { .policy = policy };
+        random_case_init(&trial.random_case, &dice);
+        allocations_left = failing;
+        finished = play(&trial, &dice);
+        bool one_failed = allocations_left < 0;
+        allocations_left = -1;
+        REQUIRE(finished != one_failed);
+        REQUIRE(finished || strcmp(trial.err.cause, "out of memory") == 0);
+    }
+}
+
 TEST(every_failed_allocation_is_reported)
 {
-    for (uint64_t seed = 0; seed < 24; seed++) {
-        bool finished = false;
-        for (long failing = 0; !finished; failing++) {
-            struct dice dice = { seed };
-            struct trial trial = { .policy = { .backfill = tq_backfills[seed % 4],
-                                               .placement = tq_placements[seed % 3],
-                                               .overrun = TQ_OVERRUN_ALLOW } };
-            random_case_init(&trial.random_case, &dice);
-            allocations_left = failing;
-            finished = play(&trial, &dice);
-            bool one_failed = allocations_left < 0;
-            allocations_left = -1;
-            REQUIRE(finished != one_failed);
-            REQUIRE(finished || strcmp(trial.err.cause, "out of memory") == 0);
-        }
-    }
+    for (uint64_t seed = 0; seed < 12; seed++)
+        fail_each_allocation(seed, (struct tq_policy){ .backfill = tq_backfills[seed % 4],
+                                                       .placement = tq_placements[seed % 3],
+                                                       .overrun = TQ_OVERRUN_ALLOW });
+}
+
+TEST(every_failed_allocation_under_rules_is_reported)
+{
+    struct story story = story_begin(
+        "nodes: {a: {cores: 1}}\n"
+        "queues: {any: {route: [few, many]}, few: {max_cores: 1, nodes: a1}, many: {}}\n"
+        "accounts: {x: {users: [u2]}}\n"
+        "reservations: [{name: r, start: 9, duration: 5, nodes: a1, users: u2}]\n"
+        "policy: {priority: {xfactor: 9, fairshare: 1}, fairshare: {period: 3}, predictor: "
+        "recent-mean,\n"
+        "  limits: [{per: user, max_jobs: {soft: 1, hard: 2}, max_waiting: 4, max_core_time: "
+        "1h}]}");
+    for (uint64_t seed = 0; seed < 10; seed++)
+        fail_each_allocation(seed, (struct tq_policy){ .backfill = tq_backfills[seed % 5],
+                                                       .placement = tq_placements[seed % 6],
+                                                       .overrun = TQ_OVERRUN_ALLOW,
+                                                       .rules = story.config->policy.rules });
+    story_end(&story);
 }

@@ -21,6 +21,14 @@ class Reference(TwinqCase):
     def test_the_scenarios_of_a_pass(self):
         self.run_check(SHARED / "scenarios/check", TWINQ, *SHARED.glob("scenarios/pass-*"))
 
+    def test_the_scenarios_of_fairness(self):
+        self.run_check(SHARED / "scenarios/check", TWINQ, *SHARED.glob("scenarios/fair-*"))
+
+    def test_the_published_easy_plus_plus_slowdown(self):
+        """Gaussier, Glesser, Reis and Trystram, SC'15."""
+        done = self.twinq("run", TRACES / "KTH-SP2-sc15.swf.gz", "-p", "easy++", "--json")
+        self.assertAlmostEqual(json.loads(done.stdout)["bounded_slowdown"] / 63.5007, 1, delta=0.05)
+
     def test_the_published_easy_slowdowns(self):
         """Gaussier, Glesser, Reis and Trystram, SC'15."""
         for trace, options, published in [

@@ -64,7 +64,9 @@ const char *story_submit(struct story *story, uint64_t job, struct tq_request re
                          int64_t limit_s)
 {
     int64_t limit_ms = limit_s == STORY_UNLIMITED ? TQ_UNLIMITED_MS : limit_s * TQ_SECOND_MS;
-    return play(story, (struct tq_event){ TQ_EVENT_SUBMIT, 0, job, { &request, limit_ms, 0 } });
+    return play(story,
+                (struct tq_event){
+                    TQ_EVENT_SUBMIT, 0, job, { .request = &request, .limit_ms = limit_ms } });
 }
 
 const char *story_step(struct story *story, enum tq_event_kind kind, uint64_t job)
