@@ -18,23 +18,15 @@ static const struct tq_key_group member_group = { .place = "in an account's user
                                                   .keys = member_keys,
                                                   .foreign_names = member_foreign_names };
 
-/* What `users.NAME` gives, but for its usage, which counts in one account only. */
-static struct tq_share share_of_user(const struct tq_config *config, const char *name)
-{
-    size_t index = tq_names_find(&config->store->listed[TQ_USER], name);
-    struct tq_share share = { .shares = 1 };
-    if (index != TQ_NO_NAME)
-        share = config->rules.users[index].share;
-    share.usage_ms = 0;
-    return share;
-}
-
 static int read_member(const struct tq_config *config, const struct tq_entry *entry,
                        struct tq_member *member, struct tq_error *err)
 {
     const struct tq_value *map = entry->value;
     member->user = entry->key->text;
-    member->share = share_of_user(config, member->user);
+    /* The core falls back on the user's priority, target and usage, but cannot tell absent shares.
+     */
+    size_t user = tq_names_find(&config->store->listed[TQ_USER], member->user);
+    member->share.shares = user == TQ_NO_NAME ? 1 : config->rules.users[user].share.shares;
     if (tq_check_name(TQ_NAME_IN_RULES, member->user, entry->key, err) != 0 ||
         tq_check_site_map(map, member->user, &member_group, err) != 0 ||
         tq_read_rank(map, "priority", &member->priority, err) != 0)

@@ -9,6 +9,8 @@
 #include "core/features.h"
 
 #define MOST_STEPS 20000000
+#define BYTES_A_STEP 16
+#define FEATURES_A_STEP 8
 #define EXPRESSION_SIGNS "&|() \t"
 
 int tq_take_node_steps(struct tq_config *config, size_t steps, const struct tq_value *where,
@@ -91,13 +93,14 @@ int tq_list_node_set(struct tq_config *config, const struct tq_node_set *set,
     struct tq_node_range nodes = { 0, config->store->node_names.node_count };
     if (!set->features)
         return !nodes.end || add_overlap(set, &next, nodes, ranges) ? 0 : tq_out_of_memory(err);
-    if (tq_take_node_steps(config, config->site.class_count * (1 + strlen(set->features) / 16),
-                           where, err) != 0)
-        return -1;
+    size_t expression_steps = 1 + strlen(set->features) / BYTES_A_STEP;
     nodes.end = 0;
     for (size_t i = 0; i < config->site.class_count; i++) {
         const struct tq_node_class *node_class = &config->site.classes[i];
         nodes = (struct tq_node_range){ nodes.end, nodes.end + node_class->count };
+        size_t steps = expression_steps * (1 + node_class->feature_count / FEATURES_A_STEP);
+        if (tq_take_node_steps(config, steps, where, err) != 0)
+            return -1;
         if (node_class->count && tq_features_match(set->features, node_class) &&
             !add_overlap(set, &next, nodes, ranges))
             return tq_out_of_memory(err);

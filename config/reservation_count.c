@@ -13,23 +13,29 @@ static bool is_on_calendar(const struct tq_reservation *reservation)
     return reservation->weekdays || reservation->is_dated;
 }
 
-/* Of a reservation that happens once. */
-static int64_t unix_start_ms(const struct tq_config *config, const struct tq_reservation *once)
+/* In Unix time. For a standing reservation, as if it began on a Monday. */
+static int64_t unix_start_ms(const struct tq_config *config,
+                             const struct tq_reservation *reservation)
 {
-    return once->start_ms + (once->is_dated ? 0 : config->rules.epoch_ms);
+    if (reservation->weekdays)
+        return FIRST_MONDAY_MS + reservation->start_ms;
+    return reservation->start_ms + (reservation->is_dated ? 0 : config->rules.epoch_ms);
 }
 
-/* Whether a standing reservation is on at any time in a span of Unix time. */
-static bool is_on_during(const struct tq_reservation *standing, int64_t start_ms,
-                         int64_t duration_ms)
+/* Bit N says whether a standing reservation meets a span of Unix time that is moved N days on. */
+static unsigned days_that_meet(const struct tq_reservation *standing, int64_t start_ms,
+                               int64_t duration_ms)
 {
     /* Days count from a Monday long ago, so that no division has a negative number. */
     int64_t since_ms = start_ms - standing->start_ms - FIRST_MONDAY_MS + 4 * WEEK_MS;
     int64_t first_day = (since_ms - standing->duration_ms) / TQ_DAY_MS + 1;
-    int64_t day_count =
-        tq_min(tq_divide_up(since_ms + duration_ms, TQ_DAY_MS) - first_day, TQ_DAYS_A_WEEK);
+    int64_t end_day =
+        tq_min(tq_divide_up(since_ms + duration_ms, TQ_DAY_MS), first_day + TQ_DAYS_A_WEEK);
     unsigned fortnight = standing->weekdays | standing->weekdays << TQ_DAYS_A_WEEK;
-    return fortnight >> first_day % TQ_DAYS_A_WEEK & ((1U << day_count) - 1);
+    unsigned days = 0;
+    for (int64_t day = first_day; day < end_day; day++)
+        days |= fortnight >> day % TQ_DAYS_A_WEEK;
+    return days;
 }
 
 static bool may_coincide(const struct tq_config *config, const struct tq_reservation *a,
@@ -37,19 +43,13 @@ static bool may_coincide(const struct tq_config *config, const struct tq_reserva
 {
     if (is_on_calendar(a) != is_on_calendar(b) && config->epoch_ms == TQ_NO_TIME)
         return true; /* only the trace will tell */
-    if (!a->weekdays && !b->weekdays) {
-        int64_t later_ms = unix_start_ms(config, b) - unix_start_ms(config, a);
-        return later_ms < a->duration_ms && -later_ms < b->duration_ms;
-    }
-    if (!a->weekdays || !b->weekdays) {
-        const struct tq_reservation *once = a->weekdays ? b : a;
-        return is_on_during(a->weekdays ? a : b, unix_start_ms(config, once), once->duration_ms);
-    }
-    for (int day = 0; day < TQ_DAYS_A_WEEK; day++)
-        if (a->weekdays >> day & 1 &&
-            is_on_during(b, FIRST_MONDAY_MS + day * TQ_DAY_MS + a->start_ms, a->duration_ms))
-            return true;
-    return false;
+    if (b->weekdays)
+        return days_that_meet(b, unix_start_ms(config, a), a->duration_ms) &
+               (a->weekdays ? a->weekdays : 1);
+    if (a->weekdays)
+        return may_coincide(config, b, a);
+    int64_t later_ms = unix_start_ms(config, b) - unix_start_ms(config, a);
+    return later_ms < a->duration_ms && -later_ms < b->duration_ms;
 }
 
 /* No choice of nodes could avoid it. */

@@ -184,6 +184,11 @@ static int read_route(struct tq_config_store *store, const struct tq_value *map,
         return tq_out_of_memory(err);
     for (size_t i = 0; i < names.count; i++)
         routes[i] = &queues[tq_names_find(known, names.items[i])];
+    const struct tq_value *limits = tq_value_get(map, "limits");
+    if (names.count && limits && limits->count)
+        return tq_bad_value(err, limits,
+                            "no job stays in a routing queue, so its limits would never apply; "
+                            "give them to the queues of its route");
     queue->routes = routes;
     queue->route_count = names.count;
     return 0;

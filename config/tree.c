@@ -72,7 +72,7 @@ static bool overlay(struct tq_arena *arena, struct tq_entries *merged, const str
 const struct tq_value *tq_value_merge(struct tq_arena *arena, const struct tq_value *lower,
                                       const struct tq_value *upper)
 {
-    if (lower->kind == TQ_VALUE_MAP && upper->kind == TQ_VALUE_BLANK)
+    if (upper->kind == TQ_VALUE_BLANK && !lower->text && !is_list_of_names(lower))
         return lower;
     if (upper->kind != TQ_VALUE_MAP || (lower->kind != TQ_VALUE_MAP && !is_list_of_names(lower)))
         return upper;

@@ -58,7 +58,8 @@ const struct tq_value *tq_value_create(struct tq_arena *arena, const struct tq_v
                                        const struct tq_entry *entries, size_t count);
 
 /* Maps merge key by key, keeping the order of `lower`; anything else in `upper` replaces. A blank
- * leaves a map as it is, and under a map a list of names counts as a map of blanks. */
+ * leaves a map or a list of maps as it is, and under a map a list of names counts as a map of
+ * blanks. */
 const struct tq_value *tq_value_merge(struct tq_arena *arena, const struct tq_value *lower,
                                       const struct tq_value *upper);
 

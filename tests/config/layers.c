@@ -111,7 +111,7 @@ TEST(an_unknown_key_points_to_the_nearest)
     assert_refused("nodes: {a: {cpus: 1}}", 1, "did you mean \"cores\"?");
     assert_refused("nodes: {a: {cuont: 1}}", 1, "did you mean \"count\"?");
     assert_refused("policy: {reservation-depth: 1}", 1, "did you mean \"reservation_depth\"?");
-    assert_refused("sim: {zebra: 1}", 1, "the nearest is \"passes\"");
+    assert_refused("sim: {phase_of_moon: 1}", 1, "the nearest is \"passes\"");
     assert_refused("nodes: {a: {cores:4}}", 1, "write \"key: value\"");
 }
 

@@ -88,3 +88,16 @@ TEST(a_pool_is_one_node)
     free(names);
     tq_config_destroy(config);
 }
+
+TEST(a_class_may_be_kept_and_have_a_weight_and_a_speed)
+{
+    struct tq_config *config =
+        load("nodes: {a: {cores: 1}, b: {cores: 1, kept: Yes, weight: 0, speed: 1.5}}");
+    const struct tq_node_class *classes = config->site.classes;
+    CU_ASSERT(!classes[0].is_kept && classes[0].weight == 1 && classes[0].millispeed == 1000);
+    CU_ASSERT(classes[1].is_kept && classes[1].weight == 0 && classes[1].millispeed == 1500);
+    tq_config_destroy(config);
+    assert_refused("nodes: {a: {cores: 1, speed: 0}}", 1, "must be at least 0.001");
+    assert_refused("nodes: {a: {cores: 1, weight: -1}}", 1, "must be at least 0");
+    assert_refused("nodes: {a: {cores: 1, kept: gpu}}", 1, "must be true or false");
+}

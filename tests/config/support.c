@@ -56,6 +56,35 @@ void assert_refused(const char *yaml, unsigned long line, const char *cause)
     assert_layers_refused((struct layers){ .files = { yaml } }, "1.yaml", line, cause);
 }
 
+char *written(const struct tq_config *config)
+{
+    char *yaml = NULL;
+    size_t size;
+    struct tq_error err;
+    FILE *out = open_memstream(&yaml, &size);
+    REQUIRE(out && tq_config_write(config, out, &err) == 0 && fclose(out) == 0);
+    return yaml;
+}
+
+struct tq_config *write_and_load(const struct tq_config *config)
+{
+    char *yaml = written(config);
+    struct tq_config *loaded = load(yaml);
+    free(yaml);
+    return loaded;
+}
+
+void assert_ranges(const struct tq_node_set *set, const char *ranges)
+{
+    char text[256] = "";
+    for (size_t i = 0, used = 0; i < set->range_count; i++, used = strlen(text))
+        snprintf(text + used, sizeof text - used, "%u-%u ", set->ranges[i].first,
+                 set->ranges[i].end);
+    if (strcmp(text, ranges) != 0)
+        fprintf(stderr, "\nwanted %s\ngot %s\n", ranges, text);
+    CU_ASSERT_STRING_EQUAL(text, ranges);
+}
+
 char *repeat(const char *first, const char *middle, size_t times, const char *last)
 {
     char *text = malloc(strlen(first) + strlen(middle) * times + strlen(last) + 1);

@@ -3,6 +3,7 @@
 #define TQ_TESTS_CONFIG_SUPPORT_H
 
 #include "config/config.h"
+#include "core/base/array.h"
 #include "tests/support/test.h"
 
 /* Each list may be left out, and ends at its first NULL. The files are 1.yaml, 2.yaml, ... */
@@ -21,6 +22,13 @@ struct tq_config *load(const char *yaml);
 void assert_layers_refused(struct layers layers, const char *file, unsigned long line,
                            const char *cause);
 void assert_refused(const char *yaml, unsigned long line, const char *cause);
+
+/* What tq_config_write gives. The caller frees it. */
+char *written(const struct tq_config *config);
+struct tq_config *write_and_load(const struct tq_config *config);
+
+/* Demands that the set's ranges are these, written as "0-2 5-6 ". */
+void assert_ranges(const struct tq_node_set *set, const char *ranges);
 
 /* `first`, then `middle` so many times, then `last`. The caller frees it. */
 char *repeat(const char *first, const char *middle, size_t times, const char *last);

@@ -12,21 +12,12 @@ static void assert_same_class(const struct tq_node_class *a, const struct tq_nod
     CU_ASSERT_EQUAL(memcmp(&a->capacity, &b->capacity, sizeof a->capacity), 0);
     CU_ASSERT(is_same_text(a->gpu_model, b->gpu_model));
     CU_ASSERT_EQUAL(a->millicost_per_hour, b->millicost_per_hour);
+    CU_ASSERT_EQUAL(a->is_kept, b->is_kept);
+    CU_ASSERT_EQUAL(a->weight, b->weight);
+    CU_ASSERT_EQUAL(a->millispeed, b->millispeed);
     REQUIRE(a->feature_count == b->feature_count);
     for (size_t i = 0; i < a->feature_count; i++)
         CU_ASSERT_STRING_EQUAL(a->features[i], b->features[i]);
-}
-
-static struct tq_config *write_and_load(const struct tq_config *config)
-{
-    char *yaml = NULL;
-    size_t size;
-    struct tq_error err;
-    FILE *out = open_memstream(&yaml, &size);
-    REQUIRE(out && tq_config_write(config, out, &err) == 0 && fclose(out) == 0);
-    struct tq_config *loaded = load(yaml);
-    free(yaml);
-    return loaded;
 }
 
 /* Destroys `a`. */
@@ -45,6 +36,8 @@ static void assert_round_trip(struct tq_config *a)
     CU_ASSERT_PTR_EQUAL(a->policy.placement, b->policy.placement);
     CU_ASSERT_EQUAL(a->policy.overrun, b->policy.overrun);
     CU_ASSERT_EQUAL(a->passes, b->passes);
+    CU_ASSERT_EQUAL(a->epoch_ms, b->epoch_ms);
+    CU_ASSERT_EQUAL(a->unknown_queues, b->unknown_queues);
     free(a_names);
     free(b_names);
     tq_config_destroy(a);
@@ -57,10 +50,10 @@ TEST(every_key_is_written)
         "nodes:\n"
         "  z: {cores: 0.25, memory: 1.5T, disk: 1001, gpus: 64, gpu_model: a100, cost: 0.001,\n"
         "      features: [a, b], names: ['n[01-03,7]', x]}\n"
-        "  a: {count: 0, cores: 1000000000}\n"
+        "  a: {count: 0, cores: 1000000000, kept: true, weight: 0, speed: 1.25}\n"
         "policy: {backfill: conservative, reservation_depth: 9, placement: spread, overrun: "
         "allow}\n"
-        "sim: {passes: per-event}\n"));
+        "sim: {passes: per-event, epoch: 2026-01-01 00:00:00.5, unknown_queues: reject}\n"));
 }
 
 TEST(awkward_names_are_quoted)
@@ -80,6 +73,21 @@ TEST(the_defaults_and_a_pool_are_written)
     struct tq_config *config = load("");
     REQUIRE(tq_config_use_pool(config, 128, &err) == 0);
     assert_round_trip(config);
+}
+
+TEST(a_site_with_no_rules_is_written_without_a_word_of_them)
+{
+    struct tq_config *config = load("nodes: {std: {cores: 4, weight: 1, speed: 1, kept: no}}\n"
+                                    "queues:\nusers: {}\nreservations: []\n"
+                                    "policy: {priority: rank, fairshare: none, limits: []}\n");
+    char *yaml = written(config);
+    CU_ASSERT_STRING_EQUAL(yaml,
+                           "nodes:\n  std:\n    count: 1\n    cores: 4\n"
+                           "policy:\n  backfill: easy\n  placement: best-fit\n  overrun: kill\n"
+                           "sim:\n  passes: per-instant\n");
+    CU_ASSERT_PTR_NULL(config->policy.rules);
+    free(yaml);
+    tq_config_destroy(config);
 }
 
 TEST(a_failed_write_gives_its_cause)
