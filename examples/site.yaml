@@ -1,4 +1,5 @@
 # A departmental cluster with three kinds of node. Every key is described in docs/site.md.
+# centre.yaml adds queues, fairshare, limits and reservations to it.
 #
 #   twinq generate -c examples/site.yaml -o jobs.csv
 #   twinq run jobs.csv -c examples/site.yaml --by kind
@@ -27,6 +28,6 @@ nodes:
     cost: 12
 
 policy:                   # these are the defaults
-  backfill: easy          # fcfs, easy, conservative or guaranteed
-  placement: best-fit     # best-fit, first-fit or spread
+  backfill: easy          # or fcfs, easy-per-queue, conservative or guaranteed
+  placement: best-fit     # docs/policies.md has the others
   overrun: kill           # or allow, to let jobs run past their limits

@@ -62,7 +62,9 @@ class Site(TwinqCase):
         self.assertEqual(json.loads(done.stdout)["machine"]["nodes"], 40000)
 
     def test_help_lists_the_presets(self):
-        self.assertIn("guaranteed", self.twinq("generate", "--help").stdout)
+        text = self.twinq("generate", "--help").stdout
+        for preset in ("guaranteed", "easy++", "maui", "slurm"):
+            self.assertIn(preset, text)
 
     def test_the_examples_in_the_manual_load(self):
         examples = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/site.md").read_text(), re.S)
@@ -70,3 +72,49 @@ class Site(TwinqCase):
         for example in examples:
             self.write("example.yaml", example)
             self.assertEqual(self.summary("-c", "example.yaml")["outcomes"]["completed"], 1)
+
+    def test_the_examples_of_rules_and_policies_load(self):
+        for page in ("rules", "policies", "fairshare"):
+            text = (ROOT / f"docs/{page}.md").read_text()
+            examples = re.findall(r"```yaml\n(.*?)```", text, re.S)
+            self.assertTrue(examples, page)
+            for example in examples:
+                self.write("example.yaml", example)
+                summary = self.summary("-c", ROOT / "examples/site.yaml", "-c", "example.yaml")
+                self.assertEqual(summary["outcomes"]["completed"], 1)
+
+    def test_the_centre_runs_a_generated_workload_in_each_of_its_queues(self):
+        site = ("-c", ROOT / "examples/site.yaml")
+        self.twinq("generate", *site, "--jobs", 300, "-o", "made.csv")
+        rows = self.schedule("made.csv", *site, "-c", ROOT / "examples/centre.yaml", "--check")
+        self.assertEqual({row["outcome"] for row in rows.values()}, {"completed"})
+        self.assertEqual({row["queue"] for row in rows.values()}, {"debug", "gpu", "batch"})
+
+    def test_presets_and_maintenance_need_no_nodes(self):
+        self.write("log.swf", "; MaxProcs: 4\n1 0 0 10 2 -1 -1 2 20 -1 1 1 1 1 1 1 -1 -1\n")
+        closed = "reservations=[{name: closed, start: 5, end: 100%s}]"
+        for preset in ("easy++", "maui", "slurm"):
+            rows = self.schedule("log.swf", "-p", preset, "--set", closed % "")
+            self.assertEqual(rows["1"]["start"], "100")
+        done = self.twinq("run", "log.swf", "--set", closed % ", count: 1", status=2)
+        self.assertIn("count picks among the site's nodes, but it has none", done.stderr)
+
+    def test_a_script_is_found_beside_its_site_file_or_else_in_the_working_folder(self):
+        (self.folder / "etc").mkdir()
+        self.write("etc/order.lua", "function priority(job) return job.limit end")
+        self.write("etc/policy.yaml", "policy: {priority: {script: order.lua}}")
+        self.write("two.csv", "job,submit,runtime,nodes,cores\nshort,0,10,2,4\nlong,0,20,2,4\n")
+        for options in [("-c", "etc/policy.yaml"),
+                        ("--set", "policy.priority.script=etc/order.lua")]:
+            rows = self.schedule("two.csv", "-c", "site.yaml", *options)
+            self.assertEqual(rows["short"]["start"], "20")
+
+    def test_a_large_centre_loads(self):
+        lines = ["nodes: {std: {count: 1000000, cores: 4}}",
+                 "queues: {batch: {nodes: 'std[1-100000]'}}", "accounts:"]
+        lines += [f"  a{i}: {{parent: a{i // 10}, users: [u{i}, v{i}]}}" for i in range(1, 10000)]
+        lines += ["  a0:", "reservations:"]
+        lines += [f"  - {{name: r{i}, start: {i}, duration: 50, count: 3}}" for i in range(2000)]
+        self.write("large.yaml", "\n".join(lines))
+        done = self.twinq("inspect", "jobs.csv", "-c", "large.yaml", "--json")
+        self.assertEqual(json.loads(done.stdout)["machine"]["nodes"], 1000000)
