@@ -3,14 +3,20 @@
 #include "core/job.h"
 #include "policies/registry.h"
 
+/* Where totals do not divide evenly, the smallest vnode may have none. */
+static int64_t largest_milligpus(const struct tq_siting *siting)
+{
+    return siting->job->shape->parts.items[0].need.of[TQ_MILLIGPUS];
+}
+
 static bool has_costs(const struct tq_siting *siting)
 {
-    return tq_shape_smallest_part(siting->job->shape)->need.of[TQ_MILLIGPUS] > 0;
+    return largest_milligpus(siting) > 0;
 }
 
 static int64_t cost(const struct tq_siting *siting, const struct tq_offer *offer)
 {
-    int64_t milligpus = tq_shape_smallest_part(siting->job->shape)->need.of[TQ_MILLIGPUS];
+    int64_t milligpus = largest_milligpus(siting);
     int64_t tightest = TQ_MILLI;
     for (size_t at = TQ_RESOURCE_COUNT; at < tq_room_width(offer->node_class); at++)
         if (offer->room[at] >= milligpus)
