@@ -16,6 +16,7 @@ struct maker {
     struct dice *dice;
     int64_t tick_ms, node_count;
     bool has_gpus;
+    bool is_tight; /* there are limits, and they apply to every job */
 };
 
 static bool is_on(const struct maker *maker)
@@ -193,6 +194,8 @@ static struct tq_limit *add_limit(const struct maker *maker)
     for (int m = 0; m < TQ_MEASURE_COUNT; m++)
         limit->soft[m] = limit->hard[m] = TQ_NO_BOUND;
     limit->per = one_in(dice, 4) ? (unsigned)roll(dice, 0, 15) : 1U << roll(dice, 0, 4) >> 1;
+    if (maker->is_tight)
+        return limit;
     if (one_in(dice, 3))
         limit->only = make_audience(dice, 3);
     if (one_in(dice, 4))
@@ -207,7 +210,7 @@ static void bound_a_measure(const struct maker *maker, struct tq_limit *limit, b
     int64_t measure = roll(dice, 0, TQ_MEASURE_COUNT - 1);
     if (maker->has_gpus && one_in(dice, 4))
         measure = TQ_MEASURE_MILLIGPUS;
-    int64_t hard = steps[measure] * roll(dice, 1, 4);
+    int64_t hard = steps[measure] * roll(dice, 1, limit->per ? 4 : 8);
     bool has_soft = may_be_soft && !one_in(dice, 3);
     limit->soft[measure] = has_soft ? roll(dice, hard / 4, hard) : hard;
     limit->hard[measure] = has_soft && one_in(dice, 2) ? TQ_NO_BOUND : hard;
@@ -219,7 +222,7 @@ static void make_limits(const struct maker *maker)
 {
     struct dice *dice = maker->dice;
     bool may_be_soft = one_in(dice, 2);
-    for (int64_t n = one_in_up_to(dice, 2, TWIN_LIMITS - 2); n > 0; n--) {
+    for (int64_t n = one_in_up_to(dice, maker->is_tight ? 1 : 3, TWIN_LIMITS - 2); n > 0; n--) {
         struct tq_limit *limit = add_limit(maker);
         for (int64_t measures = roll(dice, 1, 2); measures > 0; measures--)
             bound_a_measure(maker, limit, may_be_soft);
@@ -301,7 +304,8 @@ void random_rules_init(struct random_rules *made, struct random_case *random_cas
                            dice,
                            random_case->tick_ms,
                            (int64_t)tq_site_node_count(&random_case->site),
-                           tq_site_capacity(&random_case->site).of[TQ_MILLIGPUS] > 0 };
+                           tq_site_capacity(&random_case->site).of[TQ_MILLIGPUS] > 0,
+                           one_in(dice, 4) };
     change_nodes(&maker, random_case, policy);
     if (is_on(&maker) || (policy->backfill == &tq_easy_per_queue && !one_in(dice, 6)))
         make_queues(&maker);

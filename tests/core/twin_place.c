@@ -79,7 +79,7 @@ int twin_slots(const struct twin *twin, int node, const struct tq_resources *nee
 }
 
 static struct rank rank_of(const struct twin *twin, const struct twin_offer *offer, int node,
-                           const struct tq_resources *need, int64_t taken_millicores)
+                           int64_t taken_millicores)
 {
     static const int64_t nothing[TWIN_WIDTH];
     const struct tq_placement *placement = twin->policy.placement;
@@ -95,7 +95,7 @@ static struct rank rank_of(const struct twin *twin, const struct twin_offer *off
         return (struct rank){ { unwanted, twin->class_of[node]->weight, idle } };
     if (placement == &tq_last_available)
         return (struct rank){ { unwanted, offer->closes_ms[node], -node } };
-    int64_t gpus = placement == &tq_gpu_pack ? need->of[TQ_MILLIGPUS] : 0;
+    int64_t gpus = placement == &tq_gpu_pack ? offer->job->vnodes[0].of[TQ_MILLIGPUS] : 0;
     return (struct rank){ { unwanted, gpus % 1000 ? room[fullest_gpu(nothing, room, gpus)] : 0,
                             gpus ? room[TQ_MILLIGPUS] : 0, size[TQ_MILLIGPUS], size[TQ_MEMORY_MIB],
                             size[TQ_MILLICORES], idle } };
@@ -144,7 +144,7 @@ static bool place_vnode(const struct twin *twin, const struct twin_offer *offer,
     for (int node = 0; node < twin->node_count; node++) {
         if (!may_use(twin, offer, node, so_far))
             continue;
-        struct rank rank = rank_of(twin, offer, node, need, so_far->asked_millicores[node]);
+        struct rank rank = rank_of(twin, offer, node, so_far->asked_millicores[node]);
         if (has_best && !goes_before(&rank, &best))
             continue;
         struct twin_allocation tried = *so_far;
