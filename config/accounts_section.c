@@ -111,8 +111,8 @@ static int explain_cycle(const struct tq_account *first, const struct tq_value *
 static int explain_depth(const struct tq_rules *rules, const struct tq_value *map,
                          const struct tq_account *deep, struct tq_error *err)
 {
-    const struct tq_account *above = deep;
-    for (size_t steps = 0; above && steps < rules->account_count; steps++)
+    const struct tq_account *above = deep->parent;
+    for (size_t steps = 1; above && steps < rules->account_count; steps++)
         above = above->parent;
     /* After so many steps, what has not reached the top is on a cycle. */
     size_t index = (size_t)((above ? above : deep) - rules->accounts);

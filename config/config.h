@@ -22,7 +22,8 @@ enum tq_unknown_queues {
     TQ_UNKNOWN_REJECT,
 };
 
-/* As a site file writes an enum tq_passes and an enum tq_overrun; NULL after the last. */
+/* As a site file writes each of those enums; NULL after the last. */
+const char *tq_backfill_order_name(size_t index);
 const char *tq_passes_name(size_t index);
 const char *tq_overrun_name(size_t index);
 

@@ -9,6 +9,11 @@ TQ_VOCABULARY(backfill_order_names, [TQ_BACKFILL_BY_PRIORITY] = "priority",
               [TQ_BACKFILL_SHORTEST] = "shortest", [TQ_BACKFILL_BEST_FIT] = "best-fit")
 TQ_VOCABULARY(script_keys, "script", "lua")
 
+const char *tq_backfill_order_name(size_t index)
+{
+    return backfill_order_names(index);
+}
+
 static const char *const foreign_names[] = { "backfillpolicy",
                                              "backfill",
                                              "schedulertype",

@@ -179,7 +179,7 @@ static int read_route(struct tq_config_store *store, const struct tq_value *map,
     if (tq_read_texts(map, "route", check_route, known, &store->arena, &names, err) != 0)
         return -1;
     const struct tq_queue_rules **routes =
-        tq_arena_alloc(&store->arena, names.count * sizeof *routes);
+        tq_arena_alloc(&store->arena, names.count * sizeof(const struct tq_queue_rules *));
     if (!routes)
         return tq_out_of_memory(err);
     for (size_t i = 0; i < names.count; i++)

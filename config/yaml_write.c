@@ -104,10 +104,8 @@ static void write_map(struct tq_yaml_writer *writer, const struct tq_value *map)
 
 static void write_value(struct tq_yaml_writer *writer, const struct tq_value *value)
 {
-    if (value->kind == TQ_VALUE_MAP)
-        write_map(writer, value);
-    else if (value->kind == TQ_VALUE_LIST)
-        write_list(writer, value);
+    if (!value->text)
+        (value->kind == TQ_VALUE_MAP ? write_map : write_list)(writer, value);
     else if (value->kind == TQ_VALUE_TEXT)
         tq_yaml_write_text(writer, value->text);
     else

@@ -16,7 +16,7 @@ queues:
 
 qos:
   normal: {default: true}
-  urgent: {priority: 1, users: user3, accounts: science, limits: [{max_cores: 256}]}
+  urgent: {priority: 1, users: user3, accounts: science, limits: [{max_jobs: 20}]}
 
 accounts:                 # one that is not listed has one share, at the top of the tree
   science:  {shares: 6}
