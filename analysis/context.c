@@ -100,12 +100,6 @@ json_t *tq_json_machine(const struct tq_site *site)
                          tq_json_amounts(amounts));
 }
 
-const char *tq_show_backfill_order(size_t order)
-{
-    static const char *const names[] = { "priority", "shortest", "best-fit" };
-    return names[order];
-}
-
 void tq_add_outcomes(struct tq_paragraph *paragraph, const size_t outcomes[TQ_OUTCOME_COUNT])
 {
     for (enum tq_outcome outcome = TQ_OUTCOME_COMPLETED; outcome < TQ_OUTCOME_COUNT; outcome++)

@@ -17,8 +17,6 @@ struct tq_figure tq_show_date(const struct tq_trace *trace, double time_ms);
 void tq_add_machine(struct tq_paragraph *paragraph, const struct tq_site *site);
 json_t *tq_json_machine(const struct tq_site *site);
 
-const char *tq_show_backfill_order(size_t order);
-
 /* "28,000 completed, 475 timeout", as items of a paragraph. */
 void tq_add_outcomes(struct tq_paragraph *paragraph, const size_t outcomes[TQ_OUTCOME_COUNT]);
 

@@ -39,24 +39,6 @@ void tq_ruled_free(struct tq_ruled *ruled)
     tq_trace_destroy(ruled->trace);
 }
 
-static int64_t memory_for(int64_t millicores, int64_t mib_per_core)
-{
-    tq_wide memory_mib = ((tq_wide)millicores * mib_per_core + TQ_MILLI - 1) / TQ_MILLI;
-    return memory_mib < TQ_MAX_AMOUNT ? (int64_t)memory_mib : TQ_MAX_AMOUNT;
-}
-
-static void take_defaults(struct tq_request *request, const struct tq_queue_rules *queue)
-{
-    int64_t *each = request->each.of, *total = request->total.of;
-    if (request->has_default_cores && queue->default_millicores)
-        each[TQ_MILLICORES] = queue->default_millicores;
-    if (each[TQ_MEMORY_MIB] || total[TQ_MEMORY_MIB])
-        return;
-    each[TQ_MEMORY_MIB] =
-        queue->default_memory_mib + memory_for(each[TQ_MILLICORES], queue->memory_mib_per_core);
-    total[TQ_MEMORY_MIB] = memory_for(total[TQ_MILLICORES], queue->memory_mib_per_core);
-}
-
 int tq_ruled_add_request(struct tq_ruled *ruled, const struct tq_attempt *attempt, uint32_t *number,
                          struct tq_error *err)
 {
@@ -64,8 +46,7 @@ int tq_ruled_add_request(struct tq_ruled *ruled, const struct tq_attempt *attemp
     struct tq_request request = source->requests.items[source->jobs.items[attempt->row].request];
     struct tq_credentials names = tq_attempt_credentials(source, attempt);
     const struct tq_queue_rules *queue = tq_directory_identify(&ruled->directory, &names).queue;
-    if (queue)
-        take_defaults(&request, queue);
+    request = tq_request_in_queue(request, queue);
     return tq_trace_add_request(ruled->trace, &request, number, err);
 }
 

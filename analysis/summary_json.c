@@ -13,7 +13,7 @@ static json_t *json_rules(const struct tq_rules *rules)
     json_t *object = json_pack("{ss ss? ss ss}", "priority", order->name, "fairshare",
                                algorithm ? algorithm->name : NULL, "predictor",
                                predictor ? predictor->name : "limit", "backfill_order",
-                               tq_show_backfill_order(rules->backfill_order));
+                               tq_backfill_order_name(rules->backfill_order));
     object = tq_json_set(object, "backfill_depth",
                          rules->backfill_depth ? json_integer(rules->backfill_depth) : json_null());
     object = tq_json_set(object, "limits", tq_json_count(rules->limit_count));

@@ -18,7 +18,7 @@ static void add_rules(struct tq_paragraph *paragraph, const struct tq_rules *rul
 {
     if (rules->backfill_order != TQ_BACKFILL_BY_PRIORITY)
         tq_paragraph_item(paragraph, "backfill_order %s",
-                          tq_show_backfill_order(rules->backfill_order));
+                          tq_backfill_order_name(rules->backfill_order));
     if (rules->backfill_depth > 0)
         tq_paragraph_item(paragraph, "backfill_depth %" PRId64, rules->backfill_depth);
     if (rules->priority.order && rules->priority.order != &tq_rank)

@@ -1,15 +1,13 @@
 #include "cli/run_times.h"
 
 #include <stdlib.h>
-#include <string.h>
 
+#include "cli/trace_options.h"
 #include "sim/sim.h"
-#include "workloads/date.h"
 
 struct tq_typed_time {
     const char *text;
-    bool is_date;
-    int64_t time_ms;
+    struct tq_bound bound;
 };
 
 bool tq_run_times_add(struct tq_run_times *times, const char *text)
@@ -22,32 +20,21 @@ void tq_run_times_parse(struct tq_run_times *times, enum tq_date_order order,
 {
     for (size_t i = 0; i < times->typed.count; i++) {
         struct tq_typed_time *time = &times->typed.items[i];
-        struct tq_span span = { time->text, strlen(time->text) };
-        struct tq_date date;
-        time->is_date = !tq_parse_duration(span.text, span.length, &time->time_ms);
-        if (time->is_date && !tq_parse_date(span, &date))
-            argp_error(state,
-                       "--waiting-at \"%s\" is not seconds, a duration such as 30d, or a date",
-                       time->text);
-        else if (time->is_date && (time->time_ms = tq_date_in_order(date, order)) == TQ_NO_TIME)
-            argp_error(
-                state,
-                "--waiting-at \"%s\": the order of day and month is unclear; write YYYY-MM-DD",
-                time->text);
+        time->bound = tq_parse_time_option("--waiting-at", time->text, order, state);
     }
 }
 
 static int resolve(const struct tq_typed_time *time, const struct tq_inputs *inputs,
                    int64_t *time_ms, struct tq_error *err)
 {
-    if (time->is_date && inputs->config->epoch_ms == TQ_NO_TIME &&
-        inputs->trace->epoch_ms == TQ_NO_TIME)
+    bool is_date = time->bound.kind == TQ_BOUND_DATE;
+    if (is_date && inputs->config->epoch_ms == TQ_NO_TIME && inputs->trace->epoch_ms == TQ_NO_TIME)
         return tq_bad_input(err,
                             "--waiting-at \"%.64s\": the trace does not say on what date its clock "
                             "starts; give seconds on that clock, or --set sim.epoch=DATE",
                             time->text);
     *time_ms =
-        time->time_ms - (time->is_date ? tq_replay_epoch_ms(inputs->trace, inputs->config) : 0);
+        time->bound.time_ms - (is_date ? tq_replay_epoch_ms(inputs->trace, inputs->config) : 0);
     if (*time_ms < 0 || *time_ms > TQ_LAST_TIME_MS)
         return tq_bad_input(err, "--waiting-at \"%.64s\" is %s", time->text,
                             *time_ms < 0 ? "before the trace's clock starts"

@@ -63,8 +63,8 @@ static bool parse_choice(const char *option, const char *text, const char *first
     return strcmp(text, first) == 0;
 }
 
-static struct tq_bound parse_bound(const char *option, const char *text, enum tq_date_order order,
-                                   const struct argp_state *state)
+struct tq_bound tq_parse_time_option(const char *option, const char *text, enum tq_date_order order,
+                                     const struct argp_state *state)
 {
     struct tq_bound bound = { .kind = text ? TQ_BOUND_ON_CLOCK : TQ_BOUND_OPEN };
     if (!text || (tq_parse_duration(text, strlen(text), &bound.time_ms) && bound.time_ms >= 0))
@@ -85,8 +85,9 @@ static struct tq_bound parse_bound(const char *option, const char *text, enum tq
 /* Left until all options are in, since --date-order may follow. */
 static void parse_window(struct tq_trace_options *options, const struct argp_state *state)
 {
-    struct tq_bound from = parse_bound("--from", options->from, options->read.date_order, state);
-    struct tq_bound to = parse_bound("--to", options->to, options->read.date_order, state);
+    struct tq_bound from =
+        tq_parse_time_option("--from", options->from, options->read.date_order, state);
+    struct tq_bound to = tq_parse_time_option("--to", options->to, options->read.date_order, state);
     if (from.kind && from.kind == to.kind && from.time_ms >= to.time_ms)
         argp_error(state, "--from must be earlier than --to");
     options->transform.from = from;

@@ -19,6 +19,10 @@ struct tq_trace_options {
 /* A child parser, whose input is a struct tq_trace_options. It takes the one TRACE argument. */
 extern const struct argp tq_trace_argp;
 
+/* The value of an option that names a time; `text` may be NULL. Exits if it is no time. */
+struct tq_bound tq_parse_time_option(const char *option, const char *text, enum tq_date_order order,
+                                     const struct argp_state *state);
+
 /* Reads and transforms the trace, but does not flatten it. --cores replaces its `header_cores`.
  * Names ignored columns and title lines on standard error. Returns NULL and fills `err` on
  * failure. */

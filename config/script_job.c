@@ -131,19 +131,6 @@ static double amount_of(const struct tq_resources *resources, int resource)
                                                                  : (double)amount;
 }
 
-static int32_t priority_of(const struct tq_identity *who, int credential)
-{
-    if (credential == TQ_ACCOUNT)
-        return who->account ? who->account->priority : 0;
-    if (credential == TQ_QUEUE)
-        return who->queue ? who->queue->service.priority : 0;
-    if (credential == TQ_QOS)
-        return who->qos ? who->qos->priority : 0;
-    if (who->member && who->member->has_priority)
-        return who->member->priority;
-    return who->user ? who->user->priority : 0;
-}
-
 static double past_number(const struct tq_past_job *past, enum source source)
 {
     return from_milli(source == PAST_RUNTIME ? past->runtime_ms
@@ -159,7 +146,7 @@ static double number_of(const struct handle *handle, const struct field *field)
     const struct tq_traits *traits = job->traits;
     switch (field->source) {
     case PRIORITY_OF:
-        return priority_of(traits->who, field->part);
+        return tq_identity_priority(traits->who, (enum tq_credential)field->part);
     case ASKED:
         return amount_of(&traits->asked, field->part);
     case QUEUE_CAPACITY:

@@ -99,26 +99,6 @@ static void give_default_limit(struct tq_admission *admission)
     }
 }
 
-static struct tq_request with_defaults(struct tq_request request,
-                                       const struct tq_queue_rules *queue)
-{
-    if (queue && queue->default_millicores && request.has_default_cores &&
-        request.each.of[TQ_MILLICORES])
-        request.each.of[TQ_MILLICORES] = queue->default_millicores;
-    request.has_default_cores = false;
-    if (!queue || request.each.of[TQ_MEMORY_MIB] || request.total.of[TQ_MEMORY_MIB])
-        return request;
-    request.each.of[TQ_MEMORY_MIB] = queue->default_memory_mib;
-    if (queue->memory_mib_per_core) {
-        int64_t *amounts = request.total.of[TQ_MILLICORES] ? request.total.of : request.each.of;
-        tq_wide mib =
-            ((tq_wide)amounts[TQ_MILLICORES] * queue->memory_mib_per_core + TQ_MILLI - 1) /
-            TQ_MILLI;
-        amounts[TQ_MEMORY_MIB] = mib < TQ_MAX_AMOUNT ? (int64_t)mib : TQ_MAX_AMOUNT;
-    }
-    return request;
-}
-
 static void conclude(struct tq_admission *admission, enum tq_reason reason)
 {
     admission->is_rejected = reason != ACCEPTED;
@@ -134,7 +114,7 @@ static int admit_as(struct tq_sched *sched, struct tq_owner *owner,
                                         .is_limit_missing = submission->is_limit_missing };
     if (submission->is_limit_missing)
         give_default_limit(admission);
-    struct tq_request request = with_defaults(*submission->request, owner->who.queue);
+    struct tq_request request = tq_request_in_queue(*submission->request, owner->who.queue);
     if (!(admission->shape = tq_scope_shape(owner->scope, &request, err)))
         return -1;
     conclude(admission, judge_job(&sched->view, admission));
@@ -146,6 +126,7 @@ static int route(struct tq_sched *sched, const struct tq_submission *submission,
 {
     const struct tq_queue_rules *queue = admission->owner->who.queue;
     struct tq_credentials names = admission->owner->who.names;
+    enum tq_reason reason = TQ_REASON_NO_ROUTE;
     for (size_t i = 0; i < queue->route_count; i++) {
         struct tq_admission routed;
         names.of[TQ_QUEUE] = queue->routes[i]->service.name;
@@ -158,8 +139,10 @@ static int route(struct tq_sched *sched, const struct tq_submission *submission,
             *admission = routed;
             return 0;
         }
+        /* Where every queue gives one reason, that says more. */
+        reason = i == 0 || reason == routed.rejection ? routed.rejection : TQ_REASON_NO_ROUTE;
     }
-    conclude(admission, TQ_REASON_NO_ROUTE);
+    conclude(admission, reason);
     return 0;
 }
 

@@ -138,6 +138,19 @@ struct tq_identity tq_directory_identify(const struct tq_directory *directory,
     return who;
 }
 
+int32_t tq_identity_priority(const struct tq_identity *who, enum tq_credential credential)
+{
+    if (credential == TQ_ACCOUNT)
+        return who->account ? who->account->priority : 0;
+    if (credential == TQ_QUEUE)
+        return who->queue ? who->queue->service.priority : 0;
+    if (credential == TQ_QOS)
+        return who->qos ? who->qos->priority : 0;
+    if (who->member && who->member->has_priority)
+        return who->member->priority;
+    return who->user ? who->user->priority : 0;
+}
+
 static const char *entry_for(const struct tq_name_list *list, const char *name)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -33,6 +33,9 @@ void tq_directory_free(struct tq_directory *directory);
 struct tq_identity tq_directory_identify(const struct tq_directory *directory,
                                          const struct tq_credentials *given);
 
+/* The `priority` that the rules give to that credential of the identity; 0 if none. */
+int32_t tq_identity_priority(const struct tq_identity *who, enum tq_credential credential);
+
 /* The name in that list by which the identity is in it, or NULL. Of accounts, the nearest. */
 const char *tq_audience_entry(const struct tq_audience *audience, enum tq_credential credential,
                               const struct tq_identity *who);

@@ -185,15 +185,10 @@ const struct tq_queue *tq_lineup_next_lane(const struct tq_view *view, const str
     return link ? &TQ_OWNER(link, struct tq_party, among_lanes)->lane : NULL;
 }
 
-bool tq_lineup_has_small_job(struct tq_view *view)
+bool tq_lanes_have_small_job(const struct tq_view *view)
 {
-    struct tq_queue *queue = &view->queue;
-    int64_t idle_millicores = view->cluster.idle_millicores;
-    for (struct tq_job *job; (job = tq_queue_first_arrival(queue)); tq_queue_index(queue, job))
-        if (job->shape->millicores <= idle_millicores)
-            return true;
-    for (const struct tq_queue *lane = queue; lane; lane = tq_lineup_next_lane(view, lane))
-        if (lane->buckets.first && lane->buckets.first->key.major <= idle_millicores)
+    for (const struct tq_queue *lane = &view->queue; (lane = tq_lineup_next_lane(view, lane));)
+        if (lane->buckets.first->key.major <= view->cluster.idle_millicores)
             return true;
     return false;
 }

@@ -45,9 +45,20 @@ static inline struct tq_job *tq_lineup_next(struct tq_view *view, const struct t
     return next && tq_key_before(tq_job_key(next), before) ? next : NULL;
 }
 
+bool tq_lanes_have_small_job(const struct tq_view *view);
+
 /* Whether any job in the queue needs no more cores than are idle. It may move arrivals that need
  * more into their buckets. */
-bool tq_lineup_has_small_job(struct tq_view *view);
+static inline bool tq_lineup_has_small_job(struct tq_view *view)
+{
+    struct tq_queue *queue = &view->queue;
+    int64_t idle_millicores = view->cluster.idle_millicores;
+    for (struct tq_job *job; (job = tq_queue_first_arrival(queue)); tq_queue_index(queue, job))
+        if (job->shape->millicores <= idle_millicores)
+            return true;
+    return (queue->buckets.first && queue->buckets.first->key.major <= idle_millicores) ||
+           (view->limits.lanes.root && tq_lanes_have_small_job(view));
+}
 
 /* The lane after `lane`, starting from `view->queue`; or NULL. */
 const struct tq_queue *tq_lineup_next_lane(const struct tq_view *view, const struct tq_queue *lane);

@@ -118,15 +118,9 @@ static void choose_wake(struct tq_view *view)
                     TQ_REASON_CORE_TIME_FALLS);
 }
 
-void tq_pass(struct tq_sched *sched)
+void tq_pass_by_rules(struct tq_sched *sched)
 {
-    struct tq_view *view = &sched->view;
-    if (view->policy.rules) {
-        tq_pass_catch_up(sched);
-        play_rounds(sched);
-        choose_wake(view);
-    } else {
-        view->policy.backfill->pass(sched->backfill, view);
-    }
-    view->left_since_pass = false;
+    tq_pass_catch_up(sched);
+    play_rounds(sched);
+    choose_wake(&sched->view);
 }

@@ -7,6 +7,16 @@
 /* Ends the predictions, core times and reservations that have run out. */
 void tq_pass_catch_up(struct tq_sched *sched);
 
-void tq_pass(struct tq_sched *sched);
+void tq_pass_by_rules(struct tq_sched *sched);
+
+static inline void tq_pass(struct tq_sched *sched)
+{
+    struct tq_view *view = &sched->view;
+    if (view->policy.rules)
+        tq_pass_by_rules(sched);
+    else
+        view->policy.backfill->pass(sched->backfill, view);
+    view->left_since_pass = false;
+}
 
 #endif

@@ -26,8 +26,8 @@ static int stand_by_rank(void *self, const struct tq_traits *job, int64_t time_m
     (void)self, (void)time_ms, (void)err;
     const struct tq_identity *who = job->who;
     const enum tq_term in_turn[] = { TQ_TERM_QUEUE, TQ_TERM_QOS, TQ_TERM_JOB };
-    const int32_t ranks[] = { who->queue ? who->queue->service.priority : 0,
-                              who->qos ? who->qos->priority : 0, job->priority };
+    const int32_t ranks[] = { tq_identity_priority(who, TQ_QUEUE),
+                              tq_identity_priority(who, TQ_QOS), job->priority };
     for (size_t i = 0; i < TQ_COUNT_OF(ranks); i++) {
         standing->priority = standing->priority * ((tq_wide)1 << 32) + ranks[i];
         if (terms)

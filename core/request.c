@@ -73,7 +73,7 @@ uint64_t tq_request_hash(const struct tq_request *request)
 
 static bool are_same_text(const char *a, const char *b)
 {
-    return a && b ? strcmp(a, b) == 0 : a == b;
+    return a == b || (a && b && strcmp(a, b) == 0);
 }
 
 bool tq_request_equal(const struct tq_request *a, const struct tq_request *b)

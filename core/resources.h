@@ -2,6 +2,7 @@
 #ifndef TQ_CORE_RESOURCES_H
 #define TQ_CORE_RESOURCES_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum tq_resource {
@@ -29,5 +30,14 @@ struct tq_run {
     struct tq_resources held; /* by all of them together; the whole node if the job is exclusive */
     uint64_t devices;         /* a bit for each GPU; they share the held GPUs equally */
 };
+
+static inline struct tq_resources tq_runs_held(const struct tq_run *runs, size_t count)
+{
+    struct tq_resources sum = { { 0 } };
+    for (size_t i = 0; i < count; i++)
+        for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+            sum.of[r] += runs[i].held.of[r];
+    return sum;
+}
 
 #endif

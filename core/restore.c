@@ -126,7 +126,7 @@ static int restore_job(struct tq_sched *sched, const struct tq_job_fact *fact, s
     else
         tq_lineup_add(view, job, fact->is_kept_out);
     if (fact->is_running && view->shares) {
-        struct tq_resources held = tq_runs_held(&job->runs);
+        struct tq_resources held = tq_runs_held(job->runs.items, job->runs.count);
         tq_shares_resume(view->shares, job->owner->holder, &held);
     }
     if (view->policy.backfill->job_restored)

@@ -93,15 +93,6 @@ static inline void tq_room_apply(int64_t *room, const struct tq_run *run,
         room[TQ_RESOURCE_COUNT + __builtin_ctzll(rest)] += direction * tq_run_gpu_share(run);
 }
 
-static inline struct tq_resources tq_runs_held(const tq_runs *runs)
-{
-    struct tq_resources sum = { { 0 } };
-    for (size_t i = 0; i < runs->count; i++)
-        for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
-            sum.of[r] += runs->items[i].held.of[r];
-    return sum;
-}
-
 /* A node that could take some vnodes. */
 struct tq_offer {
     uint32_t node;

@@ -72,3 +72,22 @@ int tq_rules_check(const struct tq_rules *rules, const struct tq_site *site, str
         return tq_bad_input(err, "the epoch or a period is out of range");
     return 0;
 }
+
+struct tq_request tq_request_in_queue(struct tq_request request, const struct tq_queue_rules *queue)
+{
+    if (queue && queue->default_millicores && request.has_default_cores &&
+        request.each.of[TQ_MILLICORES])
+        request.each.of[TQ_MILLICORES] = queue->default_millicores;
+    request.has_default_cores = false;
+    if (!queue || request.each.of[TQ_MEMORY_MIB] || request.total.of[TQ_MEMORY_MIB])
+        return request;
+    request.each.of[TQ_MEMORY_MIB] = queue->default_memory_mib;
+    if (queue->memory_mib_per_core) {
+        int64_t *amounts = request.total.of[TQ_MILLICORES] ? request.total.of : request.each.of;
+        tq_wide mib =
+            ((tq_wide)amounts[TQ_MILLICORES] * queue->memory_mib_per_core + TQ_MILLI - 1) /
+            TQ_MILLI;
+        amounts[TQ_MEMORY_MIB] = mib < TQ_MAX_AMOUNT ? (int64_t)mib : TQ_MAX_AMOUNT;
+    }
+    return request;
+}

@@ -5,6 +5,7 @@
 
 #include "core/fairshare.h"
 #include "core/predictor.h"
+#include "core/request.h"
 
 #define TQ_NO_BOUND INT64_MAX
 #define TQ_MAX_ACCOUNT_DEPTH 64
@@ -138,6 +139,10 @@ struct tq_rules {
     enum tq_backfill_order backfill_order;
     int64_t backfill_depth; /* how many jobs behind the first are tried; 0: all */
 };
+
+/* A well-formed request, with the defaults of `queue`, which may be NULL. */
+struct tq_request tq_request_in_queue(struct tq_request request,
+                                      const struct tq_queue_rules *queue);
 
 /* Returns 0 if the rules keep to the above, or -1 with `err` filled. */
 int tq_rules_check(const struct tq_rules *rules, const struct tq_site *site, struct tq_error *err);

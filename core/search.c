@@ -158,7 +158,8 @@ static void nominate_all(struct search *search)
     }
     if (!search->is_settled || search->first_release != view->cluster.releases.end)
         nominate_buckets(search, queue, NULL);
-    for (const struct tq_queue *lane = queue; (lane = tq_lineup_next_lane(view, lane));) {
+    for (const struct tq_queue *lane = queue;
+         view->limits.lanes.root && (lane = tq_lineup_next_lane(view, lane));) {
         struct tq_measures headroom =
             tq_party_headroom(tq_lane_party(lane), view->round, view->now_ms);
         if (!tq_headroom_is_gone(&headroom))

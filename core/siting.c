@@ -34,17 +34,13 @@ static int64_t cost(const void *self, const struct tq_offer *offer)
            (costs->asks_placement ? view->policy.placement->cost(&costs->siting, offer) : 0);
 }
 
-bool tq_view_place_at(struct tq_view *view, const struct tq_job *job, const struct tq_shape *shape,
-                      int64_t start_ms, const struct tq_supply *supply)
+bool tq_place_with_costs(struct tq_view *view, const struct tq_siting *siting,
+                         const struct tq_shape *shape, struct tq_supply supply)
 {
-    struct costs costs = costs_of(&(struct tq_siting){ view, job, start_ms });
-    struct tq_supply costed;
+    struct costs costs = costs_of(siting);
     if (costs.preferred || costs.asks_placement) {
-        costed = *supply;
-        costed.cost = cost;
-        costed.cost_self = &costs;
-        supply = &costed;
+        supply.cost = cost;
+        supply.cost_self = &costs;
     }
-    bool placed = tq_place(&view->placer, shape, supply);
-    return tq_view_had_memory(view, !view->placer.out_of_memory) && placed;
+    return tq_place(&view->placer, shape, &supply);
 }

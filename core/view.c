@@ -24,7 +24,7 @@ void tq_view_occupy(struct tq_view *view, struct tq_job *job)
 
 static void charge(struct tq_view *view, const struct tq_job *job, enum tq_direction direction)
 {
-    struct tq_resources held = tq_runs_held(&job->runs);
+    struct tq_resources held = tq_runs_held(job->runs.items, job->runs.count);
     tq_shares_change(view->shares, job->owner->holder, &held, direction, view->now_ms);
 }
 

@@ -171,17 +171,11 @@ static struct fraction amount_of(const struct weighted *sum, const struct tq_tra
 
 /* A negative priority is normalised to no less than -1. */
 static struct fraction priority_of(const struct weighted *sum, enum tq_credential credential,
-                                   int32_t priority)
+                                   const struct tq_identity *who)
 {
+    int32_t priority = tq_identity_priority(who, credential);
     int64_t largest = tq_max(sum->highest[credential], priority < 0 ? -sum->lowest[credential] : 0);
     return (struct fraction){ priority, sum->settings->is_raw ? 1 : largest };
-}
-
-static int32_t user_priority(const struct tq_identity *who)
-{
-    if (who->member && who->member->has_priority)
-        return who->member->priority;
-    return who->user ? who->user->priority : 0;
 }
 
 /* Of a term that the wait does not change. */
@@ -206,13 +200,13 @@ static struct fraction value_of(const struct weighted *sum, enum tq_term kind,
     case TQ_TERM_TIME:
         return (struct fraction){ job->limit_ms, is_raw ? TQ_SECOND_MS : sum->longest_ms };
     case TQ_TERM_QUEUE:
-        return priority_of(sum, TQ_QUEUE, who->queue ? who->queue->service.priority : 0);
+        return priority_of(sum, TQ_QUEUE, who);
     case TQ_TERM_QOS:
-        return priority_of(sum, TQ_QOS, who->qos ? who->qos->priority : 0);
+        return priority_of(sum, TQ_QOS, who);
     case TQ_TERM_USER:
-        return priority_of(sum, TQ_USER, user_priority(who));
+        return priority_of(sum, TQ_USER, who);
     case TQ_TERM_ACCOUNT:
-        return priority_of(sum, TQ_ACCOUNT, who->account ? who->account->priority : 0);
+        return priority_of(sum, TQ_ACCOUNT, who);
     default:
         return (struct fraction){ job->priority, 1 };
     }

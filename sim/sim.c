@@ -111,11 +111,8 @@ static int on_start(struct sim *sim, const struct tq_decision *start)
     attempt->end_ms = end_ms;
     attempt->runs = start->runs;
     attempt->run_count = start->run_count;
-    attempt->held = (struct tq_resources){ { 0 } };
+    attempt->held = tq_runs_held(start->runs, start->run_count);
     set_terms(sim, attempt, start);
-    for (size_t i = 0; i < start->run_count; i++)
-        for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
-            attempt->held.of[r] += start->runs[i].held.of[r];
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
         sim->now.held.of[r] += attempt->held.of[r];
     sim->now.waiting--;

@@ -1,6 +1,7 @@
 /* Fails the first allocation, then the second, and so on. The sanitizers watch for leaks and
  * faults. */
 #include "core/base/units.h"
+#include "core/shares.h"
 #include "core/why.h"
 #include "policies/registry.h"
 #include "tests/core/random_case.h"
@@ -142,4 +143,49 @@ TEST(every_failed_allocation_under_rules_is_reported)
                                                        .overrun = TQ_OVERRUN_ALLOW,
                                                        .rules = story.config->policy.rules });
     story_end(&story);
+}
+
+static bool count_and_restore(const struct tq_rules *rules, const struct tq_site *site)
+{
+    static const char *const names[] = { "", "u1", "a1", "a2", "a3", "a4" };
+    struct tq_shares *shares = tq_shares_create(rules, site);
+    bool going = shares != NULL;
+    for (size_t i = 0; going && i < 12; i++) {
+        struct tq_identity who = { .names = { { names[i / 2], names[i % 6], names[i % 3], "" } } };
+        going = tq_shares_add_holder(shares, &who, 0) != TQ_NO_NAME;
+    }
+    struct tq_usage *usage = going ? tq_shares_export(shares) : NULL;
+    tq_shares_destroy(shares);
+    shares = usage ? tq_shares_create(rules, site) : NULL;
+    struct tq_error err;
+    going = shares && tq_shares_restore(shares, usage, 0, &err) == 0;
+    tq_usage_destroy(usage);
+    tq_shares_destroy(shares);
+    return going;
+}
+
+TEST(fairshare_reports_every_failed_allocation)
+{
+    struct tq_node_class node = { .count = 1, .capacity = { { TQ_MILLI } } };
+    const struct tq_account accounts[] = {
+        { "a1", &accounts[1], .members = &(struct tq_member){ .user = "u2" }, .member_count = 1 },
+        { .name = "a2" },
+    };
+    struct tq_rules rules = tq_default_rules();
+    rules.accounts = accounts;
+    rules.users = &(struct tq_user){ .name = "u1", .account = "a9" };
+    rules.queues = &(struct tq_queue_rules){ .service.name = "q1" };
+    rules.qos = &(struct tq_service){ .name = "high" };
+    rules.account_count = 2;
+    rules.user_count = rules.queue_count = rules.qos_count = 1;
+    for (size_t i = 0; (rules.fairshare.algorithm = tq_fairshares[i]); i++) {
+        bool finished = false;
+        for (long failing = 0; !finished; failing++) {
+            allocations_left = failing;
+            finished = count_and_restore(&rules, &(struct tq_site){ &node, 1 });
+            bool one_failed = allocations_left < 0;
+            allocations_left = -1;
+            REQUIRE(finished != one_failed);
+        }
+    }
 }

@@ -123,6 +123,7 @@ static void make_order(struct random_rules *made, int64_t tick_ms, struct dice *
 void random_policy_init(struct random_rules *made, int64_t tick_ms, struct dice *dice)
 {
     static const struct tq_predictor *const predictors[] = { &tq_recent_mean, &tq_trace_predictor,
+                                                             &tq_trace_predictor,
                                                              &scrambled_predictor };
     struct tq_rules *rules = &made->rules;
     if (one_in(dice, 2))

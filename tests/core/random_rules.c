@@ -339,5 +339,9 @@ void random_rules_dress(const struct random_rules *made, const struct random_cas
     }
     submission->credentials = one_in(dice, 20) ? NULL : credentials;
     submission->is_limit_missing = made->has_missing_limits && one_in(dice, 4);
-    submission->predicted_ms = one_in(dice, 5) ? 0 : random_case->tick_ms * roll(dice, 1, 20);
+    /* The jobs of a burst are often planned alike, whatever their limits. */
+    if (!submission->predicted_ms || one_in(dice, 4))
+        submission->predicted_ms = one_in(dice, 5) ? 0 : random_case->tick_ms * roll(dice, 1, 12);
+    else
+        submission->limit_ms = random_case->tick_ms * roll(dice, 1, 30);
 }

@@ -161,11 +161,12 @@ static void play_history(struct history *history)
     int job_count = (int)roll(dice, 20, 60);
     int64_t longest_gap_ms = history->random_case.tick_ms * roll(dice, 1, 8);
     int64_t submit_ms = 0;
+    int64_t burst_rarity = history->twin.policy.rules ? roll(dice, 2, 6) : 6;
     while (!history->difference && tq_min(submit_ms, next_end_or_wake_ms(history)) != TQ_NEVER_MS) {
         history->now_ms = tq_min(submit_ms, next_end_or_wake_ms(history));
         int submissions = 0;
         if (history->now_ms == submit_ms) {
-            submissions = one_in(dice, 6) ? (int)roll(dice, 2, 8) : 1;
+            submissions = one_in(dice, burst_rarity) ? (int)roll(dice, 2, 8) : 1;
             int64_t tick_ms = history->random_case.tick_ms;
             submit_ms += tick_ms * roll(dice, 1, longest_gap_ms / tick_ms);
             if (history->twin.job_count + submissions >= job_count)
