@@ -41,7 +41,8 @@ static const struct tq_cluster *cluster_of(const struct tq_plan *plan)
 /* Whether a node that has its least need throughout can take all that will be asked of it. */
 static bool least_need_is_all(const struct tq_shape *shape, const struct tq_part *part)
 {
-    return (part->apart || shape->node_count == 1) && part->need.of[TQ_MILLIGPUS] == 0;
+    return (part->apart || shape->node_count == 1) &&
+           shape->parts.items[0].need.of[TQ_MILLIGPUS] == 0;
 }
 
 /* Returns the node's slots for a start at `start_ms`. If it has any, the finder has its offer. */

@@ -193,6 +193,14 @@ static bool book_ahead(struct conservative *policy, const struct tq_job *job, in
     return true;
 }
 
+/* If so, a booking on any node may draw the job to it. */
+static bool has_costs_now(const struct tq_view *view, const struct tq_job *job)
+{
+    const struct tq_placement *placement = view->policy.placement;
+    return placement->has_costs &&
+           placement->has_costs(&(struct tq_siting){ view, job, view->now_ms });
+}
+
 /* Finds the job's nodes if it is planned for now. The jobs ahead of it are booked in growing
  * batches, until none of the rest could be in its way. */
 static bool place_now(struct conservative *policy, const struct tq_job *job, int64_t *too_long_ms)
@@ -202,7 +210,8 @@ static bool place_now(struct conservative *policy, const struct tq_job *job, int
     if (!tq_plan_fits_now(plan, job, too_long_ms))
         return false;
     /* A job is judged against its limits at its own turn, so before this one starts. */
-    if (tq_view_is_tight(view, job) && !book_ahead(policy, job, INT64_MAX, too_long_ms))
+    if ((tq_view_is_tight(view, job) || has_costs_now(view, job)) &&
+        !book_ahead(policy, job, INT64_MAX, too_long_ms))
         return false;
     for (int64_t batch = FIRST_BATCH; tq_plan_place_now(plan, job); batch *= 2) {
         struct tq_queue_range rest = { last_booked_key(policy), goal_of(view, job) };

@@ -93,14 +93,17 @@ TEST(given_usage_dates_from_the_first_job_under_guaranteed_too)
     story_end(&story);
 }
 
+static const struct tq_request one_gpu = {
+    .each.of = { [TQ_MILLICORES] = 1000, [TQ_MILLIGPUS] = 1000 }, .vnodes = 1
+};
+static const struct tq_request uneven = {
+    .total.of = { [TQ_MILLICORES] = 2000, [TQ_MILLIGPUS] = 1000 }, .vnodes = 2
+};
+
 TEST(gpu_pack_sees_gpus_that_not_every_vnode_has)
 {
     struct story story = story_begin("nodes: {a: {count: 3, cores: 8, gpus: 2}}\n"
                                      "policy: {placement: gpu-pack}");
-    struct tq_request one_gpu = story_vnodes(1, 1);
-    one_gpu.each.of[TQ_MILLIGPUS] = TQ_MILLI;
-    struct tq_request uneven = { .total.of = { [TQ_MILLICORES] = 2000, [TQ_MILLIGPUS] = 1000 },
-                                 .vnodes = 2 };
     story_submit(&story, 1, one_gpu, 10);
     submit(&story, 2, 8, 0, 10);
     submit(&story, 3, 7, 0, 10);
@@ -111,4 +114,33 @@ TEST(gpu_pack_sees_gpus_that_not_every_vnode_has)
     story_submit(&story, 5, uneven, 10);
     CU_ASSERT_STRING_EQUAL(story_pass(&story), "5:a1*1/gpus=2+a3*1");
     story_end(&story);
+}
+
+/* Job 2 is booked on b1, for so many of its three GPUs, while `later` would still run. */
+static void check_gpu_pack_beside_a_booking(const char *site_yaml, int64_t booked_gpus,
+                                            struct tq_request later, const char *expected)
+{
+    struct story story = story_begin(site_yaml);
+    struct tq_request booked = story_vnodes(1, 6);
+    booked.each.of[TQ_MILLIGPUS] = booked_gpus * TQ_MILLI;
+    submit(&story, 1, 4, 0, 100);
+    story_submit(&story, 2, booked, 100);
+    story_submit(&story, 3, later, 200);
+    CU_ASSERT_STRING_EQUAL(story_pass(&story), expected);
+    story_end(&story);
+}
+
+#define GPU_NODES "nodes: {a: {count: 2, cores: 2, gpus: 2}, b: {count: 1, cores: 8, gpus: 3}}\n"
+
+TEST(gpu_pack_is_drawn_by_a_booking_that_is_not_in_its_way)
+{
+    check_gpu_pack_beside_a_booking(GPU_NODES
+                                    "policy: {placement: gpu-pack, backfill: conservative}",
+                                    2, one_gpu, "1:b1*4 3:b1*1/gpus=4");
+}
+
+TEST(gpu_pack_counts_bookings_for_a_vnode_without_gpus)
+{
+    check_gpu_pack_beside_a_booking(GPU_NODES "policy: {placement: gpu-pack, backfill: guaranteed}",
+                                    3, uneven, "1:b1*4 3:a1*1/gpus=1+b1*1");
 }

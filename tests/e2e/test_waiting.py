@@ -106,7 +106,8 @@ class Waiting(TwinqCase):
         self.assertEqual((snapshot["time_s"], snapshot["date"]), (100, date))
 
     def test_bad_usage_is_refused(self):
-        for options, cause in ((["noon"], "is not seconds"), (["-5"], "before the trace's clock"),
+        for options, cause in ((["noon"], "is not seconds"), (["-5"], "is not seconds"),
+                               (["2023-01-01", "--set", "sim.epoch=2024-01-01"], "before the"),
                                (["01/02/2024"], "day and month"), (["1e15"], "year 9999"),
                                (["5", "--jobs", "-"], "name a file")):
             self.assertIn(cause, self.run_on(SITE, TRACE, "--waiting-at", *options,
