@@ -28,17 +28,17 @@ struct random_rules {
 };
 
 /* Also changes the case's tick, classes and requests, and the policy's placement. The policy points
- * into `random_rules`, which must stay where it is. */
-void random_rules_init(struct random_rules *random_rules, struct random_case *random_case,
+ * into `made`, which must stay where it is. */
+void random_rules_init(struct random_rules *made, struct random_case *random_case,
                        struct tq_policy *policy, struct dice *dice);
 
 /* Adds to a submission what only rules look at. Its credentials are `*credentials`. */
-void random_rules_dress(const struct random_rules *random_rules,
-                        const struct random_case *random_case, struct dice *dice,
-                        struct tq_submission *submission, struct tq_credentials *credentials);
+void random_rules_dress(const struct random_rules *made, const struct random_case *random_case,
+                        struct dice *dice, struct tq_submission *submission,
+                        struct tq_credentials *credentials);
 
 /* The order, fairshare, the predictor and the keys of backfill (random_policy.c). */
-void random_policy_init(struct random_rules *random_rules, int64_t tick_ms, struct dice *dice);
+void random_policy_init(struct random_rules *made, int64_t tick_ms, struct dice *dice);
 
 #define PICK(dice, choices) ((choices)[roll((dice), 0, TQ_COUNT_OF(choices) - 1)])
 

@@ -4,7 +4,8 @@
 /* How totals are shared out depends on the nodes alone, and has tests of its own. */
 static void share_out_totals(const struct twin *twin, struct twin_job *job)
 {
-    struct tq_node_class classes[TWIN_NODES];
+    struct tq_node_class *classes = calloc(twin->site->class_count, sizeof *classes);
+    REQUIRE(classes);
     struct tq_site usable = { classes, 0 };
     for (size_t i = 0; i < twin->site->class_count; i++) {
         struct tq_node_class *part = &classes[usable.class_count];
@@ -22,6 +23,7 @@ static void share_out_totals(const struct twin *twin, struct twin_job *job)
             for (int64_t i = 0; i < parts.items[p].count; i++)
                 job->vnodes[job->vnode_count++] = parts.items[p].need;
     free(parts.items);
+    free(classes);
 }
 
 static bool could_run_on(const struct twin *twin, struct twin_job *job, twin_nodes nodes)

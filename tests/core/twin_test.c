@@ -85,17 +85,17 @@ TEST(easy_with_rules_matches_its_twin)
 
 TEST(easy_per_queue_matches_its_twin)
 {
-    compare_with_twin((struct history_kind){ &tq_easy_per_queue, .has_rules = true }, 300);
+    compare_with_twin((struct history_kind){ &tq_easy_per_queue, .has_rules = true }, 600);
 }
 
 TEST(conservative_with_rules_matches_its_twin)
 {
-    compare_with_twin((struct history_kind){ &tq_conservative, .has_rules = true }, 300);
+    compare_with_twin((struct history_kind){ &tq_conservative, .has_rules = true }, 1000);
 }
 
 TEST(conservative_with_rules_and_a_depth_matches_its_twin)
 {
-    compare_with_twin((struct history_kind){ &tq_conservative, true, true }, 300);
+    compare_with_twin((struct history_kind){ &tq_conservative, true, true }, 1000);
 }
 
 TEST(guaranteed_with_rules_matches_its_twin)
