@@ -77,7 +77,8 @@ static struct tq_phrase common_hold(const struct tq_why *why)
         append(&phrase, "reservation \"%.*s\"", shown_bytes(name), name);
         break;
     case TQ_CAUSE_PRIORITY:
-        append(&phrase, "a job that goes first");
+        append(&phrase, "%s",
+               why->is_beyond_depth ? "its place beyond backfill_depth" : "a job that goes first");
         break;
     case TQ_CAUSE_NONE:
         append(&phrase, "nothing but the wait for a pass");
@@ -89,7 +90,7 @@ static struct tq_phrase common_hold(const struct tq_why *why)
 struct tq_phrase tq_waiter_hold(const struct tq_trace *trace, const struct tq_waiter *waiter)
 {
     const struct tq_why *why = &waiter->why;
-    if (why->cause != TQ_CAUSE_PRIORITY || !why->has_job_ahead)
+    if (why->cause != TQ_CAUSE_PRIORITY || !why->has_job_ahead || why->is_beyond_depth)
         return common_hold(why);
     char buffer[TQ_NUMBER_TEXT_SIZE];
     const char *id = tq_trace_job_id(trace, &trace->jobs.items[why->job_ahead], buffer);

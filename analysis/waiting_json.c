@@ -64,7 +64,7 @@ static json_t *json_waiter(const struct tq_trace *trace, int64_t time_ms,
                   "account", names[TQ_ACCOUNT], "queue", names[TQ_QUEUE], "qos", names[TQ_QOS]);
     object = tq_json_set(object, "submit_s", tq_json_seconds((double)submit_ms));
     object = tq_json_set(
-        object, "eligible_s",
+        object, "ages_from_s",
         why->eligible_ms == TQ_NO_TIME ? json_null() : tq_json_seconds((double)why->eligible_ms));
     object = tq_json_set(object, "wait_s", tq_json_seconds((double)(time_ms - submit_ms)));
     object = tq_json_set(object, "cause", json_cause(why->cause));

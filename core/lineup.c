@@ -56,10 +56,10 @@ void tq_lineup_remove(struct tq_view *view, struct tq_job *job)
         tq_ranking_remove(&view->ranking, job);
     if (job->state == TQ_JOB_UNRANKED)
         return;
-    if (job->lane == &view->queue)
-        tq_queue_remove(&view->queue, job);
-    else
+    if (party && job->lane == &party->lane)
         leave_lane(&view->limits, job);
+    else
+        tq_queue_remove(&view->queue, job);
 }
 
 const struct tq_counter *tq_party_full_counter(const struct tq_party *party)

@@ -9,8 +9,10 @@ bool tq_plan_init(struct tq_plan *plan, struct tq_view *view)
     *plan = (struct tq_plan){ .view = view, .edition = 1 };
     plan->nodes = calloc(cluster->node_count, sizeof *plan->nodes);
     for (size_t i = 0; plan->nodes && i < cluster->node_count; i++) {
-        const struct tq_node *node = &cluster->nodes[i];
-        if (!tq_profile_set(&plan->nodes[i].running, node->room, tq_room_width(node->node_class)))
+        const struct tq_node_class *node_class = cluster->nodes[i].node_class;
+        int64_t room[TQ_MAX_ROOM_WIDTH];
+        tq_room_fill(room, node_class);
+        if (!tq_profile_set(&plan->nodes[i].running, room, tq_room_width(node_class)))
             return false;
     }
     return plan->nodes != NULL;

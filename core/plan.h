@@ -22,7 +22,7 @@ struct tq_plan {
     struct tq_change_log changes;
 };
 
-/* False without memory; call tq_plan_free all the same. */
+/* Begins with every node empty. False without memory; call tq_plan_free all the same. */
 bool tq_plan_init(struct tq_plan *plan, struct tq_view *view);
 void tq_plan_free(struct tq_plan *plan);
 

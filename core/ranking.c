@@ -241,17 +241,28 @@ static void lift(struct tq_view *view, struct tq_job *job)
     view->ranking.lifted.items[view->ranking.lifted.count++] = job;
 }
 
-/* Takes out two neighbours that are in the wrong order, since either may be the one that moved, and
- * goes on with the two that then meet. */
+static bool are_swapped(const struct tq_ranking *ranking, const struct tq_job *ahead,
+                        const struct tq_job *behind)
+{
+    return ahead && behind && goes_before(ranking, behind, ahead);
+}
+
+/* Of two neighbours in the wrong order, it takes out one if that puts the place right, and else
+ * both. So it takes out at most twice as many jobs as must move. */
 static void mend(struct tq_view *view, struct tq_job *ahead, struct tq_job *behind)
 {
-    while (ahead && behind && goes_before(&view->ranking, behind, ahead)) {
+    while (are_swapped(&view->ranking, ahead, behind)) {
         struct tq_job *further_ahead = beside(ahead, TQ_LEFT);
         struct tq_job *further_behind = beside(behind, TQ_RIGHT);
-        lift(view, ahead);
-        lift(view, behind);
-        ahead = further_ahead;
-        behind = further_behind;
+        bool must_ahead_go = are_swapped(&view->ranking, ahead, further_behind);
+        if (!must_ahead_go || are_swapped(&view->ranking, further_ahead, behind)) {
+            lift(view, behind);
+            behind = further_behind;
+        }
+        if (must_ahead_go) {
+            lift(view, ahead);
+            ahead = further_ahead;
+        }
     }
     if (ahead)
         watch(&view->ranking, ahead, behind);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/blame.h"
 #include "core/lineup.h"
 #include "core/pass.h"
 
@@ -160,24 +161,6 @@ static void explain_kept_out(struct explainer *explainer, const struct tq_state 
     }
 }
 
-/* For a job that waits on: the first other that does or, with promises, the first promised. */
-static const struct tq_job *job_ahead(const struct explainer *explainer, const struct tq_job *but)
-{
-    const struct tq_view *view = explainer->view;
-    const struct tq_job *ahead = NULL;
-    for (size_t i = 0; i < explainer->waiting->count; i++) {
-        const struct tq_why *why = &explainer->waiting->jobs[i];
-        const struct tq_job *job = tq_jobs_find(&view->jobs, why->job);
-        if (job == but || job->state == TQ_JOB_RUNNING || why->cause == TQ_CAUSE_LIMIT)
-            continue;
-        if (!view->policy.backfill->keeps_promises)
-            return job;
-        if (job->start_ms != TQ_NO_TIME && (!ahead || job->start_ms < ahead->start_ms))
-            ahead = job;
-    }
-    return ahead;
-}
-
 /* Plays a pass, to see which jobs nothing holds, and which job the others wait for. */
 static void try_a_pass(struct tq_sched *sched, struct explainer *explainer)
 {
@@ -187,19 +170,8 @@ static void try_a_pass(struct tq_sched *sched, struct explainer *explainer)
     for (size_t i = 0; i < view->decisions.count; i++)
         jobs[tq_table_get(&explainer->by_job, view->decisions.items[i].job) - 1].cause =
             TQ_CAUSE_NONE;
-    const struct tq_job *first = job_ahead(explainer, NULL);
-    for (struct tq_why *why = jobs; why < jobs + explainer->waiting->count; why++) {
-        if (why->cause != TQ_CAUSE_PRIORITY)
-            continue;
-        const struct tq_job *job = tq_jobs_find(&view->jobs, why->job);
-        const struct tq_job *ahead = first;
-        if (job == first || !first)
-            ahead = view->policy.backfill->keeps_promises ? job_ahead(explainer, job) : NULL;
-        /* A job that fits, and that none waits ahead of, lost its room to one that starts now. */
-        why->has_job_ahead = ahead || view->decisions.count > 0;
-        if (why->has_job_ahead)
-            why->job_ahead = ahead ? ahead->id : view->decisions.items[0].job;
-    }
+    if (!view->out_of_memory)
+        tq_blame(view, explainer->waiting);
 }
 
 static void explain(struct tq_sched *sched, const struct tq_state *state,

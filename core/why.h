@@ -25,9 +25,10 @@ struct tq_why {
      * or else for each without which it would fit, or else for all that it asks for. */
     unsigned lacking;
     bool lacks_empty_nodes; /* it is exclusive, and would fit beside other jobs */
-    /* Of priority: the first job in the queue or, where there are promises, the first promised. */
+    /* Of priority: the job whose booking takes its room, or else the first in the queue. */
     bool has_job_ahead;
     uint64_t job_ahead;
+    bool is_beyond_depth; /* so far behind that job that backfill does not try it */
 
     int32_t tier;
     int64_t eligible_ms; /* TQ_NO_TIME while a limit on waiting jobs keeps it out of the queue */

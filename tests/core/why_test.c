@@ -67,6 +67,27 @@ TEST(a_job_that_fits_waits_for_another_under_every_policy)
     }
 }
 
+TEST(the_job_to_blame_is_the_one_whose_booking_is_in_the_way)
+{
+    const char *const policies[] = { "backfill: conservative", "backfill: guaranteed",
+                                     "backfill_depth: 1" };
+    for (size_t i = 0; i < TQ_COUNT_OF(policies); i++) {
+        char site[128];
+        snprintf(site, sizeof site, "{nodes: {n: {cores: 4}}, policy: {%s}}", policies[i]);
+        struct story story = story_begin(site);
+        story_submit(&story, 1, story_vnodes(3, 1), 100);
+        story_submit(&story, 2, story_vnodes(3, 1), 100);
+        story_submit(&story, 3, story_vnodes(4, 1), 100);
+        story_submit(&story, 4, story_vnodes(1, 1), 500);
+        story_pass(&story);
+        struct tq_why why = why_of(&story, 4);
+        CU_ASSERT_EQUAL(why.cause, TQ_CAUSE_PRIORITY);
+        CU_ASSERT_EQUAL(why.is_beyond_depth, i == 2);
+        CU_ASSERT_EQUAL(why.job_ahead, i == 2 ? 2 : 3);
+        story_end(&story);
+    }
+}
+
 TEST(a_limit_and_a_reservation_are_named)
 {
     struct story story =

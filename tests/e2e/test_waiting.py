@@ -76,7 +76,7 @@ class Waiting(TwinqCase):
     def test_a_job_kept_out_of_the_queue_has_no_place(self):
         site = "nodes: {a: {count: 1, cores: 1}}\npolicy: {limits: [{name: w, max_waiting: 1}]}"
         trace = "job,submit,runtime\n1,0,50\n2,1,5\n3,2,5\n"
-        self.assertEqual([job["eligible_s"] for job in self.snapshots(site, trace, 9)[0]["jobs"]],
+        self.assertEqual([job["ages_from_s"] for job in self.snapshots(site, trace, 9)[0]["jobs"]],
                          [1, None])
         self.assertRegex(self.run_on(site, trace, "--waiting-at", "9").stdout,
                          r'\n- +3 +0:00:07 +max_waiting of limit "w"')

@@ -1,0 +1,75 @@
+#include "core/blame.h"
+
+#include <stdlib.h>
+
+#include "core/plan_search.h"
+
+struct victim {
+    const struct tq_job *job;
+    struct tq_why *why;
+};
+
+struct inquest {
+    struct tq_plan plan;
+    TQ_ARRAY(struct victim) open; /* those with nobody to blame yet */
+};
+
+static void name(struct tq_why *why, uint64_t job_ahead)
+{
+    why->has_job_ahead = true;
+    why->job_ahead = job_ahead;
+}
+
+/* Blames that job for all who no longer fit now, of those that would still run at `from_ms`. */
+static void blame_on(struct inquest *inquest, uint64_t id, int64_t from_ms)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < inquest->open.count; i++) {
+        struct victim victim = inquest->open.items[i];
+        int64_t too_long_ms;
+        if (victim.job->id != id && from_ms < inquest->plan.view->now_ms + victim.job->limit_ms &&
+            !tq_plan_fits_now(&inquest->plan, victim.job, &too_long_ms))
+            name(victim.why, id);
+        else
+            inquest->open.items[kept++] = victim;
+    }
+    inquest->open.count = kept;
+}
+
+/* Puts the policy's bookings into a plan one at a time, to see which of them takes a job's room. */
+static void replay_bookings(struct inquest *inquest, const struct tq_waiting *waiting)
+{
+    struct tq_view *view = inquest->plan.view;
+    for (struct tq_link *link = view->running.first; link; link = tq_link_step(link, TQ_RIGHT))
+        tq_plan_job_started(&inquest->plan, tq_job_in_time(link));
+    tq_plan_extend_overdue(&inquest->plan);
+    if (view->decisions.count > 0 && !view->out_of_memory)
+        blame_on(inquest, view->decisions.items[0].job, view->now_ms);
+    for (size_t i = 0; i < waiting->count && inquest->open.count > 0 && !view->out_of_memory; i++) {
+        const struct tq_job *job = tq_jobs_find(&view->jobs, waiting->jobs[i].job);
+        if (job->state == TQ_JOB_RUNNING || job->start_ms <= view->now_ms)
+            continue;
+        tq_plan_hold(&inquest->plan, job);
+        blame_on(inquest, job->id, job->start_ms);
+    }
+}
+
+void tq_blame(struct tq_view *view, const struct tq_waiting *waiting)
+{
+    struct inquest inquest = { 0 };
+    for (struct tq_why *why = waiting->jobs; why < waiting->jobs + waiting->count; why++) {
+        if (why->cause != TQ_CAUSE_PRIORITY)
+            continue;
+        const struct tq_job *job = tq_jobs_find(&view->jobs, why->job);
+        why->is_beyond_depth = !tq_key_before(tq_job_key(job), view->considered_before);
+        /* Under a policy that books no nodes, it is always the first that is waited for. */
+        if (view->left_waiting && view->left_waiting != job)
+            name(why, view->left_waiting->id);
+        if (!why->is_beyond_depth)
+            tq_view_had_memory(view, TQ_PUSH(inquest.open, (struct victim){ job, why }));
+    }
+    if (inquest.open.count > 0 && tq_view_had_memory(view, tq_plan_init(&inquest.plan, view)))
+        replay_bookings(&inquest, waiting);
+    tq_plan_free(&inquest.plan);
+    free(inquest.open.items);
+}
