@@ -52,13 +52,21 @@ static void second_round(struct tq_sched *sched)
     view->round = TQ_GATE_OPEN;
 }
 
-/* Starts may have made room in the queue, or have put the job that others wait for over a limit. */
-static bool must_begin_again(struct tq_view *view)
+static bool has_reserved_for_held_job(const struct tq_view *view)
+{
+    for (size_t i = 0; i < view->booked.count; i++)
+        if (tq_view_gate(view, view->booked.items[i]) != TQ_GATE_OPEN)
+            return true;
+    return view->left_waiting && tq_view_gate(view, view->left_waiting) != TQ_GATE_OPEN;
+}
+
+/* Starts may have made room in the queue, or have put a job that others wait for over a limit. The
+ * latter is an upheaval. */
+static bool must_begin_again(struct tq_view *view, uint64_t earlier_upheavals)
 {
     bool has_newcomers = tq_lineup_let_in(view);
-    return !view->out_of_memory &&
-           (has_newcomers ||
-            (view->left_waiting && tq_view_gate(view, view->left_waiting) != TQ_GATE_OPEN));
+    return !view->out_of_memory && (has_newcomers || (view->upheavals != earlier_upheavals &&
+                                                      has_reserved_for_held_job(view)));
 }
 
 static void play_rounds(struct tq_sched *sched)
@@ -72,11 +80,12 @@ static void play_rounds(struct tq_sched *sched)
         view->left_waiting = NULL;
         view->wake_ms = TQ_NEVER_MS;
         view->considered_before = TQ_QUEUE_BACK;
+        uint64_t upheavals = view->upheavals;
         view->policy.backfill->pass(sched->backfill, view);
-        again = must_begin_again(view);
+        again = must_begin_again(view, upheavals);
         if (!again && view->limits.has_soft) {
             second_round(sched);
-            again = must_begin_again(view);
+            again = must_begin_again(view, upheavals);
         }
     }
 }

@@ -117,6 +117,7 @@ bool tq_plan_extend_overdue(struct tq_plan *plan)
 void tq_plan_lift_all(struct tq_plan *plan)
 {
     plan->edition++;
+    plan->view->booked.count = 0;
 }
 
 static void change_booked(struct tq_plan *plan, const struct tq_job *job, int64_t factor)

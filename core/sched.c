@@ -101,6 +101,7 @@ void tq_sched_destroy(struct tq_sched *sched)
     tq_placer_free(&view->placer);
     tq_cluster_free(&view->cluster);
     free((struct tq_node_class *)sched->cut.classes);
+    free(view->booked.items);
     free(view->candidates.items);
     free(view->decisions.items);
     free(sched);

@@ -31,8 +31,9 @@ struct tq_view {
     /* Rises whenever the order changes, jobs may have come within their limits or gone over them,
      * or a reservation ends. What a policy has planned may then be out of date. */
     uint64_t upheavals;
-    const struct tq_job *left_waiting; /* the first that the first round did not start */
-    struct tq_key considered_before;   /* where the backfill depth ended in that round */
+    const struct tq_job *left_waiting;      /* the first that the first round did not start */
+    TQ_ARRAY(const struct tq_job *) booked; /* see tq_view_note_booked */
+    struct tq_key considered_before;        /* where the backfill depth ended in that round */
     size_t predicted; /* running jobs that are planned to end before their limits */
     int64_t wake_ms;
     enum tq_reason wake_reason;
@@ -74,6 +75,14 @@ static inline enum tq_gate tq_view_gate(const struct tq_view *view, const struct
 static inline bool tq_view_is_tight(const struct tq_view *view, const struct tq_job *job)
 {
     return job->owner->party && tq_limits_are_tight(job, view->now_ms);
+}
+
+/* Has the pass begin again if a start puts this job over a limit, so that its booking blocks
+ * nobody. It holds until the plan's bookings are lifted. */
+static inline void tq_view_note_booked(struct tq_view *view, const struct tq_job *job)
+{
+    if (job->owner->party)
+        tq_view_had_memory(view, TQ_PUSH(view->booked, job));
 }
 
 /* Asks for a pass no later than then. Only a core with rules passes that on. */

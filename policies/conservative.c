@@ -138,6 +138,7 @@ static struct tq_job *next_ahead(const struct conservative *policy, struct tq_ke
 static void count_as_booked(struct conservative *policy, struct tq_job *job)
 {
     job->booked_at = policy->plan.changes.end;
+    tq_view_note_booked(policy->plan.view, job);
     policy->booked++;
     policy->last_booked = job;
 }

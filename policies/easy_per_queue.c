@@ -82,6 +82,7 @@ static void book(struct per_queue *policy, struct tq_job *job)
         return;
     tq_plan_rebook(plan, job, start_ms, &plan->view->placer.runs);
     tq_plan_hold(plan, job);
+    tq_view_note_booked(plan->view, job);
     *booked_flag(policy, job) = true;
     policy->booked_count++;
 }

@@ -139,6 +139,15 @@ static void second_round(struct twin *twin, struct round *round)
     }
 }
 
+static bool has_reserved_for_held_job(struct twin *twin, const struct round *round)
+{
+    for (struct twin_job **job = twin->queue.jobs; *job; job++)
+        if ((*job == round->first || (*job)->state == TWIN_BOOKED) &&
+            twin_level_of(twin, *job) != TWIN_WITHIN)
+            return true;
+    return false;
+}
+
 /* Returns whether the pass must begin again. */
 static bool play(struct twin *twin, struct round *round,
                  void (*which)(struct twin *, struct round *))
@@ -146,8 +155,7 @@ static bool play(struct twin *twin, struct round *round,
     int started = twin->decision_count;
     which(twin, round);
     return twin->decision_count > started &&
-           (twin_next_to_admit(twin) ||
-            (round->first && twin_level_of(twin, round->first) != TWIN_WITHIN));
+           (twin_next_to_admit(twin) || (round->first && has_reserved_for_held_job(twin, round)));
 }
 
 void twin_pass(struct twin *twin)

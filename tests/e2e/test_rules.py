@@ -157,6 +157,14 @@ class Limits(Story):
         self.assertEqual(self.limited("{per: user, max_jobs: 1}", "vnodes,user", rows),
                          "a=0 b=2 c=2 wide=502")
 
+    def test_nor_does_one_that_was_booked_behind_the_first(self):
+        rows = "a,0,100,8,u3,p first,1,100,12,u4,p wide,1,100,16,u1,q b,2,50,1,u1,p c,%d,500,2,u2,p"
+        for backfill in "conservative", "guaranteed", "easy-per-queue":
+            for submit in 2, 3:
+                self.assertIn(f"b=2 c={submit} ", self.limited(
+                    "{per: user, max_jobs: 1}", "vnodes,user,queue", rows % submit,
+                    "-p", backfill, "--set", "queues={p: {}, q: {}}"))
+
     def test_a_job_over_a_soft_limit_delays_no_reservation(self):
         rows = "a,0,100,12,u1 wide,1,10,16,u2 long,1,200,1,u1 short,1,50,1,u1"
         for backfill in "easy", "conservative", "guaranteed", "easy-per-queue":
@@ -185,6 +193,13 @@ class Reservations(Story):
         site = ONE_CORE + """reservations: [{name: r, start: 50, duration: 50}]
 policy: {predictor: trace}"""
         self.assertEqual(self.starts(site, "limit,predicted", "a,0,10,60,10"), "a=100")
+
+    def test_jobs_with_one_prediction_and_two_limits_are_booked_apart(self):
+        site = FOUR_CORES + """reservations: [{name: r, start: 200, duration: 50}]
+policy: {predictor: trace, backfill: conservative}"""
+        rows = "a,0,100,100,,3 b,1,50,50,50,2 c,1,50,150,50,2 d,2,120,120,,1"
+        # c cannot run beside b at 100, as its limit reaches the reservation. So d has room.
+        self.assertEqual(self.starts(site, "limit,predicted,cores", rows), "a=0 b=100 c=250 d=2")
 
     def test_last_available_takes_the_node_that_closes_soonest(self):
         site = """{nodes: {n: {count: 4, cores: 1}}, policy: {placement: last-available},
