@@ -45,7 +45,7 @@ static bool any_user(const struct tq_rules *rules, share_test *test)
     return false;
 }
 
-static bool gives_shares(const struct tq_rules *rules)
+bool tq_rules_give_shares(const struct tq_rules *rules)
 {
     return any_account(rules, is_uneven) || any_user(rules, is_uneven);
 }
@@ -55,16 +55,27 @@ static bool gives_targets(const struct tq_rules *rules)
     return any_account(rules, has_target) || any_user(rules, has_target);
 }
 
+bool tq_rules_give_any_target(const struct tq_rules *rules)
+{
+    for (size_t i = 0; i < rules->queue_count; i++)
+        if (has_target(&rules->queues[i].service.share))
+            return true;
+    for (size_t i = 0; i < rules->qos_count; i++)
+        if (has_target(&rules->qos[i].share))
+            return true;
+    return gives_targets(rules);
+}
+
 bool tq_rules_divide_usage(const struct tq_rules *rules)
 {
-    return rules->fairshare.algorithm || gives_shares(rules) || gives_targets(rules);
+    return rules->fairshare.algorithm || tq_rules_give_shares(rules) || gives_targets(rules);
 }
 
 enum tq_basis tq_basis_for(const struct tq_rules *rules, enum tq_credential kind)
 {
     const struct tq_fairshare *algorithm = rules->fairshare.algorithm;
     bool steers_by_targets = algorithm && strcmp(algorithm->name, "windows") == 0;
-    if (!gives_targets(rules) || (!steers_by_targets && gives_shares(rules)))
+    if (!gives_targets(rules) || (!steers_by_targets && tq_rules_give_shares(rules)))
         return TQ_BASIS_SHARES;
     bool is_by_user =
         kind == TQ_USER ? any_user(rules, has_target) : !any_account(rules, has_target);

@@ -20,7 +20,13 @@ const char *tq_basis_name(enum tq_basis basis);
 /* What users or accounts are measured against. */
 enum tq_basis tq_basis_for(const struct tq_rules *rules, enum tq_credential kind);
 
-/* Whether they have fairshare, a target, or a user or an account with other than one share. */
+/* Whether a user or an account has other than one share. */
+bool tq_rules_give_shares(const struct tq_rules *rules);
+
+/* Whether a user, an account, a queue or a QOS has a target. */
+bool tq_rules_give_any_target(const struct tq_rules *rules);
+
+/* Whether they have fairshare, or give a user or an account shares or a target. */
 bool tq_rules_divide_usage(const struct tq_rules *rules);
 
 /* A user within an account. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/distribution.h"
+#include "analysis/division_parents.h"
 #include "analysis/division_sweep.h"
 #include "analysis/ruled.h"
 
@@ -26,18 +27,25 @@ struct tq_division *tq_division_create(const struct tq_trace *trace, const struc
     return NULL;
 }
 
+static void free_recipients(struct tq_recipients *recipients)
+{
+    for (size_t i = 0; i < recipients->count; i++)
+        free(recipients->by_number[i].by_interval);
+    free(recipients->by_number);
+    free(recipients->ranked);
+}
+
 void tq_division_destroy(struct tq_division *division)
 {
     if (!division)
         return;
     for (size_t kind = 0; kind < TQ_OWNER_KINDS; kind++) {
-        struct tq_recipients *recipients = &division->of[kind];
-        for (size_t i = 0; i < recipients->count; i++)
-            free(recipients->by_number[i].by_interval);
-        free(recipients->by_number);
-        free(recipients->ranked);
+        free_recipients(&division->of[kind]);
         tq_names_free(&division->claimants.names[kind]);
     }
+    free_recipients(&division->parents);
+    free(division->listed);
+    free(division->parent_numbers);
     free(division->claimants.list.items);
     tq_table_free(&division->by_source);
     tq_table_free(&division->by_names);
@@ -176,17 +184,23 @@ bool tq_division_finish(struct tq_division *division)
     enum tq_basis of_users = division->of[TQ_USER].basis;
     enum tq_basis of_accounts = division->of[TQ_ACCOUNT].basis;
     return follow_largest(&division->of[TQ_USER]) && follow_largest(&division->of[TQ_ACCOUNT]) &&
+           tq_parents_list(division) && follow_largest(&division->parents) &&
            tq_division_sweep(division, of_users) &&
            (of_accounts == of_users || tq_division_sweep(division, of_accounts));
+}
+
+struct tq_portion tq_recipient_parts(const struct tq_division *division,
+                                     const struct tq_recipient *recipient)
+{
+    return (struct tq_portion){ tq_ratio(recipient->total.received, division->usage),
+                                tq_ratio(recipient->total.due, division->usage) };
 }
 
 struct tq_portion tq_division_parts(const struct tq_division *division, enum tq_credential kind,
                                     const char *name)
 {
     size_t number = tq_names_find(&division->claimants.names[kind], name);
-    struct tq_portion total = { 0 };
-    if (number != TQ_NO_NAME)
-        total = division->of[kind].by_number[number].total;
-    return (struct tq_portion){ tq_ratio(total.received, division->usage),
-                                tq_ratio(total.due, division->usage) };
+    static const struct tq_recipient idle;
+    return tq_recipient_parts(division,
+                              number == TQ_NO_NAME ? &idle : &division->of[kind].by_number[number]);
 }

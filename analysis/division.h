@@ -43,6 +43,8 @@ struct tq_division {
     size_t interval_count;
     double usage, usage_by_interval[TQ_MOST_INTERVALS];
     struct tq_recipients of[TQ_OWNER_KINDS];
+    /* Each account that has others below it, counted with them all. Nothing is `misplaced`. */
+    struct tq_recipients parents;
 
     /* What it is made from: */
     const struct tq_trace *trace;
@@ -50,6 +52,8 @@ struct tq_division {
     struct tq_spell *spells; /* by row */
     struct tq_claimants claimants;
     struct tq_table by_source, by_names; /* to a claimant's index, plus one */
+    const struct tq_account **listed;    /* by the number of an account's name; NULL if it is not */
+    size_t *parent_numbers;              /* by listed account: its number in `parents`, plus one */
 };
 
 /* Borrows both. Nothing before `from_ms` counts. NULL without memory. */
@@ -65,7 +69,11 @@ bool tq_division_see(struct tq_division *division, const struct tq_attempt *atte
 /* Call once, after the whole replay. False without memory. */
 bool tq_division_finish(struct tq_division *division);
 
-/* In parts of all usage, which are NAN if there was none. A name that ran nothing has 0 of each. */
+/* In parts of all usage, which are NAN if there was none. */
+struct tq_portion tq_recipient_parts(const struct tq_division *division,
+                                     const struct tq_recipient *recipient);
+
+/* The same, by name. One that ran nothing has 0 of each. */
 struct tq_portion tq_division_parts(const struct tq_division *division, enum tq_credential kind,
                                     const char *name);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/division_parents.h"
 #include "core/base/heap.h"
 
 /* Adds up a rate that changes in steps. */
@@ -69,6 +70,8 @@ static void record_interval(struct sweep *sweep, enum tq_credential kind)
         recipient->total.due += sweep->portions[i].due;
         if (recipient->by_interval)
             recipient->by_interval[sweep->interval] = sweep->portions[i];
+        if (kind == TQ_ACCOUNT)
+            tq_parents_record(sweep->division, i, sweep->interval, sweep->portions[i]);
         recipients->misplaced_by_interval[sweep->interval] += excess_of(sweep->portions[i]);
         recipients->misplaced += excess_of(recipient->total);
     }

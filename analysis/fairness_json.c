@@ -21,7 +21,7 @@ static json_t *json_over_time(const struct tq_division *division, const double *
     return array;
 }
 
-static json_t *json_recipient(const struct tq_division *division, enum tq_credential kind,
+static json_t *json_recipient(const struct tq_division *division,
                               const struct tq_recipient *recipient)
 {
     double received[TQ_MOST_INTERVALS], due[TQ_MOST_INTERVALS];
@@ -30,22 +30,28 @@ static json_t *json_recipient(const struct tq_division *division, enum tq_creden
         due[i] = recipient->by_interval[i].due;
     }
     json_t *object = tq_json_add_parts(json_pack("{ss}", "name", recipient->name),
-                                       tq_division_parts(division, kind, recipient->name));
+                                       tq_recipient_parts(division, recipient));
     object = tq_json_set(object, "received_over_time", json_over_time(division, received));
     return tq_json_set(object, "due_over_time", json_over_time(division, due));
+}
+
+static json_t *json_largest(const struct tq_division *division,
+                            const struct tq_recipients *recipients, size_t most)
+{
+    json_t *largest = json_array();
+    for (size_t i = 0; i < recipients->count && i < most; i++)
+        largest = tq_json_append(largest, json_recipient(division, recipients->ranked[i]));
+    return largest;
 }
 
 static json_t *json_recipients(const struct tq_division *division, enum tq_credential kind)
 {
     const struct tq_recipients *recipients = &division->of[kind];
-    json_t *largest = json_array();
-    for (size_t i = 0; i < recipients->count && i < MOST_LISTED; i++)
-        largest = tq_json_append(largest, json_recipient(division, kind, recipients->ranked[i]));
     return json_pack("{ss so so so so}", "basis", tq_basis_name(recipients->basis), "count",
                      tq_json_count(recipients->count), "gap",
                      tq_json_number(tq_ratio(recipients->misplaced, division->usage)),
                      "gap_over_time", json_over_time(division, recipients->misplaced_by_interval),
-                     "largest", largest);
+                     "largest", json_largest(division, recipients, MOST_LISTED));
 }
 
 static json_t *json_shares(const struct tq_division *division)
@@ -55,11 +61,12 @@ static json_t *json_shares(const struct tq_division *division)
     json_t *usage = json_array();
     for (size_t i = 0; i < division->interval_count; i++)
         usage = tq_json_append(usage, tq_json_number(division->usage_by_interval[i] / TQ_HOUR_MS));
-    return json_pack("{so so so so so so}", "from_s", tq_json_seconds((double)division->from_ms),
+    return json_pack("{so so so so so so so}", "from_s", tq_json_seconds((double)division->from_ms),
                      "interval_s", tq_json_seconds((double)division->interval_ms),
                      "billed_core_hours", tq_json_number(division->usage / TQ_HOUR_MS),
                      "billed_over_time", usage, "account", json_recipients(division, TQ_ACCOUNT),
-                     "user", json_recipients(division, TQ_USER));
+                     "user", json_recipients(division, TQ_USER), "parent_accounts",
+                     json_largest(division, &division->parents, TQ_MOST_FOLLOWED));
 }
 
 static json_t *json_user_waits(const struct tq_summary *summary)

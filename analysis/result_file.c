@@ -125,7 +125,7 @@ static bool start_tables(struct tq_result_file *file, const struct tq_rules *rul
 static struct tq_config settled_config(const struct tq_result_origin *origin)
 {
     struct tq_config config = *origin->config;
-    if (config.rules.reservation_count > 0)
+    if (config.rules.reservation_count > 0 || config.epoch_ms != TQ_NO_TIME)
         config.epoch_ms = tq_replay_epoch_ms(origin->trace, origin->config);
     if (config.rules.queue_count + config.rules.qos_count > 0)
         config.unknown_queues = tq_unlisted_treatment(origin->trace, origin->config);

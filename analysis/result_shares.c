@@ -70,7 +70,8 @@ static bool write_recipients(hid_t file, struct row_maker maker, const char *tot
     const struct tq_h5_layout over_time = {
         over_time_path,
         {
-            { "name_row", TQ_H5_INTEGER, NULL, "Row of /shares/accounts or /shares/users" },
+            { "name_row", TQ_H5_INTEGER, NULL,
+              "Row of the table of the same name less _over_time" },
             { "interval_row", TQ_H5_INTEGER, NULL, "Row of /shares/intervals" },
             received,
             due,
@@ -87,9 +88,12 @@ bool tq_write_share_tables(hid_t file, const struct tq_division *division)
 {
     struct row_maker accounts = { division, &division->of[TQ_ACCOUNT] };
     struct row_maker users = { division, &division->of[TQ_USER] };
+    struct row_maker parents = { division, &division->parents };
     return tq_h5_add_group(file, "/shares") &&
            tq_h5_write_table(file, &intervals_layout, division->interval_count, interval_row,
                              &users) &&
            write_recipients(file, accounts, "/shares/accounts", "/shares/accounts_over_time") &&
-           write_recipients(file, users, "/shares/users", "/shares/users_over_time");
+           write_recipients(file, users, "/shares/users", "/shares/users_over_time") &&
+           write_recipients(file, parents, "/shares/parent_accounts",
+                            "/shares/parent_accounts_over_time");
 }

@@ -112,6 +112,8 @@ static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq
     struct tq_summary *summary = &score->summary;
     if (attempt->row >= summary->warmup_jobs)
         score_job(score, attempt);
+    for (int c = 0; attempt->credentials && c < TQ_CREDENTIAL_COUNT; c++)
+        summary->any_job_has[c] |= *attempt->credentials->of[c] != '\0';
     if (attempt->start_ms != TQ_NO_TIME) {
         count_use(score, attempt);
         summary->horizon_ms = tq_max(summary->horizon_ms, attempt->start_ms + attempt->limit_ms);
@@ -183,6 +185,10 @@ const struct tq_summary *tq_score_finish(struct tq_score *score, struct tq_error
     for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
         if (score->options.by[by] && finish_breakdown(score, by, err) < 0)
             return NULL;
+    if (!tq_strangers_find(&summary->config->rules, summary->trace, &summary->strangers)) {
+        (void)tq_out_of_memory(err);
+        return NULL;
+    }
     return finish_fairness(score, err) < 0 || finish_resources(score, err) < 0 ? NULL : summary;
 }
 

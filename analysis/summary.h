@@ -10,6 +10,7 @@
 #include "analysis/division.h"
 #include "analysis/groups.h"
 #include "analysis/json.h"
+#include "analysis/strangers.h"
 #include "analysis/user_waits.h"
 #include "sim/sim.h"
 
@@ -62,6 +63,9 @@ struct tq_summary {
     const struct tq_division *division; /* NULL if nothing asked for it */
     struct tq_predictions predictions;
     int64_t horizon_ms; /* the latest that any job ran to, or could have by its limit */
+    /* Only where there are rules: */
+    bool any_job_has[TQ_CREDENTIAL_COUNT]; /* defaults included */
+    struct tq_strangers strangers;
 };
 
 /* The writers leave a failed write in the stream's error flag, for whoever closes it. */

@@ -182,6 +182,27 @@ static void write_breakdown(const struct tq_summary *summary, enum tq_grouping b
                 tq_show_count(count - shown).text);
 }
 
+static void write_parent_accounts(const struct tq_division *division, FILE *out)
+{
+    const struct tq_recipients *parents = &division->parents;
+    if (parents->count == 0)
+        return;
+    fputc('\n', out);
+    tq_write_row(out, "With accounts below",
+                 (const char *const[TQ_TABLE_CELLS]){ "received", "due" });
+    for (size_t i = 0; i < parents->count && i < MOST_GROUPS_SHOWN; i++) {
+        struct tq_portion parts = tq_recipient_parts(division, parents->ranked[i]);
+        char label[sizeof(struct tq_figure) + 2];
+        snprintf(label, sizeof label, "  %s", tq_show_name(parents->ranked[i]->name).text);
+        tq_write_row(out, label,
+                     (const char *const[TQ_TABLE_CELLS]){ tq_show_share(parts.received).text,
+                                                          tq_show_share(parts.due).text });
+    }
+    if (parents->count > MOST_GROUPS_SHOWN)
+        fprintf(out, "  and %s more that received less; -o has them all\n",
+                tq_show_count(parents->count - MOST_GROUPS_SHOWN).text);
+}
+
 void tq_summary_write_text(const struct tq_summary *summary, const char *trace_name, FILE *out)
 {
     tq_write_trace_rows(out, summary->trace, trace_name);
@@ -195,9 +216,13 @@ void tq_summary_write_text(const struct tq_summary *summary, const char *trace_n
         write_predictions(&summary->predictions, out);
         tq_write_fairness(summary, out);
     }
-    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
-        if (summary->by[by].groups)
-            write_breakdown(summary, by, out);
+    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++) {
+        if (!summary->by[by].groups)
+            continue;
+        write_breakdown(summary, by, out);
+        if (by == TQ_BY_ACCOUNT)
+            write_parent_accounts(summary->division, out);
+    }
     struct tq_warning warning;
     for (size_t cursor = 0, count = 0; tq_next_warning(summary, &cursor, &warning); count++) {
         if (count == 0)

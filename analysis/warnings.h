@@ -6,7 +6,7 @@
 
 struct tq_warning {
     const char *code; /* stable, for programs: "queue-grows" */
-    char message[320];
+    char message[1024];
 };
 
 /* Gives the warnings that apply, one a call, then false. Start with `*cursor` at 0. */

@@ -9,12 +9,14 @@ int tq_inputs_load(const struct tq_site_options *site, const struct tq_trace_opt
     bool has_nodes = inputs->config->site.class_count > 0;
     if (has_nodes && trace->cores > 0)
         return tq_bad_input(err, "--cores and the site's `nodes` both give the machine; drop one");
-    inputs->trace = tq_trace_options_load(trace, err);
+    struct tq_trace_options options = *trace;
+    options.transform.has_epoch = inputs->config->epoch_ms != TQ_NO_TIME;
+    options.transform.epoch_ms = inputs->config->epoch_ms;
+    inputs->trace = tq_trace_options_load(&options, err);
     if (!inputs->trace)
         return -1;
-    inputs->is_pool = !has_nodes && inputs->trace->header_cores > 0;
-    return inputs->is_pool ? tq_config_use_pool(inputs->config, inputs->trace->header_cores, err)
-                           : 0;
+    int64_t cores = inputs->trace->header_cores;
+    return !has_nodes && cores > 0 ? tq_config_use_pool(inputs->config, cores, err) : 0;
 }
 
 void tq_inputs_free(struct tq_inputs *inputs)

@@ -8,7 +8,6 @@
 struct tq_inputs {
     struct tq_config *config;
     struct tq_trace *trace;
-    bool is_pool; /* the machine comes from --cores or the trace's header */
 };
 
 /* The machine is the site's nodes, else one pool of --cores, else one of the size that the trace

@@ -79,7 +79,7 @@ static int load_inputs(struct run *run, struct tq_error *err)
     }
     if (tq_run_times_resolve(&run->options.waiting_at, &run->inputs, err) < 0)
         return -1;
-    return run->inputs.is_pool ? tq_trace_flatten(run->inputs.trace, err) : 0;
+    return run->inputs.config->is_pool ? tq_trace_flatten(run->inputs.trace, err) : 0;
 }
 
 static int start_observers(struct run *run, struct tq_error *err)

@@ -24,7 +24,7 @@ static const struct argp_option option_list[] = {
       "The machine is one pool of N cores (default: the size that the trace states)", 0 },
     { "from", KEY_FROM, "TIME", 0,
       "Keep jobs submitted at or after TIME: seconds or a duration on the trace's clock (30d), or "
-      "a date (2024-01-31)",
+      "a date (2024-01-31) if the trace or sim.epoch says when that clock starts",
       0 },
     { "to", KEY_TO, "TIME", 0, "Keep jobs submitted before TIME", 0 },
     { "arrival-factor", KEY_ARRIVAL_FACTOR, "F", 0,

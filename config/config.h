@@ -49,6 +49,9 @@ struct tq_config {
     struct tq_rules rules;
     int64_t epoch_ms; /* `sim.epoch`, or TQ_NO_TIME */
     enum tq_unknown_queues unknown_queues;
+    bool is_pool; /* the site comes from tq_config_use_pool */
+    bool
+        has_preset_fairshare; /* a preset gave `policy.fairshare`, and no other layer added to it */
 };
 
 /* Returns NULL and fills `err` on failure. Keeps no pointer into `sources`. */

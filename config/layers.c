@@ -34,6 +34,14 @@ const char *tq_preset_names(size_t index)
     return index < TQ_COUNT_OF(presets) ? presets[index].name : NULL;
 }
 
+bool tq_is_from_preset(const struct tq_value *value)
+{
+    for (size_t i = 0; i < TQ_COUNT_OF(presets); i++)
+        if (value->file == presets[i].origin)
+            return true;
+    return false;
+}
+
 static int add_layer(struct layers *layers, const struct tq_value *layer)
 {
     if (layer->kind == TQ_VALUE_UNSET)

@@ -12,4 +12,7 @@ tq_vocabulary tq_preset_names;
 const struct tq_value *tq_merge_layers(const struct tq_config_sources *sources,
                                        struct tq_arena *arena, struct tq_error *err);
 
+/* Whether easy++, maui or slurm gave this single value. */
+bool tq_is_from_preset(const struct tq_value *value);
+
 #endif

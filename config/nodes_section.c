@@ -179,6 +179,7 @@ const struct tq_section tq_nodes_section = {
 int tq_config_use_pool(struct tq_config *config, int64_t cores, struct tq_error *err)
 {
     assert(config->site.class_count == 0);
+    config->is_pool = true;
     char yaml[64];
     snprintf(yaml, sizeof yaml, "pool: {cores: %lld}", (long long)cores);
     const struct tq_value *map = tq_yaml_read_text(&config->store->arena, NULL, yaml, err);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "config/credential_keys.h"
+#include "config/layers.h"
 #include "config/policy_parts.h"
 #include "policies/registry.h"
 
@@ -136,8 +137,17 @@ static int read_section(const struct tq_value *map, struct tq_fairshare_settings
         (billing && read_billing(billing, fairshare, err) != 0) ||
         (gaps && tq_check_site_map(gaps, "gap_weights", &gap_group, err) != 0))
         return -1;
-    fairshare->algorithm = algorithm == SIZE_MAX ? &tq_fair_tree : tq_fairshares[algorithm];
+    if (algorithm != SIZE_MAX)
+        fairshare->algorithm = tq_fairshares[algorithm];
     return gaps ? read_numbers(gaps, gap_settings, fairshare, err) : 0;
+}
+
+static bool is_all_from_presets(const struct tq_value *map)
+{
+    for (size_t i = 0; i < map->count; i++)
+        if (!tq_is_from_preset(map->entries[i].value))
+            return false;
+    return map->count > 0;
 }
 
 int tq_read_fairshare(struct tq_config *config, const struct tq_value *policy, struct tq_error *err)
@@ -146,10 +156,12 @@ int tq_read_fairshare(struct tq_config *config, const struct tq_value *policy, s
     struct tq_weight *term = &rules->priority.terms[TQ_TERM_FAIRSHARE];
     struct tq_fairshare_settings given = rules->fairshare;
     const struct tq_value *map = tq_value_given(policy, "fairshare");
+    bool script_reads = rules->priority.script && tq_script_order.reads(rules) & TQ_READS_FAIRSHARE;
+    if (map || term->weight || script_reads)
+        given.algorithm = rules->priority.is_raw ? &tq_windows : &tq_fair_tree;
     if (map && read_section(map, &given, err) != 0)
         return -1;
-    if (!map && (term->weight || rules->priority.script))
-        given.algorithm = &tq_fair_tree;
+    config->has_preset_fairshare = map && is_all_from_presets(map);
     if (given.algorithm)
         rules->fairshare = given;
     else
@@ -168,7 +180,7 @@ void tq_write_fairshare(const struct tq_config *config, struct tq_yaml_writer *w
 {
     struct tq_fairshare_settings fairshare = config->rules.fairshare;
     if (!fairshare.algorithm) {
-        /* Or else the script would imply the section. */
+        /* Or else the script could imply the section. */
         if (config->rules.priority.script)
             tq_yaml_put_text(writer, "fairshare", NONE);
         return;

@@ -14,12 +14,9 @@ static bool is_on_calendar(const struct tq_reservation *reservation)
 }
 
 /* In Unix time. For a standing reservation, as if it began on a Monday. */
-static int64_t unix_start_ms(const struct tq_config *config,
-                             const struct tq_reservation *reservation)
+static int64_t unix_start_ms(const struct tq_reservation *reservation)
 {
-    if (reservation->weekdays)
-        return FIRST_MONDAY_MS + reservation->start_ms;
-    return reservation->start_ms + (reservation->is_dated ? 0 : config->rules.epoch_ms);
+    return reservation->start_ms + (reservation->weekdays ? FIRST_MONDAY_MS : 0);
 }
 
 /* Bit N says whether a standing reservation meets a span of Unix time that is moved N days on. */
@@ -38,18 +35,30 @@ static unsigned days_that_meet(const struct tq_reservation *standing, int64_t st
     return days;
 }
 
-static bool may_coincide(const struct tq_config *config, const struct tq_reservation *a,
-                         const struct tq_reservation *b)
+/* Both are on the calendar, or neither is. */
+static bool coincide(const struct tq_reservation *a, const struct tq_reservation *b)
 {
-    if (is_on_calendar(a) != is_on_calendar(b) && config->epoch_ms == TQ_NO_TIME)
-        return true; /* only the trace will tell */
     if (b->weekdays)
-        return days_that_meet(b, unix_start_ms(config, a), a->duration_ms) &
+        return days_that_meet(b, unix_start_ms(a), a->duration_ms) &
                (a->weekdays ? a->weekdays : 1);
     if (a->weekdays)
-        return may_coincide(config, b, a);
-    int64_t later_ms = unix_start_ms(config, b) - unix_start_ms(config, a);
+        return coincide(b, a);
+    int64_t later_ms = b->start_ms - a->start_ms;
     return later_ms < a->duration_ms && -later_ms < b->duration_ms;
+}
+
+/* The epoch is not consulted: a trace may give it, and the nodes must not depend on the trace. */
+enum clash {
+    CLASH_NONE,
+    CLASH_POSSIBLE,
+    CLASH_CERTAIN
+};
+
+static enum clash clash_of(const struct tq_reservation *a, const struct tq_reservation *b)
+{
+    if (is_on_calendar(a) != is_on_calendar(b))
+        return CLASH_POSSIBLE;
+    return coincide(a, b) ? CLASH_CERTAIN : CLASH_NONE;
 }
 
 /* No choice of nodes could avoid it. */
@@ -63,16 +72,22 @@ struct choice {
     struct tq_config *config;
     const struct tq_value *where;
     struct tq_node_ranges candidates, held, chosen;
+    long long total; /* nodes to choose from */
+    int64_t missing;
 };
 
-/* Lists, in order, what earlier reservations hold at the same time. */
+/* Lists, in order, what is already chosen, and the nodes of earlier reservations that clash. */
 static int list_held(struct choice *choice, const struct tq_reservation *reservation,
-                     struct tq_error *err)
+                     enum clash least, struct tq_error *err)
 {
     struct tq_config *config = choice->config;
+    choice->held.count = 0;
+    for (size_t i = 0; i < choice->chosen.count; i++)
+        if (!tq_node_ranges_add(&choice->held, choice->chosen.items[i]))
+            return tq_out_of_memory(err);
     for (const struct tq_reservation *other = config->rules.reservations; other < reservation;
          other++) {
-        if (!may_coincide(config, reservation, other) || closes_the_site(other))
+        if (clash_of(reservation, other) < least || closes_the_site(other))
             continue;
         size_t before = choice->held.count;
         /* One step is spared, since a range that joins the last costs next to nothing. */
@@ -87,23 +102,23 @@ static int list_held(struct choice *choice, const struct tq_reservation *reserva
     return 0;
 }
 
-/* Takes the last candidates that are not held, and counts `*missing` down. False without memory. */
-static bool choose_last(struct choice *choice, int64_t *missing)
+/* Takes the last candidates that are not held, and counts `missing` down. False without memory. */
+static bool choose_last(struct choice *choice)
 {
     const struct tq_node_range *held = choice->held.items;
     size_t held_count = choice->held.count;
-    while (*missing && choice->candidates.count) {
+    while (choice->missing && choice->candidates.count) {
         struct tq_node_range *last = &choice->candidates.items[choice->candidates.count - 1];
         while (held_count && held[held_count - 1].first >= last->end)
             held_count--;
         struct tq_node_range below =
             held_count ? held[held_count - 1] : (struct tq_node_range){ 0 };
-        int64_t taken = tq_min(*missing, last->end - tq_max(last->first, below.end));
+        int64_t taken = tq_min(choice->missing, last->end - tq_max(last->first, below.end));
         if (taken > 0) {
             struct tq_node_range range = { last->end - (uint32_t)taken, last->end };
             if (!tq_node_ranges_add(&choice->chosen, range))
                 return false;
-            *missing -= taken;
+            choice->missing -= taken;
         }
         last->end = below.first;
         choice->candidates.count -= last->end <= last->first;
@@ -111,30 +126,40 @@ static bool choose_last(struct choice *choice, int64_t *missing)
     return true;
 }
 
+static int choose_avoiding(struct choice *choice, const struct tq_reservation *reservation,
+                           enum clash least, struct tq_error *err)
+{
+    struct tq_node_ranges *candidates = &choice->candidates;
+    candidates->count = 0;
+    if (tq_list_node_set(choice->config, &reservation->nodes, choice->where, candidates, err) !=
+            0 ||
+        list_held(choice, reservation, least, err) != 0)
+        return -1;
+    choice->total = 0;
+    for (size_t i = 0; i < candidates->count; i++)
+        choice->total += candidates->items[i].end - candidates->items[i].first;
+    return choose_last(choice) ? 0 : tq_out_of_memory(err);
+}
+
 static int choose(struct choice *choice, struct tq_reservation *reservation, int64_t count,
                   struct tq_error *err)
 {
-    if (tq_list_node_set(choice->config, &reservation->nodes, choice->where, &choice->candidates,
-                         err) != 0 ||
-        list_held(choice, reservation, err) != 0)
-        return -1;
-    long long total = 0;
-    for (size_t i = 0; i < choice->candidates.count; i++)
-        total += choice->candidates.items[i].end - choice->candidates.items[i].first;
-    if (count > total)
+    choice->missing = count;
+    for (enum clash least = CLASH_POSSIBLE; choice->missing && least <= CLASH_CERTAIN; least++)
+        if (choose_avoiding(choice, reservation, least, err) != 0)
+            return -1;
+    if (count > choice->total)
         return tq_bad_value(
             err, choice->where,
             "count is %lld, but the reservation \"%.64s\" has only %lld to choose from",
-            (long long)count, reservation->name, total);
-    int64_t missing = count;
-    if (!choose_last(choice, &missing))
-        return tq_out_of_memory(err);
-    if (missing)
+            (long long)count, reservation->name, choice->total);
+    if (choice->missing)
         return tq_bad_value(
             err, choice->where,
-            "count is %lld, but earlier reservations may hold %lld of the %lld nodes of \"%.64s\" "
+            "count is %lld, but earlier reservations hold %lld of the %lld nodes of \"%.64s\" "
             "at that time; list it before them, or name its nodes",
-            (long long)count, total - (count - missing), total, reservation->name);
+            (long long)count, choice->total - (count - choice->missing), choice->total,
+            reservation->name);
     reservation->nodes.features = NULL;
     return tq_keep_node_ranges(choice->config, &choice->chosen, &reservation->nodes, err);
 }

@@ -86,10 +86,10 @@ const struct tq_value *tq_value_merge(struct tq_arena *arena, const struct tq_va
 
 const struct tq_value *tq_value_as_map(struct tq_arena *arena, const struct tq_value *names)
 {
+    static const struct tq_value empty = { .kind = TQ_VALUE_MAP }; /* a merge may return it */
     if (names->text)
-        return tq_value_create(arena, &(struct tq_value){ .kind = TQ_VALUE_MAP },
-                               &(struct tq_entry){ names, &blank }, 1);
-    return tq_value_merge(arena, names, &(struct tq_value){ .kind = TQ_VALUE_MAP });
+        return tq_value_create(arena, &empty, &(struct tq_entry){ names, &blank }, 1);
+    return tq_value_merge(arena, names, &empty);
 }
 
 const struct tq_value *tq_value_nest(struct tq_arena *arena, const char *key, size_t length,

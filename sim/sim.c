@@ -6,6 +6,7 @@
 #include "sim/checker.h"
 #include "sim/speeds.h"
 #include "sim/unlisted.h"
+#include "workloads/transform.h"
 
 struct sim {
     const struct tq_replay *replay;
@@ -337,9 +338,8 @@ static int play(struct sim *sim)
 
 int64_t tq_replay_epoch_ms(const struct tq_trace *trace, const struct tq_config *config)
 {
-    if (config->epoch_ms != TQ_NO_TIME)
-        return config->epoch_ms;
-    return trace->epoch_ms != TQ_NO_TIME ? trace->epoch_ms : 0;
+    int64_t epoch_ms = tq_trace_epoch_ms(trace, config->epoch_ms);
+    return epoch_ms != TQ_NO_TIME ? epoch_ms : 0;
 }
 
 static int prepare(struct sim *sim)

@@ -61,7 +61,7 @@ struct tq_replay {
     struct tq_inquiry inquiry;
 };
 
-/* The Unix time at which the clock reads 0: `sim.epoch`, or else the trace's, or else 0. */
+/* The Unix time at which the clock reads 0: tq_trace_epoch_ms of `sim.epoch`, or else 0. */
 int64_t tq_replay_epoch_ms(const struct tq_trace *trace, const struct tq_config *config);
 
 /* Plays the whole trace. Returns 0, or -1 with `err` filled. */

@@ -222,6 +222,7 @@ static int finish(struct reader *reader)
         return tq_bad_input_at(reader->err, NULL, reader->dialect.clock_style.line,
                                "times are dates, so unix_start_time must be 0 or blank");
     reader->trace->epoch_ms = 0;
+    reader->trace->has_unix_clock = true;
     return 0;
 }
 

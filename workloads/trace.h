@@ -80,6 +80,7 @@ struct tq_trace {
     TQ_ARRAY(tq_text) ignored_columns; /* their names, shortened and safe to print */
     size_t title_lines;                /* skipped above a table's header */
     struct tq_trace_store *store;      /* texts and look-up tables */
+    bool has_unix_clock;               /* its file's times were dates, or stated to be Unix time */
 };
 
 /* An empty trace, or NULL without memory. */

@@ -4,17 +4,22 @@
 
 #define YEAR_1980_MS (3652 * TQ_DAY_MS)
 
-static int resolve_bound(const struct tq_trace *trace, struct tq_bound bound, int64_t *time_ms,
+int64_t tq_trace_epoch_ms(const struct tq_trace *trace, int64_t given_ms)
+{
+    return given_ms == TQ_NO_TIME || trace->has_unix_clock ? trace->epoch_ms : given_ms;
+}
+
+static int resolve_bound(int64_t epoch_ms, struct tq_bound bound, int64_t *time_ms,
                          struct tq_error *err)
 {
     if (bound.kind == TQ_BOUND_ON_CLOCK)
         *time_ms = bound.time_ms;
     if (bound.kind != TQ_BOUND_DATE)
         return 0;
-    if (trace->epoch_ms == TQ_NO_TIME)
+    if (epoch_ms == TQ_NO_TIME)
         return tq_bad_input(err, "the trace does not say on what date its clock starts, so give "
                                  "--from and --to as seconds or durations on that clock");
-    *time_ms = bound.time_ms - trace->epoch_ms;
+    *time_ms = bound.time_ms - epoch_ms;
     return 0;
 }
 
@@ -60,10 +65,12 @@ static int keep_window(struct tq_trace *trace, const struct tq_transform *transf
                             "the trace's clock is Unix time, on which a duration counts from "
                             "1970; give --from as %s",
                             trace->epoch_ms == TQ_NO_TIME ? "a Unix time" : "a date");
+    int64_t epoch_ms =
+        tq_trace_epoch_ms(trace, transform->has_epoch ? transform->epoch_ms : TQ_NO_TIME);
     int64_t from_ms = INT64_MIN;
     int64_t to_ms = INT64_MAX;
-    if (resolve_bound(trace, transform->from, &from_ms, err) < 0 ||
-        resolve_bound(trace, transform->to, &to_ms, err) < 0)
+    if (resolve_bound(epoch_ms, transform->from, &from_ms, err) < 0 ||
+        resolve_bound(epoch_ms, transform->to, &to_ms, err) < 0)
         return -1;
     struct tq_trace_job *jobs = trace->jobs.items;
     size_t kept = 0;
@@ -124,6 +131,8 @@ static void make_limits_exact(struct tq_trace *trace)
 int tq_trace_transform(struct tq_trace *trace, const struct tq_transform *transform,
                        struct tq_error *err)
 {
+    /* So `convert` writes dates. With early times, a start of 0 only means that none is known. */
+    trace->has_unix_clock |= trace->epoch_ms == 0 && submit_range(trace).first_ms >= YEAR_1980_MS;
     if ((transform->from.kind || transform->to.kind) && keep_window(trace, transform, err) < 0)
         return -1;
     if (transform->arrival_factor > 0 && scale_arrivals(trace, transform->arrival_factor, err) < 0)
@@ -164,8 +173,9 @@ static int replace_requests(struct tq_trace *trace, struct replacement *replacem
             return -1;
         changes_jobs |= replacement->number != at || replacement->loses_something;
     }
-    struct tq_trace_note note = { .cause = "GPUs, features or exclusive use ignored, as there is "
-                                           "no site file" };
+    struct tq_trace_note note = { .cause =
+                                      "GPUs, features or exclusive use ignored, as the machine is "
+                                      "one pool of cores" };
     for (size_t row = 0; changes_jobs && row < trace->jobs.count; row++) {
         struct tq_trace_job *job = &trace->jobs.items[row];
         note.rows += replacements[job->request].loses_something;

@@ -10,7 +10,7 @@ struct tq_bound {
     enum {
         TQ_BOUND_OPEN,
         TQ_BOUND_ON_CLOCK, /* on the trace's own clock */
-        TQ_BOUND_DATE,     /* Unix time; needs the trace's epoch */
+        TQ_BOUND_DATE,     /* Unix time; needs an epoch */
     } kind;
     int64_t time_ms;
 };
@@ -23,7 +23,13 @@ struct tq_transform {
      * with their job, and the epoch moves so that the first job keeps its date. */
     double arrival_factor;
     bool exact_limits; /* each limit becomes the run time, and at least a second */
+    bool has_epoch;
+    int64_t epoch_ms; /* for dates in `from` and `to`, as tq_trace_epoch_ms takes it */
 };
+
+/* The Unix time at which the clock reads 0: `given_ms`, unless that is TQ_NO_TIME or the trace has
+ * a Unix clock. Else the trace's own, which may be TQ_NO_TIME. */
+int64_t tq_trace_epoch_ms(const struct tq_trace *trace, int64_t given_ms);
 
 /* Sorts last, so that jobs which come to share a submit time stay in the order they had. */
 int tq_trace_transform(struct tq_trace *trace, const struct tq_transform *transform,

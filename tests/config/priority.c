@@ -113,7 +113,12 @@ TEST(fairshare_and_its_weight_imply_each_other)
     assert_fairshare("policy: {fairshare: drf, priority: rank}", &tq_drf, 0);
     assert_fairshare(PRIORITY("{fairshare: 7}"), &tq_fair_tree, 7);
     assert_fairshare(PRIORITY("{fairshare: 0}"), NULL, 0);
-    assert_fairshare(PRIORITY("{lua: " LUA "}"), &tq_fair_tree, 0);
+    assert_fairshare(PRIORITY("{lua: " LUA "}"), NULL, 0);
+    assert_fairshare(PRIORITY("{lua: 'function priority(job) return job.fairshare end'}"),
+                     &tq_fair_tree, 0);
+    assert_fairshare(PRIORITY("{form: raw, fairshare: 7}"), &tq_windows, 7);
+    assert_fairshare("policy: {fairshare: {decay: 0.5}, priority: {form: raw}}", &tq_windows, 1);
+    assert_fairshare("policy: {fairshare: classic, priority: {form: raw}}", &tq_classic, 1);
     assert_fairshare("policy: {fairshare: none, priority: {fairshare: 7}}", NULL, 0);
     assert_fairshare("policy:\n  fairshare:\n", NULL, 0);
 }

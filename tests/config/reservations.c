@@ -111,12 +111,29 @@ TEST(a_count_takes_the_last_nodes_that_are_free_then)
                    "- {name: any time, start: 0, duration: 1, count: 1, features: a}\n");
     assert_ranges(&config->rules.reservations[2].nodes, "5-7 8-10 11-12 ");
     assert_ranges(&config->rules.reservations[3].nodes, "10-12 ");
-    /* With no epoch, seconds could fall on any day. */
+    /* Seconds could fall on any day. */
     assert_ranges(&config->rules.reservations[4].nodes, "4-5 ");
     assert_refused(NODES "reservations:\n- {name: x, start: 0, end: 9, count: 8}\n- {name: y, "
                          "start: 8, end: 20, count: 5}",
-                   4, "earlier reservations may hold 8 of the 12 nodes of \"y\"");
+                   4, "earlier reservations hold 8 of the 12 nodes of \"y\"");
     tq_config_destroy(config);
+}
+
+TEST(a_clash_that_is_only_possible_makes_nodes_a_last_resort_under_any_epoch)
+{
+    static const char *const epochs[] = { "null", "0", "2026-03-02", "2026-03-06T13:00" };
+    for (size_t i = 0; i < TQ_COUNT_OF(epochs); i++) {
+        char yaml[1024];
+        snprintf(yaml, sizeof yaml,
+                 NODES "sim: {epoch: %s}\nreservations:\n"
+                       "- {name: possible, start: 0, duration: 1h, count: 10}\n"
+                       "- {name: certain, days: fri, duration: 20h, nodes: b6}\n"
+                       "- {name: r, days: fri, start: 13:00, duration: 1h, count: 4}\n",
+                 epochs[i]);
+        struct tq_config *config = load(yaml);
+        assert_ranges(&config->rules.reservations[2].nodes, "0-2 9-11 ");
+        tq_config_destroy(config);
+    }
 }
 
 #define HOURS (5 * 7 * 24)
@@ -146,12 +163,35 @@ static unsigned nodes_of(const struct tq_reservation *reservation)
     return nodes;
 }
 
+static bool is_in_seconds(const struct tq_reservation *reservation)
+{
+    return !reservation->weekdays && !reservation->is_dated;
+}
+
+static unsigned perhaps_held_before(const struct tq_reservation *all, size_t index)
+{
+    unsigned held = 0;
+    for (size_t other = 0; other < index; other++)
+        if (is_in_seconds(&all[other]) != is_in_seconds(&all[index]))
+            held |= nodes_of(&all[other]);
+    return held;
+}
+
+static unsigned with_last_nodes(unsigned chosen, int count, unsigned unfit)
+{
+    for (int node = NODE_COUNT - 1; node >= 0 && __builtin_popcount(chosen) < count; node--)
+        chosen |= 1U << node & ~unfit;
+    return chosen;
+}
+
 static unsigned held_before(const struct tq_reservation *all, size_t index)
 {
     unsigned held = 0;
     for (int hour = 0; hour < HOURS; hour++)
         for (size_t other = 0; other < index && is_on(&all[index], hour); other++)
-            held |= is_on(&all[other], hour) ? nodes_of(&all[other]) : 0;
+            if (is_on(&all[other], hour) &&
+                is_in_seconds(&all[other]) == is_in_seconds(&all[index]))
+                held |= nodes_of(&all[other]);
     return held;
 }
 
@@ -191,10 +231,9 @@ TEST(counts_agree_with_a_search_of_every_hour_and_node)
         struct tq_config *config = load(yaml);
         for (size_t i = 0; i < TQ_COUNT_OF(counts); i++) {
             unsigned unfit = held_before(config->rules.reservations, i) | 1U << 5;
-            unsigned wanted = 0;
-            for (int node = NODE_COUNT - 1; node >= 0 && __builtin_popcount(wanted) < counts[i];
-                 node--)
-                wanted |= 1U << node & ~unfit;
+            unsigned doubtful = perhaps_held_before(config->rules.reservations, i);
+            unsigned wanted = with_last_nodes(0, counts[i], unfit | doubtful);
+            wanted = with_last_nodes(wanted, counts[i], unfit);
             CU_ASSERT(!counts[i] || nodes_of(&config->rules.reservations[i]) == wanted);
         }
         tq_config_destroy(config);

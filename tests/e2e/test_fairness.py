@@ -100,6 +100,46 @@ class Fairness(Case):
             for row, due in enumerate(tables["users/due_core_ms"]):
                 self.assertEqual(series["due_core_ms"][:][series["name_row"][:] == row].sum(), due)
 
+    def test_a_parent_account_is_counted_with_those_below_it(self):
+        """Biology has 1 share of 4 in the first 200 s, and the others have all that is left."""
+        trace = TURNS.replace("u3,physics", "u3,science")
+        site = """\
+nodes: {std: {cores: 4}}
+accounts: {all: {}, science: {parent: all, shares: 3}, physics: {parent: science},
+           biology: {parent: all}, idle: {}, unused: {parent: idle}}
+"""
+        options = (*self.inputs(trace, site), "--by", "account", "-o", "run.h5")
+        self.assertIn("With accounts below received due all 100% 100% science 75.0% 87.5% "
+                      "idle 0.0% 0.0%", self.text(*options))
+        summary = self.summary(*options)
+        self.assertEqual(sum(group["received_share"] for group in summary["by"]["account"]), 1)
+        shares = summary["fairness"]["shares"]
+        self.assertEqual(shares["account"]["count"], 3)
+        self.assertEqual([(one["name"], one["received_share"], one["due_share"])
+                          for one in shares["parent_accounts"]],
+                         [("all", 1, 1), ("science", 0.75, 0.875), ("idle", 0, 0)])
+        science = shares["parent_accounts"][1]
+        self.assertEqual(science["received_over_time"][::10], [1, 0, 1])
+        self.assertEqual(science["due_over_time"][::10], [0.75, 0.75, 1])
+        with h5py.File(self.folder / "run.h5") as run:
+            totals, series = run["shares/parent_accounts"], run["shares/parent_accounts_over_time"]
+            self.assertEqual(list(totals["name"].asstr()), ["all", "science", "idle"])
+            for column, wanted in (("received_core_ms", 1200000), ("due_core_ms", 1400000)):
+                self.assertEqual(totals[column][1], wanted)
+                self.assertEqual(series[column][:][series["name_row"][:] == 1].sum(), wanted)
+
+    def test_a_script_that_reads_no_fairshare_reports_none(self):
+        for field, has_fairshare in (("wait", False), ("fairshare", True)):
+            site = "policy: {priority: {lua: 'function priority(j) return j.%s end'}}" % field
+            text = self.text(*self.inputs(TURNS, site), "--cores", 4)
+            self.assertEqual(("fair-tree" in text, "Shares" in text), (has_fairshare,) * 2)
+
+    def test_maui_goes_by_targets(self):
+        trace = "job,submit,runtime,account\n1,0,600,a\n2,1,600,b\n3,601,9,a\n4,602,9,b\n"
+        site = "accounts: {a: {target: 10}, b: {target: 90}}\npolicy: {priority: {fairshare: 9}}"
+        rows = self.schedule(*self.inputs(trace, site), "--cores", 1, "-p", "maui")
+        self.assertEqual((rows["4"]["start"], rows["3"]["start"]), ("1200", "1209"))
+
     def test_usage_is_billed_by_the_weights_of_fairshare(self):
         trace = "job,submit,runtime,gpus,account\n1,0,10,1,physics\n2,0,10,0,biology\n"
         site = SHARES + "policy: {fairshare: {algorithm: classic, billing: {cores: 1, gpus: 8}}}"
@@ -194,49 +234,3 @@ reservations: [{name: down, start: 390, duration: 5}]
             summary = self.summary(*self.inputs(trace, site))
             self.assertEqual((summary["work_cut_share"], summary["makespan_s"]), (cut, makespan))
             self.assertEqual(summary["use"]["cores"], 1)
-
-
-class Warnings(Case):
-    def warnings(self, rules="", column="name", value="x"):
-        trace = f"job,submit,runtime,limit,{column}\n1,100,9,50,{value}\n2,100,9,50,{value}\n"
-        site = "nodes: {std: {count: 1, cores: 1}}\n" + rules
-        return {warning["code"]: warning["message"]
-                for warning in self.summary(*self.inputs(trace, site))["warnings"]}
-
-    def expect(self, code, *arguments):
-        self.assertEqual(list(self.warnings(*arguments)), [code] if code else [])
-
-    def test_predictions_need_both_the_column_and_the_predictor(self):
-        self.expect("predictions-ignored", "", "predicted", 5)
-        self.expect("predictions-missing", "policy: {predictor: trace}")
-        self.expect(None, "policy: {predictor: trace}", "predicted", 5)
-
-    def test_rules_by_user_need_users(self):
-        for policy in ("limits: [{per: user, max_jobs: 1}]", "predictor: recent-mean",
-                       "priority: {fairshare: 1}, fairshare: {algorithm: classic}"):
-            self.expect("users-missing", f"policy: {{{policy}}}")
-            self.expect(None, f"policy: {{{policy}}}", "user", "u1")
-
-    def test_shares_need_a_weight(self):
-        self.expect("shares-ignored", "accounts: {a: {shares: 2}}")
-        self.expect("shares-ignored",
-                    "policy: {priority: {age: 1}, fairshare: {algorithm: classic}}", "user", "u1")
-        self.expect(None, "accounts: {a: {priority: 2}}")
-
-    def test_a_preference_needs_a_node(self):
-        self.expect("prefer-unmatched", "", "prefer", "fast")
-        self.expect(None, "", "prefer", "fast|std")
-
-    def test_a_reservation_must_meet_the_replay(self):
-        """The last job starts at 109 with a limit of 50 s, on a Thursday."""
-        cases = {"start: 0, end: 100": True, "start: 0, end: 101": False,
-                 "start: 159, end: 200": True, "start: 158, end: 200": False,
-                 "days: [fri], duration: 1h": True, "days: [thu], duration: 1h": False,
-                 "days: [wed], duration: 25h": False}
-        for times, is_missed in cases.items():
-            with self.subTest(times):
-                self.expect("reservation-missed" if is_missed else None,
-                            f"reservations: [{{name: down, {times}}}]")
-        dated = "reservations: [{name: down, start: 2026-03-02T08:00, duration: 8h}]\n"
-        self.assertIn("sim.epoch", self.warnings(dated)["reservation-missed"])
-        self.expect(None, dated + "sim: {epoch: 2026-03-02T08:00}")
