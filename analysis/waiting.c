@@ -7,6 +7,7 @@
 #include "analysis/context.h"
 #include "analysis/demand.h"
 #include "analysis/ruled.h"
+#include "workloads/transform.h"
 
 void tq_snapshots_free(struct tq_snapshots *snapshots)
 {
@@ -103,8 +104,7 @@ struct tq_figure tq_snapshot_date(const struct tq_snapshots *snapshots,
                                   const struct tq_snapshot *snapshot)
 {
     struct tq_trace clock = *snapshots->trace;
-    if (snapshots->config->epoch_ms != TQ_NO_TIME)
-        clock.epoch_ms = snapshots->config->epoch_ms;
+    clock.epoch_ms = tq_trace_epoch_ms(snapshots->trace, snapshots->config->epoch_ms);
     return tq_show_date(&clock, (double)snapshot->time_ms);
 }
 

@@ -25,6 +25,8 @@ class Epoch(TwinqCase):
                              self.schedule(*options, "--arrival-factor", 0.5))
             self.assertEqual(list(self.schedule(*given, "--from", "2026-01-06")), ["thu"])
             self.assertIn("epoch-ignored", self.codes(*given))
+            self.assertIn("2026-01-06T00:00:00Z",
+                          self.twinq("run", *given, "--waiting-at", "2026-01-06").stdout)
             self.assertNotIn("epoch-ignored", self.codes(*options, "--set", "sim.epoch=0"))
 
     def test_from_and_to_go_by_it(self):
