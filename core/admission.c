@@ -106,15 +106,17 @@ static void conclude(struct tq_admission *admission, enum tq_reason reason)
 }
 
 static int admit_as(struct tq_sched *sched, struct tq_owner *owner,
-                    const struct tq_submission *submission, struct tq_admission *admission,
-                    struct tq_error *err)
+                    const struct tq_submission *submission, enum tq_applicant applicant,
+                    struct tq_admission *admission, struct tq_error *err)
 {
     *admission = (struct tq_admission){ .owner = owner,
                                         .limit_ms = submission->limit_ms,
                                         .is_limit_missing = submission->is_limit_missing };
-    if (submission->is_limit_missing)
+    bool takes_defaults = applicant == TQ_APPLICANT_NEW;
+    if (takes_defaults && submission->is_limit_missing)
         give_default_limit(admission);
-    struct tq_request request = tq_request_in_queue(*submission->request, owner->who.queue);
+    struct tq_request request =
+        tq_request_in_queue(*submission->request, takes_defaults ? owner->who.queue : NULL);
     if (!(admission->shape = tq_scope_shape(owner->scope, &request, err)))
         return -1;
     conclude(admission, judge_job(&sched->view, admission));
@@ -122,7 +124,7 @@ static int admit_as(struct tq_sched *sched, struct tq_owner *owner,
 }
 
 static int route(struct tq_sched *sched, const struct tq_submission *submission,
-                 struct tq_admission *admission, struct tq_error *err)
+                 enum tq_applicant applicant, struct tq_admission *admission, struct tq_error *err)
 {
     const struct tq_queue_rules *queue = admission->owner->who.queue;
     struct tq_credentials names = admission->owner->who.names;
@@ -133,7 +135,7 @@ static int route(struct tq_sched *sched, const struct tq_submission *submission,
         struct tq_owner *owner = tq_owner_of(&sched->owners, &names);
         if (!owner)
             return tq_out_of_memory(err);
-        if (admit_as(sched, owner, submission, &routed, err) != 0)
+        if (admit_as(sched, owner, submission, applicant, &routed, err) != 0)
             return -1;
         if (!routed.is_rejected) {
             *admission = routed;
@@ -161,10 +163,10 @@ static int admit_by_rules(struct tq_sched *sched, struct tq_owner *owner,
     const char *fault = tq_request_fault(submission->request);
     if (fault)
         return tq_bad_input(err, "%s", fault);
-    if (admit_as(sched, owner, submission, admission, err) != 0)
+    if (admit_as(sched, owner, submission, applicant, admission, err) != 0)
         return -1;
     if (!admission->is_rejected && is_to_be_routed(&owner->who) &&
-        route(sched, submission, admission, err) != 0)
+        route(sched, submission, applicant, admission, err) != 0)
         return -1;
     if (!admission->is_rejected && applicant == TQ_APPLICANT_NEW &&
         is_one_too_many(admission->owner->party))
@@ -214,6 +216,17 @@ int tq_admit(struct tq_sched *sched, uint64_t id, const struct tq_submission *su
     if (!tq_view_had_memory(&sched->view, fault.kind == TQ_ERROR_INPUT))
         return tq_out_of_memory(err);
     return tq_bad_input(err, "job %" PRIu64 ": %s", id, fault.cause);
+}
+
+void tq_reject(struct tq_view *view, uint64_t id, const struct tq_admission *admission)
+{
+    struct tq_decision decision = { .kind = TQ_DECISION_REJECT,
+                                    .reason = admission->rejection,
+                                    .job = id,
+                                    .limit_ms = admission->limit_ms,
+                                    .is_limit_missing = admission->is_limit_missing,
+                                    .credentials = &admission->owner->who.names };
+    tq_view_had_memory(view, TQ_PUSH(view->decisions, decision));
 }
 
 struct tq_job *tq_enrol(struct tq_sched *sched, uint64_t id, const struct tq_admission *admission,

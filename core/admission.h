@@ -15,14 +15,16 @@ struct tq_admission {
 
 enum tq_applicant {
     TQ_APPLICANT_NEW,
-    TQ_APPLICANT_WAITING, /* it was accepted before, so it is not one too many */
+    TQ_APPLICANT_WAITING, /* it was accepted before: it takes no defaults, and is not one too many
+                           */
     TQ_APPLICANT_RUNNING, /* no rule can turn it away, and it may be on any node */
 };
 
-/* Each returns 0, or -1 with `err` filled. The first changes nothing that a driver could see. */
-
+/* Changes nothing that a driver could see. Returns 0, or -1 with `err` filled. */
 int tq_admit(struct tq_sched *sched, uint64_t id, const struct tq_submission *submission,
              enum tq_applicant applicant, struct tq_admission *admission, struct tq_error *err);
+
+void tq_reject(struct tq_view *view, uint64_t id, const struct tq_admission *admission);
 
 /* Makes the record of a job that was not rejected. It is planned by its limit, and is in no queue
  * yet. NULL without memory. */

@@ -128,11 +128,7 @@ static void close_classes(struct tq_calendar *calendar, const struct tq_closure 
     if (opening->shape != narrowed)
         tq_shape_copy(narrowed, opening->shape, calendar->site);
     opening->shape = narrowed;
-    narrowed->class_digest = 0;
-    for (size_t i = 0; i < tq_class_words(calendar->site); i++) {
-        narrowed->classes[i] &= ~closure->classes[i];
-        narrowed->class_digest |= narrowed->classes[i];
-    }
+    tq_shape_narrow(narrowed, calendar->site, closure->classes, false);
 }
 
 struct tq_opening tq_calendar_narrow(struct tq_calendar *calendar, const struct tq_job *job,
@@ -142,6 +138,8 @@ struct tq_opening tq_calendar_narrow(struct tq_calendar *calendar, const struct 
     int64_t limit_ms = job->hard_limit_ms;
     for (size_t i = 0; i < calendar->count; i++) {
         const struct tq_closure *closure = &calendar->closures[i];
+        if (start_ms >= calendar->steady_from_ms && !is_standing(closure))
+            break;
         bool is_beyond = closure->start_ms >= start_ms + limit_ms;
         int64_t turn_ms = next_turn_ms(calendar, closure, start_ms);
         if (turn_ms == INT64_MAX || !(is_beyond || concerns(calendar, closure, job)))

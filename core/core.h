@@ -9,6 +9,7 @@ struct tq_sched {
     struct tq_site cut; /* see core/node_set.h */
     struct tq_owners owners;
     struct tq_shapes shapes; /* of jobs that may use every node; a scope has its own */
+    size_t undelivered;      /* decisions made in restoring it, which the first step gives */
     void *backfill;          /* the policy's own state */
 };
 

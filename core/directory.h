@@ -33,6 +33,11 @@ void tq_directory_free(struct tq_directory *directory);
 struct tq_identity tq_directory_identify(const struct tq_directory *directory,
                                          const struct tq_credentials *given);
 
+static inline int32_t tq_identity_tier(const struct tq_identity *who)
+{
+    return who->queue ? who->queue->tier : 0;
+}
+
 /* The `priority` that the rules give to that credential of the identity; 0 if none. */
 int32_t tq_identity_priority(const struct tq_identity *who, enum tq_credential credential);
 

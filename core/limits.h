@@ -17,6 +17,7 @@ struct tq_counter {
     int64_t timed_millicores;
     struct tq_measures largest; /* of any job that it has seen */
     int64_t queued, unfinished;
+    struct tq_tree parked; /* parties: see core/kept_out.h */
 };
 
 /* The jobs that have the same counters. */
@@ -25,7 +26,8 @@ struct tq_party {
      * a pass can skip them all at once. */
     struct tq_queue lane;
     struct tq_link among_lanes;
-    struct tq_tree kept_out; /* by a limit on waiting jobs; in the order of submission */
+    struct tq_tree kept_out;        /* by a limit on waiting jobs; in the order of submission */
+    struct tq_tree *kept_out_among; /* the tree that the next link is in, or NULL */
     struct tq_link among_kept_out;
     struct tq_tree by_core_time; /* its jobs in the queue, if core time is limited */
     struct tq_link among_timed;
@@ -43,8 +45,8 @@ static inline const struct tq_party *tq_lane_party(const struct tq_queue *lane)
 struct tq_limits {
     const struct tq_rules *rules;
     bool has_soft;
-    /* The parties that have any job in the tree of that name: */
-    struct tq_tree lanes, kept_out, timed;
+    struct tq_tree lanes, timed; /* the parties with any job in `lane`, and in `by_core_time` */
+    struct tq_tree kept_out;     /* the parties that are due a look */
     struct tq_names names;
     struct tq_tuples counter_keys, party_keys;
     TQ_ARRAY(struct tq_counter *) counters;

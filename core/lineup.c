@@ -2,21 +2,14 @@
 
 #include <stdlib.h>
 
+#include "core/kept_out.h"
 #include "core/sieve.h"
-
-static struct tq_key party_key(const struct tq_party *party)
-{
-    return (struct tq_key){ 0, party->number };
-}
 
 void tq_lineup_add(struct tq_view *view, struct tq_job *job, bool may_keep_out)
 {
     struct tq_party *party = job->owner->party;
     if (party && party->limits_waiting && may_keep_out) {
-        if (!party->kept_out.root)
-            tq_tree_insert(&view->limits.kept_out, &party->among_kept_out, party_key(party));
-        job->state = TQ_JOB_KEPT_OUT;
-        tq_tree_insert(&party->kept_out, &job->in_queue, (struct tq_key){ 0, job->number });
+        tq_kept_out_add(&view->limits, job);
         return;
     }
     view->queued++;
@@ -42,9 +35,7 @@ void tq_lineup_remove(struct tq_view *view, struct tq_job *job)
 {
     struct tq_party *party = job->owner->party;
     if (party && job->state == TQ_JOB_KEPT_OUT) {
-        tq_tree_remove(&party->kept_out, &job->in_queue);
-        if (!party->kept_out.root)
-            tq_tree_remove(&view->limits.kept_out, &party->among_kept_out);
+        tq_kept_out_remove(&view->limits, job);
         return;
     }
     view->queued--;
@@ -52,6 +43,8 @@ void tq_lineup_remove(struct tq_view *view, struct tq_job *job)
         view->left_waiting = NULL;
     if (party)
         tq_limits_count_queued(&view->limits, job, -1);
+    if (party && party->limits_waiting)
+        tq_kept_out_release(&view->limits, party);
     if (view->ranking.is_needed)
         tq_ranking_remove(&view->ranking, job);
     if (job->state == TQ_JOB_UNRANKED)
@@ -62,37 +55,13 @@ void tq_lineup_remove(struct tq_view *view, struct tq_job *job)
         tq_queue_remove(&view->queue, job);
 }
 
-const struct tq_counter *tq_party_full_counter(const struct tq_party *party)
-{
-    for (size_t i = 0; i < party->counter_count; i++)
-        if (party->counters[i]->queued >= party->counters[i]->limit->most_waiting)
-            return party->counters[i];
-    return NULL;
-}
-
-static void enter_if_it_has_room(struct tq_view *view, const struct tq_party *party)
-{
-    const struct tq_link *first = party->kept_out.first;
-    if (first && !tq_party_full_counter(party))
-        tq_view_had_memory(view, tq_heap_push(&view->candidates, first->key,
-                                              TQ_OWNER(first, struct tq_job, in_queue)->slot));
-}
-
 bool tq_lineup_let_in(struct tq_view *view)
 {
-    view->candidates.count = 0;
-    for (struct tq_link *link = view->limits.kept_out.first; link;
-         link = tq_link_step(link, TQ_RIGHT))
-        enter_if_it_has_room(view, TQ_OWNER(link, struct tq_party, among_kept_out));
-    bool has_any = view->candidates.count > 0;
-    while (view->candidates.count > 0) {
-        struct tq_job *job = view->jobs.records.items[tq_heap_pop(&view->candidates)];
-        if (tq_party_full_counter(job->owner->party))
-            continue;
-        tq_lineup_remove(view, job);
+    bool has_any = false;
+    for (struct tq_job *job; (job = tq_kept_out_next(&view->limits)); has_any = true) {
+        tq_kept_out_remove(&view->limits, job);
         job->ruled->eligible_ms = view->now_ms;
         tq_lineup_add(view, job, false);
-        enter_if_it_has_room(view, job->owner->party);
     }
     return has_any;
 }
@@ -117,7 +86,8 @@ void tq_lineup_set_aside(struct tq_view *view, struct tq_job *job)
     if (!bucket && !tq_view_had_memory(view, (bucket = spare_bucket(&view->limits))))
         return;
     if (!party->lane.order.root)
-        tq_tree_insert(&view->limits.lanes, &party->among_lanes, party_key(party));
+        tq_tree_insert(&view->limits.lanes, &party->among_lanes,
+                       (struct tq_key){ 0, party->number });
     tq_queue_remove(&view->queue, job);
     tq_queue_add(&party->lane, job);
     tq_queue_index_in(&party->lane, job, bucket);

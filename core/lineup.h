@@ -13,9 +13,6 @@ void tq_lineup_remove(struct tq_view *view, struct tq_job *job);
 /* Lets jobs into the queue while their limits on waiting jobs have room. True if there was any. */
 bool tq_lineup_let_in(struct tq_view *view);
 
-/* The counter whose limit on waiting jobs has no room, or NULL. */
-const struct tq_counter *tq_party_full_counter(const struct tq_party *party);
-
 /* For a job of `view->queue` that is over a limit. */
 void tq_lineup_set_aside(struct tq_view *view, struct tq_job *job);
 

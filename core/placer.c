@@ -60,8 +60,11 @@ static bool next_offer(struct placing *placing, struct tq_offer *offer)
         *offer = open_node_at(costed, tq_heap_pop(&costed->by_key))->offer;
         return true;
     }
+    const struct tq_placer *placer = placing->placer;
     while (draw(placing, offer))
-        if (!tq_runs_use_node(placing->placer->runs.items, placing->earlier_runs, offer->node))
+        if (!tq_runs_use_node(placer->runs.items, placing->earlier_runs, offer->node) &&
+            (placing->shape != placer->narrowed ||
+             tq_shape_can_use(placing->shape, placer->cluster->nodes[offer->node].class_index)))
             return true;
     return false;
 }
@@ -195,6 +198,31 @@ static bool place_part_by_cost(struct placing *placing)
     return false;
 }
 
+static bool place_part_anywhere(struct placing *placing)
+{
+    return placing->supply->cost ? place_part_by_cost(placing) : place_part(placing);
+}
+
+/* Goes over the preferred classes, and then afresh over the rest. */
+static bool place_part_by_preference(const struct placing *whole)
+{
+    struct tq_placer *placer = whole->placer;
+    const struct tq_site *site = placer->cluster->site;
+    if (!placer->narrowed && !had_memory(placer, (placer->narrowed = tq_shape_create_blank(site))))
+        return false;
+    int64_t unplaced = whole->unplaced;
+    for (int is_rest = 0; is_rest <= 1 && unplaced > 0 && !placer->out_of_memory; is_rest++) {
+        struct placing placing = *whole;
+        tq_shape_copy(placer->narrowed, whole->shape, site);
+        tq_shape_narrow(placer->narrowed, site, whole->supply->preferred, !is_rest);
+        placing.shape = placer->narrowed;
+        placing.unplaced = unplaced;
+        place_part_anywhere(&placing);
+        unplaced = placing.unplaced;
+    }
+    return unplaced == 0 && !placer->out_of_memory;
+}
+
 static int by_node(const void *a, const void *b)
 {
     const struct tq_run *x = a;
@@ -226,7 +254,8 @@ bool tq_place(struct tq_placer *placer, const struct tq_shape *shape,
                                    .supply = supply,
                                    .earlier_runs = placer->runs.count,
                                    .unplaced = part->count };
-        if (!(supply->cost ? place_part_by_cost(&placing) : place_part(&placing)))
+        if (!(supply->preferred ? place_part_by_preference(&placing)
+                                : place_part_anywhere(&placing)))
             return false;
         sort_runs(&placer->runs);
     }
@@ -243,6 +272,7 @@ static void free_open_nodes(struct tq_open_nodes *open)
 void tq_placer_free(struct tq_placer *placer)
 {
     free(placer->runs.items);
+    free(placer->narrowed);
     free_open_nodes(&placer->open);
     free_open_nodes(&placer->costed);
 }

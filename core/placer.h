@@ -16,7 +16,9 @@ struct tq_supply {
      * how many it may have in all, from `taken` to `wanted`; they will be placed there. */
     int64_t (*allow)(void *self, const struct tq_offer *offer, const struct tq_part *part,
                      int64_t taken, int64_t wanted);
-    /* Optional. Nodes are then taken by this, lowest first, and only then in placement order. */
+    /* Both optional, and both go before placement order: first come the nodes of these classes, and
+     * then the lowest cost. */
+    const uint64_t *preferred;
     int64_t (*cost)(const void *cost_self, const struct tq_offer *offer);
     const void *cost_self;
 };
@@ -41,6 +43,7 @@ struct tq_placer {
     tq_runs runs; /* the result, in the order of the nodes */
     bool out_of_memory;
     struct tq_open_nodes open, costed;
+    struct tq_shape *narrowed; /* to the classes that are preferred, or to the others */
 };
 
 /* True if the whole shape was placed. */

@@ -286,7 +286,7 @@ static int64_t place_later(void *self, const struct tq_shape *shape, int64_t fro
         return place_on_many_nodes(finder, from_ms, before_ms);
     struct tq_siting siting = { finder->plan->view, finder->job,
                                 place_on_one_node(finder, from_ms, before_ms) };
-    if (siting.start_ms == TQ_NO_TIME || !tq_siting_has_costs(&siting))
+    if (siting.start_ms == TQ_NO_TIME || tq_siting_is_plain(&siting))
         return siting.start_ms;
     return place_on_many_nodes(finder, siting.start_ms, siting.start_ms + 1);
 }

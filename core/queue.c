@@ -55,6 +55,13 @@ void tq_queue_lift(struct tq_job *job)
     tq_tree_remove(index_of(job), &job->in_bucket);
 }
 
+void tq_queue_lift_all_beside(struct tq_job *job)
+{
+    struct tq_tree *index = index_of(job);
+    job->lane->order = (struct tq_tree){ 0 };
+    *index = (struct tq_tree){ .summarize = index->summarize };
+}
+
 void tq_queue_put_back(struct tq_job *job)
 {
     tq_tree_insert(&job->lane->order, &job->in_queue, tq_job_key(job));

@@ -29,6 +29,9 @@ struct tq_bucket *tq_queue_bucket_of(const struct tq_queue *queue, const struct 
 void tq_queue_lift(struct tq_job *job);
 void tq_queue_put_back(struct tq_job *job);
 
+/* Lifts at once all the jobs that share a tree with this one. Call it for every job. */
+void tq_queue_lift_all_beside(struct tq_job *job);
+
 /* For a bucket with jobs. */
 static inline struct tq_shape *tq_bucket_family(const struct tq_bucket *bucket)
 {

@@ -23,6 +23,7 @@ bool tq_ranking_init(struct tq_ranking *ranking, const struct tq_rules *rules,
     *ranking = (struct tq_ranking){
         .order = order,
         .self = order->create ? order->create(rules, site) : rules->priority.script,
+        .stale_before = TQ_QUEUE_FRONT,
         .reads = order->reads ? order->reads(rules) : 0,
         /* The search breaks ties in another backfill order by label. */
         .is_needed = order != &tq_rank || has_ranks(rules) ||
@@ -39,6 +40,7 @@ void tq_ranking_free(struct tq_ranking *ranking)
         ranking->order->destroy(ranking->self);
     free(ranking->touched.items);
     free(ranking->lifted.items);
+    free(ranking->spots.items);
 }
 
 struct tq_standing tq_ranking_ask(struct tq_view *view, const struct tq_job *job,
@@ -49,7 +51,7 @@ struct tq_standing tq_ranking_ask(struct tq_view *view, const struct tq_job *job
     struct tq_traits traits = tq_job_traits(job);
     if (!view->out_of_memory && ranking->order->stand(ranking->self, &traits, ranking->clock_ms,
                                                       &standing, terms, &view->error) != 0)
-        view->has_error = view->out_of_memory = true;
+        tq_view_halt(view);
     return standing;
 }
 
@@ -60,20 +62,23 @@ static void draw_line(struct tq_view *view, struct tq_job *job)
     line->priority -= line->slope * view->ranking.clock_ms;
 }
 
-/* How far `a` is above `b`. */
-static tq_wide lead(const struct tq_ranking *ranking, const struct tq_ruled *a,
-                    const struct tq_ruled *b)
+static tq_wide priority_now(const struct tq_ranking *ranking, const struct tq_job *job)
 {
-    return a->line.priority - b->line.priority +
-           (a->line.slope - b->line.slope) * ranking->clock_ms;
+    return job->ruled->line.priority + job->ruled->line.slope * ranking->clock_ms;
+}
+
+static struct tq_spot spot_of(const struct tq_ranking *ranking, const struct tq_job *job)
+{
+    return (struct tq_spot){ priority_now(ranking, job), job->number, job->ruled->tier,
+                             (uint32_t)job->slot };
 }
 
 static bool goes_before(const struct tq_ranking *ranking, const struct tq_job *a,
                         const struct tq_job *b)
 {
-    if (a->ruled->tier != b->ruled->tier)
-        return a->ruled->tier > b->ruled->tier;
-    return lead(ranking, a->ruled, b->ruled) + (a->number < b->number) > 0;
+    struct tq_spot first = spot_of(ranking, a);
+    struct tq_spot second = spot_of(ranking, b);
+    return tq_spot_before(&first, &second);
 }
 
 static struct tq_job *job_of(const struct tq_link *link)
@@ -105,8 +110,8 @@ static void watch(struct tq_ranking *ranking, struct tq_job *job, const struct t
     const struct tq_ruled *own = job->ruled;
     int64_t time_ms = tq_min(own->line.until_ms, TQ_NEVER_MS);
     if (next && next->ruled->tier == own->tier && next->ruled->line.slope > own->line.slope) {
-        tq_wide lasts_ms =
-            lead(ranking, own, next->ruled) / (next->ruled->line.slope - own->line.slope);
+        tq_wide lasts_ms = (priority_now(ranking, job) - priority_now(ranking, next)) /
+                           (next->ruled->line.slope - own->line.slope);
         if (lasts_ms <= TQ_LAST_TIME_MS)
             time_ms = tq_min(time_ms, ranking->clock_ms + (lasts_ms > 1 ? (int64_t)lasts_ms : 1));
     }
@@ -147,7 +152,7 @@ void tq_ranking_add(struct tq_ranking *ranking, struct tq_job *job)
     tq_tree_insert(&ranking->unranked, &job->ruled->in_ranking, (struct tq_key){ 0, job->number });
 }
 
-static void enrol(struct tq_view *view, struct tq_job *job)
+static void list_with_owner(struct tq_view *view, struct tq_job *job)
 {
     struct tq_owner *owner = job->owner;
     job->ruled->owner_slot = owner->ranked.count;
@@ -189,8 +194,9 @@ void tq_ranking_pass_over(struct tq_view *view, const struct tq_job *starting)
             continue;
         job->ruled->passed_over++;
         job->ruled->line.until_ms = 0;
-        view->ranking.has_stale = true;
     }
+    if (tq_key_before(view->ranking.stale_before, tq_job_key(starting)))
+        view->ranking.stale_before = tq_job_key(starting);
 }
 
 /* Draws the job's line anew if it has run out, and has its place checked. */
@@ -224,11 +230,11 @@ static void touch_those_changed(struct tq_view *view)
         for (struct tq_link *link = ranking->owners.first; link;
              link = tq_link_step(link, TQ_RIGHT))
             follow_fairshare(view, TQ_OWNER(link, struct tq_owner, among_ranked));
-    for (struct tq_job *job = ranking->has_stale ? job_of(ranking->jobs.first) : NULL; job;
-         job = beside(job, TQ_RIGHT))
+    for (struct tq_job *job = job_of(ranking->jobs.first);
+         job && tq_key_before(tq_job_key(job), ranking->stale_before); job = beside(job, TQ_RIGHT))
         if (job->ruled->line.until_ms <= ranking->clock_ms)
             touch(view, job);
-    ranking->has_stale = false;
+    ranking->stale_before = TQ_QUEUE_FRONT;
     for (struct tq_link *link = ranking->watches.first;
          link && link->key.major <= ranking->clock_ms; link = tq_link_step(link, TQ_RIGHT))
         touch(view, TQ_RULED_JOB(link, in_watches));
@@ -241,6 +247,15 @@ static void lift(struct tq_view *view, struct tq_job *job)
     view->ranking.lifted.items[view->ranking.lifted.count++] = job;
 }
 
+/* Moving a job costs about as much as laying out so many anew. */
+#define COST_OF_A_MOVE 8
+#define MOVES_ALWAYS_MADE 4
+
+static bool is_in_disarray(const struct tq_view *view)
+{
+    return view->ranking.lifted.count > MOVES_ALWAYS_MADE + view->queued / COST_OF_A_MOVE;
+}
+
 static bool are_swapped(const struct tq_ranking *ranking, const struct tq_job *ahead,
                         const struct tq_job *behind)
 {
@@ -251,7 +266,7 @@ static bool are_swapped(const struct tq_ranking *ranking, const struct tq_job *a
  * both. So it takes out at most twice as many jobs as must move. */
 static void mend(struct tq_view *view, struct tq_job *ahead, struct tq_job *behind)
 {
-    while (are_swapped(&view->ranking, ahead, behind)) {
+    while (are_swapped(&view->ranking, ahead, behind) && !is_in_disarray(view)) {
         struct tq_job *further_ahead = beside(ahead, TQ_LEFT);
         struct tq_job *further_behind = beside(behind, TQ_RIGHT);
         bool must_ahead_go = are_swapped(&view->ranking, ahead, further_behind);
@@ -268,33 +283,60 @@ static void mend(struct tq_view *view, struct tq_job *ahead, struct tq_job *behi
         watch(&view->ranking, ahead, behind);
 }
 
+static void put_back(struct tq_ranking *ranking, struct tq_job *job)
+{
+    put_in(ranking, job);
+    tq_queue_put_back(job);
+}
+
+/* Empties every tree that is in the queue's order, and appends each job in its turn. */
+static void lay_out_anew(struct tq_view *view)
+{
+    struct tq_ranking *ranking = &view->ranking;
+    struct tq_spot *spots = ranking->spots.items;
+    size_t count = 0;
+    for (struct tq_job *job = job_of(ranking->jobs.first); job; job = beside(job, TQ_RIGHT)) {
+        spots[count++] = spot_of(ranking, job);
+        tq_queue_lift_all_beside(job);
+    }
+    for (size_t i = 0; i < ranking->lifted.count; i++)
+        spots[count++] = spot_of(ranking, ranking->lifted.items[i]);
+    ranking->jobs = (struct tq_tree){ 0 };
+    spots = tq_sort_spots(spots, spots + count, count);
+    for (size_t i = 0; i < count; i++)
+        put_back(ranking, view->jobs.records.items[spots[i].slot]);
+}
+
 static void move_those_out_of_place(struct tq_view *view)
 {
     struct tq_ranking *ranking = &view->ranking;
     ranking->lifted.count = 0;
-    if (!tq_view_had_memory(view, TQ_RESERVE(ranking->lifted, view->queued)))
+    if (ranking->touched.count == 0 ||
+        !tq_view_had_memory(view, TQ_RESERVE(ranking->lifted, view->queued) &&
+                                      TQ_RESERVE(ranking->spots, 2 * view->queued)))
         return;
-    for (size_t i = 0; i < ranking->touched.count; i++) {
+    for (size_t i = 0; i < ranking->touched.count && !is_in_disarray(view); i++) {
         struct tq_job *job = ranking->touched.items[i];
         if (job->ruled->is_ranked)
             mend(view, beside(job, TQ_LEFT), job);
         if (job->ruled->is_ranked)
             mend(view, job, beside(job, TQ_RIGHT));
     }
-    for (size_t i = 0; i < ranking->lifted.count; i++) {
-        put_in(ranking, ranking->lifted.items[i]);
-        tq_queue_put_back(ranking->lifted.items[i]);
-    }
     view->upheavals += ranking->lifted.count > 0;
+    if (is_in_disarray(view))
+        lay_out_anew(view);
+    else
+        for (size_t i = 0; i < ranking->lifted.count; i++)
+            put_back(ranking, ranking->lifted.items[i]);
 }
 
 static void rank_newcomer(struct tq_view *view, struct tq_job *job)
 {
-    const struct tq_queue_rules *queue = job->owner->who.queue;
+
     tq_tree_remove(&view->ranking.unranked, &job->ruled->in_ranking);
     if (view->shares)
-        enrol(view, job);
-    job->ruled->tier = queue ? queue->tier : 0;
+        list_with_owner(view, job);
+    job->ruled->tier = tq_identity_tier(&job->owner->who);
     job->ruled->watch_ms = TQ_NEVER_MS;
     draw_line(view, job);
     put_in(&view->ranking, job);

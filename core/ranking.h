@@ -1,11 +1,13 @@
 /* Keeps the queue in order while priorities move, without sorting it. Each job's priority is a line
  * in time, so it is known when the job behind it could catch up. A pass looks only at the jobs for
  * which that time has come, or whose fairshare factor has changed, and moves those that are out of
- * place. The rest of the core sees the order as labels, which are the jobs' keys. */
+ * place. Only when a good part of the queue is, it merges what is left in order. The rest of the
+ * core sees the order as labels, which are the jobs' keys. */
 #ifndef TQ_CORE_RANKING_H
 #define TQ_CORE_RANKING_H
 
 #include "core/job.h"
+#include "core/spots.h"
 
 struct tq_view;
 
@@ -16,11 +18,12 @@ struct tq_ranking {
     bool is_needed;   /* if not, jobs go by their own priority, and none is entered here */
     int64_t clock_ms; /* the jobs are in the order of this time */
     struct tq_tree jobs;
-    struct tq_tree unranked; /* those that came since the last update */
-    struct tq_tree watches;  /* jobs, by when their line bends or the next could catch up */
-    struct tq_tree owners;   /* those with ranked jobs, if the order reads fairshare */
-    bool has_stale;          /* some standing has run out before its time */
+    struct tq_tree unranked;    /* those that came since the last update */
+    struct tq_tree watches;     /* jobs, by when their line bends or the next could catch up */
+    struct tq_tree owners;      /* those with ranked jobs, if the order reads fairshare */
+    struct tq_key stale_before; /* jobs ahead of this may have been passed over since */
     TQ_ARRAY(struct tq_job *) touched, lifted;
+    TQ_ARRAY(struct tq_spot) spots;
 };
 
 /* False without memory; call tq_ranking_free all the same. */

@@ -59,8 +59,7 @@ static int admit(struct tq_sched *sched, const struct tq_job_fact *fact,
 {
     struct tq_submission submission = { .request = &fact->request,
                                         .limit_ms = fact->limit_ms,
-                                        .is_limit_missing =
-                                            fact->is_limit_missing && !fact->is_running,
+                                        .is_limit_missing = fact->is_limit_missing,
                                         .credentials = &fact->credentials };
     if (tq_admit(sched, fact->id, &submission, TQ_APPLICANT_WAITING, admission, err) != 0)
         return -1;
@@ -69,10 +68,10 @@ static int admit(struct tq_sched *sched, const struct tq_job_fact *fact,
         (admission->is_rejected || !runs_fit(&sched->view.cluster, admission->shape, fact)) &&
         tq_admit(sched, fact->id, &submission, TQ_APPLICANT_RUNNING, admission, err) != 0)
         return -1;
-    if (admission->is_rejected)
+    if (admission->is_rejected && (fact->is_running || !sched->view.policy.rules))
         return tq_bad_input(err, "job %" PRIu64 ": %s", fact->id,
                             tq_reason_text(admission->rejection));
-    admission->is_limit_missing |= fact->is_limit_missing && fact->is_running;
+
     return 0;
 }
 
@@ -114,6 +113,12 @@ static int restore_job(struct tq_sched *sched, const struct tq_job_fact *fact, s
     struct tq_admission admission;
     if (admit(sched, fact, &admission, err) != 0)
         return -1;
+    if (admission.is_rejected) {
+        tq_reject(view, fact->id, &admission);
+        sched->undelivered = view->decisions.count;
+        view->left_since_pass = true;
+        return view->out_of_memory ? tq_out_of_memory(err) : 0;
+    }
     struct tq_job *job = tq_enrol(sched, fact->id, &admission, fact->priority, fact->submit_ms);
     if (!job)
         return tq_out_of_memory(err);

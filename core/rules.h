@@ -1,5 +1,5 @@
 /* A site's rules, as plain facts: who may run what, where, when, and in which order. A zeroed set
- * has no rules. Names are unique within their list. docs/policies.md says what each rule does. */
+ * has no rules. Names are unique within their list. docs/rules.md says what each rule does. */
 #ifndef TQ_CORE_RULES_H
 #define TQ_CORE_RULES_H
 

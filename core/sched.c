@@ -126,7 +126,7 @@ static void predict(struct tq_view *view, struct tq_job *job, int64_t given_ms)
     struct tq_traits traits = tq_job_traits(job);
     struct tq_forecast_input input = { settings, &traits, job->owner->history, given_ms };
     if (settings->predictor->predict(&input, &job->limit_ms, &view->error) != 0)
-        view->has_error = view->out_of_memory = true;
+        tq_view_halt(view);
     job->limit_ms = tq_min(tq_max(job->limit_ms, 1), job->hard_limit_ms);
 }
 
@@ -138,12 +138,7 @@ static int on_submit(struct tq_sched *sched, const struct tq_event *event, struc
     if (tq_admit(sched, event->job, submission, TQ_APPLICANT_NEW, &admission, err) != 0)
         return -1;
     if (admission.is_rejected) {
-        decide(view, (struct tq_decision){ .kind = TQ_DECISION_REJECT,
-                                           .reason = admission.rejection,
-                                           .job = event->job,
-                                           .limit_ms = admission.limit_ms,
-                                           .is_limit_missing = admission.is_limit_missing,
-                                           .credentials = &admission.owner->who.names });
+        tq_reject(view, event->job, &admission);
         return 0;
     }
     struct tq_job *job =
@@ -225,13 +220,14 @@ int tq_sched_step(struct tq_sched *sched, const struct tq_event *event, struct t
     if (event->time_ms > TQ_LAST_TIME_MS)
         return tq_bad_input(err, "the schedule runs beyond the year 9999");
     view->now_ms = event->time_ms;
-    view->decisions.count = 0;
+    view->decisions.count = sched->undelivered;
     if (apply(sched, event, err) != 0) {
         view->now_ms = earlier_ms;
         return -1;
     }
     if (view->out_of_memory)
         return tq_view_failure(view, err);
+    sched->undelivered = 0;
     *out =
         (struct tq_decisions){ .items = view->decisions.items,
                                .count = view->decisions.count,

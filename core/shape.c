@@ -20,6 +20,16 @@ void tq_shape_copy(struct tq_shape *copy, const struct tq_shape *original,
     memcpy(copy, original, sizeof *copy + tq_class_words(site) * sizeof copy->classes[0]);
 }
 
+void tq_shape_narrow(struct tq_shape *copy, const struct tq_site *site, const uint64_t *classes,
+                     bool keeps_them)
+{
+    copy->class_digest = 0;
+    for (size_t i = 0; i < tq_class_words(site); i++) {
+        copy->classes[i] &= keeps_them ? classes[i] : ~classes[i];
+        copy->class_digest |= copy->classes[i];
+    }
+}
+
 bool tq_shapes_init(struct tq_shapes *shapes, const struct tq_site *site)
 {
     *shapes = (struct tq_shapes){ .site = site,

@@ -45,6 +45,10 @@ struct tq_shape *tq_shape_create_blank(const struct tq_site *site);
 void tq_shape_copy(struct tq_shape *copy, const struct tq_shape *original,
                    const struct tq_site *site);
 
+/* Leaves a copy only its classes that are among these, or only those that are not. */
+void tq_shape_narrow(struct tq_shape *copy, const struct tq_site *site, const uint64_t *classes,
+                     bool keeps_them);
+
 struct tq_shapes {
     const struct tq_site *site;
     const uint64_t *allowed; /* the classes that these shapes may use; NULL: all */

@@ -48,8 +48,10 @@ void tq_state_destroy(struct tq_state *state);
 
 /* As tq_sched_create. Keeps no pointer into `state`. Runs name nodes by number, so a node must have
  * the same number in `site` as it had before. It is an error if a running job does not fit its
- * nodes, or if any job could never run. A promise that does not fit is made anew, and a policy that
- * makes none ignores them. */
+ * nodes or, with no rules, if any job could never run. With rules, a running job stays whatever
+ * they say, and the first step rejects each waiting job that they forbid. No job takes a queue's
+ * defaults again. A promise that does not fit is made anew, and a policy that makes none ignores
+ * them. */
 struct tq_sched *tq_sched_restore(const struct tq_site *site, const struct tq_policy *policy,
                                   const struct tq_state *state, struct tq_error *err);
 

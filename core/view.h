@@ -55,6 +55,12 @@ static inline bool tq_view_had_memory(struct tq_view *view, bool succeeded)
     return succeeded;
 }
 
+/* Stops the core as a failed allocation does, for the reason in `view->error`. */
+static inline void tq_view_halt(struct tq_view *view)
+{
+    view->has_error = view->out_of_memory = true;
+}
+
 static inline struct tq_job *tq_job_in_time(const struct tq_link *link)
 {
     return TQ_OWNER(link, struct tq_job, in_time);

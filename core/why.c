@@ -1,14 +1,17 @@
 #include "core/why.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/blame.h"
+#include "core/kept_out.h"
 #include "core/lineup.h"
 #include "core/pass.h"
 
 struct explainer {
     struct tq_view *view;
     struct tq_waiting *waiting;
+    struct tq_resources *free_by_class;
     struct tq_table by_shape, by_job; /* to an index in `waiting`, plus one */
 };
 
@@ -31,27 +34,37 @@ static bool name_limit(const struct tq_view *view, const struct tq_job *job, str
     return true;
 }
 
-#define WITHOUT_EXCLUSIVE TQ_RESOURCE_COUNT
-#define AS_IT_IS (TQ_RESOURCE_COUNT + 1)
+static bool fits(const struct tq_cluster *cluster, const struct tq_shape *shape)
+{
+    for (const struct tq_part *part = shape->parts.items;
+         part < shape->parts.items + shape->parts.count; part++)
+        if (tq_cluster_slots(cluster, shape, part, part->count_so_far) < part->count_so_far)
+            return false;
+    return true;
+}
 
-/* Whether the shape fits now, if it did not need that resource, or one of the above. */
+#define EXCLUSIVENESS TQ_RESOURCE_COUNT
+
+/* Whether the shape would fit now if it did not need that resource, or to be exclusive. */
 static bool fits_without(const struct tq_cluster *cluster, const struct tq_shape *shape, int spared)
 {
     for (size_t p = 0; p < shape->parts.count; p++) {
         struct tq_part part = shape->parts.items[p];
-        part.exclusive &= spared != WITHOUT_EXCLUSIVE;
-        if (spared < TQ_RESOURCE_COUNT)
+        part.exclusive &= spared != EXCLUSIVENESS;
+        if (spared != EXCLUSIVENESS)
             part.need.of[spared] = spared == TQ_MILLICORES;
-        int64_t slots = 0;
-        for (size_t i = 0; i < cluster->node_count && slots < part.count_so_far; i++) {
+        int64_t slots = spared == TQ_MILLICORES
+                            ? 0
+                            : tq_cluster_slots(cluster, shape, &part, part.count_so_far);
+        /* The index leaves out nodes that have no idle core. */
+        for (size_t i = 0;
+             spared == TQ_MILLICORES && i < cluster->node_count && slots < part.count_so_far; i++) {
             const struct tq_node *node = &cluster->nodes[i];
             int64_t room[TQ_MAX_ROOM_WIDTH];
             if (!tq_shape_can_use(shape, node->class_index))
                 continue;
-            for (size_t at = 0; at < tq_room_width(node->node_class); at++)
-                room[at] = node->room[at];
-            if (spared == TQ_MILLICORES)
-                room[TQ_MILLICORES] = node->node_class->capacity.of[TQ_MILLICORES];
+            memcpy(room, node->room, tq_room_width(node->node_class) * sizeof *room);
+            room[TQ_MILLICORES] = node->node_class->capacity.of[TQ_MILLICORES];
             slots += tq_room_slots(room, node->node_class, &part);
         }
         if (slots < part.count_so_far)
@@ -60,30 +73,40 @@ static bool fits_without(const struct tq_cluster *cluster, const struct tq_shape
     return true;
 }
 
-static void name_resources(const struct tq_cluster *cluster, const struct tq_shape *shape,
-                           struct tq_why *why)
+static unsigned lacking_in_all(const struct explainer *explainer, const struct tq_shape *shape)
 {
-    why->cause = TQ_CAUSE_RESOURCES;
-    why->lacks_empty_nodes =
-        shape->request.exclusive && fits_without(cluster, shape, WITHOUT_EXCLUSIVE);
-    unsigned asked = 0;
-    unsigned decisive = 0;
-    for (int r = 0; r < TQ_RESOURCE_COUNT && !why->lacks_empty_nodes; r++) {
+    unsigned lacking = 0;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++) {
         int64_t free_amount = 0;
-        for (size_t i = 0; i < cluster->node_count; i++)
-            if (tq_shape_can_use(shape, cluster->nodes[i].class_index))
-                free_amount += cluster->nodes[i].room[r];
-        if (shape->parts.items[0].need.of[r] == 0)
-            continue;
-        asked |= 1U << r;
-        why->lacking |= (unsigned)(free_amount < shape->asked.of[r]) << r;
-        decisive |= (unsigned)fits_without(cluster, shape, r) << r;
+        for (size_t i = 0; i < explainer->view->cluster.site->class_count; i++)
+            if (tq_shape_can_use(shape, i))
+                free_amount += explainer->free_by_class[i].of[r];
+        lacking |= (unsigned)(free_amount < shape->asked.of[r]) << r;
     }
-    if (!why->lacking)
-        why->lacking = decisive ? decisive : asked;
+    return lacking;
 }
 
-/* The answer is the same for every job of a shape, and takes a look at every node. */
+static void name_resources(const struct explainer *explainer, const struct tq_shape *shape,
+                           struct tq_why *why)
+{
+    const struct tq_cluster *cluster = &explainer->view->cluster;
+    why->cause = TQ_CAUSE_RESOURCES;
+    why->lacks_empty_nodes =
+        shape->request.exclusive && fits_without(cluster, shape, EXCLUSIVENESS);
+    if (why->lacks_empty_nodes)
+        return;
+    unsigned asked = 0;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        asked |= (unsigned)(shape->parts.items[0].need.of[r] > 0) << r;
+    if ((why->lacking = asked & lacking_in_all(explainer, shape)))
+        return;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        why->lacking |= (unsigned)(asked >> r & 1 && fits_without(cluster, shape, r)) << r;
+    if (!why->lacking)
+        why->lacking = asked;
+}
+
+/* The answer is the same for every job of a shape, and may take a look at every node. */
 static bool lacks_resources(struct explainer *explainer, const struct tq_shape *shape,
                             struct tq_why *why)
 {
@@ -96,8 +119,8 @@ static bool lacks_resources(struct explainer *explainer, const struct tq_shape *
         if (like->cause == TQ_CAUSE_RESOURCES)
             why->cause = TQ_CAUSE_RESOURCES;
     } else {
-        if (!fits_without(&view->cluster, shape, AS_IT_IS))
-            name_resources(&view->cluster, shape, why);
+        if (!fits(&view->cluster, shape))
+            name_resources(explainer, shape, why);
         tq_view_had_memory(view, tq_table_add(&explainer->by_shape, (uint64_t)shape->number,
                                               explainer->waiting->count));
     }
@@ -108,7 +131,7 @@ static bool lacks_resources(struct explainer *explainer, const struct tq_shape *
 static void name_reservation(struct tq_view *view, const struct tq_job *job, struct tq_why *why)
 {
     const struct tq_shape *open = tq_calendar_opening(&view->calendar, job, view->now_ms).shape;
-    if (open == job->shape || fits_without(&view->cluster, open, AS_IT_IS))
+    if (open == job->shape || fits(&view->cluster, open))
         return;
     const struct tq_node *node = NULL;
     do
@@ -123,10 +146,10 @@ static struct tq_why *begin_why(struct explainer *explainer, const struct tq_job
 {
     struct tq_view *view = explainer->view;
     struct tq_why *why = &explainer->waiting->jobs[explainer->waiting->count++];
-    const struct tq_queue_rules *queue = job->owner->who.queue;
+
     *why = (struct tq_why){ .job = job->id,
                             .cause = TQ_CAUSE_PRIORITY,
-                            .tier = queue ? queue->tier : 0,
+                            .tier = tq_identity_tier(&job->owner->who),
                             .eligible_ms = job->ruled->eligible_ms };
     if (view->shares)
         job->owner->fairshare = tq_shares_factor(view->shares, job->owner->holder);
@@ -150,7 +173,7 @@ static void explain_kept_out(struct explainer *explainer, const struct tq_state 
     struct tq_view *view = explainer->view;
     for (size_t i = 0; i < state->job_count; i++) {
         struct tq_job *job = tq_jobs_find(&view->jobs, state->jobs[i].id);
-        if (job->state != TQ_JOB_KEPT_OUT)
+        if (!job || job->state != TQ_JOB_KEPT_OUT)
             continue;
         job->ruled->eligible_ms = view->now_ms;
         struct tq_why *why = begin_why(explainer, job);
@@ -179,6 +202,15 @@ static void explain(struct tq_sched *sched, const struct tq_state *state,
 {
     struct tq_view *view = &sched->view;
     struct explainer explainer = { .view = view, .waiting = waiting };
+    const struct tq_cluster *cluster = &view->cluster;
+    explainer.free_by_class = calloc(cluster->site->class_count, sizeof *explainer.free_by_class);
+    if (!tq_view_had_memory(view, explainer.free_by_class))
+        return;
+    for (size_t i = 0; i < cluster->node_count; i++)
+        for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+            explainer.free_by_class[cluster->nodes[i].class_index].of[r] +=
+                cluster->nodes[i].room[r];
+    view->decisions.count = 0;
     tq_pass_catch_up(sched);
     tq_lineup_let_in(view);
     tq_ranking_update(view);
@@ -188,6 +220,7 @@ static void explain(struct tq_sched *sched, const struct tq_state *state,
     }
     if (!view->out_of_memory)
         try_a_pass(sched, &explainer);
+    free(explainer.free_by_class);
     tq_table_free(&explainer.by_shape);
     tq_table_free(&explainer.by_job);
 }

@@ -40,8 +40,9 @@ struct tq_waiting {
     size_t count;
 };
 
-/* Explains every waiting job as of `state->now_ms`, which the caller may move on to any time before
- * the next event. Returns 0, or -1 with `err` filled. Free `waiting->jobs`. */
+/* Explains every waiting job that the rules do not reject, as of `state->now_ms`, which the caller
+ * may move on to any time before the next event. Returns 0, or -1 with `err` filled. Free
+ * `waiting->jobs`. */
 int tq_explain_waiting(const struct tq_site *site, const struct tq_policy *policy,
                        const struct tq_state *state, struct tq_waiting *waiting,
                        struct tq_error *err);

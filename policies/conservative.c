@@ -9,6 +9,7 @@
 #include "core/plan_search.h"
 #include "core/search.h"
 #include "core/shortage.h"
+#include "core/siting.h"
 #include "policies/registry.h"
 
 #define FIRST_BATCH 2
@@ -194,14 +195,6 @@ static bool book_ahead(struct conservative *policy, const struct tq_job *job, in
     return true;
 }
 
-/* If so, a booking on any node may draw the job to it. */
-static bool has_costs_now(const struct tq_view *view, const struct tq_job *job)
-{
-    const struct tq_placement *placement = view->policy.placement;
-    return placement->has_costs &&
-           placement->has_costs(&(struct tq_siting){ view, job, view->now_ms });
-}
-
 /* Finds the job's nodes if it is planned for now. The jobs ahead of it are booked in growing
  * batches, until none of the rest could be in its way. */
 static bool place_now(struct conservative *policy, const struct tq_job *job, int64_t *too_long_ms)
@@ -210,8 +203,10 @@ static bool place_now(struct conservative *policy, const struct tq_job *job, int
     const struct tq_view *view = plan->view;
     if (!tq_plan_fits_now(plan, job, too_long_ms))
         return false;
-    /* A job is judged against its limits at its own turn, so before this one starts. */
-    if ((tq_view_is_tight(view, job) || has_costs_now(view, job)) &&
+    /* A job is judged against its limits at its own turn, so before this one starts. And where
+     * nodes have costs, a booking on any of them may draw this one there. */
+    if ((tq_view_is_tight(view, job) ||
+         tq_siting_has_costs(&(struct tq_siting){ view, job, view->now_ms })) &&
         !book_ahead(policy, job, INT64_MAX, too_long_ms))
         return false;
     for (int64_t batch = FIRST_BATCH; tq_plan_place_now(plan, job); batch *= 2) {
