@@ -17,10 +17,12 @@ enum tq_job_state {
 /* The part of a job's record that only a core with rules has. */
 struct tq_ruled {
     /* For core/ranking.c: */
-    struct tq_standing line; /* with its priority as at time 0 */
+    struct tq_standing
+        line; /* with its priority as at time 0 and, if linear in that, no fairshare */
     struct tq_link in_ranking;
     int32_t tier;
     bool is_ranked;
+    bool has_rival[2]; /* for core/exposure.c, as is `owner_slot` */
     int64_t watch_ms;
     struct tq_link in_watches;
     size_t owner_slot;

@@ -15,6 +15,7 @@ struct tq_owner {
     struct tq_identity who;
     /* For core/ranking.c: */
     TQ_ARRAY(struct tq_job *) ranked;
+    size_t exposed; /* see core/exposure.h */
     tq_wide fairshare;
     struct tq_link among_ranked;
     int64_t number;

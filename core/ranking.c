@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/exposure.h"
 #include "core/labels.h"
 #include "core/view.h"
 
@@ -55,16 +56,25 @@ struct tq_standing tq_ranking_ask(struct tq_view *view, const struct tq_job *job
     return standing;
 }
 
+/* The part of its priority that moves while its line stays. */
+static tq_wide drift(const struct tq_ranking *ranking, const struct tq_job *job)
+{
+    const struct tq_standing *line = &job->ruled->line;
+    return line->slope * ranking->clock_ms + line->fairshare_weight * job->owner->fairshare;
+}
+
 static void draw_line(struct tq_view *view, struct tq_job *job)
 {
     struct tq_standing *line = &job->ruled->line;
     *line = tq_ranking_ask(view, job, NULL);
-    line->priority -= line->slope * view->ranking.clock_ms;
+    if (!line->is_linear_in_fairshare)
+        line->fairshare_weight = 0;
+    line->priority -= drift(&view->ranking, job);
 }
 
 static tq_wide priority_now(const struct tq_ranking *ranking, const struct tq_job *job)
 {
-    return job->ruled->line.priority + job->ruled->line.slope * ranking->clock_ms;
+    return job->ruled->line.priority + drift(ranking, job);
 }
 
 static struct tq_spot spot_of(const struct tq_ranking *ranking, const struct tq_job *job)
@@ -105,8 +115,10 @@ static void set_watch(struct tq_ranking *ranking, struct tq_job *job, int64_t ti
 }
 
 /* `next`, which may be NULL, is the job behind it. A watch that is too early does no harm. */
-static void watch(struct tq_ranking *ranking, struct tq_job *job, const struct tq_job *next)
+static void watch(struct tq_ranking *ranking, struct tq_job *job, struct tq_job *next)
 {
+    if (ranking->reads & TQ_READS_FAIRSHARE)
+        tq_exposure_note_pair(job, next);
     const struct tq_ruled *own = job->ruled;
     int64_t time_ms = tq_min(own->line.until_ms, TQ_NEVER_MS);
     if (next && next->ruled->tier == own->tier && next->ruled->line.slope > own->line.slope) {
@@ -152,25 +164,24 @@ void tq_ranking_add(struct tq_ranking *ranking, struct tq_job *job)
     tq_tree_insert(&ranking->unranked, &job->ruled->in_ranking, (struct tq_key){ 0, job->number });
 }
 
-static void list_with_owner(struct tq_view *view, struct tq_job *job)
+static bool list_with_owner(struct tq_view *view, struct tq_job *job)
 {
     struct tq_owner *owner = job->owner;
-    job->ruled->owner_slot = owner->ranked.count;
-    if (!tq_view_had_memory(view, TQ_PUSH(owner->ranked, job)) || owner->ranked.count > 1)
-        return;
-    owner->fairshare = tq_shares_factor(view->shares, owner->holder);
-    tq_tree_insert(&view->ranking.owners, &owner->among_ranked,
-                   (struct tq_key){ 0, owner->number });
+    if (!tq_view_had_memory(view, tq_exposure_add(job)))
+        return false;
+    if (owner->ranked.count == 1) {
+        owner->fairshare = tq_shares_factor(view->shares, owner->holder);
+        tq_tree_insert(&view->ranking.owners, &owner->among_ranked,
+                       (struct tq_key){ 0, owner->number });
+    }
+    return true;
 }
 
-static void strike_off(struct tq_ranking *ranking, const struct tq_job *job)
+static void strike_off(struct tq_ranking *ranking, struct tq_job *job)
 {
-    struct tq_owner *owner = job->owner;
-    struct tq_job *last = owner->ranked.items[--owner->ranked.count];
-    last->ruled->owner_slot = job->ruled->owner_slot;
-    owner->ranked.items[last->ruled->owner_slot] = last;
-    if (owner->ranked.count == 0)
-        tq_tree_remove(&ranking->owners, &owner->among_ranked);
+    tq_exposure_remove(job);
+    if (job->owner->ranked.count == 0)
+        tq_tree_remove(&ranking->owners, &job->owner->among_ranked);
 }
 
 void tq_ranking_remove(struct tq_ranking *ranking, struct tq_job *job)
@@ -179,7 +190,7 @@ void tq_ranking_remove(struct tq_ranking *ranking, struct tq_job *job)
         tq_tree_remove(&ranking->unranked, &job->ruled->in_ranking);
         return;
     }
-    struct tq_job *ahead = ranking->reads & TQ_READS_TIME ? beside(job, TQ_LEFT) : NULL;
+    struct tq_job *ahead = ranking->reads ? beside(job, TQ_LEFT) : NULL;
     take_out(ranking, job);
     if (ahead)
         watch(ranking, ahead, beside(ahead, TQ_RIGHT));
@@ -209,15 +220,14 @@ static void touch(struct tq_view *view, struct tq_job *job)
 
 static void follow_fairshare(struct tq_view *view, struct tq_owner *owner)
 {
-    tq_wide gain = tq_shares_factor(view->shares, owner->holder) - owner->fairshare;
-    owner->fairshare += gain;
-    for (size_t i = 0; gain != 0 && i < owner->ranked.count; i++) {
+    tq_wide factor = tq_shares_factor(view->shares, owner->holder);
+    if (factor == owner->fairshare)
+        return;
+    owner->fairshare = factor;
+    for (size_t i = 0; i < owner->exposed; i++) {
         struct tq_job *job = owner->ranked.items[i];
-        struct tq_standing *line = &job->ruled->line;
-        if (line->is_linear_in_fairshare)
-            line->priority += gain * line->fairshare_weight;
-        else
-            line->until_ms = 0;
+        if (!job->ruled->line.is_linear_in_fairshare)
+            job->ruled->line.until_ms = 0;
         touch(view, job);
     }
 }
@@ -289,6 +299,16 @@ static void put_back(struct tq_ranking *ranking, struct tq_job *job)
     tq_queue_put_back(job);
 }
 
+#define FETCHED_AHEAD 8
+#define CACHE_LINE_BYTES 64
+
+/* A deep queue's records are not in the cache, and waiting for them would be most of the work. */
+static void fetch(const struct tq_job *job)
+{
+    for (size_t at = 0; at < sizeof *job + sizeof job->ruled[0]; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)job + at, 1);
+}
+
 /* Empties every tree that is in the queue's order, and appends each job in its turn. */
 static void lay_out_anew(struct tq_view *view)
 {
@@ -303,8 +323,11 @@ static void lay_out_anew(struct tq_view *view)
         spots[count++] = spot_of(ranking, ranking->lifted.items[i]);
     ranking->jobs = (struct tq_tree){ 0 };
     spots = tq_sort_spots(spots, spots + count, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (i + FETCHED_AHEAD < count)
+            fetch(view->jobs.records.items[spots[i + FETCHED_AHEAD].slot]);
         put_back(ranking, view->jobs.records.items[spots[i].slot]);
+    }
 }
 
 static void move_those_out_of_place(struct tq_view *view)
@@ -333,9 +356,9 @@ static void move_those_out_of_place(struct tq_view *view)
 static void rank_newcomer(struct tq_view *view, struct tq_job *job)
 {
 
+    if (view->shares && !list_with_owner(view, job))
+        return;
     tq_tree_remove(&view->ranking.unranked, &job->ruled->in_ranking);
-    if (view->shares)
-        list_with_owner(view, job);
     job->ruled->tier = tq_identity_tier(&job->owner->who);
     job->ruled->watch_ms = TQ_NEVER_MS;
     draw_line(view, job);
@@ -350,6 +373,6 @@ void tq_ranking_update(struct tq_view *view)
     ranking->clock_ms = view->now_ms - (period_ms > 0 ? view->now_ms % period_ms : 0);
     touch_those_changed(view);
     move_those_out_of_place(view);
-    while (ranking->unranked.first)
+    while (ranking->unranked.first && !view->out_of_memory)
         rank_newcomer(view, job_of(ranking->unranked.first));
 }
