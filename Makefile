@@ -1,9 +1,13 @@
 PREFIX ?= /usr/local
 BUILD ?= build
-# Fat objects keep libtwinq.a usable without link-time optimisation. Not every compiler has them.
-LTO := $(shell $(CC) -Werror -flto=auto -ffat-lto-objects -E - </dev/null >/dev/null 2>&1 && \
-               echo -flto=auto -ffat-lto-objects)
-CFLAGS ?= -O3 -g -DNDEBUG $(LTO)
+# The flags, if the compiler takes them.
+if_known = $(shell $(CC) -Werror $1 -E - </dev/null >/dev/null 2>&1 && echo $1)
+# Fat objects keep libtwinq.a usable without link-time optimisation.
+LTO := $(call if_known,-flto=auto -ffat-lto-objects)
+# A step goes through many small functions, of which gcc would otherwise inline few.
+INLINING := $(call if_known,-falign-functions=64 --param max-inline-insns-auto=100 \
+                            --param inline-unit-growth=80)
+CFLAGS ?= -O3 -g -DNDEBUG $(LTO) $(INLINING)
 # Debian's h5py belongs to the system's Python, which need not be the first on PATH.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 

@@ -36,7 +36,7 @@ static bool add_spare(struct tq_jobs *jobs)
     /* `spare` has room for every record, so that removing a job cannot fail. */
     if (!TQ_RESERVE(jobs->records, slot + 1) || !TQ_RESERVE(jobs->spare, slot + 1))
         return false;
-    struct tq_job *job = calloc(1, sizeof *job + jobs->are_ruled * sizeof job->ruled[0]);
+    struct tq_job *job = calloc(1, sizeof *job);
     if (!job)
         return false;
     job->slot = slot;
@@ -45,9 +45,20 @@ static bool add_spare(struct tq_jobs *jobs)
     return true;
 }
 
+static bool add_spare_ruled(struct tq_jobs *jobs)
+{
+    size_t count = jobs->all_ruled.count + 1;
+    struct tq_ruled *ruled = calloc(1, sizeof *ruled);
+    if (ruled && TQ_RESERVE(jobs->spare_ruled, count) && TQ_PUSH(jobs->all_ruled, ruled))
+        return TQ_PUSH(jobs->spare_ruled, ruled);
+    free(ruled);
+    return false;
+}
+
 struct tq_job *tq_jobs_add(struct tq_jobs *jobs, uint64_t id, struct tq_shape *shape)
 {
-    if (jobs->spare.count == 0 && !add_spare(jobs))
+    if ((jobs->spare.count == 0 && !add_spare(jobs)) ||
+        (jobs->are_ruled && jobs->spare_ruled.count == 0 && !add_spare_ruled(jobs)))
         return NULL;
     struct tq_job *job = jobs->spare.items[jobs->spare.count - 1];
     if (!tq_table_add(&jobs->by_id, id, job->slot + 1))
@@ -59,11 +70,23 @@ struct tq_job *tq_jobs_add(struct tq_jobs *jobs, uint64_t id, struct tq_shape *s
     job->start_ms = TQ_NO_TIME;
     job->runs.count = 0;
     shape->users++;
+    if (jobs->are_ruled) {
+        job->ruled = jobs->spare_ruled.items[--jobs->spare_ruled.count];
+        job->ruled->job = job;
+    }
     return job;
+}
+
+void tq_jobs_end_wait(struct tq_jobs *jobs, struct tq_job *job)
+{
+    if (job->ruled)
+        jobs->spare_ruled.items[jobs->spare_ruled.count++] = job->ruled;
+    job->ruled = NULL;
 }
 
 void tq_jobs_remove(struct tq_jobs *jobs, struct tq_job *job)
 {
+    tq_jobs_end_wait(jobs, job);
     tq_table_remove(&jobs->by_id, job->id, job->slot + 1);
     job->shape->users--;
     job->state = TQ_JOB_UNUSED;
@@ -80,6 +103,10 @@ void tq_jobs_free(struct tq_jobs *jobs)
         free(jobs->records.items[i]->runs.items);
         free(jobs->records.items[i]);
     }
+    for (size_t i = 0; i < jobs->all_ruled.count; i++)
+        free(jobs->all_ruled.items[i]);
+    free(jobs->all_ruled.items);
+    free(jobs->spare_ruled.items);
     free(jobs->records.items);
     free(jobs->spare.items);
     tq_table_free(&jobs->by_id);

@@ -14,8 +14,10 @@ enum tq_job_state {
     TQ_JOB_UNRANKED, /* until the next pass */
 };
 
-/* The part of a job's record that only a core with rules has. */
+/* What a core with rules keeps of a job while it waits. Few wait where many run, so apart from the
+ * jobs' records these stay in the cache. */
 struct tq_ruled {
+    struct tq_job *job;
     /* For core/ranking.c: */
     struct tq_standing
         line; /* with its priority as at time 0 and, if linear in that, no fairshare */
@@ -27,9 +29,7 @@ struct tq_ruled {
     struct tq_link in_watches;
     size_t owner_slot;
     int64_t eligible_ms, passed_over;
-    /* For core/limits.c: */
-    struct tq_link by_core_time;
-    bool has_core_time;
+    struct tq_link by_core_time; /* for core/limits.c */
 };
 
 struct tq_job {
@@ -56,13 +56,17 @@ struct tq_job {
     struct tq_bucket *bucket; /* once it is indexed */
     int64_t hard_limit_ms;    /* what it asked for */
     bool is_limit_missing;
-    struct tq_ruled ruled[]; /* one, or none */
+    bool has_core_time;     /* it runs, and still counts towards limits on that */
+    struct tq_ruled *ruled; /* NULL with no rules, and once it runs */
 };
 
 /* The job that holds `link` as that member of its `ruled`; NULL for NULL. */
-#define TQ_RULED_JOB(link, member)                                                                 \
-    ((struct tq_job *)tq_link_owner((link), offsetof(struct tq_job, ruled) +                       \
-                                                offsetof(struct tq_ruled, member)))
+#define TQ_RULED_JOB(link, member) tq_ruled_job(TQ_OWNER((link), struct tq_ruled, member))
+
+static inline struct tq_job *tq_ruled_job(const struct tq_ruled *ruled)
+{
+    return ruled ? ruled->job : NULL;
+}
 
 /* The queue's order. A key may change between searches, and so may the order. */
 static inline struct tq_key tq_job_key(const struct tq_job *job)
@@ -100,6 +104,7 @@ struct tq_jobs {
     struct tq_table by_id; /* to a slot in `records`, plus one */
     int64_t submitted;
     bool are_ruled; /* set before the first is added */
+    TQ_ARRAY(struct tq_ruled *) all_ruled, spare_ruled;
 };
 
 static inline struct tq_job *tq_jobs_find(const struct tq_jobs *jobs, uint64_t id)
@@ -110,6 +115,9 @@ static inline struct tq_job *tq_jobs_find(const struct tq_jobs *jobs, uint64_t i
 
 /* A record with its id, number and shape set, and no booking. NULL without memory. */
 struct tq_job *tq_jobs_add(struct tq_jobs *jobs, uint64_t id, struct tq_shape *shape);
+
+/* Takes back its `ruled`, if it has one. */
+void tq_jobs_end_wait(struct tq_jobs *jobs, struct tq_job *job);
 
 void tq_jobs_remove(struct tq_jobs *jobs, struct tq_job *job);
 void tq_jobs_free(struct tq_jobs *jobs);

@@ -137,12 +137,12 @@ static void count_core_time(struct tq_job *job, int64_t count)
         counter->timed_millicores += millicores;
         counter->used.core_time += (tq_wide)millicores * (job->start_ms + job->hard_limit_ms);
     }
-    job->ruled->has_core_time = count > 0;
+    job->has_core_time = count > 0;
 }
 
 void tq_limits_stop_clock(struct tq_job *job)
 {
-    if (job->ruled->has_core_time)
+    if (job->has_core_time)
         count_core_time(job, -1);
 }
 

@@ -4,11 +4,14 @@
 
 #include "core/limits.h"
 
+#define NUMBER_OF_NO_NAME 0
+
 bool tq_owners_init(struct tq_owners *owners, const struct tq_site *cut,
                     const struct tq_rules *rules, struct tq_limits *limits)
 {
     *owners = (struct tq_owners){ .scopes = { .site = cut, .rules = rules }, .limits = limits };
-    return tq_directory_init(&owners->directory, rules) &&
+    return tq_names_add(&owners->names, "") == NUMBER_OF_NO_NAME &&
+           tq_directory_init(&owners->directory, rules) &&
            (owners->anonymous = tq_owner_of(owners, &(struct tq_credentials){ { 0 } }));
 }
 
@@ -49,7 +52,8 @@ static size_t intern(struct tq_owners *owners, struct tq_credentials *credential
 {
     size_t key[TQ_CREDENTIAL_COUNT];
     for (int c = 0; c < TQ_CREDENTIAL_COUNT; c++) {
-        key[c] = tq_names_add(&owners->names, credentials->of[c] ? credentials->of[c] : "");
+        const char *name = credentials->of[c];
+        key[c] = name && *name ? tq_names_add(&owners->names, name) : NUMBER_OF_NO_NAME;
         if (key[c] == TQ_NO_NAME)
             return TQ_NO_NAME;
         credentials->of[c] = owners->names.texts.items[key[c]];

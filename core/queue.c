@@ -1,12 +1,18 @@
 #include "core/queue.h"
 
-#include <string.h>
-
 static void merge(struct tq_job_summary *all, struct tq_job_summary more)
 {
     all->least_limit_ms = tq_min(all->least_limit_ms, more.least_limit_ms);
     all->least = tq_space_min(all->least, more.least);
     all->most = tq_space_max(all->most, more.most);
+}
+
+/* Gives the bits that changed. */
+static int64_t update(int64_t *stored, int64_t value)
+{
+    int64_t changed = *stored ^ value;
+    *stored = value;
+    return changed;
 }
 
 static bool summarize(struct tq_link *link)
@@ -16,9 +22,13 @@ static bool summarize(struct tq_link *link)
     for (int side = TQ_LEFT; side <= TQ_RIGHT; side++)
         if (link->child[side])
             merge(&all, tq_job_in_bucket(link->child[side])->subtree);
-    bool changed = memcmp(&all, &job->subtree, sizeof all) != 0;
-    job->subtree = all;
-    return changed;
+    /* Field by field, as comparing or copying it whole would take it out of registers. */
+    struct tq_job_summary *subtree = &job->subtree;
+    return update(&subtree->least_limit_ms, all.least_limit_ms) |
+           update(&subtree->least.memory_mib, all.least.memory_mib) |
+           update(&subtree->least.disk_mib, all.least.disk_mib) |
+           update(&subtree->most.memory_mib, all.most.memory_mib) |
+           update(&subtree->most.disk_mib, all.most.disk_mib);
 }
 
 bool tq_bucket_summary(const struct tq_bucket *bucket, struct tq_queue_range range,

@@ -80,7 +80,7 @@ static tq_wide priority_now(const struct tq_ranking *ranking, const struct tq_jo
 static struct tq_spot spot_of(const struct tq_ranking *ranking, const struct tq_job *job)
 {
     return (struct tq_spot){ priority_now(ranking, job), job->number, job->ruled->tier,
-                             (uint32_t)job->slot };
+                             job->ruled->job };
 }
 
 static bool goes_before(const struct tq_ranking *ranking, const struct tq_job *a,
@@ -303,10 +303,10 @@ static void put_back(struct tq_ranking *ranking, struct tq_job *job)
 #define CACHE_LINE_BYTES 64
 
 /* A deep queue's records are not in the cache, and waiting for them would be most of the work. */
-static void fetch(const struct tq_job *job)
+static void fetch(const void *record, size_t size)
 {
-    for (size_t at = 0; at < sizeof *job + sizeof job->ruled[0]; at += CACHE_LINE_BYTES)
-        __builtin_prefetch((const char *)job + at, 1);
+    for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)record + at, 1);
 }
 
 /* Empties every tree that is in the queue's order, and appends each job in its turn. */
@@ -324,9 +324,11 @@ static void lay_out_anew(struct tq_view *view)
     ranking->jobs = (struct tq_tree){ 0 };
     spots = tq_sort_spots(spots, spots + count, count);
     for (size_t i = 0; i < count; i++) {
-        if (i + FETCHED_AHEAD < count)
-            fetch(view->jobs.records.items[spots[i + FETCHED_AHEAD].slot]);
-        put_back(ranking, view->jobs.records.items[spots[i].slot]);
+        if (i + FETCHED_AHEAD < count) {
+            fetch(spots[i + FETCHED_AHEAD].job, sizeof(struct tq_job));
+            fetch(spots[i + FETCHED_AHEAD / 2].job->ruled, sizeof(struct tq_ruled));
+        }
+        put_back(ranking, spots[i].job);
     }
 }
 

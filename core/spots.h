@@ -5,11 +5,13 @@
 #include "core/base/array.h"
 #include "core/base/units.h"
 
+struct tq_job;
+
 struct tq_spot {
     tq_wide priority;
     int64_t number;
     int32_t tier;
-    uint32_t slot; /* of the job */
+    struct tq_job *job;
 };
 
 static inline bool tq_spot_before(const struct tq_spot *a, const struct tq_spot *b)

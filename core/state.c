@@ -48,7 +48,7 @@ static bool export_job(const struct tq_view *view, const struct tq_job *job,
                               .is_limit_missing = job->is_limit_missing,
                               .planned_ms = job->limit_ms < job->hard_limit_ms ? job->limit_ms : 0,
                               .is_kept_out = job->state == TQ_JOB_KEPT_OUT };
-    if (view->jobs.are_ruled) {
+    if (job->ruled) {
         fact->kept_out_ms = job->ruled->eligible_ms - job->submit_ms;
         fact->passed_over = job->ruled->passed_over;
     }

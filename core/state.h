@@ -20,6 +20,7 @@ struct tq_job_fact {
     struct tq_credentials credentials;
     bool is_limit_missing;
     int64_t planned_ms;  /* its predicted time; 0 if it is planned by its limit */
+                         /* Of a job that waits: */
     bool is_kept_out;    /* of the queue, by a limit on waiting jobs */
     int64_t kept_out_ms; /* for how long it was, before it came in */
     int64_t passed_over; /* counted only under an order that reads it */

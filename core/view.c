@@ -14,6 +14,7 @@ bool tq_view_place(struct tq_view *view, const struct tq_job *job, const struct 
 void tq_view_occupy(struct tq_view *view, struct tq_job *job)
 {
     job->state = TQ_JOB_RUNNING;
+    tq_jobs_end_wait(&view->jobs, job);
     tq_cluster_apply(&view->cluster, &job->runs, TQ_TAKE);
     tq_tree_insert(&view->running, &job->in_time,
                    (struct tq_key){ tq_job_end_ms(job), job->number });

@@ -185,10 +185,15 @@ static int64_t next_end_ms(const struct sim *sim)
     return sim->ends.count > 0 ? sim->ends.items[0].key.major : TQ_NEVER_MS;
 }
 
+/* Rows are read too seldom for the processor to see the pattern. */
+#define ROWS_FETCHED_AHEAD 4
+
 static int submit_next(struct sim *sim)
 {
     size_t row = sim->now.submitted++;
     const struct tq_trace_job *job = &sim->trace->jobs.items[row];
+    if (row + ROWS_FETCHED_AHEAD < sim->trace->jobs.count)
+        __builtin_prefetch(job + ROWS_FETCHED_AHEAD);
     struct tq_event event = { TQ_EVENT_SUBMIT,
                               job->submit_ms,
                               row,
