@@ -79,7 +79,7 @@ static bool are_same_text(const char *a, const char *b)
 bool tq_request_equal(const struct tq_request *a, const struct tq_request *b)
 {
     return a->vnodes == b->vnodes && a->apart == b->apart && a->exclusive == b->exclusive &&
-           a->has_default_cores == b->has_default_cores &&
+
            memcmp(&a->each, &b->each, sizeof a->each) == 0 &&
            memcmp(&a->total, &b->total, sizeof a->total) == 0 &&
            are_same_text(a->features, b->features) && are_same_text(a->prefer, b->prefer);

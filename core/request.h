@@ -35,7 +35,8 @@ int64_t tq_request_amount(const struct tq_request *request, enum tq_resource res
 bool tq_request_copy(struct tq_request *copy, const struct tq_request *original);
 void tq_request_free(struct tq_request *copy);
 
-/* Both look at the texts of the expressions, not at their addresses. */
+/* Both look at the texts of the expressions, not at their addresses. `has_default_cores` is no part
+ * of what is asked for, and does not count. */
 uint64_t tq_request_hash(const struct tq_request *request);
 bool tq_request_equal(const struct tq_request *a, const struct tq_request *b);
 

@@ -164,7 +164,9 @@ int tq_trace_add_request(struct tq_trace *trace, const struct tq_request *reques
     struct tq_table *table = &trace->store->request_table;
     uint64_t hash = tq_request_hash(request);
     for (size_t probes = 0, found; (found = tq_table_next(table, hash, &probes));) {
-        if (tq_request_equal(&trace->requests.items[found - 1], request)) {
+        const struct tq_request *stored = &trace->requests.items[found - 1];
+        if (tq_request_equal(stored, request) &&
+            stored->has_default_cores == request->has_default_cores) {
             *number = (uint32_t)(found - 1);
             return 0;
         }

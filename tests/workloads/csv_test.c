@@ -53,9 +53,9 @@ TEST(requests_are_passed_on_as_asked)
              "1,0,1,,,,,,,,,,\n2,0,1,2,,0.5,1.5G,1T,1.5,,,a&(b|c),TRUE\n3,0,1,,3,,,,,,,,no\n"
              "4,0,1,,,,,,,96,,,1\n5,0,1,4,,,,,,,64G,,Yes\n");
     const struct tq_request expected[] = {
-        { .each.of = { 1000 }, .vnodes = 1, .has_default_cores = true },
+        { .each.of = { 1000 }, .vnodes = 1 },
         { { { 500, 1536, 1048576, 1500 } }, { { 0 } }, "a&(b|c)", 2, true, true, false, NULL },
-        { .each.of = { 1000 }, .vnodes = 3, .has_default_cores = true },
+        { .each.of = { 1000 }, .vnodes = 3 },
         { .total.of = { 96000 }, .apart = true, .exclusive = true },
         { { { 1000 } }, { { 0, 65536 } }, NULL, 4, true, true, true, NULL },
     };
