@@ -19,13 +19,13 @@ struct name_rule {
 
 static const struct name_rule rules[] = {
     [TQ_NAME_OF_CLASS] = { "class name", EXPRESSION_SIGNS NODE_LIST_SIGNS, SPECIAL_STARTS,
-                           TQ_NODE_NAME_SIZE - 1 - TQ_MAX_NODE_DIGITS, "" },
+                           TQ_NODE_NAME_SIZE - 1 - TQ_MAX_NODE_DIGITS, "", false },
     [TQ_NAME_OF_NODE] = { "node name", EXPRESSION_SIGNS NODE_LIST_SIGNS, SPECIAL_STARTS,
-                          TQ_NODE_NAME_SIZE - 1, "" },
+                          TQ_NODE_NAME_SIZE - 1, "", false },
     [TQ_NAME_OF_FEATURE] = { "feature", EXPRESSION_SIGNS, "", TQ_NODE_NAME_SIZE - 1,
-                             "; write several as [a, b]" },
+                             "; write several as [a, b]", false },
     [TQ_NAME_OF_GPU_MODEL] = { "gpu_model", EXPRESSION_SIGNS, "", TQ_NODE_NAME_SIZE - 1,
-                               "; jobs ask for it as a feature" },
+                               "; jobs ask for it as a feature", false },
     [TQ_NAME_IN_RULES] = { "name", "", "", TQ_NODE_NAME_SIZE - 1, "", true },
 };
 

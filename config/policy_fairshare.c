@@ -61,18 +61,18 @@ static const struct setting {
     { { "window", TQ_NUMBER_DURATION, 1, TQ_LAST_TIME_MS }, AT(window_ms) },
     { { "windows", TQ_NUMBER_WHOLE, 1, TQ_MAX_WINDOWS }, AT(window_count) },
     { { "decay", TQ_NUMBER_MILLI, 0, TQ_MILLI }, AT(millidecay) },
-    { { NULL }, 0 },
+    { .key.name = NULL },
 }, billing_settings[] = {
     { { "cores", TQ_NUMBER_MILLI, 0, MOST_BILLING }, AT(billing.of[TQ_MILLICORES]) },
     { { "memory", TQ_NUMBER_MILLI, 0, MOST_BILLING }, AT(billing.of[TQ_MEMORY_MIB]) },
     { { "gpus", TQ_NUMBER_MILLI, 0, MOST_BILLING }, AT(billing.of[TQ_MILLIGPUS]) },
-    { { NULL }, 0 },
+    { .key.name = NULL },
 }, gap_settings[] = {
     { { "user", TQ_NUMBER_WHOLE, 0, TQ_MAX_WEIGHT }, AT(gap_weights[TQ_USER]) },
     { { "account", TQ_NUMBER_WHOLE, 0, TQ_MAX_WEIGHT }, AT(gap_weights[TQ_ACCOUNT]) },
     { { "queue", TQ_NUMBER_WHOLE, 0, TQ_MAX_WEIGHT }, AT(gap_weights[TQ_QUEUE]) },
     { { "qos", TQ_NUMBER_WHOLE, 0, TQ_MAX_WEIGHT }, AT(gap_weights[TQ_QOS]) },
-    { { NULL }, 0 },
+    { .key.name = NULL },
 };
 
 static int64_t *place_of(struct tq_fairshare_settings *fairshare, const struct setting *setting)
