@@ -159,20 +159,6 @@ struct tq_opening tq_calendar_narrow(struct tq_calendar *calendar, const struct 
     return opening;
 }
 
-static bool fits_when_empty(const struct tq_site *site, const struct tq_shape *shape)
-{
-    for (size_t p = 0; p < shape->parts.count; p++) {
-        const struct tq_part *part = &shape->parts.items[p];
-        int64_t slots = 0;
-        for (size_t i = 0; i < site->class_count && slots < part->count_so_far; i++)
-            if (tq_shape_can_use(shape, i))
-                slots += site->classes[i].count * tq_class_slots(&site->classes[i], part);
-        if (slots < part->count_so_far)
-            return false;
-    }
-    return true;
-}
-
 /* Standing reservations repeat, so once a week has shown every set of open nodes, no start can come
  * before the earliest that any of those sets had. */
 struct week {
@@ -187,9 +173,9 @@ int64_t tq_calendar_earliest(struct tq_calendar *calendar, const struct tq_job *
     for (struct week week = { .lasts_until_ms = INT64_MIN }; from_ms < before_ms;) {
         struct tq_opening opening = tq_calendar_narrow(calendar, job, from_ms);
         bool is_whole = opening.shape == job->shape;
-        int64_t start_ms = is_whole || fits_when_empty(calendar->site, opening.shape)
-                               ? find(self, opening.shape, from_ms, before_ms)
-                               : TQ_NO_TIME;
+        bool could_fit = is_whole || tq_parts_fit_when_empty(calendar->site, opening.shape->classes,
+                                                             &job->shape->parts);
+        int64_t start_ms = could_fit ? find(self, opening.shape, from_ms, before_ms) : TQ_NO_TIME;
         if (start_ms == TQ_NO_TIME)
             start_ms = INT64_MAX;
         if (start_ms < opening.until_ms)

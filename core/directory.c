@@ -8,11 +8,6 @@ struct tq_membership {
     const struct tq_member *member;
 };
 
-static uint64_t hash_of(uint64_t seed, const char *name)
-{
-    return tq_hash_bytes(seed, name, strlen(name));
-}
-
 /* NULL after the last. */
 static const char *listed_name(const struct tq_rules *rules, enum tq_credential credential,
                                size_t index)
@@ -30,7 +25,7 @@ static const char *listed_name(const struct tq_rules *rules, enum tq_credential 
 static size_t find_listed(const struct tq_directory *directory, enum tq_credential credential,
                           const char *name)
 {
-    uint64_t hash = hash_of(0, name);
+    uint64_t hash = tq_hash_text(0, name);
     size_t probes = 0;
     for (size_t found; (found = tq_table_next(&directory->listed[credential], hash, &probes));)
         if (strcmp(listed_name(directory->rules, credential, found - 1), name) == 0)
@@ -40,7 +35,7 @@ static size_t find_listed(const struct tq_directory *directory, enum tq_credenti
 
 static uint64_t member_hash(const struct tq_account *account, const char *user)
 {
-    return hash_of(account ? hash_of(0, account->name) : 0, user);
+    return tq_hash_text(account ? tq_hash_text(0, account->name) : 0, user);
 }
 
 /* With no `account`, the user's first. */
@@ -80,7 +75,8 @@ bool tq_directory_init(struct tq_directory *directory, const struct tq_rules *ru
     *directory = (struct tq_directory){ .rules = rules };
     for (enum tq_credential c = 0; c < TQ_CREDENTIAL_COUNT; c++)
         for (size_t i = 0; listed_name(rules, c, i); i++)
-            if (!tq_table_add(&directory->listed[c], hash_of(0, listed_name(rules, c, i)), i + 1))
+            if (!tq_table_add(&directory->listed[c], tq_hash_text(0, listed_name(rules, c, i)),
+                              i + 1))
                 return false;
     for (size_t i = 0; i < rules->account_count; i++)
         if (!add_members(directory, &rules->accounts[i]))

@@ -1,5 +1,6 @@
 #include "core/parts.h"
 
+#include "core/node_set.h"
 #include "core/totals.h"
 
 static bool splits_a_gpu(int64_t milligpus)
@@ -7,13 +8,15 @@ static bool splits_a_gpu(int64_t milligpus)
     return milligpus > TQ_MILLI && milligpus % TQ_MILLI != 0;
 }
 
-static bool fits_when_empty(const struct tq_site *site, const tq_parts *parts)
+bool tq_parts_fit_when_empty(const struct tq_site *site, const uint64_t *classes,
+                             const tq_parts *parts)
 {
     for (size_t p = 0; p < parts->count; p++) {
         const struct tq_part *part = &parts->items[p];
         int64_t slots = 0;
         for (size_t i = 0; i < site->class_count && slots < part->count_so_far; i++)
-            slots += site->classes[i].count * tq_class_slots(&site->classes[i], part);
+            if (!classes || tq_has_class(classes, i))
+                slots += site->classes[i].count * tq_class_slots(&site->classes[i], part);
         if (slots < part->count_so_far || splits_a_gpu(part->need.of[TQ_MILLIGPUS]))
             return false;
     }
@@ -24,7 +27,7 @@ static enum tq_resolution judge(const struct tq_site *site, bool had_memory, con
 {
     if (!had_memory)
         return TQ_NO_MEMORY;
-    return fits_when_empty(site, parts) ? TQ_RESOLVED : TQ_REJECTED;
+    return tq_parts_fit_when_empty(site, NULL, parts) ? TQ_RESOLVED : TQ_REJECTED;
 }
 
 /* Evenly if that can ever run, since it ties the job to the largest nodes least. */
@@ -56,7 +59,7 @@ static enum tq_resolution share_over_fewest(const struct tq_site *site,
         }
         if (!had_memory)
             return TQ_NO_MEMORY;
-        if (fits_when_empty(site, parts))
+        if (tq_parts_fit_when_empty(site, NULL, parts))
             fewest = tq_min(fewest, parts->items[parts->count - 1].count_so_far);
     }
     return fewest == INT64_MAX ? TQ_REJECTED : share_over(site, request, fewest, parts);

@@ -10,6 +10,10 @@
  * each part has at least `count_so_far` slots, and placing them in order never goes wrong. */
 typedef TQ_ARRAY(struct tq_part) tq_parts;
 
+/* On those of the site's classes that have a bit in `classes`; on all if it is NULL. */
+bool tq_parts_fit_when_empty(const struct tq_site *site, const uint64_t *classes,
+                             const tq_parts *parts);
+
 enum tq_resolution {
     TQ_RESOLVED,
     TQ_REJECTED,

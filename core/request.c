@@ -58,7 +58,7 @@ void tq_request_free(struct tq_request *copy)
 
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    return text ? tq_hash_bytes(hash, text, strlen(text)) : hash;
+    return text ? tq_hash_text(hash, text) : hash;
 }
 
 uint64_t tq_request_hash(const struct tq_request *request)

@@ -115,11 +115,6 @@ int tq_view_failure(const struct tq_view *view, struct tq_error *err)
     return -1;
 }
 
-static void decide(struct tq_view *view, struct tq_decision decision)
-{
-    tq_view_had_memory(view, TQ_PUSH(view->decisions, decision));
-}
-
 static void predict(struct tq_view *view, struct tq_job *job, int64_t given_ms)
 {
     const struct tq_prediction_settings *settings = &view->rules.prediction;
@@ -181,10 +176,11 @@ static int on_cancel(struct tq_sched *sched, const struct tq_event *event, struc
     if (!job)
         return tq_bad_input(err, "job %" PRIu64 " cannot be cancelled: it is not known",
                             event->job);
+    struct tq_decision stop = { .kind = TQ_DECISION_STOP,
+                                .reason = TQ_REASON_CANCELLED,
+                                .job = job->id };
     if (job->state == TQ_JOB_RUNNING)
-        decide(&sched->view, (struct tq_decision){ .kind = TQ_DECISION_STOP,
-                                                   .reason = TQ_REASON_CANCELLED,
-                                                   .job = job->id });
+        tq_view_had_memory(&sched->view, TQ_PUSH(sched->view.decisions, stop));
     else
         forget(sched, job);
     return 0;

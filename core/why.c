@@ -43,6 +43,23 @@ static bool fits(const struct tq_cluster *cluster, const struct tq_shape *shape)
     return true;
 }
 
+/* As tq_cluster_slots, if every core were idle. The index leaves out nodes that have none. */
+static int64_t slots_with_all_cores(const struct tq_cluster *cluster, const struct tq_shape *shape,
+                                    const struct tq_part *part, int64_t enough)
+{
+    int64_t slots = 0;
+    for (size_t i = 0; i < cluster->node_count && slots < enough; i++) {
+        const struct tq_node *node = &cluster->nodes[i];
+        int64_t room[TQ_MAX_ROOM_WIDTH];
+        if (!tq_shape_can_use(shape, node->class_index))
+            continue;
+        memcpy(room, node->room, tq_room_width(node->node_class) * sizeof *room);
+        room[TQ_MILLICORES] = node->node_class->capacity.of[TQ_MILLICORES];
+        slots += tq_room_slots(room, node->node_class, part);
+    }
+    return slots;
+}
+
 #define EXCLUSIVENESS TQ_RESOURCE_COUNT
 
 /* Whether the shape would fit now if it did not need that resource, or to be exclusive. */
@@ -54,19 +71,8 @@ static bool fits_without(const struct tq_cluster *cluster, const struct tq_shape
         if (spared != EXCLUSIVENESS)
             part.need.of[spared] = spared == TQ_MILLICORES;
         int64_t slots = spared == TQ_MILLICORES
-                            ? 0
+                            ? slots_with_all_cores(cluster, shape, &part, part.count_so_far)
                             : tq_cluster_slots(cluster, shape, &part, part.count_so_far);
-        /* The index leaves out nodes that have no idle core. */
-        for (size_t i = 0;
-             spared == TQ_MILLICORES && i < cluster->node_count && slots < part.count_so_far; i++) {
-            const struct tq_node *node = &cluster->nodes[i];
-            int64_t room[TQ_MAX_ROOM_WIDTH];
-            if (!tq_shape_can_use(shape, node->class_index))
-                continue;
-            memcpy(room, node->room, tq_room_width(node->node_class) * sizeof *room);
-            room[TQ_MILLICORES] = node->node_class->capacity.of[TQ_MILLICORES];
-            slots += tq_room_slots(room, node->node_class, &part);
-        }
         if (slots < part.count_so_far)
             return false;
     }

@@ -3,14 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t hash_of(const char *name)
-{
-    return tq_hash_bytes(0, name, strlen(name));
-}
-
 size_t tq_names_find(const struct tq_names *names, const char *name)
 {
-    uint64_t hash = hash_of(name);
+    uint64_t hash = tq_hash_text(0, name);
     size_t probes = 0;
     for (size_t found; (found = tq_table_next(&names->by_hash, hash, &probes));)
         if (strcmp(names->texts.items[found - 1], name) == 0)
@@ -25,7 +20,7 @@ size_t tq_names_add(struct tq_names *names, const char *name)
         return number;
     number = names->texts.count;
     char *copy = TQ_RESERVE(names->texts, number + 1) ? strdup(name) : NULL;
-    if (!copy || !tq_table_add(&names->by_hash, hash_of(name), number + 1)) {
+    if (!copy || !tq_table_add(&names->by_hash, tq_hash_text(0, name), number + 1)) {
         free(copy);
         return TQ_NO_NAME;
     }

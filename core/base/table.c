@@ -16,6 +16,11 @@ uint64_t tq_hash_bytes(uint64_t hash, const void *bytes, size_t size)
     return tq_hash_word(hash, word);
 }
 
+uint64_t tq_hash_text(uint64_t hash, const char *text)
+{
+    return tq_hash_bytes(hash, text, strlen(text));
+}
+
 static void put(struct tq_table *table, struct tq_table_entry entry)
 {
     size_t at = tq_table_home(table, entry.key);

@@ -25,6 +25,7 @@ static inline uint64_t tq_hash_word(uint64_t hash, uint64_t word)
 }
 
 uint64_t tq_hash_bytes(uint64_t hash, const void *bytes, size_t size);
+uint64_t tq_hash_text(uint64_t hash, const char *text);
 
 /* Where the search for a key begins. Keys that count up, as job numbers do, hardly ever collide. */
 static inline size_t tq_table_home(const struct tq_table *table, uint64_t key)
