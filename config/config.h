@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "config/events.h"
 #include "core/base/error.h"
 #include "core/rules.h"
 #include "core/site.h"
@@ -52,6 +53,7 @@ struct tq_config {
     bool is_pool; /* the site comes from tq_config_use_pool */
     bool
         has_preset_fairshare; /* a preset gave `policy.fairshare`, and no other layer added to it */
+    struct tq_happenings happenings;
 };
 
 /* Returns NULL and fills `err` on failure. Keeps no pointer into `sources`. */
@@ -68,6 +70,11 @@ int tq_config_use_pool(struct tq_config *config, int64_t cores, struct tq_error 
 /* Writes the name of a node, with a NUL, and returns its length. */
 size_t tq_config_node_name(const struct tq_config *config, uint32_t node,
                            char name[TQ_NODE_NAME_SIZE]);
+
+/* The nodes that a pattern such as "std[1-4],gpu1" names, as ranges alone; free them. Returns 0, or
+ * -1 with `err` filled if it is malformed or names a node that the site does not have. */
+int tq_config_find_nodes(const struct tq_config *config, const char *pattern,
+                         struct tq_node_set *nodes, struct tq_error *err);
 
 /* Writes one site file that loads to the same configuration. */
 int tq_config_write(const struct tq_config *config, FILE *out, struct tq_error *err);

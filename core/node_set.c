@@ -27,8 +27,10 @@ static size_t cut_at(const struct tq_site *site, struct tq_heap *edges,
             while (edges->count > 0 && edges->items[0].value <= node)
                 tq_heap_pop(edges);
             bool is_cut = edges->count > 0 && edges->items[0].value < end;
-            pieces[count] = site->classes[i];
-            pieces[count].count = (uint32_t)((is_cut ? edges->items[0].value : end) - node);
+            size_t first = end - site->classes[i].count;
+            pieces[count] =
+                tq_class_piece(&site->classes[i], (uint32_t)(node - first),
+                               (uint32_t)((is_cut ? edges->items[0].value : end) - first));
             node += pieces[count++].count;
         } while (node < end);
     }

@@ -10,6 +10,11 @@
 #define TQ_NO_BOUND INT64_MAX
 #define TQ_MAX_ACCOUNT_DEPTH 64
 
+struct tq_filter;
+struct tq_pool;
+struct tq_preemption_rule;
+struct tq_template;
+
 struct tq_node_range {
     uint32_t first, end;
 };
@@ -60,6 +65,7 @@ struct tq_queue_rules {
     /* If there are any, its jobs go to the first of these that takes them. None of those routes. */
     const struct tq_queue_rules *const *routes;
     size_t route_count;
+    const struct tq_pool *pool; /* one of the rules'; may be NULL */
 };
 
 /* A user within an account. */
@@ -111,6 +117,12 @@ struct tq_reservation {
     int64_t duration_ms; /* positive; at most a week if it is standing */
 };
 
+/* Something of which the whole cluster has so many. */
+struct tq_licence {
+    const char *name;
+    int64_t count; /* from 0 to TQ_MAX_LICENCE_COUNT */
+};
+
 /* The order in which the jobs behind the first are tried. Ties go by the queue's order. */
 enum tq_backfill_order {
     TQ_BACKFILL_BY_PRIORITY,
@@ -138,6 +150,16 @@ struct tq_rules {
     struct tq_prediction_settings prediction;
     enum tq_backfill_order backfill_order;
     int64_t backfill_depth; /* how many jobs behind the first are tried; 0: all */
+
+    const struct tq_preemption_rule *preemption; /* core/preemption_rule.h, as are pools */
+    size_t preemption_count;
+    const struct tq_pool *pools;
+    size_t pool_count;
+    const struct tq_licence *licences;
+    size_t licence_count;
+    const struct tq_template *templates; /* core/template.h */
+    size_t template_count;
+    const struct tq_filter *filter; /* core/filter.h; the whole cluster's; may be NULL */
 };
 
 /* A well-formed request, with the defaults of `queue`, which may be NULL. */

@@ -7,42 +7,6 @@
 #include "core/lineup.h"
 #include "core/pass.h"
 
-const char *tq_reason_text(enum tq_reason reason)
-{
-    static const char *const texts[TQ_REASON_COUNT] = {
-        [TQ_REASON_FIRST_IN_QUEUE] = "first in the queue",
-        [TQ_REASON_BACKFILLED] = "backfilled",
-        [TQ_REASON_PROMISED] = "its promised start came",
-        [TQ_REASON_CANCELLED] = "cancelled",
-        [TQ_REASON_NO_SUCH_FEATURES] = "no node has its features",
-        [TQ_REASON_TOO_MANY_CORES] = "more cores than its nodes have",
-        [TQ_REASON_TOO_MUCH_MEMORY] = "more memory than its nodes have",
-        [TQ_REASON_TOO_MUCH_DISK] = "more disk than its nodes have",
-        [TQ_REASON_TOO_MANY_GPUS] = "more GPUs than its nodes have",
-        [TQ_REASON_NO_SUCH_NODE] = "no one node has all that a vnode needs",
-        [TQ_REASON_TOO_FEW_NODES] = "too few nodes can hold its vnodes",
-        [TQ_REASON_SPLIT_GPU] = "GPUs must be whole or a fraction of one",
-        [TQ_REASON_NO_SUCH_QUEUE] = "the site has no such queue",
-        [TQ_REASON_NO_SUCH_QOS] = "the site has no such QOS",
-        [TQ_REASON_QUEUE_FORBIDDEN] = "it may not use its queue",
-        [TQ_REASON_QOS_FORBIDDEN] = "it may not use its QOS",
-        [TQ_REASON_QUEUE_TIME] = "its queue does not take its time limit",
-        [TQ_REASON_QUEUE_SIZE] = "its queue does not take its size",
-        [TQ_REASON_QOS_TIME] = "its QOS does not take its time limit",
-        [TQ_REASON_QOS_SIZE] = "its QOS does not take its size",
-        [TQ_REASON_NO_ROUTE] = "no queue on its route takes it",
-        [TQ_REASON_ALONE_OVER_LIMIT] = "it alone is over a hard limit",
-        [TQ_REASON_TOO_MANY_SUBMITTED] = "over a limit on submitted jobs",
-        [TQ_REASON_ALWAYS_RESERVED] = "standing reservations leave it no time",
-        [TQ_REASON_OVER_SOFT_LIMIT] = "over a soft limit, and nobody is delayed",
-        [TQ_REASON_PREDICTION_ENDS] = "a predicted time ends",
-        [TQ_REASON_RESERVATION_ENDS] = "a reservation ends",
-        [TQ_REASON_NEW_PERIOD] = "priorities are worked out again",
-        [TQ_REASON_CORE_TIME_FALLS] = "a job comes within a limit on core time",
-    };
-    return texts[reason];
-}
-
 static bool init(struct tq_sched *sched, const struct tq_site *site, const struct tq_policy *policy)
 {
     struct tq_view *view = &sched->view;
@@ -198,6 +162,8 @@ static int apply(struct tq_sched *sched, const struct tq_event *event, struct tq
     case TQ_EVENT_PASS:
         tq_pass(sched);
         return 0;
+    default:
+        break;
     }
     return tq_bad_input(err, "unknown kind of event: %d", (int)event->kind);
 }

@@ -9,16 +9,26 @@
 
 #include "core/base/error.h"
 #include "core/credentials.h"
+#include "core/job_spec.h"
 #include "core/policy.h"
 #include "core/request.h"
 #include "core/site.h"
 
 enum tq_event_kind {
     TQ_EVENT_SUBMIT,
-    TQ_EVENT_END,    /* a running job has ended, for whatever cause */
-    TQ_EVENT_CANCEL, /* a waiting job is forgotten; a running one is told to stop */
+    TQ_EVENT_END,    /* an attempt has ended, for whatever cause; it may have been suspended */
+    TQ_EVENT_CANCEL, /* what waits is forgotten, and what runs is told to stop */
     /* Only a pass starts jobs, so that all that end at one instant free their nodes first. */
     TQ_EVENT_PASS,
+    /* The rest need a policy with rules, which may be tq_default_rules(). */
+    TQ_EVENT_HOLD,    /* nothing more of the job starts; what runs goes on */
+    TQ_EVENT_RELEASE, /* from any hold */
+    TQ_EVENT_REQUEUE, /* what runs is stopped as preempted, and waits again */
+    /* Of a node. Each may be repeated, and the last one stands. */
+    TQ_EVENT_NODE_DOWN,  /* every attempt on it is told to stop at once, as node-failed */
+    TQ_EVENT_NODE_DRAIN, /* it takes no more work */
+    TQ_EVENT_NODE_UP,
+    TQ_EVENT_NODE_BOOTED, /* answers a boot decision */
 };
 
 struct tq_submission {
@@ -28,6 +38,10 @@ struct tq_submission {
     bool is_limit_missing; /* its queue's default or largest time goes before `limit_ms` */
     int64_t predicted_ms;  /* the driver's own prediction, for the `trace` predictor; 0: none */
     const struct tq_credentials *credentials; /* borrowed for the call; may be NULL */
+    /* These need a policy with rules. A job with structure has a `spec`, which is borrowed for the
+     * call and stands for `request` and the times above. */
+    const struct tq_job_spec *spec;
+    bool wants_finish; /* a finish decision, and drop decisions even if it is a plain job */
 };
 
 struct tq_event {
@@ -35,12 +49,24 @@ struct tq_event {
     int64_t time_ms; /* from 0 to TQ_LAST_TIME_MS; never goes back */
     uint64_t job;    /* the driver's name for it, unique among unfinished jobs */
     struct tq_submission submission;
+    /* Of an end. The first two are those of its start; both are 0 for a plain job. An attempt that
+     * was ended by a stop has the stop's outcome. */
+    uint32_t task, instance;
+    enum tq_outcome outcome;
+    uint32_t node;
+    int64_t until_ms; /* of a hold; 0: until it is released */
 };
 
 enum tq_decision_kind {
     TQ_DECISION_START,
-    TQ_DECISION_STOP, /* a request: the job holds its resources until its end event */
-    TQ_DECISION_REJECT,
+    TQ_DECISION_STOP,    /* a request: the attempt holds its resources until its end event */
+    TQ_DECISION_REJECT,  /* the whole job, which is then finished */
+    TQ_DECISION_SUSPEND, /* its cores are free from now on */
+    TQ_DECISION_RESUME,
+    TQ_DECISION_DROP,   /* instances that were to have another attempt, or a first, get none */
+    TQ_DECISION_FINISH, /* nothing of the job is left; only for one that `wants_finish` */
+    TQ_DECISION_BOOT,
+    TQ_DECISION_RELEASE, /* of an idle node, which is off from now on */
 };
 
 enum tq_reason {
@@ -79,6 +105,35 @@ enum tq_reason {
     TQ_REASON_RESERVATION_ENDS,
     TQ_REASON_NEW_PERIOD,
     TQ_REASON_CORE_TIME_FALLS,
+    TQ_REASON_TIMER, /* a hold, a job's limit, a grace period, a least run time or an idle timeout
+                      */
+    /* To reject */
+    TQ_REASON_NO_SUCH_LICENCE,
+    TQ_REASON_TOO_MANY_LICENCES,
+    TQ_REASON_NO_LOCATION,
+    TQ_REASON_JOB_SIZE,
+    TQ_REASON_NO_SUCH_TEMPLATE,
+    TQ_REASON_TEMPLATE_FORBIDDEN,
+    TQ_REASON_TEMPLATE_BOUND,
+    TQ_REASON_FILTER, /* also to stop, and to drop */
+    /* To start, or to resume */
+    TQ_REASON_KEEPS,
+    TQ_REASON_PREEMPTS,
+    TQ_REASON_NODE_JOINS,
+    TQ_REASON_NODE_LEAVES,
+    TQ_REASON_CORES_RETURN,
+    /* To stop, to suspend or to drop. A drop may also have TQ_REASON_CANCELLED, or a reason to
+     * reject where a retry asks for more than it can have. */
+    TQ_REASON_PREEMPTED,
+    TQ_REASON_NODE_DOWN,
+    TQ_REASON_REQUEUED,
+    TQ_REASON_TASK_FAILED,
+    TQ_REASON_JOB_TIME,
+    TQ_REASON_DEPENDENCY,
+    /* To finish, to boot and to release */
+    TQ_REASON_NOTHING_LEFT,
+    TQ_REASON_DEMAND,
+    TQ_REASON_IDLE,
     TQ_REASON_COUNT
 };
 
@@ -89,15 +144,31 @@ struct tq_decision {
     enum tq_decision_kind kind;
     enum tq_reason reason;
     uint64_t job;
-    /* Of a start: */
-    const struct tq_run *runs; /* valid until the job's end event */
+    /* Of a start. A task that prepares a node has the runs there of an instance that waits for it.
+     */
+    const struct tq_run *runs; /* valid until the attempt's end event */
     size_t run_count;
-    int64_t deadline_ms; /* when the driver ends the job if it still runs; may be TQ_NEVER_MS */
-    int64_t planned_ms;  /* its predicted time, or else its limit */
-    /* Of a start or a rejection, once the rules' defaults and routes are applied: */
+    /* When the driver ends the attempt if it still runs; may be TQ_NEVER_MS. Also of a resumption,
+     * and of a stop, where a time that is not later than now means at once. A second stop may bring
+     * it forward and change the outcome. */
+    int64_t deadline_ms;
+    int64_t planned_ms; /* its predicted time, or else its limit */
+    /* Of a start, a drop or a rejection, once the rules' defaults and routes are applied: */
     int64_t limit_ms;
     bool is_limit_missing;                    /* neither the job nor its queue gave one */
     const struct tq_credentials *credentials; /* none is NULL; valid for the core's life */
+
+    /* Which instance: see core/job_spec.h. Both are 0 for a plain job. */
+    uint32_t task, instance;
+    int32_t attempt;         /* of a start, or the one that a drop denies; from 1 */
+    uint32_t count;          /* of a drop: so many instances from `instance` on */
+    uint32_t node;           /* of a boot or a release */
+    enum tq_outcome outcome; /* of a stop or a finish */
+    bool keeps_progress;     /* of a stop: the attempt is to be checkpointed as it ends */
+    /* Of a start: when dependencies, holds and its last attempt no longer kept it from the queue;
+     * 0 if nothing did. */
+    int64_t eligible_ms;
+    const char *message; /* of a rejection or a drop: NULL, or more than `reason` says */
 };
 
 /* Valid until the next step. The driver carries them out in order. */

@@ -28,6 +28,15 @@ int tq_site_check(const struct tq_site *site, struct tq_error *err)
     return 0;
 }
 
+struct tq_node_class tq_class_piece(const struct tq_node_class *whole, uint32_t first, uint32_t end)
+{
+    struct tq_node_class piece = *whole;
+    piece.count = end - first;
+    piece.elastic_count =
+        (uint32_t)tq_max(end - tq_max(first, whole->count - whole->elastic_count), 0);
+    return piece;
+}
+
 size_t tq_site_node_count(const struct tq_site *site)
 {
     size_t count = 0;

@@ -11,6 +11,7 @@
 
 #define TQ_MAX_NODES 1000000
 #define TQ_MAX_GPUS_PER_NODE 64
+#define TQ_MAX_LOCATIONS 64
 
 struct tq_node_class {
     const char *name;
@@ -25,6 +26,27 @@ struct tq_node_class {
     bool is_kept;               /* only for jobs that cannot run without it */
     int64_t weight;             /* the `weight` placement takes the lowest first */
     int64_t millispeed;         /* divides run times, in the simulator; 0 is as 1000 */
+    const char *location;       /* NULL for all classes or for none; a job never spans two */
+    /* The last so many of `count` are off until a job needs them. This needs a policy with rules,
+     * as more than one location does. */
+    uint32_t elastic_count;
+    int64_t idle_timeout_ms;
+    /* The core does not read these: */
+    int64_t boot_ms, billing_step_ms;
+    int64_t idle_milliwatts, busy_milliwatts;
+};
+
+/* A node takes work while it is healthy and on. */
+enum tq_health {
+    TQ_HEALTHY,
+    TQ_DRAINED,
+    TQ_DOWN,
+};
+
+enum tq_power {
+    TQ_POWER_ON,
+    TQ_POWER_OFF,
+    TQ_POWER_BOOTING,
 };
 
 struct tq_site {
@@ -34,6 +56,10 @@ struct tq_site {
 
 /* Returns 0 if the site has nodes and keeps to the above, or -1 with `err` filled. */
 int tq_site_check(const struct tq_site *site, struct tq_error *err);
+
+/* The part of a class from its node `first` on, counted from 0 within it, and before `end`. */
+struct tq_node_class tq_class_piece(const struct tq_node_class *whole, uint32_t first,
+                                    uint32_t end);
 
 size_t tq_site_node_count(const struct tq_site *site);
 

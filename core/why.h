@@ -5,13 +5,20 @@
 
 #include "core/state.h"
 
-/* The first of these that applies. */
+/* The first of these that applies, where those after TQ_CAUSE_NONE come before the rest. */
 enum tq_cause {
     TQ_CAUSE_LIMIT,       /* it is over a limit, or a soft one */
     TQ_CAUSE_RESOURCES,   /* too little is free */
     TQ_CAUSE_RESERVATION, /* enough is free, but not outside reservations */
     TQ_CAUSE_PRIORITY,    /* it fits, but another job comes first */
     TQ_CAUSE_NONE,        /* the next pass starts it */
+    TQ_CAUSE_DEPENDENCY,  /* on the job `job_ahead` */
+    TQ_CAUSE_HOLD,
+    TQ_CAUSE_VICTIMS,    /* it has preempted, and its victims have yet to go */
+    TQ_CAUSE_FILTER,     /* an activation filter blocks it or keeps it waiting */
+    TQ_CAUSE_SUSPENDED,  /* its cores are not back */
+    TQ_CAUSE_NODES_DOWN, /* the nodes that are up could not hold it */
+    TQ_CAUSE_LICENCE,    /* too few of `name` are free */
 };
 
 struct tq_why {
@@ -33,6 +40,10 @@ struct tq_why {
     int32_t tier;
     int64_t eligible_ms; /* TQ_NO_TIME while a limit on waiting jobs keeps it out of the queue */
     struct tq_terms priority;
+
+    uint32_t task;       /* a job has an entry for each task that waits, or one if it waits whole */
+    enum tq_after after; /* of a dependency */
+    int64_t until_ms;    /* of a hold or of victims; TQ_NEVER_MS if it has no end */
 };
 
 struct tq_waiting {

@@ -141,7 +141,7 @@ static int carry_out(struct sim *sim, const struct tq_decision *decision)
         return on_start(sim, decision);
     case TQ_DECISION_REJECT:
         return on_reject(sim, decision);
-    case TQ_DECISION_STOP:
+    default:
         break;
     }
     return tq_failure(sim->err, "the core stopped a job that was not cancelled");

@@ -7,7 +7,8 @@
 #include "core/why.h"
 #include "workloads/trace.h"
 
-/* One try at running a job, or its rejection. Borrowed for the call. */
+/* One try at running an instance; or a job's rejection; or an instance that was cancelled while it
+ * waited. Borrowed for the call. */
 struct tq_attempt {
     size_t row; /* index into the trace's jobs */
     enum tq_outcome outcome;
@@ -24,6 +25,32 @@ struct tq_attempt {
     /* With defaults and routes applied; none is NULL; valid until the replay ends. NULL where the
      * site has no rules: they are then the trace's. */
     const struct tq_credentials *credentials;
+
+    uint32_t task, instance; /* see core/job_spec.h; both are 0 for a plain job */
+    int32_t number;          /* of the attempt, from 1 */
+    /* From its start to its end it was launching, suspended or working, and its work was kept or
+     * lost: these three and the rest, which is useful, add up to that time. */
+    int64_t launch_ms, suspended_ms, lost_ms;
+    /* Why the core stopped or dropped it; TQ_REASON_COUNT if it did not. What never started has
+     * that as its `reason` too. */
+    enum tq_reason stop_reason;
+    const char *message; /* NULL, or more than the reason says */
+};
+
+/* A job of which nothing is left. All its attempts have been reported. */
+struct tq_job_end {
+    size_t row;
+    enum tq_outcome outcome;
+    int64_t first_start_ms; /* TQ_NO_TIME if it never started */
+    int64_t end_ms;
+};
+
+/* Nodes begin healthy and on, but for the elastic ones, which are off. */
+struct tq_node_change {
+    int64_t time_ms;
+    uint32_t node;
+    enum tq_health health;
+    enum tq_power power;
 };
 
 /* The cluster as an instant leaves it. It stays so until the next sample. */
@@ -33,12 +60,17 @@ struct tq_sample {
     struct tq_resources held;
 };
 
-/* Either function may be NULL. Returning -1, with `err` filled, ends the replay. */
+/* Any function may be NULL. Returning -1, with `err` filled, ends the replay. */
 struct tq_observer {
     void *self;
     /* Called in the order of time. */
     int (*attempt_ended)(void *self, const struct tq_attempt *attempt, struct tq_error *err);
     int (*instant_ended)(void *self, const struct tq_sample *sample, struct tq_error *err);
+    /* Only where tq_replay_is_plain is false. Otherwise a job is its one attempt. */
+    int (*job_ended)(void *self, const struct tq_job_end *job, struct tq_error *err);
+    int (*node_changed)(void *self, const struct tq_node_change *change, struct tq_error *err);
+    int (*suspension_changed)(void *self, const struct tq_attempt *attempt, int64_t time_ms,
+                              bool is_suspended, struct tq_error *err);
 };
 
 /* Asks why jobs wait at some times, each after all that happens up to and at it. */
@@ -63,6 +95,9 @@ struct tq_replay {
 
 /* The Unix time at which the clock reads 0: tq_trace_epoch_ms of `sim.epoch`, or else 0. */
 int64_t tq_replay_epoch_ms(const struct tq_trace *trace, const struct tq_config *config);
+
+/* Whether every job is sure to have just one attempt or rejection, on nodes that never change. */
+bool tq_replay_is_plain(const struct tq_trace *trace, const struct tq_config *config);
 
 /* Plays the whole trace. Returns 0, or -1 with `err` filled. */
 int tq_simulate(const struct tq_replay *replay, struct tq_error *err);

@@ -9,27 +9,12 @@
 #include "core/base/array.h"
 #include "core/base/error.h"
 #include "core/base/units.h"
+#include "core/outcome.h"
 #include "core/request.h"
 
 #define TQ_MAX_TRACE_ROWS 200000000
 #define TQ_TOO_MANY_ROWS "a trace may have at most 200,000,000 rows"
 #define TQ_MAX_MACHINE_CORES (TQ_MAX_AMOUNT / TQ_MILLI)
-
-enum tq_outcome {
-    TQ_OUTCOME_UNKNOWN, /* only in a record */
-    TQ_OUTCOME_COMPLETED,
-    TQ_OUTCOME_FAILED,
-    TQ_OUTCOME_TIMEOUT,
-    TQ_OUTCOME_OUT_OF_MEMORY,
-    TQ_OUTCOME_PREEMPTED,
-    TQ_OUTCOME_NODE_FAILED,
-    TQ_OUTCOME_CANCELLED,
-    TQ_OUTCOME_REJECTED,
-    TQ_OUTCOME_COUNT
-};
-
-/* "completed", "out-of-memory", ...; "" for TQ_OUTCOME_UNKNOWN. */
-const char *tq_outcome_name(enum tq_outcome outcome);
 
 /* A text stored once in the trace, numbered densely. 0 is the empty text. */
 typedef uint32_t tq_text;
@@ -39,6 +24,7 @@ struct tq_trace_details {
     int64_t eligible_ms; /* or TQ_NO_TIME */
     tq_text name, qos, kind, after, memory_use;
     int64_t predicted_ms; /* 0 if not given */
+    uint32_t structure;   /* see workloads/structure.h; 0 if it has none */
 };
 
 struct tq_trace_job {
