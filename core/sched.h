@@ -169,6 +169,9 @@ struct tq_decision {
      * 0 if nothing did. */
     int64_t eligible_ms;
     const char *message; /* of a rejection or a drop: NULL, or more than `reason` says */
+    /* Of a stop or a suspension for preemption: the job and the task that it makes room for. */
+    uint64_t taker;
+    uint32_t taker_task;
 };
 
 /* Valid until the next step. The driver carries them out in order. */

@@ -192,6 +192,27 @@ int tq_checker_step(struct tq_checker *checker, const struct tq_event *event,
     return 0;
 }
 
+void tq_checker_regroup(struct tq_checker *checker, const struct tq_site *site)
+{
+    tq_ledger_regroup(&checker->roll.book.ledger, site);
+}
+
+int tq_checker_attempt(struct tq_checker *checker, const struct tq_attempt *attempt,
+                       struct tq_error *err)
+{
+    return attempt->end_ms >= attempt->start_ms
+               ? 0
+               : breach(checker, attempt->row, "it is reported to end before its start", err);
+}
+
+int tq_checker_job_end(struct tq_checker *checker, const struct tq_job_end *job,
+                       struct tq_error *err)
+{
+    return job->end_ms >= job->first_start_ms
+               ? 0
+               : breach(checker, job->row, "it is reported to end before its start", err);
+}
+
 int tq_checker_finish(const struct tq_checker *checker, struct tq_error *err)
 {
     for (size_t row = 0; row < checker->trace->jobs.count; row++)

@@ -29,6 +29,15 @@ void tq_ledger_free(struct tq_ledger *ledger)
     free(ledger->nodes);
 }
 
+void tq_ledger_regroup(struct tq_ledger *ledger, const struct tq_site *site)
+{
+    struct tq_ledger_node *node = ledger->nodes;
+    ledger->site = site;
+    for (size_t i = 0; i < site->class_count; i++)
+        for (uint32_t n = 0; n < site->classes[i].count; n++)
+            node++->node_class = &site->classes[i];
+}
+
 static void mark_set(struct tq_ledger *ledger, const struct tq_node_set *set,
                      void (*mark)(struct tq_ledger_node *node))
 {

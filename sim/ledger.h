@@ -24,6 +24,9 @@ struct tq_ledger {
 bool tq_ledger_init(struct tq_ledger *ledger, const struct tq_site *site);
 void tq_ledger_free(struct tq_ledger *ledger);
 
+/* The same nodes, in other classes. */
+void tq_ledger_regroup(struct tq_ledger *ledger, const struct tq_site *site);
+
 enum tq_kept_use {
     TQ_KEPT_USE_NONE,
     TQ_KEPT_USE_WITHOUT_GPUS,
