@@ -23,4 +23,8 @@ void tq_draft_free(struct tq_draft *draft);
 /* Zeroed memory that lasts as long as the draft, or NULL. */
 void *tq_draft_allocate(struct tq_draft *draft, size_t size);
 
+/* An expression that needs both `own`, which may be NULL, and `more`, which it may borrow. Its
+ * brackets may be one deeper than theirs. NULL without memory. */
+const char *tq_draft_join_features(struct tq_draft *draft, const char *own, const char *more);
+
 #endif

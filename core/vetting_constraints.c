@@ -1,0 +1,171 @@
+/* Holds a job to its template's constraints. Each function that gives a bool and is named for what
+ * it allows has rejected the job if it gives false. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/features.h"
+#include "core/vetting_parts.h"
+
+/* `task` is NULL for the job as a whole. */
+TQ_PRINTF(3, 4)
+static bool reject(const struct tq_case *job, const struct tq_task_spec *task, const char *format,
+                   ...)
+{
+    char *message = job->vetting->message;
+    int used =
+        snprintf(message, TQ_MESSAGE_SIZE, "template \"%.*s\": ", TQ_CLIPPED(job->template->name));
+    if (task && task->name && job->draft->spec.task_count > 1)
+        used += snprintf(message + used, TQ_MESSAGE_SIZE - (size_t)used,
+                         "task \"%.*s\": ", TQ_CLIPPED(task->name));
+    else if (task && job->draft->spec.task_count > 1)
+        used += snprintf(message + used, TQ_MESSAGE_SIZE - (size_t)used,
+                         "task %td: ", task - job->draft->tasks + 1);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message + used, TQ_MESSAGE_SIZE - (size_t)used, format, arguments);
+    va_end(arguments);
+    job->vetting->rejection = TQ_REASON_TEMPLATE_BOUND;
+    return false;
+}
+
+struct shown {
+    char text[TQ_NUMBER_TEXT_SIZE + 1];
+};
+
+static struct shown show_duration(int64_t time_ms)
+{
+    if (time_ms == TQ_UNLIMITED_MS)
+        return (struct shown){ "unlimited" };
+    struct shown shown = { "" };
+    int64_t unit_s = time_ms % TQ_HOUR_MS == 0 ? 3600 : time_ms % TQ_MINUTE_MS == 0 ? 60 : 1;
+    const char *unit = unit_s == 3600 ? "h" : unit_s == 60 ? "m" : "s";
+    shown.text[tq_format_milli(shown.text, time_ms / unit_s)] = *unit;
+    return shown;
+}
+
+static struct shown show(enum tq_bounded quantity, int64_t value)
+{
+    struct shown shown;
+    if (quantity == TQ_BOUNDED_LIMIT_MS)
+        return show_duration(value);
+    if (quantity == TQ_BOUNDED_MEMORY_MIB)
+        tq_format_size(shown.text, value);
+    else if (quantity == TQ_BOUNDED_MILLICORES || quantity == TQ_BOUNDED_MILLIGPUS)
+        tq_format_milli(shown.text, value);
+    else
+        tq_format_integer(shown.text, value);
+    return shown;
+}
+
+static bool allows_as_much(const struct tq_case *job, const struct tq_task_spec *task,
+                           enum tq_bounded quantity, const char *property, int64_t value)
+{
+    const struct tq_span *span = &job->template->constraints.spans[quantity];
+    return !span->has_most || value <= span->most ||
+           reject(job, task, "%s %s is over %s %s", property, show(quantity, value).text,
+                  tq_bounded_names(quantity).most, show(quantity, span->most).text);
+}
+
+static bool allows_amount(const struct tq_case *job, const struct tq_task_spec *task,
+                          enum tq_bounded quantity, int64_t value)
+{
+    const struct tq_span *span = &job->template->constraints.spans[quantity];
+    struct tq_bounded_names names = tq_bounded_names(quantity);
+    if (span->has_least && value < span->least)
+        return reject(job, task, "%s %s is under %s %s", names.property, show(quantity, value).text,
+                      names.least, show(quantity, span->least).text);
+    return allows_as_much(job, task, quantity, names.property, value);
+}
+
+static bool allows_name(const struct tq_case *job, const struct tq_task_spec *task,
+                        const char *property, const char *name, const struct tq_name_list *list)
+{
+    if (tq_list_allows(list, name))
+        return true;
+    const char *second = list->count > 1 ? list->names[1] : "";
+    return reject(job, task, "%s \"%.*s\" is not allowed; use %.*s%s%.*s%s", property,
+                  TQ_CLIPPED(name), TQ_CLIPPED(list->names[0]), list->count > 1 ? " or " : "",
+                  TQ_CLIPPED(second), list->count > 2 ? " or ..." : "");
+}
+
+static bool allows_flag(const struct tq_case *job, const struct tq_task_spec *task,
+                        const char *property, bool value, enum tq_insistence insistence)
+{
+    return insistence != (value ? TQ_MUST_NOT_BE : TQ_MUST_BE) ||
+           reject(job, task, "%s is %s, and must be %s", property, value ? "true" : "false",
+                  value ? "false" : "true");
+}
+
+/* What stands in for a missing limit may be the run time, and is not judged. */
+static bool allows_limit(const struct tq_case *job, const struct tq_task_spec *task)
+{
+    int64_t limit_ms = job->draft->spec.limit_ms;
+    if (!task->is_limit_missing && (limit_ms == 0 || task->limit_ms < limit_ms))
+        limit_ms = task->limit_ms;
+    if (task->role != TQ_TASK_ORDINARY)
+        return allows_as_much(job, task, TQ_BOUNDED_LIMIT_MS, "limit", limit_ms);
+    return limit_ms == 0 || allows_amount(job, task, TQ_BOUNDED_LIMIT_MS, limit_ms);
+}
+
+static bool allows_task(const struct tq_case *job, const struct tq_task_spec *task)
+{
+    const struct tq_template_constraints *allowed = &job->template->constraints;
+    if (task->role != TQ_TASK_ORDINARY)
+        return allows_limit(job, task);
+    struct tq_request request = tq_case_request(job, task);
+    return (!tq_is_named(task->queue) ||
+            allows_name(job, task, "queue", task->queue, &allowed->queues)) &&
+           allows_limit(job, task) &&
+           allows_amount(job, task, TQ_BOUNDED_MILLICORES,
+                         tq_request_amount(&request, TQ_MILLICORES)) &&
+           allows_amount(job, task, TQ_BOUNDED_NODES, tq_case_nodes(&request)) &&
+           allows_amount(job, task, TQ_BOUNDED_MEMORY_MIB,
+                         tq_request_amount(&request, TQ_MEMORY_MIB)) &&
+           allows_amount(job, task, TQ_BOUNDED_MILLIGPUS,
+                         tq_request_amount(&request, TQ_MILLIGPUS)) &&
+           allows_amount(job, task, TQ_BOUNDED_RETRIES, task->retries) &&
+           allows_flag(job, task, "exclusive", request.exclusive, allowed->exclusive);
+}
+
+static bool allows_job(const struct tq_case *job)
+{
+    const struct tq_template_constraints *allowed = &job->template->constraints;
+    const struct tq_job_spec *spec = &job->draft->spec;
+    struct tq_credentials names = tq_case_identity(job, NULL).names;
+    if (!allows_name(job, NULL, "queue", names.of[TQ_QUEUE], &allowed->queues) ||
+        !allows_name(job, NULL, "qos", names.of[TQ_QOS], &allowed->qos) ||
+        !allows_name(job, NULL, "location", spec->location, &allowed->locations) ||
+        !allows_amount(job, NULL, TQ_BOUNDED_PRIORITY, job->draft->priority) ||
+        !allows_flag(job, NULL, "preemptible", !spec->is_not_preemptible, allowed->preemptible))
+        return false;
+    for (size_t i = 0; i < spec->task_count; i++)
+        if (!allows_task(job, &spec->tasks[i]))
+            return false;
+    return allows_as_much(job, NULL, TQ_BOUNDED_MILLICORES, "its min_cores",
+                          spec->least_millicores) &&
+           allows_as_much(job, NULL, TQ_BOUNDED_NODES, "its min_nodes", spec->least_nodes) &&
+           allows_as_much(job, NULL, TQ_BOUNDED_MILLICORES, "its max_cores",
+                          spec->most_millicores) &&
+           allows_as_much(job, NULL, TQ_BOUNDED_NODES, "its max_nodes", spec->most_nodes);
+}
+
+bool tq_apply_constraints(const struct tq_case *job)
+{
+    const char *required = job->template->constraints.features;
+    struct tq_draft *draft = job->draft;
+    if (!allows_job(job) || !required)
+        return true;
+    for (size_t i = 0; i < draft->spec.task_count; i++) {
+        struct tq_task_spec *task = &draft->tasks[i];
+        if (task->role != TQ_TASK_ORDINARY)
+            continue;
+        const char *joined = tq_draft_join_features(draft, task->request.features, required);
+        if (!joined)
+            return false;
+        const char *fault = tq_features_fault(joined);
+        if (fault)
+            return !reject(job, task, "with the required features, %s", fault);
+        task->request.features = joined;
+    }
+    return true;
+}
