@@ -117,6 +117,9 @@ struct tq_job_spec {
  * linear, and nothing recurses. */
 int tq_job_spec_check(const struct tq_job_spec *spec, struct tq_error *err);
 
+/* The same. After a failure, `task` is the first task that `err` names, or else `task_count`. */
+int tq_job_spec_find_fault(const struct tq_job_spec *spec, size_t *task, struct tq_error *err);
+
 /* One block that holds all that it points to: give it to free(). NULL without memory. */
 struct tq_job_spec *tq_job_spec_copy(const struct tq_job_spec *spec);
 
@@ -149,5 +152,10 @@ static inline int64_t tq_task_index(const struct tq_task_spec *task, uint32_t in
         return task->sweep.first + instance / tq_task_vnode_instances(task) * task->sweep.step;
     return task->is_loose ? (int64_t)instance : TQ_NO_INDEX;
 }
+
+/* Writes a command, a name or a path with `index` in place of each run of asterisks, padded with
+ * zeros to the length of the run; `^*` gives an asterisk. With TQ_NO_INDEX the text stays as it is.
+ * Like snprintf, it writes at most `size` bytes and returns the length of the whole result. */
+size_t tq_put_index(char *out, size_t size, const char *text, int64_t index);
 
 #endif

@@ -6,9 +6,6 @@
 #include "workloads/csv_field.h"
 #include "workloads/format.h"
 
-/* So that the number fits in 63 bits. */
-#define MAX_ID_DIGITS 18
-
 static bool has(const struct tq_csv_row *row, enum tq_csv_column column)
 {
     return row->filled & TQ_CSV_BIT(column);
@@ -40,24 +37,10 @@ static inline int add_text(struct tq_trace *trace, const struct tq_csv_row *row,
     return has(row, column) ? add_filled_text(trace, row, column, number, err) : 0;
 }
 
-/* Only a number that is written back the same way is kept as one: "007" is a name. */
-static bool read_job_number(struct tq_span text, int64_t *number)
-{
-    if (text.length > MAX_ID_DIGITS || (text.length > 1 && text.text[0] == '0'))
-        return false;
-    *number = 0;
-    for (size_t at = 0; at < text.length; at++) {
-        if (!tq_is_digit(text.text[at]))
-            return false;
-        *number = *number * 10 + (text.text[at] - '0');
-    }
-    return true;
-}
-
 static int add_id(struct tq_trace *trace, const struct tq_csv_row *row, int64_t *id,
                   struct tq_error *err)
 {
-    if (read_job_number(row->cells[TQ_CSV_JOB], id))
+    if (tq_parse_job_number(row->cells[TQ_CSV_JOB].text, row->cells[TQ_CSV_JOB].length, id))
         return 0;
     tq_text name = 0;
     if (add_text(trace, row, TQ_CSV_JOB, &name, err) < 0)

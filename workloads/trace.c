@@ -6,27 +6,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/base/table.h"
+#include "workloads/trace_store.h"
 
+/* So that the number fits in 63 bits. */
+#define MAX_ID_DIGITS 18
 #define TEXT_BLOCK_SIZE ((size_t)64 << 10)
 /* A trace that outgrows the first number of jobs goes straight to room for the second. */
 #define SMALL_TRACE_JOBS ((size_t)1 << 13)
 #define LARGE_TRACE_JOBS ((size_t)1 << 18)
-
-struct stored_text {
-    const char *bytes;
-    uint32_t length;
-    uint32_t first_line; /* as a queue or a QOS; 0 if not known */
-};
-
-/* The tables map a hash to one more than an index. */
-struct tq_trace_store {
-    TQ_ARRAY(struct stored_text) texts;
-    TQ_ARRAY(char *) blocks; /* they never move, so that a text stays where it is */
-    char *spare;
-    size_t spare_size;
-    struct tq_table text_table, request_table, details_table;
-};
 
 struct tq_trace *tq_trace_create(void)
 {
@@ -37,7 +24,7 @@ struct tq_trace *tq_trace_create(void)
                                 .epoch_ms = TQ_NO_TIME,
                                 .arrival_factor = 1,
                                 .store = calloc(1, sizeof *trace->store) };
-    if (trace->store && TQ_PUSH(trace->store->texts, (struct stored_text){ .bytes = "" }) &&
+    if (trace->store && TQ_PUSH(trace->store->texts, (struct tq_stored_text){ .bytes = "" }) &&
         TQ_PUSH(trace->details, (struct tq_trace_details){ .eligible_ms = TQ_NO_TIME }))
         return trace;
     tq_trace_destroy(trace);
@@ -55,6 +42,8 @@ static void destroy_store(struct tq_trace_store *store)
     tq_table_free(&store->text_table);
     tq_table_free(&store->request_table);
     tq_table_free(&store->details_table);
+    free(store->structures.items);
+    tq_arena_free(&store->arena);
     free(store);
 }
 
@@ -103,6 +92,22 @@ static const char *copy_text(struct tq_trace_store *store, const char *text, siz
     return copy;
 }
 
+static inline tq_text find_text(const struct tq_trace_store *store, const char *text, size_t length,
+                                uint64_t hash)
+{
+    for (size_t probes = 0, found; (found = tq_table_next(&store->text_table, hash, &probes));) {
+        const struct tq_stored_text *known = &store->texts.items[found - 1];
+        if (known->length == length && memcmp(known->bytes, text, length) == 0)
+            return (tq_text)(found - 1);
+    }
+    return 0;
+}
+
+tq_text tq_trace_find_text(const struct tq_trace *trace, const char *text, size_t length)
+{
+    return find_text(trace->store, text, length, tq_hash_bytes(0, text, length));
+}
+
 int tq_trace_add_text(struct tq_trace *trace, const char *text, size_t length, tq_text *number,
                       struct tq_error *err)
 {
@@ -111,18 +116,13 @@ int tq_trace_add_text(struct tq_trace *trace, const char *text, size_t length, t
     if (length == 0)
         return 0;
     uint64_t hash = tq_hash_bytes(0, text, length);
-    for (size_t probes = 0, found; (found = tq_table_next(&store->text_table, hash, &probes));) {
-        const struct stored_text *known = &store->texts.items[found - 1];
-        if (known->length == length && memcmp(known->bytes, text, length) == 0) {
-            *number = (tq_text)(found - 1);
-            return 0;
-        }
-    }
+    if ((*number = find_text(store, text, length, hash)))
+        return 0;
     if (!is_utf8(text, length))
         return tq_bad_input(err, "a name is not UTF-8 text; save the file as UTF-8");
     if (length > UINT32_MAX)
         return tq_bad_input(err, "a name must be shorter than 4 GiB");
-    struct stored_text stored = { copy_text(store, text, length), (uint32_t)length, 0 };
+    struct tq_stored_text stored = { copy_text(store, text, length), (uint32_t)length, 0 };
     if (!stored.bytes || !TQ_PUSH(store->texts, stored) ||
         !tq_table_add(&store->text_table, hash, store->texts.count))
         return tq_out_of_memory(err);
@@ -130,8 +130,7 @@ int tq_trace_add_text(struct tq_trace *trace, const char *text, size_t length, t
     return 0;
 }
 
-/* Points a text, unless it is NULL, to the trace's own copy. */
-static int keep_text(struct tq_trace *trace, const char **text, struct tq_error *err)
+int tq_trace_keep_text(struct tq_trace *trace, const char **text, struct tq_error *err)
 {
     tq_text number;
     if (!*text)
@@ -156,7 +155,8 @@ int tq_trace_add_request(struct tq_trace *trace, const struct tq_request *reques
         }
     }
     struct tq_request copy = *request;
-    if (keep_text(trace, &copy.features, err) < 0 || keep_text(trace, &copy.prefer, err) < 0)
+    if (tq_trace_keep_text(trace, &copy.features, err) < 0 ||
+        tq_trace_keep_text(trace, &copy.prefer, err) < 0)
         return -1;
     if (!TQ_PUSH(trace->requests, copy) || !tq_table_add(table, hash, trace->requests.count))
         return tq_out_of_memory(err);
@@ -181,7 +181,8 @@ int tq_trace_add_details(struct tq_trace *trace, const struct tq_trace_details *
 {
     struct tq_table *table = &trace->store->details_table;
     /* Names and dependencies seldom repeat, so looking them up would only fill the table. */
-    bool is_shared = details->eligible_ms == TQ_NO_TIME && !details->name && !details->after;
+    bool is_shared = details->eligible_ms == TQ_NO_TIME &&
+                     !(details->name | details->after | details->structure | details->command);
     *number = 0;
     if (is_shared && same_labels(details, &trace->details.items[0]))
         return 0;
@@ -196,6 +197,7 @@ int tq_trace_add_details(struct tq_trace *trace, const struct tq_trace_details *
     if (!TQ_PUSH(trace->details, *details) ||
         (is_shared && !tq_table_add(table, hash, trace->details.count)))
         return tq_out_of_memory(err);
+    trace->store->has_after |= details->after != 0;
     *number = (uint32_t)(trace->details.count - 1);
     return 0;
 }
@@ -281,4 +283,17 @@ const char *tq_trace_job_id(const struct tq_trace *trace, const struct tq_trace_
         return tq_trace_text(trace, (tq_text)-job->id);
     tq_format_integer(buffer, job->id);
     return buffer;
+}
+
+bool tq_parse_job_number(const char *text, size_t length, int64_t *number)
+{
+    if (length == 0 || length > MAX_ID_DIGITS || (length > 1 && text[0] == '0'))
+        return false;
+    *number = 0;
+    for (size_t at = 0; at < length; at++) {
+        if (text[at] < '0' || text[at] > '9')
+            return false;
+        *number = *number * 10 + (text[at] - '0');
+    }
+    return true;
 }

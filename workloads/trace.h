@@ -25,6 +25,7 @@ struct tq_trace_details {
     tq_text name, qos, kind, after, memory_use;
     int64_t predicted_ms; /* 0 if not given */
     uint32_t structure;   /* see workloads/structure.h; 0 if it has none */
+    tq_text command;      /* of a job without a structure */
 };
 
 struct tq_trace_job {
@@ -76,8 +77,8 @@ struct tq_trace *tq_trace_create(void);
 void tq_trace_destroy(struct tq_trace *trace);
 
 /* Each returns 0, or -1 with `err` filled. An equal text or request gets the same number.
- * A text must be UTF-8. A request's expressions are copied. Details with an eligible time belong to
- * one job; others may be shared. Adding a job counts it in `rows_read`. */
+ * A text must be UTF-8. A request's expressions are copied. Details with an eligible time or a
+ * structure belong to one job; others may be shared. Adding a job counts it in `rows_read`. */
 int tq_trace_add_text(struct tq_trace *trace, const char *text, size_t length, tq_text *number,
                       struct tq_error *err);
 int tq_trace_add_request(struct tq_trace *trace, const struct tq_request *request, uint32_t *number,
@@ -101,6 +102,13 @@ int tq_trace_sort(struct tq_trace *trace, struct tq_error *err);
 /* Valid for the trace's life. Texts are valid UTF-8. */
 const char *tq_trace_text(const struct tq_trace *trace, tq_text number);
 size_t tq_trace_text_count(const struct tq_trace *trace);
+
+/* The number of a text that the trace has, or else 0. */
+tq_text tq_trace_find_text(const struct tq_trace *trace, const char *text, size_t length);
+
+/* Whether a job of that `job` has a number for its id. Only one that is written back the same way
+ * counts: "007" is a name. */
+bool tq_parse_job_number(const char *text, size_t length, int64_t *number);
 
 /* The line of the input on which a queue or a QOS of that name first appears; 0 if not known. */
 unsigned long tq_trace_first_line(const struct tq_trace *trace, tq_text queue_or_qos);

@@ -1,0 +1,28 @@
+/* Dependencies as text: "a;failure:b". A backslash makes the next character part of a name. */
+#ifndef TQ_CONFIG_JOB_AFTER_H
+#define TQ_CONFIG_JOB_AFTER_H
+
+#include "core/base/array.h"
+#include "core/job_spec.h"
+
+/* "success", "start", "failure" or "end". */
+const char *tq_after_name(enum tq_after kind);
+
+/* Reads one of those, or one of PBS's words, in any case. */
+bool tq_parse_after_kind(const char *text, size_t length, enum tq_after *kind);
+
+/* The text after "failure:" or the like. Without such a start it is all of `text`, and `kind` stays
+ * as it is. */
+const char *tq_after_skip_kind(const char *text, enum tq_after *kind);
+
+/* Start from zero, and free `items`. Once anything is added, a NUL follows the `count` bytes. */
+typedef TQ_ARRAY(char) tq_after_text;
+
+/* Takes the first dependency off `rest`, which ends at a semicolon or a comma, and replaces the
+ * text of `name`. Returns 1, or 0 if none is left, or -1 without memory. */
+int tq_after_take(const char **rest, enum tq_after *kind, tq_after_text *name);
+
+/* Adds a dependency, so that tq_after_take gives it back. False without memory. */
+bool tq_after_append(tq_after_text *text, enum tq_after kind, const char *name);
+
+#endif

@@ -1,0 +1,31 @@
+/* What a trace keeps out of sight. Only for the files that implement it. */
+#ifndef TQ_WORKLOADS_TRACE_STORE_H
+#define TQ_WORKLOADS_TRACE_STORE_H
+
+#include "config/arena.h"
+#include "config/job_file.h"
+#include "core/base/table.h"
+#include "workloads/trace.h"
+
+struct tq_stored_text {
+    const char *bytes;
+    uint32_t length;
+    uint32_t first_line; /* as a queue or a QOS; 0 if not known */
+};
+
+/* The tables map a hash to one more than an index. */
+struct tq_trace_store {
+    TQ_ARRAY(struct tq_stored_text) texts;
+    TQ_ARRAY(char *) blocks; /* they never move, so that a text stays where it is */
+    char *spare;
+    size_t spare_size;
+    struct tq_table text_table, request_table, details_table;
+    TQ_ARRAY(struct tq_job_structure *) structures; /* numbered from 1 */
+    struct tq_arena arena;                          /* holds them, and all but their texts */
+    bool has_after;
+};
+
+/* Points a text, unless it is NULL, to the trace's own copy. */
+int tq_trace_keep_text(struct tq_trace *trace, const char **text, struct tq_error *err);
+
+#endif
