@@ -5,13 +5,15 @@
 #include <string.h>
 
 #include "analysis/demand.h"
+#include "analysis/instance.h"
 #include "analysis/ruled.h"
 #include "workloads/csv_field.h"
 #include "workloads/kind.h"
 
 static const char header[] =
     "job,task,index,attempt,submit,eligible,start,end,outcome,nodes,"
-    "wait,limit,cores,memory,gpus,disk,name,user,account,queue,kind,reason,qos,predicted\n";
+    "wait,limit,cores,memory,gpus,disk,name,user,account,queue,kind,reason,qos,predicted,"
+    "launch,suspended,lost,stop_reason,message\n";
 
 /* What a row says of a request. */
 struct need {
@@ -24,7 +26,9 @@ struct tq_jobs_csv {
     const struct tq_config *config;
     FILE *out;
     const char *path;
-    struct tq_ruled ruled;       /* only where there are queues */
+    bool is_plain;
+    struct tq_label label;
+    struct tq_ruled ruled;       /* only where there are queues, or the replay is not plain */
     TQ_ARRAY(struct need) needs; /* by request: of `ruled` if it is in use, else of the trace */
     TQ_ARRAY(char) nodes;
 };
@@ -50,12 +54,26 @@ static void add_number(struct plain_fields *fields, size_t (*format)(char *, int
         fields->length += format(fields->text + fields->length, value);
 }
 
+static void write_text(const struct tq_jobs_csv *csv, const char *text)
+{
+    putc_unlocked(',', csv->out);
+    if (*text)
+        tq_csv_write_text(csv->out, text);
+}
+
 static void write_times(const struct tq_jobs_csv *csv, const struct tq_trace_job *job,
                         const struct tq_attempt *attempt)
 {
     struct plain_fields fields;
     fields.length = 0;
-    add_word(&fields, ",,1"); /* a plain job has no task or index, and one attempt */
+    if (csv->is_plain) {
+        add_word(&fields, ",,1");
+    } else {
+        _Static_assert(TQ_NO_INDEX == TQ_NO_TIME, "either leaves its field empty");
+        write_text(csv, csv->label.task);
+        add_number(&fields, tq_format_integer, csv->label.index);
+        add_number(&fields, tq_format_integer, tq_max(attempt->number, 1));
+    }
     add_number(&fields, tq_format_milli, job->submit_ms);
     add_number(&fields, tq_format_milli, attempt->eligible_ms);
     add_number(&fields, tq_format_milli, attempt->start_ms);
@@ -71,7 +89,9 @@ static void write_request(const struct tq_jobs_csv *csv, const struct tq_trace_j
     struct plain_fields fields;
     fields.length = 0;
     add_number(&fields, tq_format_milli,
-               attempt->start_ms == TQ_NO_TIME ? TQ_NO_TIME : attempt->start_ms - job->submit_ms);
+               attempt->start_ms == TQ_NO_TIME
+                   ? TQ_NO_TIME
+                   : attempt->start_ms - tq_max(attempt->eligible_ms, job->submit_ms));
     add_number(&fields, tq_format_milli, limit_ms == TQ_UNLIMITED_MS ? TQ_NO_TIME : limit_ms);
     add_number(&fields, tq_format_milli, amount[TQ_MILLICORES]);
     add_number(&fields, tq_format_integer, amount[TQ_MEMORY_MIB]);
@@ -103,19 +123,36 @@ static const char *list_nodes(struct tq_jobs_csv *csv, const struct tq_attempt *
     return length > 0 ? csv->nodes.items : "";
 }
 
-static void write_text(const struct tq_jobs_csv *csv, const char *text)
-{
-    putc_unlocked(',', csv->out);
-    if (*text)
-        tq_csv_write_text(csv->out, text);
-}
-
-static void write_prediction(const struct tq_jobs_csv *csv, const struct tq_attempt *attempt)
+static void write_durations(const struct tq_jobs_csv *csv, const struct tq_attempt *attempt)
 {
     struct plain_fields fields;
     fields.length = 0;
     add_number(&fields, tq_format_milli, tq_attempt_predicted_ms(csv->config, attempt));
+    int64_t lost_ms = tq_attempt_lost_ms(attempt, csv->is_plain);
+    if (attempt->start_ms == TQ_NO_TIME) {
+        add_word(&fields, ",,");
+    } else if ((attempt->launch_ms | attempt->suspended_ms | lost_ms) == 0) {
+        add_word(&fields, "0,0,0");
+    } else {
+        add_number(&fields, tq_format_milli, attempt->launch_ms);
+        add_number(&fields, tq_format_milli, attempt->suspended_ms);
+        add_number(&fields, tq_format_milli, lost_ms);
+    }
     fwrite_unlocked(fields.text, 1, fields.length, csv->out);
+}
+
+/* A template, a filter or a retry may have changed the request, which only the allocation shows. An
+ * exclusive one shows no more than its cores, and none shows what the site does not schedule. */
+static struct tq_resources amount_placed(const struct tq_attempt *attempt,
+                                         struct tq_resources amount, bool is_exclusive)
+{
+    int64_t millicores = tq_attempt_millicores(attempt);
+    if (!is_exclusive && millicores == attempt->held.of[TQ_MILLICORES])
+        for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++)
+            if (attempt->held.of[resource] > 0)
+                amount.of[resource] = attempt->held.of[resource];
+    amount.of[TQ_MILLICORES] = millicores;
+    return amount;
 }
 
 /* Describes the requests of `trace` that are new. False without memory. */
@@ -136,19 +173,12 @@ static bool add_needs(struct tq_jobs_csv *csv, const struct tq_trace *trace)
     return is_done;
 }
 
-static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq_error *err)
+static void write_row(const struct tq_jobs_csv *csv, const struct tq_attempt *attempt,
+                      const struct need *need, const char *nodes)
 {
-    struct tq_jobs_csv *csv = self;
     const struct tq_trace *trace = csv->trace;
     const struct tq_trace_job *job = &trace->jobs.items[attempt->row];
     const struct tq_trace_details *details = &trace->details.items[job->details];
-    uint32_t request = job->request;
-    if (csv->ruled.trace && tq_ruled_add_request(&csv->ruled, attempt, &request, err) < 0)
-        return -1;
-    const char *nodes = list_nodes(csv, attempt);
-    if (!nodes || !add_needs(csv, csv->ruled.trace ? csv->ruled.trace : trace))
-        return tq_out_of_memory(err);
-    const struct need *need = &csv->needs.items[request];
     struct tq_credentials names = tq_attempt_credentials(trace, attempt);
     char id[TQ_NUMBER_TEXT_SIZE];
     tq_csv_write_text(csv->out, tq_trace_job_id(trace, job, id));
@@ -162,8 +192,32 @@ static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq
     write_text(csv, details->kind ? tq_trace_text(trace, details->kind) : tq_kind_name(need->kind));
     write_text(csv, tq_reason_text(attempt->reason));
     write_text(csv, names.of[TQ_QOS]);
-    write_prediction(csv, attempt);
+    write_durations(csv, attempt);
+    write_text(csv, tq_attempt_stop_text(attempt));
+    write_text(csv, attempt->message ? attempt->message : "");
     putc_unlocked('\n', csv->out);
+}
+
+static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq_error *err)
+{
+    struct tq_jobs_csv *csv = self;
+    const struct tq_trace *trace = csv->trace;
+    uint32_t request = trace->jobs.items[attempt->row].request;
+    if (csv->ruled.trace && tq_ruled_add_request(&csv->ruled, attempt, &request, err) < 0)
+        return -1;
+    const char *nodes = list_nodes(csv, attempt);
+    if (!nodes || !add_needs(csv, csv->ruled.trace ? csv->ruled.trace : trace))
+        return tq_out_of_memory(err);
+    struct need need = csv->needs.items[request];
+    if (!csv->is_plain) {
+        if (!tq_label_set(&csv->label, tq_attempt_structure(trace, attempt), attempt->task,
+                          attempt->instance))
+            return tq_out_of_memory(err);
+        if (attempt->start_ms != TQ_NO_TIME)
+            need.amount = amount_placed(attempt, need.amount,
+                                        csv->ruled.trace->requests.items[request].exclusive);
+    }
+    write_row(csv, attempt, &need, nodes);
     if (!ferror_unlocked(csv->out))
         return 0;
     tq_error_fill(err, TQ_ERROR_FAILURE, csv->path, 0, "cannot write: %s", strerror(errno));
@@ -180,9 +234,13 @@ struct tq_jobs_csv *tq_jobs_csv_create(const struct tq_trace *trace, const struc
 {
     struct tq_jobs_csv *csv = malloc(sizeof *csv);
     if (csv)
-        *csv = (struct tq_jobs_csv){ .trace = trace, .config = config, .out = out, .path = path };
-    if (!csv ||
-        (config->rules.queue_count > 0 && !tq_ruled_init(&csv->ruled, trace, &config->rules))) {
+        *csv = (struct tq_jobs_csv){ .trace = trace,
+                                     .config = config,
+                                     .out = out,
+                                     .path = path,
+                                     .is_plain = tq_replay_is_plain(trace, config) };
+    if (!csv || ((config->rules.queue_count > 0 || !csv->is_plain) &&
+                 !tq_ruled_init(&csv->ruled, trace, &config->rules))) {
         (void)tq_out_of_memory(err);
         tq_jobs_csv_destroy(csv);
         return NULL;
@@ -198,5 +256,6 @@ void tq_jobs_csv_destroy(struct tq_jobs_csv *csv)
     tq_ruled_free(&csv->ruled);
     free(csv->needs.items);
     free(csv->nodes.items);
+    free(csv->label.buffer.items);
     free(csv);
 }

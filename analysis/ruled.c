@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/instance.h"
 #include "policies/registry.h"
 #include "sim/unlisted.h"
 
@@ -39,15 +40,19 @@ void tq_ruled_free(struct tq_ruled *ruled)
     tq_trace_destroy(ruled->trace);
 }
 
-int tq_ruled_add_request(struct tq_ruled *ruled, const struct tq_attempt *attempt, uint32_t *number,
-                         struct tq_error *err)
+static int add_in_queue(struct tq_ruled *ruled, const struct tq_attempt *attempt,
+                        struct tq_request request, uint32_t *number, struct tq_error *err)
 {
-    const struct tq_trace *source = ruled->source;
-    struct tq_request request = source->requests.items[source->jobs.items[attempt->row].request];
-    struct tq_credentials names = tq_attempt_credentials(source, attempt);
+    struct tq_credentials names = tq_attempt_credentials(ruled->source, attempt);
     const struct tq_queue_rules *queue = tq_directory_identify(&ruled->directory, &names).queue;
     request = tq_request_in_queue(request, queue);
     return tq_trace_add_request(ruled->trace, &request, number, err);
+}
+
+int tq_ruled_add_request(struct tq_ruled *ruled, const struct tq_attempt *attempt, uint32_t *number,
+                         struct tq_error *err)
+{
+    return add_in_queue(ruled, attempt, tq_attempt_request(ruled->source, attempt), number, err);
 }
 
 static int add_text(struct tq_ruled *ruled, const char *text, tq_text *number, struct tq_error *err)
@@ -55,7 +60,8 @@ static int add_text(struct tq_ruled *ruled, const char *text, tq_text *number, s
     return tq_trace_add_text(ruled->trace, text, strlen(text), number, err);
 }
 
-int tq_ruled_add_job(struct tq_ruled *ruled, const struct tq_attempt *attempt, struct tq_error *err)
+int tq_ruled_add_job_as(struct tq_ruled *ruled, const struct tq_attempt *attempt,
+                        const struct tq_request *request, struct tq_error *err)
 {
     const struct tq_trace *source = ruled->source;
     if (!TQ_RESERVE(ruled->trace->jobs, source->jobs.count))
@@ -77,12 +83,30 @@ int tq_ruled_add_job(struct tq_ruled *ruled, const struct tq_attempt *attempt, s
         add_text(ruled, kind, &details.kind, err) < 0 ||
         tq_trace_add_details(ruled->trace, &details, &job->details, err) < 0)
         return -1;
-    return tq_ruled_add_request(ruled, attempt, &job->request, err);
+    return add_in_queue(ruled, attempt, *request, &job->request, err);
+}
+
+int tq_ruled_add_job(struct tq_ruled *ruled, const struct tq_attempt *attempt, struct tq_error *err)
+{
+    const struct tq_trace *source = ruled->source;
+    return tq_ruled_add_job_as(
+        ruled, attempt, &source->requests.items[source->jobs.items[attempt->row].request], err);
+}
+
+/* A row describes its job's first ordinary task. */
+static bool is_of_its_row(const struct tq_trace *trace, const struct tq_attempt *attempt)
+{
+    const struct tq_job_structure *structure = tq_attempt_structure(trace, attempt);
+    uint32_t first = 0;
+    while (structure && structure->spec.tasks[first].role != TQ_TASK_ORDINARY)
+        first++;
+    return !structure || (attempt->task == first && attempt->instance == 0);
 }
 
 static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq_error *err)
 {
-    return tq_ruled_add_job(self, attempt, err);
+    struct tq_ruled *ruled = self;
+    return is_of_its_row(ruled->source, attempt) ? tq_ruled_add_job(ruled, attempt, err) : 0;
 }
 
 /* Only the core knows where a route leads, so it is asked, under the cheapest policy. */
@@ -92,6 +116,8 @@ int tq_ruled_add_all(struct tq_ruled *ruled, const struct tq_config *config, str
     plain.rules.priority = (struct tq_priority_settings){ 0 };
     plain.rules.fairshare = (struct tq_fairshare_settings){ 0 };
     plain.rules.prediction = (struct tq_prediction_settings){ 0 };
+    plain.rules.preemption_count = 0;
+    plain.happenings = (struct tq_happenings){ 0 };
     plain.policy = (struct tq_policy){ .backfill = &tq_fcfs,
                                        .placement = config->policy.placement,
                                        .rules = &plain.rules };

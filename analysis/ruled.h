@@ -48,6 +48,10 @@ int tq_ruled_add_request(struct tq_ruled *ruled, const struct tq_attempt *attemp
 int tq_ruled_add_job(struct tq_ruled *ruled, const struct tq_attempt *attempt,
                      struct tq_error *err);
 
+/* The same, but the job has `request` in place of its row's. */
+int tq_ruled_add_job_as(struct tq_ruled *ruled, const struct tq_attempt *attempt,
+                        const struct tq_request *request, struct tq_error *err);
+
 /* Fills every row, without regard to the site's order. The configuration has nodes, and is the one
  * whose rules `ruled` has. A job whose queue or QOS a replay would refuse gets no defaults. */
 int tq_ruled_add_all(struct tq_ruled *ruled, const struct tq_config *config, struct tq_error *err);
