@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "config/credential_keys.h"
+#include "config/failures.h"
 #include "config/layers.h"
 #include "config/limits.h"
 #include "config/policy_parts.h"
@@ -10,8 +11,9 @@
 
 /* In the order in which they are read, so one may refer to those before it. */
 static const struct tq_section *const sections[] = {
-    &tq_nodes_section, &tq_policy_section,   &tq_queues_section, &tq_qos_section,
-    &tq_users_section, &tq_accounts_section, &tq_sim_section,    &tq_reservations_section,
+    &tq_nodes_section,    &tq_events_section, &tq_pools_section,        &tq_licences_section,
+    &tq_policy_section,   &tq_queues_section, &tq_qos_section,          &tq_users_section,
+    &tq_accounts_section, &tq_sim_section,    &tq_reservations_section,
 };
 
 static const char *section_names(size_t index)
@@ -31,9 +33,12 @@ static const char *const foreign_names[] = { "queue",        "queues",      "par
                                              "reservations", "maintenance", "reservations",
                                              "nodecfg",      "nodes",       NULL };
 
+TQ_VOCABULARY(other_spellings, "licenses")
+
 static const struct tq_key_group top_keys = { .place = "at the top level",
                                               .keys = section_names,
-                                              .foreign_names = foreign_names };
+                                              .foreign_names = foreign_names,
+                                              .other_spellings = other_spellings };
 
 const struct tq_key_group *const tq_site_key_groups[] = { &top_keys,
                                                           &tq_nodes_section.keys,
@@ -45,6 +50,9 @@ const struct tq_key_group *const tq_site_key_groups[] = { &top_keys,
                                                           &tq_reservations_section.keys,
                                                           &tq_priority_keys,
                                                           &tq_fairshare_keys,
+                                                          &tq_preemption_keys,
+                                                          &tq_failure_keys,
+                                                          &tq_events_section.keys,
                                                           NULL };
 
 int tq_check_site_map(const struct tq_value *map, const char *name,
@@ -72,7 +80,19 @@ static bool has_rules(const struct tq_rules *rules)
     return rules->queue_count || rules->qos_count || rules->account_count || rules->user_count ||
            rules->limit_count || rules->reservation_count || rules->priority.order ||
            rules->fairshare.algorithm || rules->prediction.predictor || rules->backfill_order ||
-           rules->backfill_depth;
+           rules->backfill_depth || rules->preemption_count || rules->pool_count ||
+           rules->licence_count;
+}
+
+/* Only a core with rules can boot nodes, keep a job in one location, and stop or hold a job. */
+static bool needs_rules(const struct tq_config *config)
+{
+    for (size_t i = 0; i < config->site.class_count; i++)
+        if (config->site.classes[i].elastic_count || config->site.classes[i].location)
+            return true;
+    const struct tq_happenings *happenings = &config->happenings;
+    return happenings->event_count || happenings->failure_count || happenings->launch_delay_ms ||
+           happenings->checkpoint_every_ms;
 }
 
 static int resolve(struct tq_config *config, const struct tq_config_sources *sources,
@@ -89,7 +109,7 @@ static int resolve(struct tq_config *config, const struct tq_config_sources *sou
             return -1;
     if (tq_finish_limits(config, err) != 0)
         return -1;
-    config->policy.rules = has_rules(&config->rules) ? &config->rules : NULL;
+    config->policy.rules = has_rules(&config->rules) || needs_rules(config) ? &config->rules : NULL;
     return 0;
 }
 
@@ -119,6 +139,9 @@ void tq_config_destroy(struct tq_config *config)
     for (int c = 0; c < TQ_CREDENTIAL_COUNT; c++)
         tq_names_free(&store->listed[c]);
     tq_names_free(&store->features);
+    tq_names_free(&store->joined_features);
+    tq_names_free(&store->pools);
+    tq_names_free(&store->licences);
     tq_names_free(&store->limit_names);
     free(store->limits.items);
     tq_node_names_free(&store->node_names);

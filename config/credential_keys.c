@@ -32,17 +32,15 @@ const char *tq_credential_noun(enum tq_credential credential)
     return credentials[credential].noun;
 }
 
-static int list_names(const struct tq_value *map, const struct credential *credential,
-                      struct tq_names *names, struct tq_error *err)
+int tq_list_names(const struct tq_value *map, size_t most, const char *most_text,
+                  struct tq_names *names, struct tq_error *err)
 {
-    if (tq_check_map(map, credential->list_key, err) != 0)
-        return -1;
     for (size_t i = 0; i < map->count; i++) {
         const struct tq_value *key = map->entries[i].key;
         if (map->entries[i].value->kind == TQ_VALUE_UNSET)
             continue;
-        if (names->texts.count == credential->most)
-            return tq_bad_value(err, key, "the site lists more than %s", credential->most_text);
+        if (names->texts.count == most)
+            return tq_bad_value(err, key, "the site lists more than %s", most_text);
         if (tq_check_name(TQ_NAME_IN_RULES, key->text, key, err) != 0)
             return -1;
         if (tq_names_add(names, key->text) == TQ_NO_NAME)
@@ -54,8 +52,11 @@ static int list_names(const struct tq_value *map, const struct credential *crede
 int tq_list_credentials(struct tq_config_store *store, struct tq_error *err)
 {
     for (int c = 0; c < TQ_CREDENTIAL_COUNT; c++) {
-        const struct tq_value *map = tq_value_get(store->root, credentials[c].list_key);
-        if (map && list_names(map, &credentials[c], &store->listed[c], err) != 0)
+        const struct credential *credential = &credentials[c];
+        const struct tq_value *map = tq_value_get(store->root, credential->list_key);
+        if (map && (tq_check_map(map, credential->list_key, err) != 0 ||
+                    tq_list_names(map, credential->most, credential->most_text, &store->listed[c],
+                                  err) != 0))
             return -1;
     }
     return 0;
@@ -108,6 +109,8 @@ int tq_find_known(const struct tq_names *known, const char *noun, const char *na
     *index = tq_names_find(known, name);
     if (*index != TQ_NO_NAME)
         return 0;
+    if (!known->texts.count)
+        return tq_bad_value(err, where, "unknown %s \"%.64s\"; the site lists none", noun, name);
     struct tq_nearest_word nearest = { 0 };
     for (size_t i = 0; i < known->texts.count; i++)
         tq_consider_word(&nearest, known->texts.items[i], name);

@@ -13,6 +13,10 @@ tq_vocabulary tq_credential_key, tq_credential_list_key;
 /* "user" or "QOS", for a message. */
 const char *tq_credential_noun(enum tq_credential credential);
 
+/* Adds the keys of a map that are not unset. `most_text` is `most` in words, as "1,000 pools". */
+int tq_list_names(const struct tq_value *map, size_t most, const char *most_text,
+                  struct tq_names *names, struct tq_error *err);
+
 /* Fills `store->listed` before any section is read, since sections name each other. */
 int tq_list_credentials(struct tq_config_store *store, struct tq_error *err);
 

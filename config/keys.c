@@ -226,6 +226,20 @@ int tq_read_choice(const struct tq_value *map, const char *key, tq_vocabulary *c
                         tq_list_words(choices).text);
 }
 
+int tq_read_maps(const struct tq_value *map, const char *key, struct tq_arena *arena,
+                 struct tq_value *list, struct tq_error *err)
+{
+    const struct tq_value *value = tq_value_get(map, key);
+    *list = value ? *value : (struct tq_value){ .kind = TQ_VALUE_BLANK };
+    if (list->kind != TQ_VALUE_MAP)
+        return tq_check_list(list, key, err);
+    struct tq_entry item = { NULL, value };
+    list->kind = TQ_VALUE_LIST;
+    list->count = list->count > 0;
+    list->entries = tq_arena_copy(arena, &item, sizeof item);
+    return list->entries ? 0 : tq_out_of_memory(err);
+}
+
 int tq_read_texts(const struct tq_value *map, const char *key, tq_text_visitor *visit, void *self,
                   struct tq_arena *arena, struct tq_texts *texts, struct tq_error *err)
 {

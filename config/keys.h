@@ -76,6 +76,10 @@ int tq_read_text(const struct tq_value *map, const char *key, const struct tq_va
 int tq_read_choice(const struct tq_value *map, const char *key, tq_vocabulary *choices,
                    size_t *index, struct tq_error *err);
 
+/* Gives the list under `key`: empty if it is absent, and a list of one for a map with entries. */
+int tq_read_maps(const struct tq_value *map, const char *key, struct tq_arena *arena,
+                 struct tq_value *list, struct tq_error *err);
+
 struct tq_texts {
     const char **items;
     size_t count;

@@ -46,7 +46,8 @@ static int add_layer(struct layers *layers, const struct tq_value *layer)
 {
     if (layer->kind == TQ_VALUE_UNSET)
         return 0;
-    if (tq_spell_out_key(&layer, "policy", tq_spell_out_policy, layers->arena, layers->err) != 0)
+    if (tq_respell_key(&layer, "licenses", "licences", layers->arena, layers->err) != 0 ||
+        tq_spell_out_key(&layer, "policy", tq_spell_out_policy, layers->arena, layers->err) != 0)
         return -1;
     layers->merged = tq_value_merge(layers->arena, layers->merged, layer);
     return layers->merged ? 0 : tq_out_of_memory(layers->err);

@@ -172,15 +172,11 @@ static int read_limit(struct tq_config_store *store, const struct tq_value *map,
 int tq_read_limits(struct tq_config_store *store, const struct tq_value *map,
                    const struct tq_audience *only, struct tq_error *err)
 {
-    const struct tq_value *limits = tq_value_get(map, "limits");
-    if (!limits)
-        return 0;
-    if (limits->kind == TQ_VALUE_MAP)
-        return limits->count ? read_limit(store, limits, only, err) : 0;
-    if (tq_check_list(limits, "limits", err) != 0)
+    struct tq_value limits;
+    if (tq_read_maps(map, "limits", &store->arena, &limits, err) != 0)
         return -1;
-    for (size_t i = 0; i < limits->count; i++)
-        if (read_limit(store, limits->entries[i].value, only, err) != 0)
+    for (size_t i = 0; i < limits.count; i++)
+        if (read_limit(store, limits.entries[i].value, only, err) != 0)
             return -1;
     return 0;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "config/config.h"
+#include "core/features.h"
 
 #define EXPRESSION_SIGNS "&|(),;\""
 #define NODE_LIST_SIGNS "*+[]"
@@ -26,6 +27,9 @@ static const struct name_rule rules[] = {
                              "; write several as [a, b]", false },
     [TQ_NAME_OF_GPU_MODEL] = { "gpu_model", EXPRESSION_SIGNS, "", TQ_NODE_NAME_SIZE - 1,
                                "; jobs ask for it as a feature", false },
+    [TQ_NAME_OF_LOCATION] = { "location", EXPRESSION_SIGNS, "",
+                              TQ_NODE_NAME_SIZE - sizeof TQ_LOCATION_TERM,
+                              "; jobs ask for it as a feature", false },
     [TQ_NAME_IN_RULES] = { "name", "", "", TQ_NODE_NAME_SIZE - 1, "", true },
 };
 

@@ -13,7 +13,8 @@ enum tq_name_kind {
     TQ_NAME_OF_NODE,
     TQ_NAME_OF_FEATURE,
     TQ_NAME_OF_GPU_MODEL,
-    TQ_NAME_IN_RULES, /* of a user, account, queue, QOS, limit or reservation */
+    TQ_NAME_OF_LOCATION,
+    TQ_NAME_IN_RULES, /* of a user, account, queue, QOS, limit, reservation, pool or licence */
 };
 
 /* `name` is valid UTF-8. Returns 0, or -1 with `err` pointing to `where`. */

@@ -44,8 +44,8 @@ static int add_pattern(void *self, const struct tq_value *pattern, struct tq_err
 }
 
 int tq_node_names_add_class(struct tq_node_names *names, const struct tq_value *key,
-                            const struct tq_value *map, int64_t *count, struct tq_arena *arena,
-                            struct tq_error *err)
+                            const struct tq_value *map, const char *count_key, int64_t *count,
+                            struct tq_arena *arena, struct tq_error *err)
 {
     struct tq_class_names added = { .key = key,
                                     .name_length = strlen(key->text),
@@ -60,9 +60,10 @@ int tq_node_names_add_class(struct tq_node_names *names, const struct tq_value *
         return -1;
     added.count = names->node_count - added.first_node;
     if (*count >= 0 && *count != added.count)
-        return tq_bad_value(err, tq_value_get(map, "count"),
-                            "count is %lld, but names gives %u; leave count out to use the names",
-                            (long long)*count, added.count);
+        return tq_bad_value(err, tq_value_get(map, count_key), "%s is %lld, but names gives %u; %s",
+                            count_key, (long long)*count, added.count,
+                            strcmp(count_key, "max") == 0 ? "name every node up to max"
+                                                          : "leave count out to use the names");
     *count = added.count;
     return TQ_PUSH(names->classes, added) ? 0 : tq_out_of_memory(err);
 }
@@ -77,14 +78,21 @@ static size_t write_numbered(const struct tq_class_names *node_class, uint32_t n
     return node_class->name_length + digit_count;
 }
 
-size_t tq_node_names_get(const struct tq_node_names *names, uint32_t node,
-                         char name[TQ_NODE_NAME_SIZE])
+size_t tq_node_names_class(const struct tq_node_names *names, uint32_t node)
 {
     /* The last class that starts at or before the node, which passes over empty ones. */
     const struct tq_class_names *node_class = names->classes.items;
     for (size_t left = names->classes.count; left > 1; left -= left / 2)
         if (node_class[left / 2].first_node <= node)
             node_class += left / 2;
+    return (size_t)(node_class - names->classes.items);
+}
+
+size_t tq_node_names_get(const struct tq_node_names *names, uint32_t node,
+                         char name[TQ_NODE_NAME_SIZE])
+{
+    const struct tq_class_names *node_class =
+        &names->classes.items[tq_node_names_class(names, node)];
     uint32_t index = node - node_class->first_node;
     if (!node_class->patterns.count)
         return write_numbered(node_class, index + 1, name);

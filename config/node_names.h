@@ -8,6 +8,8 @@
 #include "config/config.h"
 #include "config/keys.h"
 
+#define TQ_POOL_CLASS "pool" /* of tq_config_use_pool */
+
 struct tq_class_names {
     const struct tq_value *key; /* the class's name, and where it was given */
     struct tq_texts patterns;   /* none if it is numbered */
@@ -34,11 +36,11 @@ struct tq_node_names {
 
 /* Each returns 0, or -1 with `err` filled. */
 
-/* Adds the next class, whose keys are in `map`. `*count` is its count, or -1 if it gives none; the
- * number of nodes is left there. */
+/* Adds the next class, whose keys are in `map`. `*count` is the value of its `count_key`, or -1 if
+ * it gives none; the number of nodes is left there. */
 int tq_node_names_add_class(struct tq_node_names *names, const struct tq_value *key,
-                            const struct tq_value *map, int64_t *count, struct tq_arena *arena,
-                            struct tq_error *err);
+                            const struct tq_value *map, const char *count_key, int64_t *count,
+                            struct tq_arena *arena, struct tq_error *err);
 
 /* Call it after the last class. It demands that no two nodes have one name. */
 int tq_node_names_index(struct tq_node_names *names, struct tq_error *err);
@@ -49,6 +51,9 @@ bool tq_node_names_find(const struct tq_node_names *names, const char *name, uin
 /* Writes the name that is nearest to a mistake. The site must have nodes. */
 void tq_node_names_suggest(const struct tq_node_names *names, const char *mistake,
                            char nearest[TQ_NODE_NAME_SIZE]);
+
+/* The index of a node's class. */
+size_t tq_node_names_class(const struct tq_node_names *names, uint32_t node);
 
 /* Writes the name with a NUL, and returns its length. */
 size_t tq_node_names_get(const struct tq_node_names *names, uint32_t node,

@@ -2,26 +2,34 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "config/credential_keys.h"
-#include "config/name_ranges.h"
+#include "config/known_features.h"
+#include "config/node_patterns.h"
 #include "core/features.h"
 
 #define MOST_STEPS 20000000
 #define BYTES_A_STEP 16
 #define FEATURES_A_STEP 8
-#define EXPRESSION_SIGNS "&|() \t"
+
+int tq_check_node_steps(int64_t steps, const struct tq_value *where, struct tq_error *err)
+{
+    if (steps <= MOST_STEPS)
+        return 0;
+    return tq_bad_value(err, where,
+                        "finding the nodes that are meant takes more than 20,000,000 steps; name "
+                        "fewer nodes, or use features and fewer classes");
+}
 
 int tq_take_node_steps(struct tq_config *config, size_t steps, const struct tq_value *where,
                        struct tq_error *err)
 {
     config->store->node_steps += (int64_t)steps;
-    if (config->store->node_steps <= MOST_STEPS)
-        return 0;
-    return tq_bad_value(err, where,
-                        "finding the nodes of queues and reservations takes more than 20,000,000 "
-                        "steps; name fewer nodes, or use features and fewer classes");
+    return tq_check_node_steps(config->store->node_steps, where, err);
+}
+
+struct tq_node_range tq_all_nodes(const struct tq_config *config)
+{
+    return (struct tq_node_range){ 0, (uint32_t)tq_max(config->store->node_names.node_count, 1) };
 }
 
 static bool join(struct tq_node_range *range, struct tq_node_range other)
@@ -90,11 +98,10 @@ int tq_list_node_set(struct tq_config *config, const struct tq_node_set *set,
                      struct tq_error *err)
 {
     size_t next = 0;
-    struct tq_node_range nodes = { 0, config->store->node_names.node_count };
     if (!set->features)
-        return !nodes.end || add_overlap(set, &next, nodes, ranges) ? 0 : tq_out_of_memory(err);
+        return add_overlap(set, &next, tq_all_nodes(config), ranges) ? 0 : tq_out_of_memory(err);
     size_t expression_steps = 1 + strlen(set->features) / BYTES_A_STEP;
-    nodes.end = 0;
+    struct tq_node_range nodes = { 0 };
     for (size_t i = 0; i < config->site.class_count; i++) {
         const struct tq_node_class *node_class = &config->site.classes[i];
         nodes = (struct tq_node_range){ nodes.end, nodes.end + node_class->count };
@@ -120,41 +127,9 @@ int tq_check_site_has_nodes(const struct tq_config *config, const struct tq_valu
                         key, key);
 }
 
-/* False without memory. */
-static bool list_features(const struct tq_site *site, struct tq_names *features)
-{
-    for (size_t i = 0; i < site->class_count; i++) {
-        const struct tq_node_class *node_class = &site->classes[i];
-        if (tq_names_add(features, node_class->name) == TQ_NO_NAME ||
-            (node_class->gpu_model && tq_names_add(features, node_class->gpu_model) == TQ_NO_NAME))
-            return false;
-        for (size_t f = 0; f < node_class->feature_count; f++)
-            if (tq_names_add(features, node_class->features[f]) == TQ_NO_NAME)
-                return false;
-    }
-    return true;
-}
-
 static int check_expression(void *self, const struct tq_value *expression, struct tq_error *err)
 {
-    struct tq_config *config = self;
-    struct tq_names *known = &config->store->features;
-    const char *at = expression->text;
-    const char *fault =
-        strchr(at, ',') ? "join names by & for both, or | for either" : tq_features_fault(at);
-    if (fault)
-        return tq_bad_value(err, expression, "features \"%.64s\": %s", at, fault);
-    if (!known->texts.count && !list_features(&config->site, known))
-        return tq_out_of_memory(err);
-    for (size_t length; *(at += strspn(at, EXPRESSION_SIGNS)); at += length) {
-        char name[TQ_NODE_NAME_SIZE + 1]; /* what is cut short is still too long to be known */
-        size_t index;
-        length = strcspn(at, EXPRESSION_SIGNS);
-        snprintf(name, sizeof name, "%.*s", (int)length, at);
-        if (tq_find_known(known, "feature", name, expression, &index, err) != 0)
-            return -1;
-    }
-    return 0;
+    return tq_check_feature_expression(self, expression, err);
 }
 
 static int read_features(struct tq_config *config, const struct tq_value *map,
@@ -173,63 +148,12 @@ static int read_features(struct tq_config *config, const struct tq_value *map,
     return 0;
 }
 
-struct naming {
-    struct tq_config *config;
-    const struct tq_value *pattern;
-    struct tq_node_ranges ranges;
-};
-
-static int explain_unknown_node(const struct naming *naming, const char *name, struct tq_error *err)
+static int explain_no_nodes(const struct tq_value *where, const char *noun, const char *name,
+                            const char *cause, struct tq_error *err)
 {
-    const struct tq_site *site = &naming->config->site;
-    if (strcasecmp(name, "all") == 0)
-        return tq_bad_value(err, naming->pattern,
-                            "unknown node \"%s\"; for all nodes, leave nodes out", name);
-    if (!naming->pattern->text[strspn(naming->pattern->text, "0123456789")])
-        return tq_bad_value(
-            err, naming->pattern,
-            "nodes takes names; for a number, a reservation has count and a queue has max_nodes");
-    for (size_t i = 0; i < site->class_count; i++)
-        if (strcmp(site->classes[i].name, name) == 0)
-            return tq_bad_value(err, naming->pattern,
-                                "\"%.64s\" is a class, not a node; write features: %.64s", name,
-                                name);
-    char nearest[TQ_NODE_NAME_SIZE];
-    tq_node_names_suggest(&naming->config->store->node_names, name, nearest);
-    return tq_bad_value(err, naming->pattern, "unknown node \"%.64s\"; the nearest is \"%.64s\"",
-                        name, nearest);
-}
-
-static int add_node(void *self, const char *name, size_t length, struct tq_error *err)
-{
-    (void)length;
-    struct naming *naming = self;
-    uint32_t node;
-    if (!tq_node_names_find(&naming->config->store->node_names, name, &node))
-        return explain_unknown_node(naming, name, err);
-    if (!tq_node_ranges_add(&naming->ranges, (struct tq_node_range){ node, node + 1 }))
-        return tq_out_of_memory(err);
-    return tq_take_node_steps(naming->config, 1, naming->pattern, err);
-}
-
-static int add_pattern(void *self, const struct tq_value *pattern, struct tq_error *err)
-{
-    struct naming *naming = self;
-    naming->pattern = pattern;
-    return tq_expand_names(pattern, add_node, naming, err);
-}
-
-static int read_names(struct tq_config *config, const struct tq_value *map, struct tq_node_set *set,
-                      struct tq_error *err)
-{
-    struct naming naming = { .config = config };
-    struct tq_texts patterns = { 0 };
-    int status =
-        tq_read_texts(map, "nodes", add_pattern, &naming, &config->store->arena, &patterns, err);
-    if (status == 0 && patterns.count)
-        status = tq_keep_node_ranges(config, &naming.ranges, set, err);
-    free(naming.ranges.items);
-    return status;
+    if (name)
+        return tq_bad_value(err, where, "the %s \"%.64s\" has no nodes%s", noun, name, cause);
+    return tq_bad_value(err, where, "this %s has no nodes%s", noun, cause);
 }
 
 int tq_read_node_set(struct tq_config *config, const struct tq_value *map, const char *noun,
@@ -237,20 +161,38 @@ int tq_read_node_set(struct tq_config *config, const struct tq_value *map, const
 {
     if (tq_check_site_has_nodes(config, map, "features", err) != 0 ||
         tq_check_site_has_nodes(config, map, "nodes", err) != 0 ||
-        read_features(config, map, set, err) != 0 || read_names(config, map, set, err) != 0)
+        read_features(config, map, set, err) != 0 ||
+        tq_read_named_nodes(config, map, set, err) != 0)
         return -1;
     const struct tq_value *names = tq_value_get(map, "nodes");
     if (names && !set->range_count)
-        return tq_bad_value(err, names, "the %s \"%.64s\" has no nodes; for all, leave nodes out",
-                            noun, name);
-    if (!set->features)
+        return explain_no_nodes(names, noun, name, "; for all, leave nodes out", err);
+    if (!set->features || tq_has_joined_feature(config, set->features))
         return 0;
     const struct tq_value *where = tq_value_get(map, "features");
     struct tq_node_ranges ranges = { 0 };
     int status = tq_list_node_set(config, set, where, &ranges, err);
     free(ranges.items);
-    if (status == 0 && !ranges.count)
-        return tq_bad_value(err, where, "the %s \"%.64s\" has no nodes: none %smatches \"%.64s\"",
-                            noun, name, names ? "that it names " : "", set->features);
-    return status;
+    if (status != 0 || ranges.count)
+        return status;
+    char cause[128];
+    snprintf(cause, sizeof cause, ": none %smatches \"%.64s\"", names ? "that it names " : "",
+             set->features);
+    return explain_no_nodes(where, noun, name, cause, err);
+}
+
+bool tq_node_set_covers(const struct tq_node_set *set, const struct tq_node_set *other)
+{
+    if (set->features && (!other->features || strcmp(set->features, other->features) != 0))
+        return false;
+    if (!set->range_count)
+        return true;
+    size_t next = 0;
+    for (size_t i = 0; i < other->range_count; i++) {
+        while (next < set->range_count && set->ranges[next].end < other->ranges[i].end)
+            next++;
+        if (next == set->range_count || set->ranges[next].first > other->ranges[i].first)
+            return false;
+    }
+    return other->range_count > 0;
 }

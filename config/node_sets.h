@@ -1,5 +1,5 @@
-/* The nodes of a queue or a reservation: its `features` and `nodes`. Each function that gives an
- * int returns 0, or -1 with `err` filled. */
+/* The nodes of a queue, a reservation or a rule: its `features` and `nodes`. Each function that
+ * gives an int returns 0, or -1 with `err` filled. */
 #ifndef TQ_CONFIG_NODE_SETS_H
 #define TQ_CONFIG_NODE_SETS_H
 
@@ -11,7 +11,8 @@ struct tq_node_ranges {
     size_t count, room;
 };
 
-/* Demands that the set has nodes. `noun` and `name` say whose it is. */
+/* Demands that the set has nodes, or that a move may give it some. `noun` and `name`, which may be
+ * NULL, say whose it is. */
 int tq_read_node_set(struct tq_config *config, const struct tq_value *map, const char *noun,
                      const char *name, struct tq_node_set *set, struct tq_error *err);
 
@@ -19,6 +20,12 @@ int tq_read_node_set(struct tq_config *config, const struct tq_value *map, const
  * features. */
 int tq_check_site_has_nodes(const struct tq_config *config, const struct tq_value *map,
                             const char *key, struct tq_error *err);
+
+/* Whether the way they are written shows that `set` has every node of `other`. */
+bool tq_node_set_covers(const struct tq_node_set *set, const struct tq_node_set *other);
+
+/* In a site without nodes, that is the one node of the pool that comes later. */
+struct tq_node_range tq_all_nodes(const struct tq_config *config);
 
 /* Adds the set's nodes to `ranges`, in order. */
 int tq_list_node_set(struct tq_config *config, const struct tq_node_set *set,
@@ -35,7 +42,10 @@ void tq_node_ranges_sort(struct tq_node_ranges *ranges);
 int tq_keep_node_ranges(struct tq_config *config, struct tq_node_ranges *ranges,
                         struct tq_node_set *set, struct tq_error *err);
 
-/* Counts work against the limit that keeps loading quick. */
+/* Demands that so many steps are within the limit that keeps loading quick. */
+int tq_check_node_steps(int64_t steps, const struct tq_value *where, struct tq_error *err);
+
+/* Counts the site file's own steps against that limit. */
 int tq_take_node_steps(struct tq_config *config, size_t steps, const struct tq_value *where,
                        struct tq_error *err);
 

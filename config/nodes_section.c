@@ -14,15 +14,30 @@ static const struct tq_number_key gpus_key = { "gpus", TQ_NUMBER_WHOLE, 0, TQ_MA
 static const struct tq_number_key cost_key = { "cost", TQ_NUMBER_MILLI, 0, TQ_MAX_AMOUNT };
 static const struct tq_number_key weight_key = { "weight", TQ_NUMBER_WHOLE, 0, TQ_MAX_WEIGHT };
 static const struct tq_number_key speed_key = { "speed", TQ_NUMBER_MILLI, 1, 1000 * TQ_MILLI };
+static const struct tq_number_key max_key = { "max", TQ_NUMBER_WHOLE, 0, INT64_MAX };
+static const struct tq_number_key boot_key = { "boot", TQ_NUMBER_DURATION, 0, TQ_LAST_TIME_MS };
+static const struct tq_number_key idle_timeout_key = { "idle_timeout", TQ_NUMBER_DURATION, 0,
+                                                       TQ_LAST_TIME_MS };
+static const struct tq_number_key billing_step_key = { "billing_step", TQ_NUMBER_DURATION, 0,
+                                                       TQ_LAST_TIME_MS };
+static const struct tq_number_key idle_watts_key = { "idle_watts", TQ_NUMBER_MILLI, 0,
+                                                     TQ_MAX_AMOUNT };
+static const struct tq_number_key busy_watts_key = { "busy_watts", TQ_NUMBER_MILLI, 0,
+                                                     TQ_MAX_AMOUNT };
 
 #define DEFAULT_WEIGHT 1
+#define DEFAULT_IDLE_TIMEOUT_MS (10 * TQ_MINUTE_MS)
 
 TQ_VOCABULARY(class_keys, "count", "cores", "memory", "disk", "gpus", "gpu_model", "features",
-              "cost", "names", "kept", "weight", "speed")
+              "cost", "names", "kept", "weight", "speed", "max", "boot", "idle_timeout",
+              "billing_step", "location", "idle_watts", "busy_watts")
 
 /* By spelling alone, "cpus" would lead to "gpus". */
-static const char *const foreign_names[] = { "cpu", "cores", "cpus", "cores",  "ncpus", "cores",
-                                             "np",  "cores", "ram",  "memory", NULL };
+static const char *const foreign_names[] = {
+    "cpu",       "cores",  "cpus", "cores",    "ncpus",     "cores",    "np",        "cores",
+    "ram",       "memory", "min",  "count",    "min_count", "count",    "max_count", "max",
+    "boot_time", "boot",   "zone", "location", "region",    "location", NULL
+};
 
 static int read_capacity(const struct tq_value *map, struct tq_resources *capacity,
                          struct tq_error *err)
@@ -47,12 +62,16 @@ static int read_features(const struct tq_value *map, struct tq_arena *arena,
                          struct tq_node_class *node_class, struct tq_error *err)
 {
     const struct tq_value *model = NULL;
+    const struct tq_value *location = NULL;
     struct tq_texts features = { 0 };
-    if (tq_read_text(map, "gpu_model", &model, err) != 0 ||
+    if (tq_read_text(map, "location", &location, err) != 0 ||
+        (location && tq_check_name(TQ_NAME_OF_LOCATION, location->text, location, err) != 0) ||
+        tq_read_text(map, "gpu_model", &model, err) != 0 ||
         (model && tq_check_name(TQ_NAME_OF_GPU_MODEL, model->text, model, err) != 0) ||
         tq_read_texts(map, "features", check_feature, NULL, arena, &features, err) != 0)
         return -1;
     node_class->gpu_model = model ? model->text : NULL;
+    node_class->location = location ? location->text : NULL;
     node_class->features = features.items;
     node_class->feature_count = features.count;
     return 0;
@@ -68,6 +87,43 @@ static int read_use(const struct tq_value *map, struct tq_node_class *node_class
         tq_read_number(map, &speed_key, &node_class->millispeed, err) != 0)
         return -1;
     return tq_read_number(map, &cost_key, &node_class->millicost_per_hour, err);
+}
+
+static int read_power(const struct tq_value *map, struct tq_node_class *node_class,
+                      struct tq_error *err)
+{
+    node_class->idle_timeout_ms = DEFAULT_IDLE_TIMEOUT_MS;
+    if (tq_read_number(map, &boot_key, &node_class->boot_ms, err) != 0 ||
+        tq_read_number(map, &idle_timeout_key, &node_class->idle_timeout_ms, err) != 0 ||
+        tq_read_number(map, &billing_step_key, &node_class->billing_step_ms, err) != 0 ||
+        tq_read_number(map, &idle_watts_key, &node_class->idle_milliwatts, err) != 0)
+        return -1;
+    node_class->busy_milliwatts = node_class->idle_milliwatts;
+    if (tq_read_number(map, &busy_watts_key, &node_class->busy_milliwatts, err) != 0)
+        return -1;
+    return tq_check_at_most(map, idle_watts_key.name, node_class->idle_milliwatts,
+                            busy_watts_key.name, node_class->busy_milliwatts, err);
+}
+
+static int read_counts(struct tq_config_store *store, const struct tq_entry *entry,
+                       struct tq_node_class *node_class, struct tq_error *err)
+{
+    const struct tq_value *map = entry->value;
+    int64_t count = -1;
+    int64_t most = -1;
+    if (tq_read_number(map, &count_key, &count, err) != 0 ||
+        tq_read_number(map, &max_key, &most, err) != 0 ||
+        tq_check_at_most(map, count_key.name, count, max_key.name, most, err) != 0)
+        return -1;
+    bool has_max = most >= 0;
+    int64_t all = has_max ? most : count;
+    if (tq_node_names_add_class(&store->node_names, entry->key, map,
+                                has_max ? max_key.name : count_key.name, &all, &store->arena,
+                                err) != 0)
+        return -1;
+    node_class->count = (uint32_t)all;
+    node_class->elastic_count = has_max ? (uint32_t)(all - tq_max(count, 0)) : 0;
+    return 0;
 }
 
 /* Most often an override with a misspelt class, which has made a new one. */
@@ -101,17 +157,49 @@ static int read_class(struct tq_config *config, const struct tq_entry *entry,
 {
     struct tq_config_store *store = config->store;
     const struct tq_value *map = entry->value;
-    int64_t count = -1;
     if (check_class(entry, err) != 0 || read_capacity(map, &node_class->capacity, err) != 0 ||
         read_features(map, &store->arena, node_class, err) != 0 ||
-        read_use(map, node_class, err) != 0 || tq_read_number(map, &count_key, &count, err) != 0 ||
-        tq_node_names_add_class(&store->node_names, entry->key, map, &count, &store->arena, err))
+        read_use(map, node_class, err) != 0 || read_power(map, node_class, err) != 0 ||
+        read_counts(store, entry, node_class, err) != 0)
         return -1;
     node_class->name = entry->key->text;
-    node_class->count = (uint32_t)count;
     if (!node_class->capacity.of[TQ_MILLICORES])
         return explain_no_cores(entry->key, &config->site, err);
     return 0;
+}
+
+static int check_location(const struct tq_node_class *node_class, const struct tq_value *key,
+                          const struct tq_node_class *model, struct tq_names *locations,
+                          struct tq_error *err)
+{
+    if (!node_class->location)
+        return tq_bad_value(err, key,
+                            "the class \"%.64s\" has no location, but \"%.64s\" has one; give one "
+                            "to all or to none",
+                            node_class->name, model->name);
+    if (tq_names_add(locations, node_class->location) == TQ_NO_NAME)
+        return tq_out_of_memory(err);
+    if (locations->texts.count > TQ_MAX_LOCATIONS)
+        return tq_bad_value(err, key, "the site has more than %d locations", TQ_MAX_LOCATIONS);
+    return 0;
+}
+
+/* A class without nodes, such as a template, need not give one. */
+static int settle_locations(const struct tq_node_names *names, struct tq_node_class *classes,
+                            struct tq_error *err)
+{
+    const struct tq_node_class *model = NULL;
+    for (size_t i = 0; !model && i < names->classes.count; i++)
+        model = classes[i].location ? &classes[i] : NULL;
+    struct tq_names locations = { 0 };
+    int status = 0;
+    for (size_t i = 0; model && status == 0 && i < names->classes.count; i++) {
+        if (!classes[i].count && !classes[i].location)
+            classes[i].location = model->location;
+        status = check_location(&classes[i], names->classes.items[i].key, model, &locations, err);
+    }
+    tq_names_free(&locations);
+    return status;
 }
 
 static int read_nodes(struct tq_config *config, const struct tq_value *map, struct tq_error *err)
@@ -128,14 +216,32 @@ static int read_nodes(struct tq_config *config, const struct tq_value *map, stru
             return -1;
         config->site.class_count++;
     }
+    if (settle_locations(&config->store->node_names, classes, err) != 0)
+        return -1;
     return tq_node_names_index(&config->store->node_names, err);
+}
+
+static void write_power(const struct tq_node_class *node_class, struct tq_yaml_writer *writer)
+{
+    if (node_class->boot_ms)
+        tq_put_number(writer, &boot_key, node_class->boot_ms);
+    if (node_class->idle_timeout_ms != DEFAULT_IDLE_TIMEOUT_MS)
+        tq_put_number(writer, &idle_timeout_key, node_class->idle_timeout_ms);
+    if (node_class->billing_step_ms)
+        tq_put_number(writer, &billing_step_key, node_class->billing_step_ms);
+    if (node_class->idle_milliwatts)
+        tq_put_number(writer, &idle_watts_key, node_class->idle_milliwatts);
+    if (node_class->busy_milliwatts != node_class->idle_milliwatts)
+        tq_put_number(writer, &busy_watts_key, node_class->busy_milliwatts);
 }
 
 static void write_class(const struct tq_node_class *node_class, const struct tq_texts *names,
                         struct tq_yaml_writer *writer)
 {
     const int64_t *capacity = node_class->capacity.of;
-    tq_yaml_put_number(writer, "count", node_class->count, tq_format_integer);
+    tq_put_number(writer, &count_key, node_class->count - node_class->elastic_count);
+    if (node_class->elastic_count)
+        tq_put_number(writer, &max_key, node_class->count);
     tq_yaml_put_number(writer, "cores", capacity[TQ_MILLICORES], tq_format_milli);
     if (capacity[TQ_MEMORY_MIB])
         tq_yaml_put_number(writer, "memory", capacity[TQ_MEMORY_MIB], tq_format_size);
@@ -155,6 +261,9 @@ static void write_class(const struct tq_node_class *node_class, const struct tq_
         tq_put_number(writer, &weight_key, node_class->weight);
     if (node_class->millispeed != TQ_MILLI)
         tq_put_number(writer, &speed_key, node_class->millispeed);
+    if (node_class->location)
+        tq_yaml_put_text(writer, "location", node_class->location);
+    write_power(node_class, writer);
     if (names->count)
         tq_yaml_put_list(writer, "names", names->items, names->count);
 }
@@ -181,7 +290,7 @@ int tq_config_use_pool(struct tq_config *config, int64_t cores, struct tq_error 
     assert(config->site.class_count == 0);
     config->is_pool = true;
     char yaml[64];
-    snprintf(yaml, sizeof yaml, "pool: {cores: %lld}", (long long)cores);
+    snprintf(yaml, sizeof yaml, TQ_POOL_CLASS ": {cores: %lld}", (long long)cores);
     const struct tq_value *map = tq_yaml_read_text(&config->store->arena, NULL, yaml, err);
     return map ? read_nodes(config, map, err) : -1;
 }

@@ -11,17 +11,22 @@ tq_vocabulary tq_backfill_names;
  * contradicts. So `age: 5` keeps a lower layer's cap on age, and ends its `order: shortest`. */
 typedef int tq_speller(const struct tq_value **value, struct tq_arena *arena, struct tq_error *err);
 
-tq_speller tq_spell_out_policy, tq_spell_out_priority, tq_spell_out_fairshare, tq_spell_out_lua;
+tq_speller tq_spell_out_policy, tq_spell_out_priority, tq_spell_out_fairshare, tq_spell_out_lua,
+    tq_spell_out_preemption;
 
 /* Spells out the value of `key`, if `*map` is a map that gives it. */
 int tq_spell_out_key(const struct tq_value **map, const char *key, tq_speller *spell,
                      struct tq_arena *arena, struct tq_error *err);
 
+/* Gives `key` its `usual` spelling, if `*map` is a map that has it. */
+int tq_respell_key(const struct tq_value **map, const char *key, const char *usual,
+                   struct tq_arena *arena, struct tq_error *err);
+
 /* Makes a single value the one under `key` of a map. */
 int tq_spell_out_as(const struct tq_value **value, const char *key, struct tq_arena *arena,
                     struct tq_error *err);
 
-extern const struct tq_key_group tq_priority_keys, tq_fairshare_keys;
+extern const struct tq_key_group tq_priority_keys, tq_fairshare_keys, tq_preemption_keys;
 
 int tq_read_priority(struct tq_config *config, const struct tq_value *policy, struct tq_error *err);
 void tq_write_priority(const struct tq_config *config, struct tq_yaml_writer *writer);
@@ -33,6 +38,9 @@ bool tq_asks_for_fairshare(const struct tq_value *policy);
 int tq_read_fairshare(struct tq_config *config, const struct tq_value *policy,
                       struct tq_error *err);
 void tq_write_fairshare(const struct tq_config *config, struct tq_yaml_writer *writer);
+
+int tq_read_preemption(struct tq_config *config, const struct tq_value *policy,
+                       struct tq_error *err);
 
 /* The value of `script` or of `lua`, or NULL. */
 const struct tq_value *tq_find_lua(const struct tq_value *map);

@@ -4,7 +4,7 @@
 #include "policies/registry.h"
 
 TQ_VOCABULARY(common_keys, "backfill", "placement", "overrun", "priority", "fairshare", "limits",
-              "backfill_order", "backfill_depth", "predictor")
+              "backfill_order", "backfill_depth", "predictor", "preemption")
 TQ_VOCABULARY(backfill_order_names, [TQ_BACKFILL_BY_PRIORITY] = "priority",
               [TQ_BACKFILL_SHORTEST] = "shortest", [TQ_BACKFILL_BEST_FIT] = "best-fit")
 TQ_VOCABULARY(script_keys, "script", "lua")
@@ -26,6 +26,10 @@ static const char *const foreign_names[] = { "backfillpolicy",
                                              "priority",
                                              "limit",
                                              "limits",
+                                             "preemptmode",
+                                             "preemption",
+                                             "preemptpolicy",
+                                             "preemption",
                                              NULL };
 
 static const struct tq_key_group predictor_group = { .place = "under predictor",
@@ -163,7 +167,8 @@ static int read_policy(struct tq_config *config, const struct tq_value *map, str
         read_choices(config, map, err) != 0 || read_predictor(config, map, err) != 0 ||
         read_settings(config, map, err) != 0 ||
         tq_read_maximum(map, &depth_key, &config->rules.backfill_depth, err) != 0 ||
-        tq_read_priority(config, map, err) != 0 || tq_read_fairshare(config, map, err) != 0)
+        tq_read_priority(config, map, err) != 0 || tq_read_fairshare(config, map, err) != 0 ||
+        tq_read_preemption(config, map, err) != 0)
         return -1;
     return tq_read_limits(config->store, map, &everyone, err);
 }
@@ -206,6 +211,8 @@ static void write_policy(const struct tq_config *config, struct tq_yaml_writer *
     tq_write_fairshare(config, writer);
     if (rules->limit_count && tq_value_get(config->store->root, "policy"))
         tq_yaml_put_given(writer, tq_value_get(config->store->root, "policy"), "limits");
+    if (rules->preemption_count)
+        tq_yaml_put_given(writer, tq_value_get(config->store->root, "policy"), "preemption");
 }
 
 const struct tq_section tq_policy_section = {

@@ -12,8 +12,10 @@ struct tq_config_store {
     struct tq_arena arena;       /* the tree, and what sections make of it */
     const struct tq_value *root; /* all layers, merged */
     struct tq_node_names node_names;
-    struct tq_names features; /* of all classes; filled when first needed */
-    int64_t node_steps;       /* taken to find the nodes of queues and reservations */
+    struct tq_names features;        /* of all classes and moves; filled when first needed */
+    struct tq_names joined_features; /* those that moves give */
+    struct tq_names pools, licences; /* numbered as in the rules' lists */
+    int64_t node_steps; /* taken to find the nodes of queues, reservations and the like */
     struct tq_names listed[TQ_CREDENTIAL_COUNT]; /* numbered as in the rules' lists */
     TQ_ARRAY(struct tq_limit) limits;
     struct tq_names limit_names;
@@ -31,7 +33,8 @@ struct tq_section {
 };
 
 extern const struct tq_section tq_nodes_section, tq_policy_section, tq_queues_section,
-    tq_qos_section, tq_users_section, tq_accounts_section, tq_sim_section, tq_reservations_section;
+    tq_qos_section, tq_users_section, tq_accounts_section, tq_sim_section, tq_reservations_section,
+    tq_events_section, tq_pools_section, tq_licences_section;
 
 /* Every group of keys in a site file, then NULL. */
 extern const struct tq_key_group *const tq_site_key_groups[];

@@ -2,6 +2,7 @@
 #include "config/credential_keys.h"
 #include "config/limits.h"
 #include "config/node_sets.h"
+#include "core/preemption_rule.h"
 
 #define SERVICE_KEYS                                                                               \
     "default", "priority", "users", "accounts", "min_time", "max_time", "min_nodes", "max_nodes",  \
@@ -9,7 +10,7 @@
         "target", "usage"
 
 TQ_VOCABULARY(queue_keys, SERVICE_KEYS, "qos", "features", "nodes", "tier", "default_time",
-              "default_cores", "default_memory", "memory_per_core", "route")
+              "default_cores", "default_memory", "memory_per_core", "route", "pool")
 TQ_VOCABULARY(qos_keys, SERVICE_KEYS, "queues")
 TQ_VOCABULARY(queue_spellings, "user", "account")
 TQ_VOCABULARY(qos_spellings, "user", "account", "queue")
@@ -194,6 +195,25 @@ static int read_route(struct tq_config_store *store, const struct tq_value *map,
     return 0;
 }
 
+static int read_pool(const struct tq_config *config, const struct tq_value *map,
+                     struct tq_queue_rules *queue, struct tq_error *err)
+{
+    const struct tq_value *name = NULL;
+    size_t index;
+    if (tq_read_text(map, "pool", &name, err) != 0)
+        return -1;
+    if (!name)
+        return 0;
+    if (queue->route_count)
+        return tq_bad_value(err, name,
+                            "no job stays in a routing queue, so its pool would never apply; "
+                            "give it to the queues of its route");
+    if (tq_find_known(&config->store->pools, "pool", name->text, name, &index, err) != 0)
+        return -1;
+    queue->pool = &config->rules.pools[index];
+    return 0;
+}
+
 static int read_queue(struct tq_config *config, const struct tq_entry *entry, void *item,
                       struct tq_error *err)
 {
@@ -201,9 +221,10 @@ static int read_queue(struct tq_config *config, const struct tq_entry *entry, vo
     struct tq_queue_rules *queue = item;
     if (read_service(config, entry, TQ_QUEUE, &queue->service, err) != 0 ||
         tq_read_rank(map, "tier", &queue->tier, err) != 0 || read_defaults(map, queue, err) != 0 ||
-        tq_read_node_set(config, map, "queue", entry->key->text, &queue->nodes, err) != 0)
+        tq_read_node_set(config, map, "queue", entry->key->text, &queue->nodes, err) != 0 ||
+        read_route(config->store, map, queue - config->rules.queue_count, queue, err) != 0)
         return -1;
-    return read_route(config->store, map, queue - config->rules.queue_count, queue, err);
+    return read_pool(config, map, queue, err);
 }
 
 static int check_routes(const struct tq_rules *rules, const struct tq_value *map,

@@ -1,0 +1,24 @@
+/* The features that a site file may refer to: those of its classes, and those that its events give
+ * to nodes. Each function that gives an int returns 0, or -1 with `err` filled. */
+#ifndef TQ_CONFIG_KNOWN_FEATURES_H
+#define TQ_CONFIG_KNOWN_FEATURES_H
+
+#include "config/section.h"
+
+/* For a feature that a move gives. All come before any is checked. */
+int tq_note_joined_feature(struct tq_config *config, const char *name, struct tq_error *err);
+
+int tq_check_known_feature(struct tq_config *config, const char *name, const struct tq_value *where,
+                           struct tq_error *err);
+
+/* Demands a well-formed expression of known features and comparisons. */
+int tq_check_feature_expression(struct tq_config *config, const struct tq_value *expression,
+                                struct tq_error *err);
+
+/* Whether the expression has a feature that some move gives. */
+bool tq_has_joined_feature(const struct tq_config *config, const char *expression);
+
+/* Whether `term` is `location=` and the class's own. */
+bool tq_is_location_term(const char *term, const struct tq_node_class *node_class);
+
+#endif
