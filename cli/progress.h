@@ -6,7 +6,7 @@
 
 struct tq_progress {
     size_t job_count;
-    size_t instants;
+    size_t instants, attempts;
     int64_t due_ms; /* on the monotonic clock */
     bool is_shown;
 };

@@ -1,6 +1,7 @@
 #include "cli/run_options.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ enum {
     OPTION_WARMUP,
     OPTION_CHECK,
     OPTION_WAITING_AT,
+    OPTION_SEED,
 };
 
 #define GROUPINGS "queue, qos, user, account, size or kind"
@@ -29,6 +31,8 @@ static const struct argp_option run_options[] = {
     { "waiting-at", OPTION_WAITING_AT, "TIME", 0,
       "Also show the jobs that wait at TIME, what holds each, and its priority. TIME is as for "
       "--from; may repeat",
+      0 },
+    { "seed", OPTION_SEED, "N", 0, "Draw the failures of nodes from this seed, not from `sim.seed`",
       0 },
     { "check", OPTION_CHECK, NULL, 0, "Test every invariant at every step (slow)", 0 },
     { 0 },
@@ -72,6 +76,14 @@ static void parse_groupings(const char *names, struct argp_state *state, bool *b
     }
 }
 
+static void parse_seed(const char *text, struct argp_state *state, struct tq_run_options *options)
+{
+    int64_t seed = 0;
+    if (!tq_parse_integer(text, strlen(text), &seed) || seed < 0 || seed == INT64_MAX)
+        argp_error(state, "--seed takes a whole number from 0 up, not \"%s\"", text);
+    snprintf(options->seed_setting, sizeof options->seed_setting, "sim.seed=%" PRId64, seed);
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct parse *parse = state->input;
@@ -103,9 +115,14 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         return 0;
     case OPTION_WAITING_AT:
         return tq_run_times_add(&options->waiting_at, argument) ? 0 : ENOMEM;
+    case OPTION_SEED:
+        parse_seed(argument, state, options);
+        return 0;
     case ARGP_KEY_END:
         tq_run_times_parse(&options->waiting_at, options->trace.read.date_order, state);
-        return 0;
+        return !*options->seed_setting || TQ_PUSH(options->site.settings, options->seed_setting)
+                   ? 0
+                   : ENOMEM;
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -137,7 +154,8 @@ int tq_run_options_parse(int argc, char **argv, struct tq_run_options *options,
         .options = run_options,
         .parser = parse_option,
         .doc = "Replay a trace under a scheduling policy, and print a summary.\v"
-               "TRACE is SWF or CSV, may be gzipped, and is standard input if it is -. Where the "
+               "TRACE is SWF, CSV or a job file, may be gzipped, and is standard input if it is -. "
+               "Where the "
                "site has no nodes, the machine is one pool of --cores, or of the size that the "
                "trace states. An output file named - goes to standard output, in place of the "
                "summary.",

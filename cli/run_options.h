@@ -17,6 +17,7 @@ struct tq_run_options {
      * runs give equal result files. */
     TQ_ARRAY(char *) command;
     struct tq_run_times waiting_at;
+    char seed_setting[sizeof "sim.seed=" + TQ_NUMBER_TEXT_SIZE]; /* the last of the site's, or "" */
 };
 
 /* Exits on bad usage or --help. Returns 0, or -1 with `err` filled. Either way, free `options`. */

@@ -28,16 +28,8 @@ static bool is_uneventful(const struct tq_happenings *happenings)
            happenings->launch_delay_ms == 0 && happenings->checkpoint_every_ms == 0;
 }
 
-static bool has_structure(const struct tq_trace *trace)
-{
-    for (size_t i = 0; i < trace->details.count; i++)
-        if (trace->details.items[i].structure || trace->details.items[i].after)
-            return true;
-    return false;
-}
-
 bool tq_replay_is_plain(const struct tq_trace *trace, const struct tq_config *config)
 {
-    return !has_structure(trace) && is_uneventful(&config->happenings) &&
+    return !tq_trace_has_structure(trace) && is_uneventful(&config->happenings) &&
            leaves_jobs_alone(config->policy.rules) && has_fixed_nodes_in_one_place(&config->site);
 }

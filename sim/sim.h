@@ -43,6 +43,7 @@ struct tq_job_end {
     enum tq_outcome outcome;
     int64_t first_start_ms; /* TQ_NO_TIME if it never started */
     int64_t end_ms;
+    bool is_stranded; /* it was cancelled since it still waited when nothing more could happen */
 };
 
 /* Nodes begin healthy and on, but for the elastic ones, which are off. */
@@ -57,6 +58,7 @@ struct tq_node_change {
 struct tq_sample {
     int64_t time_ms;
     size_t submitted, waiting, running; /* jobs; `submitted` counts all so far */
+    /* A suspended attempt holds no cores, and does not make its job a running one. */
     struct tq_resources held;
 };
 
@@ -69,6 +71,7 @@ struct tq_observer {
     /* Only where tq_replay_is_plain is false. Otherwise a job is its one attempt. */
     int (*job_ended)(void *self, const struct tq_job_end *job, struct tq_error *err);
     int (*node_changed)(void *self, const struct tq_node_change *change, struct tq_error *err);
+    /* An attempt that ends while it is suspended is resumed first, at the same time. */
     int (*suspension_changed)(void *self, const struct tq_attempt *attempt, int64_t time_ms,
                               bool is_suspended, struct tq_error *err);
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "config/vocabulary.h"
+#include "workloads/structure.h"
 
 /* Marks a text that has been looked up. */
 #define SEEN(credential) (1u << (TQ_CREDENTIAL_COUNT + (credential)))
@@ -38,14 +39,13 @@ static tq_text text_of(const struct tq_trace *trace, const struct tq_trace_job *
     return kind->credential == TQ_QUEUE ? job->queue : trace->details.items[job->details].qos;
 }
 
-static int refuse(const struct tq_trace *trace, const struct tq_rules *rules,
-                  const struct kind *kind, tq_text text, struct tq_error *err)
+static int refuse(const struct tq_rules *rules, const struct kind *kind, const char *name,
+                  unsigned long line, struct tq_error *err)
 {
-    const char *name = tq_trace_text(trace, text);
     struct tq_nearest_word nearest = { 0 };
     for (size_t i = 0; listed_name(rules, kind, i); i++)
         tq_consider_word(&nearest, listed_name(rules, kind, i), name);
-    return tq_bad_input_at(err, NULL, tq_trace_first_line(trace, text),
+    return tq_bad_input_at(err, NULL, line,
                            "the site has no %s \"%.64s\"; %s \"%.64s\"%s Add it under `%s`, or "
                            "give --set sim.unknown_queues=default (or =reject)",
                            kind->noun, name, nearest.is_close ? "did you mean" : "the nearest is",
@@ -60,23 +60,47 @@ enum tq_unknown_queues tq_unlisted_treatment(const struct tq_trace *trace,
     return strcmp(trace->format, "swf") == 0 ? TQ_UNKNOWN_DEFAULT : TQ_UNKNOWN_ERROR;
 }
 
+static bool is_unlisted_queue(const struct tq_rules *rules, const char *queue)
+{
+    return queue && *queue && !is_listed(rules, &kinds[0], queue);
+}
+
+/* The first such queue among those of the job's tasks, or NULL. */
+static const char *unlisted_in_tasks(const struct tq_trace *trace, const struct tq_rules *rules,
+                                     const struct tq_trace_job *job)
+{
+    const struct tq_job_structure *structure = tq_trace_structure(trace, job);
+    for (size_t i = 0; structure && i < structure->spec.task_count; i++)
+        if (is_unlisted_queue(rules, structure->spec.tasks[i].queue))
+            return structure->spec.tasks[i].queue;
+    return NULL;
+}
+
 static int find_of_kind(struct tq_unlisted *unlisted, const struct tq_trace *trace,
                         const struct tq_config *config, const struct kind *kind,
                         struct tq_error *err)
 {
     const struct tq_rules *rules = config->policy.rules;
     unsigned bit = 1u << kind->credential;
+    bool is_error = tq_unlisted_treatment(trace, config) == TQ_UNKNOWN_ERROR;
+    bool has_tasks = kind->credential == TQ_QUEUE && tq_trace_has_structure(trace);
     for (size_t row = 0; row < trace->jobs.count; row++) {
-        tq_text text = text_of(trace, &trace->jobs.items[row], kind);
+        const struct tq_trace_job *job = &trace->jobs.items[row];
+        tq_text text = text_of(trace, job, kind);
         unsigned marks = unlisted->by_text[text];
         if (text && !(marks & SEEN(kind->credential))) {
             marks |= SEEN(kind->credential);
             marks |= is_listed(rules, kind, tq_trace_text(trace, text)) ? 0 : bit;
             unlisted->by_text[text] = (unsigned char)marks;
         }
-        if ((marks & bit) && tq_unlisted_treatment(trace, config) == TQ_UNKNOWN_ERROR)
-            return refuse(trace, rules, kind, text, err);
-        unlisted->jobs[kind->credential] += (marks & bit) != 0;
+        if ((marks & bit) && is_error)
+            return refuse(rules, kind, tq_trace_text(trace, text), tq_trace_first_line(trace, text),
+                          err);
+        const char *of_task = has_tasks ? unlisted_in_tasks(trace, rules, job) : NULL;
+        if (of_task && is_error)
+            return refuse(rules, kind, of_task, 0, err);
+        unlisted->is_in_a_task |= of_task != NULL;
+        unlisted->jobs[kind->credential] += (marks & bit) || of_task;
     }
     return 0;
 }
@@ -110,6 +134,12 @@ struct tq_credentials tq_unlisted_credentials(const struct tq_unlisted *unlisted
         credentials.of[kind->credential] = tq_trace_text(trace, counts_as_none ? 0 : text);
     }
     return credentials;
+}
+
+const char *tq_unlisted_task_queue(const struct tq_unlisted *unlisted,
+                                   const struct tq_config *config, const char *queue)
+{
+    return unlisted->is_in_a_task && is_unlisted_queue(config->policy.rules, queue) ? NULL : queue;
 }
 
 int tq_unlisted_note(struct tq_trace *trace, const struct tq_config *config, struct tq_error *err)

@@ -14,6 +14,7 @@ enum tq_unknown_queues tq_unlisted_treatment(const struct tq_trace *trace,
 struct tq_unlisted {
     unsigned char *by_text;           /* a bit for each enum tq_credential; NULL if there is none */
     size_t jobs[TQ_CREDENTIAL_COUNT]; /* that give one */
+    bool is_in_a_task;                /* some task has such a queue of its own */
 };
 
 /* Returns 0, or -1 with `err` filled. The refusal of a name has its line, and leaves the file to
@@ -25,6 +26,10 @@ int tq_unlisted_find(struct tq_unlisted *unlisted, const struct tq_trace *trace,
 struct tq_credentials tq_unlisted_credentials(const struct tq_unlisted *unlisted,
                                               const struct tq_trace *trace,
                                               const struct tq_trace_job *job);
+
+/* A task's own queue, or NULL if that counts as none. */
+const char *tq_unlisted_task_queue(const struct tq_unlisted *unlisted,
+                                   const struct tq_config *config, const char *queue);
 
 /* Counts such jobs as mended, in the trace's notes. Fails as tq_unlisted_find does. */
 int tq_unlisted_note(struct tq_trace *trace, const struct tq_config *config, struct tq_error *err);

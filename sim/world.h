@@ -1,0 +1,58 @@
+/* All that a replay knows as it goes. The files of the simulator share it, and nothing else does.
+ */
+#ifndef TQ_SIM_WORLD_H
+#define TQ_SIM_WORLD_H
+
+#include "sim/agenda.h"
+#include "sim/attempts.h"
+#include "sim/checker.h"
+#include "sim/credential_store.h"
+#include "sim/failures.h"
+#include "sim/fates.h"
+#include "sim/groups.h"
+#include "sim/impasse.h"
+#include "sim/nodes.h"
+#include "sim/speeds.h"
+#include "sim/submit.h"
+#include "sim/unlisted.h"
+
+struct tq_world {
+    const struct tq_replay *replay;
+    const struct tq_trace *trace;
+    const struct tq_config *config;
+    struct tq_error *err;
+    bool is_plain;
+    struct tq_sched *sched;
+    struct tq_checker *checker; /* NULL unless the replay is checked */
+    struct tq_sample now;
+    int64_t wake_ms;      /* when the core wants a pass, or TQ_NEVER_MS */
+    int64_t happening_ms; /* of the next scripted event, failure, repair or boot, or TQ_NEVER_MS */
+    struct tq_attempts attempts;
+    struct tq_event bare_event; /* for ends and passes; reused, as clearing one each time is slow */
+    struct tq_submitter submitter;
+    struct tq_speeds speeds;
+    struct tq_unlisted unlisted;
+    struct tq_groups groups;
+    struct tq_policy policy; /* the configuration's, but with `rules` */
+    struct tq_rules rules;   /* the configuration's or the default ones, with the epoch */
+
+    /* A plain replay leaves the rest zeroed. */
+    struct tq_fates fates;
+    struct tq_nodes nodes;
+    struct tq_agenda agenda;
+    struct tq_failures failures;
+    struct tq_credential_store credentials; /* only where nodes move */
+    struct tq_impasse impasse;
+};
+
+static inline size_t tq_unfinished_count(const struct tq_world *world)
+{
+    return world->now.waiting + world->now.running;
+}
+
+static inline bool tq_all_are_submitted(const struct tq_world *world)
+{
+    return world->now.submitted == world->trace->jobs.count;
+}
+
+#endif
