@@ -1,5 +1,6 @@
 /* twinq generate: makes up a workload for a site. */
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 #include "analysis/demand.h"
@@ -13,6 +14,7 @@
 
 #define DEFAULT_JOBS 10000
 #define DEFAULT_DURATION_MS (7 * TQ_DAY_MS)
+#define ALL_MILLIPERCENT 100000
 #define MAX_MILLILOAD 10000
 #define MAX_MILLIWEIGHT INT64_C(1000000000000)
 
@@ -24,6 +26,10 @@ enum {
     OPTION_USERS,
     OPTION_MIX,
     OPTION_CORES,
+    OPTION_WORKFLOWS,
+    OPTION_SWEEPS,
+    OPTION_URGENT,
+    OPTION_URGENT_QUEUE,
 };
 
 struct arguments {
@@ -45,7 +51,13 @@ static const struct argp_option options[] = {
     { "users", OPTION_USERS, "N", 0, "How many people submit (default 50)", 0 },
     { "seed", OPTION_SEED, "N", 0, "The same seed gives the same trace (default 1)", 0 },
     { "output", 'o', "FILE", 0, "Write to FILE instead of standard output", 0 },
-    { NULL, 0, NULL, 0, "The site:", 2 },
+    { NULL, 0, NULL, 0, "Shares of the jobs, such as 0.1 or 10% (default: none):", 2 },
+    { "workflows", OPTION_WORKFLOWS, "SHARE", 0, "Jobs of several steps that wait for each other",
+      0 },
+    { "sweeps", OPTION_SWEEPS, "SHARE", 0, "Jobs of many like instances", 0 },
+    { "urgent", OPTION_URGENT, "SHARE", 0, "Short jobs with a priority of 1000", 0 },
+    { "urgent-queue", OPTION_URGENT_QUEUE, "NAME", 0, "Submit the urgent jobs to this queue", 0 },
+    { NULL, 0, NULL, 0, "The site:", 3 },
     { "cores", OPTION_CORES, "N", 0, "Use one pool of N cores instead of a site file", 0 },
     { 0 },
 };
@@ -60,15 +72,32 @@ static int64_t parse_whole(const struct argp_state *state, const char *option, c
     return number;
 }
 
-/* "0.8" or "80%", in thousandths. */
-static bool parse_share(const char *text, int64_t *thousandths)
+/* "0.8" or "80%", in thousandths of a percent. */
+static bool parse_millipercent(const char *text, int64_t *millipercent)
 {
     size_t length = strlen(text);
     bool is_percent = length > 0 && text[length - 1] == '%';
-    if (!tq_parse_milli(text, length - is_percent, thousandths))
+    if (!tq_parse_milli(text, length - is_percent, millipercent))
         return false;
-    *thousandths /= is_percent ? 100 : 1;
-    return *thousandths >= 0;
+    return *millipercent >= 0 &&
+           (is_percent || !__builtin_mul_overflow(*millipercent, 100, millipercent));
+}
+
+/* The same, in thousandths. */
+static bool parse_share(const char *text, int64_t *thousandths)
+{
+    bool is_share = parse_millipercent(text, thousandths);
+    *thousandths /= 100;
+    return is_share;
+}
+
+static double parse_share_of_jobs(const struct argp_state *state, const char *option,
+                                  const char *text)
+{
+    int64_t share = 0;
+    if (!parse_millipercent(text, &share) || share > ALL_MILLIPERCENT)
+        argp_error(state, "%s takes a share of the jobs from 0 to 1, such as 0.1 or 10%%", option);
+    return (double)share / ALL_MILLIPERCENT;
 }
 
 static double parse_load(const struct argp_state *state, const char *text)
@@ -119,6 +148,15 @@ static void settle_length(const struct argp_state *state, struct tq_generate_opt
     }
 }
 
+static void check_shares(const struct argp_state *state, const struct tq_generate_options *workload)
+{
+    double sum = workload->workflow_share + workload->sweep_share + workload->urgent_share;
+    if (round(sum * ALL_MILLIPERCENT) > ALL_MILLIPERCENT)
+        argp_error(state, "--workflows, --sweeps and --urgent add up to more than all the jobs");
+    if (workload->urgent_queue && workload->urgent_share == 0)
+        argp_error(state, "--urgent-queue needs urgent jobs, as with --urgent 5%%");
+}
+
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
@@ -145,6 +183,18 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
     case OPTION_MIX:
         parse_mix(state, text, workload->mix);
         return 0;
+    case OPTION_WORKFLOWS:
+        workload->workflow_share = parse_share_of_jobs(state, "--workflows", text);
+        return 0;
+    case OPTION_SWEEPS:
+        workload->sweep_share = parse_share_of_jobs(state, "--sweeps", text);
+        return 0;
+    case OPTION_URGENT:
+        workload->urgent_share = parse_share_of_jobs(state, "--urgent", text);
+        return 0;
+    case OPTION_URGENT_QUEUE:
+        workload->urgent_queue = text;
+        return 0;
     case OPTION_CORES:
         arguments->cores = parse_whole(state, "--cores", text, 1, TQ_MAX_MACHINE_CORES);
         return 0;
@@ -156,6 +206,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         return EINVAL;
     case ARGP_KEY_END:
         settle_length(state, workload);
+        check_shares(state, workload);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -168,6 +219,20 @@ static int choose_nodes(struct tq_config *config, int64_t cores, struct tq_error
         return cores ? tq_bad_input(err, "give --cores or a site with nodes, not both") : 0;
     return cores ? tq_config_use_pool(config, cores, err)
                  : tq_bad_input(err, "name the nodes to make jobs for: -c SITE.yaml or --cores N");
+}
+
+static int check_queue(const struct tq_rules *rules, const char *name, struct tq_error *err)
+{
+    struct tq_nearest_word nearest = { 0 };
+    for (size_t i = 0; name && i < rules->queue_count; i++) {
+        if (strcmp(rules->queues[i].service.name, name) == 0)
+            return 0;
+        tq_consider_word(&nearest, rules->queues[i].service.name, name);
+    }
+    if (!nearest.word)
+        return 0;
+    return tq_bad_input(err, "--urgent-queue: unknown queue \"%.64s\"; the nearest is \"%.64s\"",
+                        name, nearest.word);
 }
 
 static void describe(const struct tq_trace *trace, const struct tq_generated_load *offered,
@@ -209,6 +274,7 @@ static int generate(const struct arguments *arguments, struct tq_error *err)
     struct tq_config *config = tq_site_options_load(site, err);
     struct tq_trace_output *output = NULL;
     if (config && choose_nodes(config, arguments->cores, err) == 0 &&
+        check_queue(&config->rules, arguments->workload.urgent_queue, err) == 0 &&
         tq_output_spare_inputs(arguments->output, site->files.items, site->files.count, err) == 0)
         output = tq_trace_output_open(arguments->output, NULL, err);
     int status = output ? write_workload(&config->site, arguments, output, err) : -1;
@@ -219,14 +285,16 @@ static int generate(const struct arguments *arguments, struct tq_error *err)
 
 int tq_generate_command(int argc, char **argv)
 {
-    static const struct argp_child children[] = { { .argp = &tq_site_argp, .group = 2 }, { 0 } };
+    static const struct argp_child children[] = { { .argp = &tq_site_argp, .group = 3 }, { 0 } };
     static const struct argp argp = {
         .options = options,
         .parser = parse_option,
-        .doc = "Make up a workload that fits a site, and write it as CSV.\v"
+        .doc = "Make up a workload that fits a site, and write it as CSV, or as YAML if it "
+               "has workflows or sweeps.\v"
                "Examples:\n"
                "  twinq generate -c site.yaml --duration 30d --load 0.9 -o jobs.csv\n"
                "  twinq generate -c site.yaml --mix gpu=1,serial=3 --seed 7\n"
+               "  twinq generate -c site.yaml --workflows 10% --urgent 2% -o jobs.yaml\n"
                "  twinq generate --cores 512 | twinq run -",
         .children = children,
     };

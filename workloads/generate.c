@@ -7,14 +7,14 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/table.h"
+#include "workloads/generate_forms.h"
 #include "workloads/generate_plan.h"
+#include "workloads/generate_structures.h"
 #include "workloads/generate_users.h"
+#include "workloads/structure.h"
 
-/* Users pad a limit no further than this, unless the job needs it. */
-#define LONGEST_PADDED_LIMIT_MS (3 * TQ_DAY_MS)
 #define LONGEST_GAP_IN_BURST_S 10
 
 /* Each has its own random numbers, so that a change to one leaves the others as they were. */
@@ -22,6 +22,7 @@ enum purpose {
     FOR_USERS,
     FOR_JOBS,
     FOR_TIMES,
+    FOR_FORMS,
     PURPOSE_COUNT
 };
 
@@ -30,10 +31,11 @@ struct generator {
     struct tq_error *err;
     struct tq_plan plan;
     struct tq_population population;
+    struct tq_deck deck;
     gsl_rng *rng[PURPOSE_COUNT];
     struct tq_resources capacity;
     int64_t span_s;
-    double plan_seconds; /* a stream has its rate times this many jobs */
+    double plan_seconds; /* a stream has its rate times this many rows */
     double jobs_due;     /* from the streams so far, and a random start below 1 */
     double planned_work[TQ_RESOURCE_COUNT];
 };
@@ -58,21 +60,28 @@ static int choose_length(struct generator *generator, const struct tq_generate_o
         for (enum tq_kind kind = 0; kind < TQ_KIND_COUNT; kind++)
             full_rate += generator->plan.groups[i].streams[kind].jobs_per_s;
     double jobs = (double)options->jobs;
-    double span_s = jobs / (full_rate * options->load);
+    double job_rate = full_rate / tq_work_per_job(options);
+    double span_s = jobs / (job_rate * options->load);
     if (span_s * TQ_SECOND_MS < (double)options->duration_ms) {
         span_s = (double)options->duration_ms / TQ_SECOND_MS;
-        jobs = fmax(round(span_s * full_rate * options->load), 1);
+        jobs = fmax(round(span_s * job_rate * options->load), 1);
     }
     if (jobs > TQ_MAX_TRACE_ROWS)
         return tq_bad_input(generator->err,
                             "that is %.0f jobs, and a trace may have at most 200,000,000", jobs);
     if (span_s * TQ_SECOND_MS > (double)TQ_LAST_TIME_MS)
         return tq_bad_input(generator->err, "the jobs would arrive until beyond the year 9999");
+    generator->deck = tq_deck_for(options, (size_t)jobs);
+    size_t rows = generator->deck.total;
+    if (rows > TQ_MAX_TRACE_ROWS)
+        return tq_bad_input(generator->err,
+                            "that is %zu jobs and steps, and there may be at most 200,000,000",
+                            rows);
     generator->span_s = (int64_t)ceil(span_s);
-    generator->plan_seconds = jobs / full_rate;
+    generator->plan_seconds = (double)rows / full_rate;
     /* Away from 0 and 1, so that rounding errors cannot lose or add a job. */
     generator->jobs_due = gsl_ran_flat(generator->rng[FOR_JOBS], 0.001, 0.999);
-    return TQ_RESERVE(generator->trace->jobs, (size_t)jobs) ? 0 : tq_out_of_memory(generator->err);
+    return TQ_RESERVE(generator->trace->jobs, rows) ? 0 : tq_out_of_memory(generator->err);
 }
 
 static int add_name(struct generator *generator, const char *prefix, uint32_t number, tq_text *text)
@@ -84,7 +93,7 @@ static int add_name(struct generator *generator, const char *prefix, uint32_t nu
 
 /* Adds up to `most` jobs like `job`: one user's runs of one program, seconds apart. */
 static int add_burst(struct generator *generator, enum tq_kind kind, const struct tq_shapes *shapes,
-                     struct tq_trace_job job, size_t most)
+                     size_t location, struct tq_trace_job job, size_t most)
 {
     gsl_rng *rng = generator->rng[FOR_JOBS];
     gsl_rng *clock_rng = generator->rng[FOR_TIMES];
@@ -95,19 +104,32 @@ static int add_burst(struct generator *generator, enum tq_kind kind, const struc
         add_name(generator, "account", user->account, &job.account) != 0)
         return -1;
     size_t size = tq_burst_size_at(shape, gsl_rng_uniform(rng));
-    double typical_ms =
-        tq_draw_runtime_s(user, tq_kind_models[kind].mean_runtime_s, rng) * TQ_SECOND_MS;
+    double mean_s = tq_kind_models[kind].mean_runtime_s;
+    double typical_ms = tq_draw_runtime_s(user, mean_s, rng) * TQ_SECOND_MS;
     job.limit_ms = (int64_t)ceil(1.25 * typical_ms * tq_draw_padding(user, rng));
     int64_t submit_s = tq_draw_submit_s(user, generator->span_s, clock_rng);
     for (size_t i = 0; i < size && i < most; i++) {
-        job.submit_ms = submit_s * TQ_SECOND_MS;
-        job.runtime_ms = (int64_t)ceil(typical_ms * gsl_ran_flat(rng, 0.75, 1.25));
-        if (tq_trace_add_job(generator->trace, &job, generator->err) != 0)
+        struct tq_trace_job row = job;
+        row.submit_ms = submit_s * TQ_SECOND_MS;
+        row.runtime_ms = (int64_t)ceil(typical_ms * gsl_ran_flat(rng, 0.75, 1.25));
+        tq_deal_form(&generator->deck, location, mean_s, &row, generator->rng[FOR_FORMS]);
+        if (tq_trace_add_job(generator->trace, &row, generator->err) != 0)
             return -1;
         submit_s += (int64_t)gsl_rng_uniform_int(clock_rng, LONGEST_GAP_IN_BURST_S + 1);
         submit_s = tq_min(submit_s, generator->span_s - 1);
     }
     return 0;
+}
+
+static double work_of_tasks(const struct tq_job_structure *structure, enum tq_resource resource)
+{
+    double work = 0;
+    for (size_t i = 0; i < structure->spec.task_count; i++) {
+        const struct tq_task_spec *task = &structure->spec.tasks[i];
+        work += (double)tq_request_amount(&task->request, resource) *
+                (double)tq_task_instance_count(task) * (double)structure->work[i].runtime_ms;
+    }
+    return work;
 }
 
 /* The amount times seconds of the jobs from `first` on. */
@@ -116,8 +138,11 @@ static double work_of(const struct tq_trace *trace, size_t first, enum tq_resour
     double work = 0;
     for (size_t row = first; row < trace->jobs.count; row++) {
         const struct tq_trace_job *job = &trace->jobs.items[row];
-        work += (double)tq_request_amount(&trace->requests.items[job->request], resource) *
-                (double)job->runtime_ms;
+        const struct tq_job_structure *structure = tq_trace_structure(trace, job);
+        work += structure
+                    ? work_of_tasks(structure, resource)
+                    : (double)tq_request_amount(&trace->requests.items[job->request], resource) *
+                          (double)job->runtime_ms;
     }
     return work / TQ_SECOND_MS;
 }
@@ -160,7 +185,8 @@ static int add_stream(struct generator *generator, const struct tq_planned_group
     struct tq_shapes shapes;
     tq_list_shapes(&group->nodes, kind, &shapes);
     while (trace->jobs.count < end)
-        if (add_burst(generator, kind, &shapes, *model, end - trace->jobs.count) != 0)
+        if (add_burst(generator, kind, &shapes, group->nodes.location, *model,
+                      end - trace->jobs.count) != 0)
             return -1;
     enum tq_resource resource = tq_kind_models[kind].resource;
     if (expected_jobs >= 1)
@@ -171,11 +197,8 @@ static int add_stream(struct generator *generator, const struct tq_planned_group
 static int add_kind(struct generator *generator, enum tq_kind kind)
 {
     struct tq_trace *trace = generator->trace;
-    const char *name = tq_kind_name(kind);
-    struct tq_trace_details details = { .eligible_ms = TQ_NO_TIME };
     struct tq_trace_job model = { .recorded_start_ms = TQ_NO_TIME };
-    if (tq_trace_add_text(trace, name, strlen(name), &details.kind, generator->err) != 0 ||
-        tq_trace_add_details(trace, &details, &model.details, generator->err) != 0)
+    if (tq_describe_generated(trace, &model, tq_kind_name(kind), 0, generator->err) != 0)
         return -1;
     enum tq_resource resource = tq_kind_models[kind].resource;
     size_t first = trace->jobs.count;
@@ -209,8 +232,10 @@ static struct tq_generated_load measure_load(const struct generator *generator)
     double work[TQ_RESOURCE_COUNT];
     for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT; r++)
         work[r] = work_of(trace, 0, r);
-    int64_t span_ms =
-        trace->jobs.items[trace->jobs.count - 1].submit_ms - trace->jobs.items[0].submit_ms;
+    const struct tq_trace_job *first = trace->jobs.items;
+    while (first->submit_ms == TQ_STEP_SUBMIT_MS)
+        first++;
+    int64_t span_ms = trace->jobs.items[trace->jobs.count - 1].submit_ms - first->submit_ms;
     return find_busiest(generator, work, (double)span_ms / TQ_SECOND_MS);
 }
 
@@ -219,10 +244,7 @@ static void round_and_number(struct tq_trace *trace)
     for (size_t row = 0; row < trace->jobs.count; row++) {
         struct tq_trace_job *job = &trace->jobs.items[row];
         job->id = (int64_t)row + 1;
-        job->runtime_ms =
-            tq_max((job->runtime_ms + TQ_SECOND_MS / 2) / TQ_SECOND_MS, 1) * TQ_SECOND_MS;
-        job->limit_ms = tq_round_limit_ms(
-            tq_max(job->runtime_ms, tq_min(job->limit_ms, LONGEST_PADDED_LIMIT_MS)));
+        tq_round_times(job);
     }
 }
 
@@ -244,6 +266,8 @@ static int generate(struct generator *generator, const struct tq_site *site,
     double drawn_load = measure_load(generator).load;
     if (drawn_load > 0)
         stretch(generator->trace, 0, options->load * full_load / drawn_load);
+    if (tq_fold_forms(generator->trace, options, generator->rng[FOR_FORMS], generator->err) != 0)
+        return -1;
     round_and_number(generator->trace);
     return 0;
 }

@@ -14,6 +14,9 @@ struct tq_generate_options {
     uint64_t seed;
     size_t users;              /* from 1 to TQ_MAX_GENERATED_USERS */
     double mix[TQ_KIND_COUNT]; /* the jobs of each kind, in proportion; all 0 to fit the site */
+    /* Shares of the jobs, which add up to at most 1. */
+    double workflow_share, sweep_share, urgent_share;
+    const char *urgent_queue; /* may be NULL */
 };
 
 /* What a generated trace offers the site as a whole. */

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/base/names.h"
+
 /* High-memory jobs fill rich nodes only this far: they are large, and pack badly. */
 #define RICH_MEMORY_LOAD 0.6
 /* What jobs without GPUs get of a site where every node has some. */
@@ -26,12 +28,28 @@ static const double without_gpu[] = { 0, 10, 12, 43, 35 };
 
 static int compare_nodes(const void *left, const void *right)
 {
-    const int64_t *a = ((const struct tq_planned_group *)left)->nodes.node.of;
-    const int64_t *b = ((const struct tq_planned_group *)right)->nodes.node.of;
+    const struct tq_node_group *a = &((const struct tq_planned_group *)left)->nodes;
+    const struct tq_node_group *b = &((const struct tq_planned_group *)right)->nodes;
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
-        if (a[r] != b[r])
-            return a[r] < b[r] ? -1 : 1;
-    return 0;
+        if (a->node.of[r] != b->node.of[r])
+            return a->node.of[r] < b->node.of[r] ? -1 : 1;
+    return (a->location > b->location) - (a->location < b->location);
+}
+
+static int number_locations(const struct tq_site *site, struct tq_planned_group *groups,
+                            struct tq_error *err)
+{
+    struct tq_names locations = { 0 };
+    size_t number = 0;
+    for (size_t i = 0; number < TQ_MAX_LOCATIONS && i < site->class_count; i++)
+        if (site->classes[i].location)
+            groups[i].nodes.location = number = tq_names_add(&locations, site->classes[i].location);
+    tq_names_free(&locations);
+    if (number == TQ_NO_NAME)
+        return tq_out_of_memory(err);
+    return number < TQ_MAX_LOCATIONS
+               ? 0
+               : tq_bad_input(err, "the site has more than %d locations", TQ_MAX_LOCATIONS);
 }
 
 static int group_nodes(const struct tq_site *site, struct tq_plan *plan, struct tq_error *err)
@@ -45,6 +63,8 @@ static int group_nodes(const struct tq_site *site, struct tq_plan *plan, struct 
         groups[i].nodes.node.of[TQ_DISK_MIB] = 0;
         groups[i].nodes.count = site->classes[i].count;
     }
+    if (number_locations(site, groups, err) != 0)
+        return -1;
     qsort(groups, site->class_count, sizeof *groups, compare_nodes);
     size_t count = 0;
     for (size_t i = 0; i < site->class_count; i++) {

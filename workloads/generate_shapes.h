@@ -5,11 +5,12 @@
 
 #include "workloads/generate.h"
 
-/* Nodes with the same cores, memory and GPUs. */
+/* Nodes with the same cores, memory, GPUs and location. */
 struct tq_node_group {
     struct tq_resources node;
     int64_t count;
     double usual_mib_per_core; /* of the site's commonest node */
+    size_t location;           /* numbered from 0 */
 };
 
 double tq_mib_per_core(struct tq_resources node);

@@ -9,6 +9,8 @@
 #define RUNTIME_SPREAD_OF_USERS 0.5
 #define RUNTIME_SPREAD_OF_JOBS 1.2
 #define LONGEST_OVER_MEAN 16
+/* Users pad a limit no further than this, unless the job needs it. */
+#define LONGEST_PADDED_LIMIT_MS (3 * TQ_DAY_MS)
 
 static double draw_with_mean_one(double spread, gsl_rng *rng)
 {
@@ -112,11 +114,18 @@ double tq_draw_padding(const struct tq_user *user, gsl_rng *rng)
     return 1 + gsl_ran_exponential(rng, user->padding);
 }
 
-int64_t tq_round_limit_ms(int64_t wanted_ms)
+static int64_t round_limit_ms(int64_t wanted_ms)
 {
     static const int64_t minutes[] = { 5, 10, 15, 30, 60, 120, 240, 360, 480, 720 };
     for (size_t i = 0; i < TQ_COUNT_OF(minutes); i++)
         if (wanted_ms <= minutes[i] * TQ_MINUTE_MS)
             return minutes[i] * TQ_MINUTE_MS;
     return tq_divide_up(wanted_ms, TQ_DAY_MS) * TQ_DAY_MS;
+}
+
+void tq_round_times(struct tq_trace_job *job)
+{
+    job->runtime_ms = tq_max((job->runtime_ms + TQ_SECOND_MS / 2) / TQ_SECOND_MS, 1) * TQ_SECOND_MS;
+    job->limit_ms =
+        round_limit_ms(tq_max(job->runtime_ms, tq_min(job->limit_ms, LONGEST_PADDED_LIMIT_MS)));
 }

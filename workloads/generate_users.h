@@ -40,7 +40,8 @@ double tq_draw_runtime_s(const struct tq_user *user, double mean_s, gsl_rng *rng
 /* How many times the run time the user asks for: at least 1. */
 double tq_draw_padding(const struct tq_user *user, gsl_rng *rng);
 
-/* The next round value: 5 minutes, ..., 4 hours, ..., then whole days. */
-int64_t tq_round_limit_ms(int64_t wanted_ms);
+/* Rounds the run time to a second, and the limit up to the next round value: 5 minutes, ...,
+ * 4 hours, ..., then whole days. */
+void tq_round_times(struct tq_trace_job *job);
 
 #endif
