@@ -7,13 +7,14 @@
 #include "config/layers.h"
 #include "config/limits.h"
 #include "config/policy_parts.h"
+#include "config/templates_section.h"
 #include "policies/registry.h"
 
 /* In the order in which they are read, so one may refer to those before it. */
 static const struct tq_section *const sections[] = {
     &tq_nodes_section,    &tq_events_section, &tq_pools_section,        &tq_licences_section,
     &tq_policy_section,   &tq_queues_section, &tq_qos_section,          &tq_users_section,
-    &tq_accounts_section, &tq_sim_section,    &tq_reservations_section,
+    &tq_accounts_section, &tq_sim_section,    &tq_reservations_section, &tq_templates_section,
 };
 
 static const char *section_names(size_t index)
@@ -53,6 +54,9 @@ const struct tq_key_group *const tq_site_key_groups[] = { &top_keys,
                                                           &tq_preemption_keys,
                                                           &tq_failure_keys,
                                                           &tq_events_section.keys,
+                                                          &tq_templates_section.keys,
+                                                          &tq_default_keys,
+                                                          &tq_constraint_keys,
                                                           NULL };
 
 int tq_check_site_map(const struct tq_value *map, const char *name,
@@ -81,7 +85,7 @@ static bool has_rules(const struct tq_rules *rules)
            rules->limit_count || rules->reservation_count || rules->priority.order ||
            rules->fairshare.algorithm || rules->prediction.predictor || rules->backfill_order ||
            rules->backfill_depth || rules->preemption_count || rules->pool_count ||
-           rules->licence_count;
+           rules->licence_count || rules->template_count || rules->filter;
 }
 
 /* Only a core with rules can boot nodes, keep a job in one location, and stop or hold a job. */
@@ -136,6 +140,9 @@ void tq_config_destroy(struct tq_config *config)
     struct tq_config_store *store = config->store;
     for (size_t role = 0; role < TQ_COUNT_OF(store->scripts); role++)
         tq_script_destroy(store->scripts[role]);
+    for (size_t i = 0; i < store->filters.count; i++)
+        tq_script_destroy(store->filters.items[i]);
+    free(store->filters.items);
     for (int c = 0; c < TQ_CREDENTIAL_COUNT; c++)
         tq_names_free(&store->listed[c]);
     tq_names_free(&store->features);

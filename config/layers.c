@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "config/policy_parts.h"
+#include "config/templates_section.h"
 #include "config/yaml_read.h"
 
 struct layers {
@@ -47,6 +48,8 @@ static int add_layer(struct layers *layers, const struct tq_value *layer)
     if (layer->kind == TQ_VALUE_UNSET)
         return 0;
     if (tq_respell_key(&layer, "licenses", "licences", layers->arena, layers->err) != 0 ||
+        tq_spell_out_key(&layer, "templates", tq_spell_out_templates, layers->arena, layers->err) !=
+            0 ||
         tq_spell_out_key(&layer, "policy", tq_spell_out_policy, layers->arena, layers->err) != 0)
         return -1;
     layers->merged = tq_value_merge(layers->arena, layers->merged, layer);

@@ -1,4 +1,4 @@
-/* `script: FILE` and `lua: TEXT`, under a priority or a predictor. */
+/* `script: FILE` and `lua: TEXT`, under a priority, a predictor or a filter. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,7 +60,7 @@ static int compile_text(const struct tq_value *source, enum tq_script_role role,
     return *script ? 0 : -1;
 }
 
-int tq_read_lua(struct tq_config_store *store, const struct tq_value *map, enum tq_script_role role,
+int tq_load_lua(const struct tq_value *map, enum tq_script_role role, struct tq_script **script,
                 struct tq_error *err)
 {
     const struct tq_value *path = NULL;
@@ -68,8 +68,14 @@ int tq_read_lua(struct tq_config_store *store, const struct tq_value *map, enum 
     if (tq_read_text(map, "script", &path, err) != 0 || tq_read_text(map, "lua", &source, err) != 0)
         return -1;
     if (path)
-        return load_file(path, role, &store->scripts[role], err);
+        return load_file(path, role, script, err);
     if (source)
-        return compile_text(source, role, &store->scripts[role], err);
+        return compile_text(source, role, script, err);
     return tq_bad_value(err, map, "no script is given; write {script: FILE}");
+}
+
+int tq_read_lua(struct tq_config_store *store, const struct tq_value *map, enum tq_script_role role,
+                struct tq_error *err)
+{
+    return tq_load_lua(map, role, &store->scripts[role], err);
 }

@@ -45,7 +45,11 @@ int tq_read_preemption(struct tq_config *config, const struct tq_value *policy,
 /* The value of `script` or of `lua`, or NULL. */
 const struct tq_value *tq_find_lua(const struct tq_value *map);
 
-/* Fills `store->scripts[role]` from a map that has one of those keys. */
+/* Gives the caller the script of a map that has one of those keys. */
+int tq_load_lua(const struct tq_value *map, enum tq_script_role role, struct tq_script **script,
+                struct tq_error *err);
+
+/* The same, into `store->scripts[role]`. */
 int tq_read_lua(struct tq_config_store *store, const struct tq_value *map, enum tq_script_role role,
                 struct tq_error *err);
 

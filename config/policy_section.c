@@ -1,10 +1,11 @@
 /* `policy`: which of the registry's policies to use, and the keys that they declare. */
 #include "config/limits.h"
 #include "config/policy_parts.h"
+#include "config/templates_section.h"
 #include "policies/registry.h"
 
 TQ_VOCABULARY(common_keys, "backfill", "placement", "overrun", "priority", "fairshare", "limits",
-              "backfill_order", "backfill_depth", "predictor", "preemption")
+              "backfill_order", "backfill_depth", "predictor", "preemption", "filter")
 TQ_VOCABULARY(backfill_order_names, [TQ_BACKFILL_BY_PRIORITY] = "priority",
               [TQ_BACKFILL_SHORTEST] = "shortest", [TQ_BACKFILL_BEST_FIT] = "best-fit")
 TQ_VOCABULARY(script_keys, "script", "lua")
@@ -168,7 +169,8 @@ static int read_policy(struct tq_config *config, const struct tq_value *map, str
         read_settings(config, map, err) != 0 ||
         tq_read_maximum(map, &depth_key, &config->rules.backfill_depth, err) != 0 ||
         tq_read_priority(config, map, err) != 0 || tq_read_fairshare(config, map, err) != 0 ||
-        tq_read_preemption(config, map, err) != 0)
+        tq_read_preemption(config, map, err) != 0 ||
+        tq_read_filter(config->store, map, TQ_SCRIPT_FILTER, &config->rules.filter, err) != 0)
         return -1;
     return tq_read_limits(config->store, map, &everyone, err);
 }
@@ -181,13 +183,19 @@ static void write_settings(const struct tq_policy_key *keys, const int64_t *valu
             tq_yaml_put_number(writer, keys[i].name, values[i], tq_format_integer);
 }
 
+static void write_script(const char *key, const struct tq_script *script,
+                         struct tq_yaml_writer *writer)
+{
+    tq_yaml_put_map(writer, key);
+    tq_yaml_put_text(writer, "lua", tq_script_source(script));
+    tq_yaml_end_map(writer);
+}
+
 static void write_predictor(const struct tq_prediction_settings *prediction,
                             struct tq_yaml_writer *writer)
 {
     if (prediction->script) {
-        tq_yaml_put_map(writer, "predictor");
-        tq_yaml_put_text(writer, "lua", tq_script_source(prediction->script));
-        tq_yaml_end_map(writer);
+        write_script("predictor", prediction->script, writer);
     } else if (prediction->predictor) {
         tq_yaml_put_text(writer, "predictor", prediction->predictor->name);
         write_settings(prediction->predictor->keys, prediction->values, writer);
@@ -209,6 +217,8 @@ static void write_policy(const struct tq_config *config, struct tq_yaml_writer *
     write_predictor(&rules->prediction, writer);
     tq_write_priority(config, writer);
     tq_write_fairshare(config, writer);
+    if (rules->filter)
+        write_script("filter", rules->filter->self, writer);
     if (rules->limit_count && tq_value_get(config->store->root, "policy"))
         tq_yaml_put_given(writer, tq_value_get(config->store->root, "policy"), "limits");
     if (rules->preemption_count)

@@ -1,5 +1,5 @@
-/* A site's Lua functions, as an order and a predictor. The core sees them only as hooks. A script
- * keeps nothing between calls, has only listed functions, and is limited in instructions and
+/* A site's Lua functions, as an order, a predictor or a filter. The core sees them only as hooks. A
+ * script keeps nothing between calls, has only listed functions, and is limited in instructions and
  * memory. */
 #ifndef TQ_CONFIG_SCRIPT_H
 #define TQ_CONFIG_SCRIPT_H
@@ -9,8 +9,10 @@
 #define TQ_MAX_SCRIPT_BYTES (4 << 20)
 
 enum tq_script_role {
-    TQ_SCRIPT_PRIORITY, /* defines priority(job) */
-    TQ_SCRIPT_PREDICT,  /* defines predict(job) */
+    TQ_SCRIPT_PRIORITY,        /* defines priority(job) */
+    TQ_SCRIPT_PREDICT,         /* defines predict(job) */
+    TQ_SCRIPT_FILTER,          /* defines submit(job, cluster), activate(job, cluster) or both */
+    TQ_SCRIPT_TEMPLATE_FILTER, /* likewise, but cannot change a job's template */
 };
 
 /* For one thread at a time. A call that fails leaves it usable. */
@@ -31,5 +33,8 @@ const char *tq_script_source(const struct tq_script *script);
 /* For settings whose `script` is one of the matching role. Both are named "script". */
 extern const struct tq_order tq_script_order;
 extern const struct tq_predictor tq_script_predictor;
+
+/* Of a script in either role of a filter, which is its `self`. Valid for the script's life. */
+const struct tq_filter *tq_script_filter(const struct tq_script *script);
 
 #endif

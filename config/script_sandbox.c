@@ -1,6 +1,5 @@
 #include "config/script_sandbox.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +14,9 @@
 #define MAX_TEXT_BYTES (1024 + 32)
 #define LEAST_GARBAGE_BYTES ((size_t)64 << 10)
 
+#define DIGITS_OF(number) #number
+#define AN_ITEM(number, unit) ", and " DIGITS_OF(number) unit " for each task or job that it lists"
+
 static struct tq_sandbox **sandbox_of(lua_State *lua)
 {
     return lua_getextraspace(lua);
@@ -22,7 +24,7 @@ static struct tq_sandbox **sandbox_of(lua_State *lua)
 
 static bool may_allocate(struct tq_sandbox *box, size_t bytes, bool is_text)
 {
-    if (is_text && bytes > MAX_TEXT_BYTES) {
+    if (is_text && bytes > MAX_TEXT_BYTES && !box->takes_long_text) {
         box->shortage = TQ_SHORT_OF_ROOM_FOR_TEXT;
         return false;
     }
@@ -71,13 +73,34 @@ void tq_sandbox_charge(lua_State *lua, double steps)
 {
     struct tq_sandbox *box = *sandbox_of(lua);
     if (steps > (double)box->steps_left)
-        luaL_error(lua, "stopped: %s may run at most %d million instructions", box->limits->subject,
-                   box->limits->million_steps);
+        luaL_error(lua, "stopped: %s may run at most %d million instructions%s",
+                   box->limits->subject, box->limits->million_steps,
+                   box->is_extended ? AN_ITEM(TQ_STEPS_AN_ITEM, "") : "");
     box->steps_left -= (int64_t)steps;
 }
 
-/* Of the innermost function that is not the library's; 0 if there is none. */
-static unsigned long current_line(lua_State *lua)
+void *tq_sandbox_host(lua_State *lua)
+{
+    return (*sandbox_of(lua))->host;
+}
+
+void tq_sandbox_extend(lua_State *lua, size_t item_count)
+{
+    struct tq_sandbox *box = *sandbox_of(lua);
+    box->is_extended = true;
+    box->steps_left += (int64_t)item_count * TQ_STEPS_AN_ITEM;
+    box->bytes_left += item_count * TQ_KIB_AN_ITEM << 10;
+}
+
+void tq_sandbox_push_text(lua_State *lua, const char *text)
+{
+    struct tq_sandbox *box = *sandbox_of(lua);
+    box->takes_long_text = true;
+    lua_pushstring(lua, text);
+    box->takes_long_text = false;
+}
+
+unsigned long tq_sandbox_line(lua_State *lua)
 {
     lua_Debug frame;
     for (int level = 0; lua_getstack(lua, level, &frame); level++)
@@ -90,7 +113,7 @@ static void on_hook(lua_State *lua, lua_Debug *frame)
 {
     struct tq_sandbox *box = *sandbox_of(lua);
     if (frame->event != LUA_HOOKCOUNT) {
-        box->watch(box->watcher, current_line(lua));
+        box->watch(box->watcher, tq_sandbox_line(lua));
         return;
     }
     tq_sandbox_charge(lua, STEPS_BETWEEN_CHECKS);
@@ -104,8 +127,10 @@ static int explain_shortage(const struct tq_sandbox *box, unsigned long line, st
         return tq_bad_input_at(err, NULL, line,
                                "stopped: a string may take at most 1 KiB of memory");
     if (box->shortage == TQ_SHORT_OF_ALLOWED_MEMORY)
-        return tq_bad_input_at(err, NULL, line, "stopped: %s may allocate at most %d MiB of memory",
-                               box->limits->subject, box->limits->allocated_mib);
+        return tq_bad_input_at(err, NULL, line,
+                               "stopped: %s may allocate at most %d MiB of memory%s",
+                               box->limits->subject, box->limits->allocated_mib,
+                               box->is_extended ? AN_ITEM(TQ_KIB_AN_ITEM, " KiB") : "");
     return tq_out_of_memory(err);
 }
 
@@ -141,6 +166,7 @@ static int explain(const struct tq_sandbox *box, int status, unsigned long line,
 static void begin(struct tq_sandbox *box, const struct tq_sandbox_limits *limits)
 {
     box->limits = limits;
+    box->is_extended = box->takes_long_text = false;
     box->steps_left = limits->million_steps * INT64_C(1000000);
     box->bytes_left = (size_t)limits->allocated_mib << 20;
 }
@@ -218,7 +244,7 @@ int tq_sandbox_run(struct tq_sandbox *box, int argument_count,
         lua_xmove(thread, box->lua, 1);
     } else {
         lua_xmove(thread, box->lua, 1);
-        status = explain(box, status, current_line(thread), err);
+        status = explain(box, status, tq_sandbox_line(thread), err);
         /* Not reset, since after an error in its hook a thread would run unchecked. */
         box->thread = NULL;
     }

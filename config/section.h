@@ -20,6 +20,7 @@ struct tq_config_store {
     TQ_ARRAY(struct tq_limit) limits;
     struct tq_names limit_names;
     struct tq_script *scripts[TQ_SCRIPT_PREDICT + 1]; /* by role */
+    TQ_ARRAY(struct tq_script *) filters;
 };
 
 struct tq_section {

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "config/policy_parts.h"
+#include "config/templates_section.h"
 
 int tq_spell_out_key(const struct tq_value **map, const char *key, tq_speller *spell,
                      struct tq_arena *arena, struct tq_error *err)
@@ -42,6 +43,7 @@ int tq_spell_out_policy(const struct tq_value **value, struct tq_arena *arena, s
 {
     if (tq_spell_out_key(value, "priority", tq_spell_out_priority, arena, err) != 0 ||
         tq_spell_out_key(value, "fairshare", tq_spell_out_fairshare, arena, err) != 0 ||
+        tq_spell_out_key(value, "filter", tq_spell_out_filter, arena, err) != 0 ||
         tq_spell_out_key(value, "preemption", tq_spell_out_preemption, arena, err) != 0)
         return -1;
     return tq_spell_out_key(value, "predictor", tq_spell_out_lua, arena, err);

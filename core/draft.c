@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/units.h"
+
 bool tq_draft_init(struct tq_draft *draft, const struct tq_job_spec *spec,
                    const struct tq_credentials *credentials, int32_t priority)
 {
@@ -33,6 +35,28 @@ void *tq_draft_allocate(struct tq_draft *draft, size_t size)
     return NULL;
 }
 
+const char *tq_draft_copy_text(struct tq_draft *draft, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = tq_draft_allocate(draft, size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+int64_t tq_stated_limit_ms(const struct tq_job_spec *spec, const struct tq_task_spec *task)
+{
+    int64_t whole_ms = spec ? spec->limit_ms : 0;
+    return task->is_limit_missing || (whole_ms && whole_ms < task->limit_ms) ? whole_ms
+                                                                             : task->limit_ms;
+}
+
+struct tq_request tq_instance_request(const struct tq_task_spec *task)
+{
+    struct tq_request request = task->request;
+    if (task->is_loose)
+        request.vnodes = 1;
+    return request;
+}
+
 const char *tq_draft_join_features(struct tq_draft *draft, const char *own, const char *more)
 {
     if (!own || strcmp(own, more) == 0)
@@ -46,4 +70,10 @@ const char *tq_draft_join_features(struct tq_draft *draft, const char *own, cons
                  is_own_choice ? ")" : "", is_more_choice ? "(" : "", more,
                  is_more_choice ? ")" : "");
     return joined;
+}
+
+int64_t tq_outlook_nodes(const struct tq_outlook *outlook, const struct tq_request *request)
+{
+    (void)outlook;
+    return request->apart || tq_request_has_total(request) ? tq_max(request->vnodes, 1) : 1;
 }

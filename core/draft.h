@@ -4,7 +4,9 @@
 
 #include "core/base/array.h"
 #include "core/credentials.h"
-#include "core/job_spec.h"
+#include "core/filter.h"
+
+struct tq_directory;
 
 /* It borrows all that was not changed from the original. No task is added, removed or moved. */
 struct tq_draft {
@@ -13,6 +15,8 @@ struct tq_draft {
     struct tq_credentials credentials;
     int32_t priority;
     TQ_ARRAY(void *) blocks; /* what it owns besides */
+    const struct tq_directory
+        *directory; /* set by tq_vet, for filters to find the site's defaults */
 };
 
 /* `credentials` may be NULL. False without memory; call tq_draft_free all the same. */
@@ -22,6 +26,19 @@ void tq_draft_free(struct tq_draft *draft);
 
 /* Zeroed memory that lasts as long as the draft, or NULL. */
 void *tq_draft_allocate(struct tq_draft *draft, size_t size);
+
+/* A copy that lasts as long, or NULL. */
+const char *tq_draft_copy_text(struct tq_draft *draft, const char *text);
+
+/* The task's limit or the job's, whichever is less. 0 if neither is given: what stands in for a
+ * missing limit may be the true run time. `spec` may be NULL. */
+int64_t tq_stated_limit_ms(const struct tq_job_spec *spec, const struct tq_task_spec *task);
+
+/* What one instance of the task asks for. */
+struct tq_request tq_instance_request(const struct tq_task_spec *task);
+
+/* The fewest nodes that could hold a well-formed request. */
+int64_t tq_outlook_nodes(const struct tq_outlook *outlook, const struct tq_request *request);
 
 /* An expression that needs both `own`, which may be NULL, and `more`, which it may borrow. Its
  * brackets may be one deeper than theirs. NULL without memory. */

@@ -25,3 +25,11 @@ struct tq_bounded_names tq_bounded_names(enum tq_bounded quantity)
     };
     return names[quantity];
 }
+
+bool tq_list_allows(const struct tq_name_list *list, const char *name)
+{
+    for (size_t i = 0; name && i < list->count; i++)
+        if (strcmp(list->names[i], name) == 0)
+            return true;
+    return list->count == 0;
+}

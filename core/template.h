@@ -63,6 +63,9 @@ struct tq_template {
 /* The template of that name or, for NULL, the default one. NULL if there is none. */
 const struct tq_template *tq_template_find(const struct tq_rules *rules, const char *name);
 
+/* An empty list allows every name, and NULL too. */
+bool tq_list_allows(const struct tq_name_list *list, const char *name);
+
 /* What a job and a site file call a quantity and its bounds: "limit", "min_time", "max_time". */
 struct tq_bounded_names {
     const char *property, *least, *most;

@@ -18,14 +18,6 @@ int tq_clipped_length(const char *name)
     return length;
 }
 
-bool tq_list_allows(const struct tq_name_list *list, const char *name)
-{
-    for (size_t i = 0; name && i < list->count; i++)
-        if (strcmp(list->names[i], name) == 0)
-            return true;
-    return list->count == 0;
-}
-
 struct tq_identity tq_case_identity(const struct tq_case *job, const struct tq_task_spec *task)
 {
     struct tq_credentials given = job->draft->credentials;
@@ -36,15 +28,7 @@ struct tq_identity tq_case_identity(const struct tq_case *job, const struct tq_t
 
 struct tq_request tq_case_request(const struct tq_case *job, const struct tq_task_spec *task)
 {
-    struct tq_request request = task->request;
-    if (task->is_loose)
-        request.vnodes = 1;
-    return tq_request_in_queue(request, tq_case_identity(job, task).queue);
-}
-
-int64_t tq_case_nodes(const struct tq_request *request)
-{
-    return request->apart || tq_request_has_total(request) ? tq_max(request->vnodes, 1) : 1;
+    return tq_request_in_queue(tq_instance_request(task), tq_case_identity(job, task).queue);
 }
 
 static int ask_filter(const struct tq_case *job, const struct tq_filter *filter,
@@ -97,6 +81,7 @@ int tq_vet(const struct tq_directory *directory, const struct tq_outlook *outloo
            struct tq_draft *draft, struct tq_vetting *vetting, struct tq_error *err)
 {
     struct tq_case job = { directory, outlook, NULL, draft, vetting };
+    draft->directory = directory;
     vetting->rejection = ACCEPTED;
     vetting->message[0] = '\0';
     if (ask_filter(&job, directory->rules->filter, err) != 0)

@@ -2,6 +2,7 @@
  * it allows has rejected the job if it gives false. */
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "core/features.h"
 #include "core/vetting_parts.h"
@@ -96,12 +97,9 @@ static bool allows_flag(const struct tq_case *job, const struct tq_task_spec *ta
                   value ? "false" : "true");
 }
 
-/* What stands in for a missing limit may be the run time, and is not judged. */
 static bool allows_limit(const struct tq_case *job, const struct tq_task_spec *task)
 {
-    int64_t limit_ms = job->draft->spec.limit_ms;
-    if (!task->is_limit_missing && (limit_ms == 0 || task->limit_ms < limit_ms))
-        limit_ms = task->limit_ms;
+    int64_t limit_ms = tq_stated_limit_ms(&job->draft->spec, task);
     if (task->role != TQ_TASK_ORDINARY)
         return allows_as_much(job, task, TQ_BOUNDED_LIMIT_MS, "limit", limit_ms);
     return limit_ms == 0 || allows_amount(job, task, TQ_BOUNDED_LIMIT_MS, limit_ms);
@@ -118,7 +116,7 @@ static bool allows_task(const struct tq_case *job, const struct tq_task_spec *ta
            allows_limit(job, task) &&
            allows_amount(job, task, TQ_BOUNDED_MILLICORES,
                          tq_request_amount(&request, TQ_MILLICORES)) &&
-           allows_amount(job, task, TQ_BOUNDED_NODES, tq_case_nodes(&request)) &&
+           allows_amount(job, task, TQ_BOUNDED_NODES, tq_outlook_nodes(job->outlook, &request)) &&
            allows_amount(job, task, TQ_BOUNDED_MEMORY_MIB,
                          tq_request_amount(&request, TQ_MEMORY_MIB)) &&
            allows_amount(job, task, TQ_BOUNDED_MILLIGPUS,
@@ -134,7 +132,8 @@ static bool allows_job(const struct tq_case *job)
     struct tq_credentials names = tq_case_identity(job, NULL).names;
     if (!allows_name(job, NULL, "queue", names.of[TQ_QUEUE], &allowed->queues) ||
         !allows_name(job, NULL, "qos", names.of[TQ_QOS], &allowed->qos) ||
-        !allows_name(job, NULL, "location", spec->location, &allowed->locations) ||
+        (tq_is_named(spec->location) &&
+         !allows_name(job, NULL, "location", spec->location, &allowed->locations)) ||
         !allows_amount(job, NULL, TQ_BOUNDED_PRIORITY, job->draft->priority) ||
         !allows_flag(job, NULL, "preemptible", !spec->is_not_preemptible, allowed->preemptible))
         return false;
@@ -149,12 +148,23 @@ static bool allows_job(const struct tq_case *job)
            allows_as_much(job, NULL, TQ_BOUNDED_NODES, "its max_nodes", spec->most_nodes);
 }
 
-bool tq_apply_constraints(const struct tq_case *job)
+/* `location=a|location=b`, for a list with names. NULL without memory. */
+static const char *any_location(struct tq_draft *draft, const struct tq_name_list *locations)
 {
-    const char *required = job->template->constraints.features;
+    size_t size = 0;
+    for (size_t i = 0; i < locations->count; i++)
+        size += sizeof TQ_LOCATION_TERM + strlen(locations->names[i]);
+    char *expression = tq_draft_allocate(draft, size);
+    for (size_t i = 0, used = 0; expression && i < locations->count; i++)
+        used += (size_t)snprintf(expression + used, size - used, "%s" TQ_LOCATION_TERM "%s",
+                                 i ? "|" : "", locations->names[i]);
+    return expression;
+}
+
+/* False without memory. */
+static bool require_features(const struct tq_case *job, const char *required)
+{
     struct tq_draft *draft = job->draft;
-    if (!allows_job(job) || !required)
-        return true;
     for (size_t i = 0; i < draft->spec.task_count; i++) {
         struct tq_task_spec *task = &draft->tasks[i];
         if (task->role != TQ_TASK_ORDINARY)
@@ -163,9 +173,26 @@ bool tq_apply_constraints(const struct tq_case *job)
         if (!joined)
             return false;
         const char *fault = tq_features_fault(joined);
-        if (fault)
-            return !reject(job, task, "with the required features, %s", fault);
+        if (fault) {
+            reject(job, task, "with the required features, %s", fault);
+            break;
+        }
         task->request.features = joined;
     }
     return true;
+}
+
+bool tq_apply_constraints(const struct tq_case *job)
+{
+    const struct tq_template_constraints *allowed = &job->template->constraints;
+    const char *required = allowed->features;
+    if (!allows_job(job))
+        return true;
+    if (allowed->locations.count && !tq_is_named(job->draft->spec.location)) {
+        const char *anywhere = any_location(job->draft, &allowed->locations);
+        required = anywhere ? tq_draft_join_features(job->draft, required, anywhere) : NULL;
+        if (!required)
+            return false;
+    }
+    return !required || require_features(job, required);
 }

@@ -118,7 +118,7 @@ static void give_sizes(const struct tq_case *job)
             continue;
         struct tq_request request = tq_case_request(job, &spec->tasks[i]);
         millicores = tq_max(millicores, tq_request_amount(&request, TQ_MILLICORES));
-        nodes = tq_max(nodes, tq_case_nodes(&request));
+        nodes = tq_max(nodes, tq_outlook_nodes(job->outlook, &request));
         instances += tq_task_instance_count(&spec->tasks[i]);
     }
     if (instances == 1)
@@ -137,7 +137,8 @@ void tq_give_allowed_values(const struct tq_case *job)
     struct tq_credentials usual = tq_case_identity(job, NULL).names;
     give_allowed_name(&draft->credentials.of[TQ_QUEUE], usual.of[TQ_QUEUE], &allowed->queues);
     give_allowed_name(&draft->credentials.of[TQ_QOS], usual.of[TQ_QOS], &allowed->qos);
-    give_allowed_name(&spec->location, NULL, &allowed->locations);
+    if (allowed->locations.count == 1)
+        give_name(&spec->location, allowed->locations.names[0]);
     give_count(&draft->priority, &spec->states, TQ_STATES_PRIORITY,
                nearest_to_zero(&allowed->spans[TQ_BOUNDED_PRIORITY]));
     give_flag(&spec->is_not_preemptible, spec->states, TQ_STATES_PREEMPTIBLE,

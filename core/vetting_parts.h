@@ -23,16 +23,11 @@ static inline bool tq_is_named(const char *name)
     return name && *name;
 }
 
-bool tq_list_allows(const struct tq_name_list *list, const char *name);
-
 /* The job's credentials, in the queue of `task`, which may be NULL. */
 struct tq_identity tq_case_identity(const struct tq_case *job, const struct tq_task_spec *task);
 
 /* What one instance of an ordinary task will ask for, once its queue has given its defaults. */
 struct tq_request tq_case_request(const struct tq_case *job, const struct tq_task_spec *task);
-
-/* The fewest nodes that the request is known to need. */
-int64_t tq_case_nodes(const struct tq_request *request);
 
 void tq_give_defaults(const struct tq_case *job);
 
