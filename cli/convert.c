@@ -16,8 +16,8 @@ struct arguments {
 static const struct argp_option option_list[] = {
     { "output", 'o', "FILE", 0,
       "Write to FILE rather than standard output; a name that ends in .gz is compressed", 0 },
-    { "format", KEY_FORMAT, "csv|swf", 0, "The format (default: by FILE's extension, or else csv)",
-      0 },
+    { "format", KEY_FORMAT, "csv|swf|yaml", 0,
+      "The format (default: by FILE's extension, or else csv)", 0 },
     { 0 },
 };
 
@@ -61,9 +61,11 @@ int tq_convert_command(int argc, char **argv)
     static const struct argp parser = {
         .options = option_list,
         .parser = parse_option,
-        .doc = "Rewrite a trace as CSV or SWF, sorted by submit time.\v"
-               "TRACE is SWF or CSV, plain or gzipped, or - for standard input. CSV keeps all that "
-               "a replay uses; for SWF, whatever it cannot hold is listed on standard error.",
+        .doc = "Rewrite a trace as CSV, SWF or a job file in YAML, sorted by submit time.\v"
+               "TRACE is SWF, CSV or a job file, plain or gzipped, or - for standard input. YAML "
+               "keeps all that "
+               "a replay uses. So does CSV, but it cannot hold jobs with tasks. For SWF, whatever "
+               "it cannot hold is listed on standard error.",
         .children = children,
     };
     struct arguments arguments = { .output_path = "-" };

@@ -7,18 +7,53 @@
 #include "cli/table_output.h"
 #include "workloads/write.h"
 
+enum format {
+    FORMAT_CSV,
+    FORMAT_SWF,
+    FORMAT_YAML,
+    FORMAT_COUNT
+};
+
+static const struct {
+    const char *name;
+    int (*write)(const struct tq_trace *trace, FILE *out, struct tq_error *err);
+} formats[FORMAT_COUNT] = {
+    [FORMAT_CSV] = { "csv", tq_trace_write_csv },
+    [FORMAT_SWF] = { "swf", tq_trace_write_swf },
+    [FORMAT_YAML] = { "yaml", tq_trace_write_yaml },
+};
+
 struct tq_trace_output {
     struct tq_output *file;
-    bool is_swf;
+    enum format format;
 };
+
+static bool is_named_as_yaml(const char *path)
+{
+    return tq_has_extension(path, ".yaml") || tq_has_extension(path, ".yml");
+}
 
 static int choose_format(struct tq_trace_output *output, const char *path, const char *format,
                          struct tq_error *err)
 {
-    if (format && strcasecmp(format, "csv") != 0 && strcasecmp(format, "swf") != 0)
-        return tq_bad_input(err, "--format \"%s\" is neither csv nor swf", format);
-    output->is_swf = format ? strcasecmp(format, "swf") == 0 : tq_has_extension(path, ".swf");
-    return 0;
+    if (!format)
+        format = is_named_as_yaml(path) ? "yaml" : tq_has_extension(path, ".swf") ? "swf" : "csv";
+    for (output->format = 0; output->format < FORMAT_COUNT; output->format++)
+        if (strcasecmp(format, formats[output->format].name) == 0)
+            return 0;
+    return tq_bad_input(err, "--format \"%s\" is neither csv nor swf nor yaml", format);
+}
+
+static struct tq_output *open_file(const char *path, enum format format, struct tq_error *err)
+{
+    if (format != FORMAT_YAML || !is_named_as_yaml(path))
+        return tq_table_output_open(path, err);
+    struct tq_output *file = tq_output_open(path, err);
+    if (file && tq_has_extension(path, ".gz") && tq_output_compress(file, err) < 0) {
+        tq_output_destroy(file);
+        return NULL;
+    }
+    return file;
 }
 
 struct tq_trace_output *tq_trace_output_open(const char *path, const char *format,
@@ -26,7 +61,7 @@ struct tq_trace_output *tq_trace_output_open(const char *path, const char *forma
 {
     struct tq_trace_output *output = calloc(1, sizeof *output);
     if ((output ? choose_format(output, path, format, err) : tq_out_of_memory(err)) == 0) {
-        output->file = tq_table_output_open(path, err);
+        output->file = open_file(path, output->format, err);
         if (output->file)
             return output;
     }
@@ -51,11 +86,11 @@ int tq_trace_output_save(struct tq_trace_output *output, const struct tq_trace *
                          struct tq_error *err)
 {
     FILE *out = tq_output_stream(output->file);
-    int status = (output->is_swf ? tq_trace_write_swf : tq_trace_write_csv)(trace, out, err);
+    int status = formats[output->format].write(trace, out, err);
     /* After a failed write the commit fails too, and can name the file. */
     if ((status < 0 && !ferror(out)) || tq_output_commit(output->file, err) < 0)
         return -1;
-    if (output->is_swf)
+    if (output->format == FORMAT_SWF)
         report_swf_losses(trace);
     return 0;
 }

@@ -6,8 +6,8 @@
 
 struct tq_trace_output;
 
-/* `path` may be "-". `format` is "csv", "swf", or NULL to go by the extension, and CSV failing
- * that. A name that ends in .gz is compressed. Returns NULL and fills `err` on failure. */
+/* `path` may be "-". `format` is "csv", "swf", "yaml", or NULL to go by the extension, and CSV
+ * failing that. A name that ends in .gz is compressed. Returns NULL and fills `err` on failure. */
 struct tq_trace_output *tq_trace_output_open(const char *path, const char *format,
                                              struct tq_error *err);
 

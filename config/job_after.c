@@ -5,6 +5,7 @@
 
 #define SPACES " \t\r\n"
 #define SEPARATORS ";,"
+#define PART_ENDS ": "
 
 static const struct {
     const char *own, *pbs;
@@ -38,13 +39,13 @@ bool tq_parse_after_kind(const char *text, size_t length, enum tq_after *kind)
 
 const char *tq_after_skip_kind(const char *text, enum tq_after *kind)
 {
-    size_t length = strcspn(text, ":" SEPARATORS);
+    size_t length = strcspn(text, PART_ENDS SEPARATORS);
     if (text[length] != ':' || !tq_parse_after_kind(text, length, kind))
         return text;
     return text + length + 1 + strspn(text + length + 1, SPACES);
 }
 
-static bool append(tq_after_text *text, const char *bytes, size_t length)
+static bool append(tq_job_buffer *text, const char *bytes, size_t length)
 {
     if (!TQ_RESERVE(*text, text->count + length + 1))
         return false;
@@ -54,12 +55,16 @@ static bool append(tq_after_text *text, const char *bytes, size_t length)
     return true;
 }
 
-int tq_after_take(const char **rest, enum tq_after *kind, tq_after_text *name)
+bool tq_job_buffer_add(tq_job_buffer *buffer, const char *text)
+{
+    return append(buffer, text, strlen(text));
+}
+
+int tq_after_take(const char **rest, enum tq_after *kind, tq_job_buffer *name)
 {
     const char *at = *rest + strspn(*rest, SPACES SEPARATORS);
     if (!*at)
         return 0;
-    *kind = TQ_AFTER_SUCCESS;
     size_t trimmed_length = name->count = 0;
     for (at = tq_after_skip_kind(at, kind); *at && !strchr(SEPARATORS, *at); at++) {
         bool is_escaped = at[0] == '\\' && at[1];
@@ -74,14 +79,13 @@ int tq_after_take(const char **rest, enum tq_after *kind, tq_after_text *name)
     return append(name, "", 0) ? 1 : -1;
 }
 
-bool tq_after_append(tq_after_text *text, enum tq_after kind, const char *name)
+bool tq_after_append(tq_job_buffer *text, enum tq_after kind, const char *name)
 {
     enum tq_after seeming;
     bool needs_kind = kind != TQ_AFTER_SUCCESS || tq_after_skip_kind(name, &seeming) != name;
-    if (text->count > 0 && !append(text, ";", 1))
+    if (text->count > 0 && !tq_job_buffer_add(text, "; "))
         return false;
-    if (needs_kind &&
-        !(append(text, words[kind].own, strlen(words[kind].own)) && append(text, ":", 1)))
+    if (needs_kind && !(tq_job_buffer_add(text, words[kind].own) && append(text, ":", 1)))
         return false;
     for (const char *at = name; *at; at++) {
         bool is_outer_space = (at == name || !at[1]) && strchr(SPACES, *at);
@@ -91,4 +95,20 @@ bool tq_after_append(tq_after_text *text, enum tq_after kind, const char *name)
             return false;
     }
     return true;
+}
+
+int tq_after_link(const char *name, enum tq_after kind, tq_after_linker *link, void *self)
+{
+    bool has_parts = strpbrk(name, PART_ENDS) && name[strspn(name, PART_ENDS)];
+    int status = link(self, kind, name, strlen(name), !has_parts);
+    if (status != 0 || !has_parts)
+        return status < 0 ? -1 : 0;
+    while (*(name += strspn(name, PART_ENDS))) {
+        name = tq_after_skip_kind(name, &kind);
+        size_t length = strcspn(name, PART_ENDS);
+        if (link(self, kind, name, length, true) < 0)
+            return -1;
+        name += length;
+    }
+    return 0;
 }

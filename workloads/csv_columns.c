@@ -2,7 +2,9 @@
 
 #include "workloads/trace.h"
 
-const struct tq_csv_column_info tq_csv_columns[TQ_CSV_COLUMN_COUNT] = {
+_Static_assert((int)TQ_CSV_PLAIN_COUNT == (int)TQ_KEY_TEMPLATE, "columns are numbered as keys");
+
+const struct tq_csv_column_info tq_csv_columns[TQ_CSV_PLAIN_COUNT] = {
     [TQ_CSV_JOB] = { "job", TQ_CSV_TEXT, 0, 0 },
     [TQ_CSV_SUBMIT] = { "submit", TQ_CSV_TIME, 0, TQ_LAST_TIME_MS },
     [TQ_CSV_RUNTIME] = { "runtime", TQ_CSV_DURATION, 0, TQ_LAST_TIME_MS },
@@ -38,10 +40,26 @@ const struct tq_csv_column_info tq_csv_columns[TQ_CSV_COLUMN_COUNT] = {
     [TQ_CSV_PREFER] = { "prefer", TQ_CSV_TEXT, 0, 0 },
 };
 
+struct tq_csv_column_info tq_csv_describe(enum tq_csv_column column)
+{
+    /* Any other form is text. */
+    static const enum tq_csv_type types[TQ_FORM_TREE + 1] = {
+        [TQ_FORM_WHOLE] = TQ_CSV_INTEGER, [TQ_FORM_MILLI] = TQ_CSV_THOUSANDTHS,
+        [TQ_FORM_SIZE] = TQ_CSV_SIZE,     [TQ_FORM_DURATION] = TQ_CSV_DURATION,
+        [TQ_FORM_MOMENT] = TQ_CSV_TIME,   [TQ_FORM_FLAG] = TQ_CSV_FLAG,
+    };
+    if (column < TQ_CSV_PLAIN_COUNT)
+        return tq_csv_columns[column];
+    const struct tq_job_key_info *key = &tq_job_keys[column];
+    return (struct tq_csv_column_info){ key->name, types[key->form], key->least, key->most };
+}
+
 enum tq_csv_column tq_csv_column_named(struct tq_span name)
 {
     enum tq_csv_column column = TQ_CSV_JOB;
-    while (column < TQ_CSV_COLUMN_COUNT && !tq_span_spells(name, tq_csv_columns[column].name))
+    while (column < TQ_CSV_COLUMN_COUNT && !tq_span_spells(name, tq_job_keys[column].name))
         column++;
-    return column;
+    return column == TQ_CSV_IGNORED && tq_span_spells(name, TQ_OTHER_SPELLING_OF_LICENCES)
+               ? (enum tq_csv_column)TQ_KEY_LICENCES
+               : column;
 }

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "config/job_keys.h"
 #include "workloads/span.h"
 
 enum tq_csv_column {
@@ -39,7 +40,9 @@ enum tq_csv_column {
     TQ_CSV_UNIX_START_TIME,
     TQ_CSV_PREDICTED,
     TQ_CSV_PREFER,
-    TQ_CSV_COLUMN_COUNT,
+    /* Those from here on are keys of a job file, which has the same numbers for all. */
+    TQ_CSV_PLAIN_COUNT,
+    TQ_CSV_COLUMN_COUNT = TQ_KEY_TYPE,
     TQ_CSV_IGNORED = TQ_CSV_COLUMN_COUNT
 };
 
@@ -47,8 +50,9 @@ enum tq_csv_column {
 #define TQ_CSV_BIT(column) (UINT64_C(1) << (column))
 #define TQ_CSV_REQUIRED                                                                            \
     (TQ_CSV_BIT(TQ_CSV_JOB) | TQ_CSV_BIT(TQ_CSV_SUBMIT) | TQ_CSV_BIT(TQ_CSV_RUNTIME))
+#define TQ_CSV_STRUCTURE (TQ_CSV_BIT(TQ_CSV_COLUMN_COUNT) - TQ_CSV_BIT(TQ_CSV_PLAIN_COUNT))
 /* A table may use these names for something else, so no fault in them refuses a file. */
-#define TQ_CSV_HINTS (TQ_CSV_BIT(TQ_CSV_PREDICTED) | TQ_CSV_BIT(TQ_CSV_PREFER))
+#define TQ_CSV_HINTS (TQ_CSV_BIT(TQ_CSV_PREDICTED) | TQ_CSV_BIT(TQ_CSV_PREFER) | TQ_CSV_STRUCTURE)
 
 /* The first column of a set that is not empty. */
 static inline enum tq_csv_column tq_csv_first(uint64_t columns)
@@ -74,7 +78,10 @@ struct tq_csv_column_info {
     int64_t least, most; /* in the type's own unit */
 };
 
-extern const struct tq_csv_column_info tq_csv_columns[TQ_CSV_COLUMN_COUNT];
+extern const struct tq_csv_column_info tq_csv_columns[TQ_CSV_PLAIN_COUNT];
+
+/* Of any column, plain or not. */
+struct tq_csv_column_info tq_csv_describe(enum tq_csv_column column);
 
 /* The column that a cell of a header names, or TQ_CSV_IGNORED. */
 enum tq_csv_column tq_csv_column_named(struct tq_span name);

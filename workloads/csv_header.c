@@ -21,7 +21,8 @@ static int score_as_header(struct tq_span line, char delimiter)
     bool may_be_swf_comment = tq_span_trim(line).text[0] == ';';
     if ((named & TQ_CSV_REQUIRED) == TQ_CSV_REQUIRED && (!may_be_swf_comment || delimiter == ';'))
         return TQ_CSV_COLUMN_COUNT;
-    return may_be_swf_comment ? 0 : __builtin_popcountll(named & ~TQ_CSV_BIT(TQ_CSV_IGNORED));
+    return may_be_swf_comment ? 0
+                              : __builtin_popcountll(named & (TQ_CSV_BIT(TQ_CSV_PLAIN_COUNT) - 1));
 }
 
 /* Not a blank row, nor Excel's hint "sep=;". */
@@ -41,11 +42,12 @@ struct tq_csv_header_place tq_csv_find_header(struct tq_span head)
         for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
             int score = score_as_header(line, *delimiter);
             if (score > best_score) {
-                best = (struct tq_csv_header_place){ number, *delimiter, title_lines };
+                best = (struct tq_csv_header_place){ number, *delimiter, title_lines,
+                                                     score == TQ_CSV_COLUMN_COUNT };
                 best_score = score;
             }
         }
-        if (best_score == TQ_CSV_COLUMN_COUNT)
+        if (best.is_complete)
             break;
         title_lines += is_title(line);
     }

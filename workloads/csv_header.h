@@ -10,6 +10,7 @@ struct tq_csv_header_place {
     unsigned long line; /* 0 if there is no header */
     char delimiter;
     size_t title_lines;
+    bool is_complete; /* it names every required column */
 };
 
 /* The first line that names every required column; or else the one that names the most columns,

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#include "core/features.h"
+#include "config/job_text.h"
 #include "workloads/csv_field.h"
+#include "workloads/csv_structure.h"
 #include "workloads/format.h"
 
 static bool has(const struct tq_csv_row *row, enum tq_csv_column column)
@@ -49,43 +50,15 @@ static int add_id(struct tq_trace *trace, const struct tq_csv_row *row, int64_t 
     return 0;
 }
 
-static int refuse_both(int one, int other, struct tq_error *err)
-{
-    return tq_bad_input(err, "a row may not give both %s and %s; leave one of them blank",
-                        tq_csv_columns[one].name, tq_csv_columns[other].name);
-}
-
 static int read_shape(const struct tq_csv_row *row, struct tq_request *request,
                       struct tq_error *err)
 {
-    bool has_total = false;
-    for (int r = 0; r < TQ_RESOURCE_COUNT; r++) {
-        request->each.of[r] = value_or(row, (enum tq_csv_column)(TQ_CSV_CORES + r), 0);
-        request->total.of[r] = value_or(row, (enum tq_csv_column)(TQ_CSV_TOTAL_CORES + r), 0);
-        if (!request->total.of[r])
-            continue;
-        if (request->each.of[r])
-            return refuse_both(TQ_CSV_CORES + r, TQ_CSV_TOTAL_CORES + r, err);
-        if (has(row, TQ_CSV_VNODES))
-            return refuse_both(TQ_CSV_VNODES, TQ_CSV_TOTAL_CORES + r, err);
-        has_total = true;
-    }
-    if (has(row, TQ_CSV_NODES) && has(row, TQ_CSV_VNODES))
-        return refuse_both(TQ_CSV_NODES, TQ_CSV_VNODES, err);
-    request->has_default_cores = !has(row, TQ_CSV_CORES) && !has(row, TQ_CSV_TOTAL_CORES);
-    if (request->has_default_cores)
-        request->each.of[TQ_MILLICORES] = TQ_MILLI;
-    request->apart = has_total || has(row, TQ_CSV_NODES);
-    request->vnodes =
-        (uint32_t)value_or(row, request->apart ? TQ_CSV_NODES : TQ_CSV_VNODES, has_total ? 0 : 1);
-    return 0;
-}
-
-static const char *expression_fault(const char *expression)
-{
-    /* No node has such a feature, so the job would only be rejected. */
-    return strpbrk(expression, ",;") ? "write a&b to ask for both, or a|b for either"
-                                     : tq_features_fault(expression);
+    uint64_t clash = tq_job_request_shape(row->filled, row->values, request);
+    if (!clash)
+        return 0;
+    return tq_bad_input(err, "a row may not give both %s and %s; leave one of them blank",
+                        tq_csv_columns[tq_csv_first(clash)].name,
+                        tq_csv_columns[tq_csv_first(clash & (clash - 1))].name);
 }
 
 static int read_preference(struct tq_trace *trace, const struct tq_csv_row *row,
@@ -95,7 +68,7 @@ static int read_preference(struct tq_trace *trace, const struct tq_csv_row *row,
     bool is_text = add_text(trace, row, TQ_CSV_PREFER, &prefer, err) == 0;
     if (!is_text && err->kind != TQ_ERROR_INPUT)
         return -1;
-    if (!is_text || (prefer && expression_fault(tq_trace_text(trace, prefer))))
+    if (!is_text || (prefer && tq_job_features_fault(tq_trace_text(trace, prefer))))
         return tq_note_mended(trace, "prefer that is not a feature expression, left out", err);
     request->prefer = prefer ? tq_trace_text(trace, prefer) : NULL;
     return 0;
@@ -112,7 +85,7 @@ static int add_request(struct tq_trace *trace, const struct tq_csv_row *row, uin
         return -1;
     if (features) {
         request.features = tq_trace_text(trace, features);
-        const char *fault = expression_fault(request.features);
+        const char *fault = tq_job_features_fault(request.features);
         if (fault)
             return tq_bad_input(err, "features \"%s\": %s",
                                 tq_span_excerpt(row->cells[TQ_CSV_FEATURES]).text, fault);
@@ -132,23 +105,27 @@ static int read_prediction(struct tq_trace *trace, const struct tq_csv_row *row,
     return 0;
 }
 
-static int add_details(struct tq_trace *trace, const struct tq_csv_row *row, uint32_t *number,
-                       struct tq_error *err)
+static bool may_have_structure(const struct tq_csv_row *row)
+{
+    const struct tq_span *use = &row->cells[TQ_CSV_MEMORY_USE];
+    return (row->filled & (TQ_CSV_STRUCTURE | TQ_CSV_BIT(TQ_CSV_MEMORY_USE))) &&
+           ((row->filled & TQ_CSV_STRUCTURE) || memchr(use->text, ':', use->length));
+}
+
+static int add_details(struct tq_trace *trace, const struct tq_csv_row *row,
+                       struct tq_trace_job *job, struct tq_error *err)
 {
     struct tq_trace_details details = { .eligible_ms = value_or(row, TQ_CSV_ELIGIBLE, TQ_NO_TIME) };
-    if (has(row, TQ_CSV_ELIGIBLE) && details.eligible_ms < row->values[TQ_CSV_SUBMIT]) {
-        details.eligible_ms = TQ_NO_TIME;
-        if (tq_note_mended(trace, "eligible time before submission, left out", err) < 0)
-            return -1;
-    }
-    if (read_prediction(trace, row, &details.predicted_ms, err) < 0 ||
+    if (tq_mend_eligible(trace, job->submit_ms, &details, err) < 0 ||
+        read_prediction(trace, row, &details.predicted_ms, err) < 0 ||
         add_text(trace, row, TQ_CSV_NAME, &details.name, err) < 0 ||
         add_text(trace, row, TQ_CSV_QOS, &details.qos, err) < 0 ||
         add_text(trace, row, TQ_CSV_KIND, &details.kind, err) < 0 ||
         add_text(trace, row, TQ_CSV_AFTER, &details.after, err) < 0 ||
-        add_text(trace, row, TQ_CSV_MEMORY_USE, &details.memory_use, err) < 0)
+        add_text(trace, row, TQ_CSV_MEMORY_USE, &details.memory_use, err) < 0 ||
+        (may_have_structure(row) && tq_csv_add_structure(trace, row, job, &details, err) < 0))
         return -1;
-    return tq_trace_add_details(trace, &details, number, err);
+    return tq_trace_add_details(trace, &details, &job->details, err);
 }
 
 /* For a column that describes the whole trace. Any row may give it, and all that do must agree. */
@@ -185,7 +162,7 @@ int tq_csv_add_job(struct tq_trace *trace, const struct tq_csv_row *row, struct 
         .recorded_outcome = (enum tq_outcome)value_or(row, TQ_CSV_OUTCOME, TQ_OUTCOME_UNKNOWN),
     };
     if (add_id(trace, row, &job.id, err) < 0 || add_request(trace, row, &job.request, err) < 0 ||
-        add_details(trace, row, &job.details, err) < 0 ||
+        add_details(trace, row, &job, err) < 0 ||
         add_text(trace, row, TQ_CSV_USER, &job.user, err) < 0 ||
         add_text(trace, row, TQ_CSV_ACCOUNT, &job.account, err) < 0 ||
         add_text(trace, row, TQ_CSV_QUEUE, &job.queue, err) < 0 ||

@@ -257,17 +257,26 @@ static int read_value(struct cell *cell, struct tq_csv_row *row, enum tq_csv_col
     return 0;
 }
 
-/* It may wait to learn the decimal mark, but teaches nothing, since it may not be a duration at
- * all. */
-static void read_predicted(struct tq_csv_dialect *dialect, struct tq_csv_row *row)
+/* It may wait to learn the decimal mark or the order of dates, but teaches nothing, since it may
+ * not be what its name says at all. */
+static void read_hint(struct tq_csv_dialect *dialect, struct tq_csv_row *row,
+                      enum tq_csv_column column)
 {
+    struct tq_csv_column_info info = tq_csv_describe(column);
+    if (info.type == TQ_CSV_TEXT) {
+        struct tq_span text = tq_span_trim(row->cells[column]);
+        bool is_absent = text.length > 0 && is_placeholder(text);
+        row->had_placeholder |= is_absent;
+        row->filled &= ~(is_absent || text.length == 0 ? TQ_CSV_BIT(column) : 0);
+        return;
+    }
     struct tq_csv_dialect copy = *dialect;
     struct tq_error ignored;
-    struct cell cell = { &copy, &tq_csv_columns[TQ_CSV_PREDICTED], row->cells[TQ_CSV_PREDICTED],
-                         row->line, &ignored };
-    if (read_value(&cell, row, TQ_CSV_PREDICTED) < 0)
-        row->values[TQ_CSV_PREDICTED] = TQ_NO_TIME;
+    struct cell cell = { &copy, &info, row->cells[column], row->line, &ignored };
+    if (read_value(&cell, row, column) < 0)
+        row->values[column] = TQ_NO_TIME;
     dialect->decimal_mark.is_awaited = copy.decimal_mark.is_awaited;
+    dialect->date_order.is_awaited = copy.date_order.is_awaited;
 }
 
 int tq_csv_read_values(struct tq_csv_dialect *dialect, struct tq_csv_row *row, struct tq_error *err)
@@ -280,7 +289,8 @@ int tq_csv_read_values(struct tq_csv_dialect *dialect, struct tq_csv_row *row, s
         if (cell.column->type != TQ_CSV_TEXT && read_value(&cell, row, column) < 0)
             return -1;
     }
-    if (row->filled & TQ_CSV_BIT(TQ_CSV_PREDICTED))
-        read_predicted(dialect, row);
+    uint64_t hints = row->filled & (TQ_CSV_BIT(TQ_CSV_PREDICTED) | TQ_CSV_STRUCTURE);
+    for (; hints; hints &= hints - 1)
+        read_hint(dialect, row, tq_csv_first(hints));
     return 0;
 }

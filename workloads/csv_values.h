@@ -35,8 +35,8 @@ struct tq_csv_row {
 };
 
 /* Sets the row's values, and takes placeholders such as "NA" out of `filled`. Returns 0, or -1 with
- * the cause in `err`. The values are only a guess if the dialect is then in doubt. A `predicted`
- * that cannot be read is TQ_NO_TIME. */
+ * the cause in `err`. The values are only a guess if the dialect is then in doubt. A number among
+ * TQ_CSV_HINTS that cannot be read is TQ_NO_TIME. */
 int tq_csv_read_values(struct tq_csv_dialect *dialect, struct tq_csv_row *row,
                        struct tq_error *err);
 

@@ -1,8 +1,10 @@
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "workloads/csv_columns.h"
 #include "workloads/csv_field.h"
+#include "workloads/job_values.h"
 #include "workloads/write.h"
 
 /* So that a time that is not known needs no test. */
@@ -33,7 +35,7 @@ static cell_value request_cell(const struct tq_request *request, enum tq_csv_col
 
 /* The job's id and its expressions are not numbered texts: write_cell fetches those itself. */
 static void fill_cells(const struct tq_trace *trace, const struct tq_trace_job *job,
-                       cell_value cells[TQ_CSV_COLUMN_COUNT])
+                       cell_value cells[TQ_CSV_PLAIN_COUNT])
 {
     const struct tq_trace_details *details = &trace->details.items[job->details];
     cells[TQ_CSV_JOB] = job->id;
@@ -79,12 +81,12 @@ static cell_value default_of(enum tq_csv_column column)
 
 static uint64_t columns_in_use(const struct tq_trace *trace)
 {
-    const uint64_t all = TQ_CSV_BIT(TQ_CSV_COLUMN_COUNT) - 1;
+    const uint64_t all = TQ_CSV_BIT(TQ_CSV_PLAIN_COUNT) - 1;
     uint64_t used = TQ_CSV_REQUIRED;
     bool some_give_cores = false;
     bool some_default_cores = false;
     for (size_t row = 0; row < trace->jobs.count; row++) {
-        cell_value cells[TQ_CSV_COLUMN_COUNT];
+        cell_value cells[TQ_CSV_PLAIN_COUNT];
         fill_cells(trace, &trace->jobs.items[row], cells);
         some_give_cores |= cells[TQ_CSV_CORES] != BLANK;
         some_default_cores |=
@@ -140,23 +142,81 @@ static void end_cell(uint64_t columns_left, FILE *out)
     putc_unlocked(columns_left & (columns_left - 1) ? ',' : '\n', out);
 }
 
+static bool is_beyond_plain_columns(const struct tq_trace *trace, const struct tq_trace_job *job)
+{
+    const struct tq_trace_details *details = &trace->details.items[job->details];
+    return details->structure || details->command;
+}
+
+/* The columns that a job with a structure fills from that. There a 0 may be stated, or not. */
+#define FROM_STRUCTURE                                                                             \
+    (TQ_CSV_STRUCTURE | TQ_CSV_BIT(TQ_CSV_PRIORITY) | TQ_CSV_BIT(TQ_CSV_EXCLUSIVE))
+
+static int add_structure_columns(const struct tq_trace *trace, uint64_t *columns,
+                                 struct tq_error *err)
+{
+    for (size_t row = 0; row < trace->jobs.count; row++) {
+        const struct tq_trace_job *job = &trace->jobs.items[row];
+        if (!is_beyond_plain_columns(trace, job))
+            continue;
+        struct tq_job_values values;
+        bool is_whole = tq_trace_job_values(trace, job, &values);
+        char id[TQ_NUMBER_TEXT_SIZE];
+        if (!is_whole || (tq_job_has(&values, TQ_KEY_MEMORY_USE) &&
+                          tq_job_has(&values, TQ_KEY_RECORDED_MEMORY_USE)))
+            return tq_bad_input(err,
+                                "CSV cannot hold job %.64s, which has %s; write a job file "
+                                "instead, by naming the output .yaml or giving --format yaml",
+                                tq_trace_job_id(trace, job, id),
+                                is_whole ? "both memory_use and recorded_memory_use" : "tasks");
+        *columns |= values.given & (FROM_STRUCTURE | TQ_CSV_BIT(TQ_CSV_MEMORY_USE));
+    }
+    return 0;
+}
+
+/* False without memory. */
+static bool write_row(const struct tq_trace *trace, const struct tq_trace_job *job,
+                      uint64_t columns, tq_job_buffer *buffer, FILE *out)
+{
+    cell_value cells[TQ_CSV_PLAIN_COUNT];
+    fill_cells(trace, job, cells);
+    struct tq_job_values values;
+    values.given = 0;
+    uint64_t from_values = TQ_CSV_STRUCTURE;
+    if (is_beyond_plain_columns(trace, job)) {
+        tq_trace_job_values(trace, job, &values);
+        from_values = FROM_STRUCTURE | (values.given & TQ_CSV_BIT(TQ_CSV_MEMORY_USE));
+    }
+    for (uint64_t left = columns; left; left &= left - 1) {
+        enum tq_csv_column column = tq_csv_first(left);
+        if (from_values & values.given & TQ_CSV_BIT(column)) {
+            const char *text = tq_job_format(&values, tq_first_key(left), buffer);
+            if (!text)
+                return false;
+            tq_csv_write_text(out, text);
+        } else if (!(from_values & TQ_CSV_BIT(column)) && cells[column] != BLANK) {
+            write_cell(trace, job, column, cells[column], out);
+        }
+        end_cell(left, out);
+    }
+    return true;
+}
+
 int tq_trace_write_csv(const struct tq_trace *trace, FILE *out, struct tq_error *err)
 {
     uint64_t columns = columns_in_use(trace);
+    if (add_structure_columns(trace, &columns, err) < 0)
+        return -1;
     for (uint64_t left = columns; left; left &= left - 1) {
-        fputs_unlocked(tq_csv_columns[tq_csv_first(left)].name, out);
+        fputs_unlocked(tq_job_keys[tq_first_key(left)].name, out);
         end_cell(left, out);
     }
-    for (size_t row = 0; row < trace->jobs.count && !ferror_unlocked(out); row++) {
-        const struct tq_trace_job *job = &trace->jobs.items[row];
-        cell_value cells[TQ_CSV_COLUMN_COUNT];
-        fill_cells(trace, job, cells);
-        for (uint64_t left = columns; left; left &= left - 1) {
-            enum tq_csv_column column = tq_csv_first(left);
-            if (cells[column] != BLANK)
-                write_cell(trace, job, column, cells[column], out);
-            end_cell(left, out);
-        }
-    }
+    tq_job_buffer buffer = { 0 };
+    bool had_memory = true;
+    for (size_t row = 0; row < trace->jobs.count && had_memory && !ferror_unlocked(out); row++)
+        had_memory = write_row(trace, &trace->jobs.items[row], columns, &buffer, out);
+    free(buffer.items);
+    if (!had_memory)
+        return tq_out_of_memory(err);
     return ferror(out) ? tq_failure(err, "cannot write the trace: %s", strerror(errno)) : 0;
 }

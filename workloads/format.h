@@ -16,10 +16,20 @@ struct tq_trace_format {
                 struct tq_trace *trace, struct tq_error *err);
 };
 
-extern const struct tq_trace_format tq_swf_format, tq_csv_format;
+extern const struct tq_trace_format tq_swf_format, tq_csv_format, tq_yaml_format;
 
 /* Counts one mended row. */
 int tq_note_mended(struct tq_trace *trace, const char *cause, struct tq_error *err);
+
+/* Leaves out, and counts, an eligible time before the submission. */
+static inline int tq_mend_eligible(struct tq_trace *trace, int64_t submit_ms,
+                                   struct tq_trace_details *details, struct tq_error *err)
+{
+    if (details->eligible_ms == TQ_NO_TIME || details->eligible_ms >= submit_ms)
+        return 0;
+    details->eligible_ms = TQ_NO_TIME;
+    return tq_note_mended(trace, "eligible time before submission, left out", err);
+}
 
 /* Adds a job as a file recorded it. A limit that cannot be meant and a start before the submission
  * are mended and counted; a job that would end after the year 9999 is an error. */

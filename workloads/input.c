@@ -10,6 +10,7 @@
 #define BLOCKS_CHECKED_FOR_DAMAGE 512
 
 struct tq_input {
+    const char *path;
     struct tq_unpacker *unpacker;
     struct tq_byte_observer observer;
     struct tq_span unread; /* within `buffer` */
@@ -97,7 +98,8 @@ struct tq_input *tq_input_open(const char *path, struct tq_byte_observer observe
         (void)tq_out_of_memory(err);
         return NULL;
     }
-    *input = (struct tq_input){ .observer = observer, .unread = { input->buffer, 0 } };
+    *input =
+        (struct tq_input){ .path = path, .observer = observer, .unread = { input->buffer, 0 } };
     if (read_head(input, path, err) == 0)
         return input;
     if (input->unpacker)
@@ -111,6 +113,11 @@ void tq_input_close(struct tq_input *input)
     if (input)
         tq_unpacker_close(input->unpacker);
     free(input);
+}
+
+const char *tq_input_path(const struct tq_input *input)
+{
+    return input->path;
 }
 
 struct tq_span tq_input_head(const struct tq_input *input)

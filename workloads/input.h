@@ -17,6 +17,9 @@ struct tq_input *tq_input_open(const char *path, struct tq_byte_observer observe
 /* Accepts NULL. */
 void tq_input_close(struct tq_input *input);
 
+/* The path that was opened, which it borrows. */
+const char *tq_input_path(const struct tq_input *input);
+
 /* The first 128 KiB or so, to tell the format by. Valid until a line is read. */
 struct tq_span tq_input_head(const struct tq_input *input);
 

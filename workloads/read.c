@@ -5,8 +5,9 @@
 
 #include "workloads/format.h"
 
-/* CSV goes first: a table whose first column is blank can look like SWF's comments. */
-static const struct tq_trace_format *const formats[] = { &tq_csv_format, &tq_swf_format };
+/* CSV goes before SWF: a table whose first column is blank can look like SWF's comments. */
+static const struct tq_trace_format *const formats[] = { &tq_yaml_format, &tq_csv_format,
+                                                         &tq_swf_format };
 
 const char *tq_trace_source_name(const char *path)
 {
@@ -36,8 +37,8 @@ static int read_jobs(struct tq_input *input, const struct tq_read_options *optio
         return options->keep_order ? 0 : tq_trace_sort(trace, err);
     }
     return tq_bad_input_at(err, NULL, 1,
-                           "not a trace: expected SWF rows of 18 numbers between spaces, or a CSV "
-                           "header such as job,submit,runtime");
+                           "not a trace: expected SWF rows of 18 numbers between spaces, a CSV "
+                           "header such as job,submit,runtime, or a job file in YAML");
 }
 
 static int read_file(const char *path, const struct tq_read_options *options,
@@ -59,7 +60,8 @@ struct tq_trace *tq_trace_read(const char *path, const struct tq_read_options *o
     struct tq_trace *trace = tq_trace_create();
     if ((trace ? read_file(path, options, trace, err) : tq_out_of_memory(err)) == 0)
         return trace;
-    snprintf(err->file, sizeof err->file, "%s", tq_trace_source_name(path));
+    if (!*err->file) /* or else it is an included one */
+        snprintf(err->file, sizeof err->file, "%s", tq_trace_source_name(path));
     tq_trace_destroy(trace);
     return NULL;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/job_values.h"
+#include "workloads/structure.h"
 #include "workloads/swf.h"
 #include "workloads/write.h"
 
@@ -190,13 +192,37 @@ static bool is_flat(const struct tq_request *request)
     return request->each.of[TQ_MILLICORES] == TQ_MILLI && (!request->apart || request->vnodes == 1);
 }
 
+/* The keys of a job's structure that a plain row has no place for. */
+static uint64_t structure_keys(const struct tq_trace *trace, const struct tq_trace_job *job)
+{
+    const uint64_t keys =
+        (TQ_KEY_BIT(TQ_KEY_TYPE) - TQ_KEY_BIT(TQ_KEY_TEMPLATE)) | TQ_KEY_BIT(TQ_KEY_MEMORY_USE);
+    const struct tq_job_structure *structure = tq_trace_structure(trace, job);
+    if (!structure)
+        return 0;
+    struct tq_job_values values;
+    values.given = 0;
+    tq_job_values_add_spec(&values, &structure->spec);
+    for (size_t i = 0; i < structure->spec.task_count; i++)
+        tq_job_values_add_task(&values, &structure->spec.tasks[i], &structure->work[i]);
+    return (values.given & keys) |
+           (tq_job_is_its_own_task(&structure->spec) ? 0 : TQ_KEY_BIT(TQ_KEY_TASKS));
+}
+
 static void count_losses(const struct tq_trace *trace, const struct tq_trace_job *job,
                          struct tq_swf_loss losses[TQ_MAX_SWF_LOSSES])
 {
     const struct tq_request *request = &trace->requests.items[job->request];
     const struct tq_trace_details *details = &trace->details.items[job->details];
     bool has_fraction = tq_request_amount(request, TQ_MILLICORES) % TQ_MILLI != 0;
+    const uint64_t several = TQ_KEY_BIT(TQ_KEY_TASKS) | TQ_KEY_BIT(TQ_KEY_SWEEP);
+    const uint64_t command = TQ_KEY_BIT(TQ_KEY_COMMAND), steps = TQ_KEY_BIT(TQ_KEY_MEMORY_USE);
+    uint64_t keys = structure_keys(trace, job);
     const struct tq_swf_loss own[] = {
+        { "tasks and sweeps (the first instance stands for the job)", (keys & several) != 0 },
+        { "holds, retries, licences and other keys of job files",
+          (keys & ~(several | command | steps)) != 0 },
+        { "commands", details->command || (keys & command) },
         { "how cores are grouped into nodes", !is_flat(request) },
         { "fractions of a core (rounded up)", has_fraction },
         { "GPUs", tq_request_amount(request, TQ_MILLIGPUS) > 0 },
@@ -213,7 +239,8 @@ static void count_losses(const struct tq_trace *trace, const struct tq_trace_job
               has_name_for(trace, job, LABEL_QUEUE) },
         { "name, qos and kind", details->name || details->qos || details->kind },
         { "eligible times", details->eligible_ms != TQ_NO_TIME },
-        { "memory use over time", details->memory_use && !used_mib(trace, job) },
+        { "memory use over time",
+          (details->memory_use && !used_mib(trace, job)) || (keys & steps) },
         { "the way in which a job failed", status_of(job->recorded_outcome) == TQ_SWF_FAILED &&
                                                job->recorded_outcome != TQ_OUTCOME_FAILED },
     };

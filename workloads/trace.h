@@ -55,7 +55,7 @@ struct tq_trace {
     TQ_ARRAY(struct tq_request) requests;
     TQ_ARRAY(struct tq_trace_details) details;
     TQ_ARRAY(struct tq_trace_note) notes;
-    const char *format;   /* "swf", "csv" or "generated" */
+    const char *format;   /* "swf", "csv", "yaml" or "generated" */
     size_t rows_read;     /* kept and dropped */
     int64_t header_cores; /* the size of the machine, if the file states one; else 0 */
     /* The Unix time at which the trace's clock reads 0; TQ_NO_TIME if unknown. */
