@@ -52,8 +52,8 @@ static struct tq_number_key key_for(enum tq_bounded quantity, const char *name)
     return key;
 }
 
-static int read_span(const struct tq_value *map, enum tq_bounded quantity, struct tq_span *span,
-                     struct tq_error *err)
+static int read_span(const struct tq_value *map, enum tq_bounded quantity,
+                     struct tq_allowed_span *span, struct tq_error *err)
 {
     struct tq_number_key least = key_for(quantity, tq_bounded_names(quantity).least);
     struct tq_number_key most = key_for(quantity, tq_bounded_names(quantity).most);
@@ -145,7 +145,7 @@ static int refuse_default(const struct reading *reading, const char *key, const 
 static int read_bounded(const struct reading *reading, const char *name, enum tq_bounded quantity,
                         int64_t *number)
 {
-    const struct tq_span *span = &reading->allowed->spans[quantity];
+    const struct tq_allowed_span *span = &reading->allowed->spans[quantity];
     struct tq_number_key key = key_for(quantity, name);
     bool is_amount = key.kind == TQ_NUMBER_MILLI || key.kind == TQ_NUMBER_SIZE;
     if (tq_read_number(reading->map, &key, number, reading->err) != 0)

@@ -32,7 +32,7 @@ enum tq_bounded {
     TQ_BOUNDED_COUNT
 };
 
-struct tq_span {
+struct tq_allowed_span {
     bool has_least, has_most;
     int64_t least, most;
 };
@@ -45,7 +45,7 @@ enum tq_insistence {
 
 /* A zeroed set allows everything. */
 struct tq_template_constraints {
-    struct tq_span spans[TQ_BOUNDED_COUNT];
+    struct tq_allowed_span spans[TQ_BOUNDED_COUNT];
     struct tq_name_list queues, qos, locations;
     const char *features; /* well formed, or NULL; joined to those of each task */
     enum tq_insistence exclusive, preemptible;

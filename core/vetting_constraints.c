@@ -61,7 +61,7 @@ static struct shown show(enum tq_bounded quantity, int64_t value)
 static bool allows_as_much(const struct tq_case *job, const struct tq_task_spec *task,
                            enum tq_bounded quantity, const char *property, int64_t value)
 {
-    const struct tq_span *span = &job->template->constraints.spans[quantity];
+    const struct tq_allowed_span *span = &job->template->constraints.spans[quantity];
     return !span->has_most || value <= span->most ||
            reject(job, task, "%s %s is over %s %s", property, show(quantity, value).text,
                   tq_bounded_names(quantity).most, show(quantity, span->most).text);
@@ -70,7 +70,7 @@ static bool allows_as_much(const struct tq_case *job, const struct tq_task_spec 
 static bool allows_amount(const struct tq_case *job, const struct tq_task_spec *task,
                           enum tq_bounded quantity, int64_t value)
 {
-    const struct tq_span *span = &job->template->constraints.spans[quantity];
+    const struct tq_allowed_span *span = &job->template->constraints.spans[quantity];
     struct tq_bounded_names names = tq_bounded_names(quantity);
     if (span->has_least && value < span->least)
         return reject(job, task, "%s %s is under %s %s", names.property, show(quantity, value).text,

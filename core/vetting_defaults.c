@@ -29,7 +29,7 @@ static void give_flag(bool *flag, unsigned states, unsigned bit, bool fallback)
 /* The job's own limit stands for a missing one. */
 static void give_limit(const struct tq_case *job, struct tq_task_spec *task)
 {
-    const struct tq_span *span = &job->template->constraints.spans[TQ_BOUNDED_LIMIT_MS];
+    const struct tq_allowed_span *span = &job->template->constraints.spans[TQ_BOUNDED_LIMIT_MS];
     int64_t limit_ms = job->template->defaults.limit_ms;
     give_number(&limit_ms, span->has_most ? span->most : 0);
     if (!task->is_limit_missing || job->draft->spec.limit_ms || limit_ms == 0)
@@ -89,7 +89,7 @@ static void give_allowed_name(const char **name, const char *usual, const struct
         give_name(name, list->names[0]);
 }
 
-static int32_t nearest_to_zero(const struct tq_span *span)
+static int32_t nearest_to_zero(const struct tq_allowed_span *span)
 {
     if (span->has_least && span->least > 0)
         return (int32_t)span->least;
@@ -97,7 +97,8 @@ static int32_t nearest_to_zero(const struct tq_span *span)
 }
 
 /* A default size never keeps the job from running, so it is no less than `needed`. */
-static void give_size(int64_t *most, int64_t fallback, const struct tq_span *span, int64_t needed)
+static void give_size(int64_t *most, int64_t fallback, const struct tq_allowed_span *span,
+                      int64_t needed)
 {
     give_number(&fallback, span->has_most ? span->most : 0);
     if (fallback)
@@ -108,7 +109,7 @@ static void give_size(int64_t *most, int64_t fallback, const struct tq_span *spa
 static void give_sizes(const struct tq_case *job)
 {
     const struct tq_template *template = job->template;
-    const struct tq_span *spans = template->constraints.spans;
+    const struct tq_allowed_span *spans = template->constraints.spans;
     struct tq_job_spec *spec = &job->draft->spec;
     int64_t millicores = spec->least_millicores;
     int64_t nodes = spec->least_nodes;

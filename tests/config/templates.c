@@ -83,7 +83,7 @@ TEST(templates_and_filters_are_written_with_their_text)
     CU_ASSERT_PTR_NULL(strstr(texts[0], "kept.lua"));
     REQUIRE(second->rules.template_count == 2);
     const struct tq_template *template = tq_template_find(&second->rules, NULL);
-    const struct tq_span *spans = template->constraints.spans;
+    const struct tq_allowed_span *spans = template->constraints.spans;
     CU_ASSERT_STRING_EQUAL(template->name, "b.c");
     CU_ASSERT_STRING_EQUAL(tq_script_source(template->filter->self), source);
     CU_ASSERT_STRING_EQUAL(tq_script_source(second->rules.filter->self), source);
