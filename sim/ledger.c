@@ -1,6 +1,7 @@
 #include "sim/ledger.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/features.h"
 
@@ -15,8 +16,12 @@ bool tq_ledger_init(struct tq_ledger *ledger, const struct tq_site *site)
             if (!room)
                 return false;
             tq_room_fill(room, node_class);
+            bool is_elastic = n >= node_class->count - node_class->elastic_count;
             ledger->nodes[ledger->node_count++] =
-                (struct tq_ledger_node){ .node_class = node_class, .room = room };
+                (struct tq_ledger_node){ .node_class = node_class,
+                                         .room = room,
+                                         .power = is_elastic ? TQ_POWER_OFF : TQ_POWER_ON,
+                                         .is_elastic = is_elastic };
         }
     }
     return ledger->nodes != NULL;
@@ -56,6 +61,14 @@ static void mark_set(struct tq_ledger *ledger, const struct tq_node_set *set,
     }
 }
 
+bool tq_ledger_set_has(const struct tq_ledger *ledger, const struct tq_node_set *set, uint32_t node)
+{
+    bool is_in_range = set->range_count == 0;
+    for (size_t i = 0; i < set->range_count; i++)
+        is_in_range |= node >= set->ranges[i].first && node < set->ranges[i].end;
+    return is_in_range && tq_features_match(set->features, ledger->nodes[node].node_class);
+}
+
 static void mark_inside(struct tq_ledger_node *node)
 {
     node->is_outside = false;
@@ -69,9 +82,19 @@ static void mark_reserved(struct tq_ledger_node *node)
 void tq_ledger_allow_only(struct tq_ledger *ledger, const struct tq_node_set *set)
 {
     for (struct tq_ledger_node *node = ledger->nodes; node < ledger->nodes + ledger->node_count;
-         node++)
-        *node = (struct tq_ledger_node){ node->node_class, node->room, .is_outside = true };
+         node++) {
+        node->is_outside = true;
+        node->is_elsewhere = node->is_kept_back = node->is_reserved = false;
+    }
     mark_set(ledger, set, mark_inside);
+}
+
+void tq_ledger_allow_location(struct tq_ledger *ledger, const char *location)
+{
+    for (struct tq_ledger_node *node = ledger->nodes; node < ledger->nodes + ledger->node_count;
+         node++)
+        node->is_elsewhere =
+            !node->node_class->location || strcmp(node->node_class->location, location) != 0;
 }
 
 void tq_ledger_allow_kept(struct tq_ledger *ledger, enum tq_kept_use use)
@@ -94,6 +117,8 @@ static const char *bar_of(const struct tq_ledger_node *node)
 {
     if (node->is_outside)
         return "a node is not one of its queue's";
+    if (node->is_elsewhere)
+        return "a node is in another location than its job";
     if (node->is_kept_back)
         return "it took a kept node, and could run without";
     return node->is_reserved ? "a node is in a reservation that does not admit it" : NULL;
@@ -122,17 +147,16 @@ static const char *amount_fault(const struct tq_ledger *ledger, const struct tq_
 static const char *take_run(struct tq_ledger *ledger, const struct tq_request *request,
                             const struct tq_run *run)
 {
-    if (run->node >= ledger->node_count || run->vnodes == 0)
-        return "it was put on no node";
     const struct tq_ledger_node *node = &ledger->nodes[run->node];
     size_t device_count = tq_device_count(node->node_class);
-    if (!tq_features_match(request->features, node->node_class))
+    if (request && !tq_features_match(request->features, node->node_class))
         return "a node lacks its features";
     if (bar_of(node))
         return bar_of(node);
     if (device_count < TQ_MAX_GPUS_PER_NODE && run->devices >> device_count)
         return "it was put on a GPU that the node does not have";
     tq_room_apply(node->room, run, TQ_TAKE);
+    ledger->taken_millicores += run->held.of[TQ_MILLICORES];
     int64_t free_on_devices = 0;
     for (size_t at = 0; at < tq_room_width(node->node_class); at++) {
         if (node->room[at] < 0)
@@ -141,7 +165,7 @@ static const char *take_run(struct tq_ledger *ledger, const struct tq_request *r
     }
     if (free_on_devices != node->room[TQ_MILLIGPUS])
         return "its GPUs do not lie on its devices";
-    return amount_fault(ledger, request, run);
+    return request ? amount_fault(ledger, request, run) : NULL;
 }
 
 /* Memory and disk are rounded up on each node, and an exclusive job holds more than it
@@ -165,7 +189,7 @@ static bool has_its_totals(const struct tq_ledger *ledger, const struct tq_reque
 const char *tq_ledger_take(struct tq_ledger *ledger, const struct tq_request *request,
                            const struct tq_run *runs, size_t run_count)
 {
-    bool apart = request->apart || tq_request_has_total(request);
+    bool apart = request && (request->apart || tq_request_has_total(request));
     size_t vnodes = 0;
     for (size_t i = 0; i < run_count; i++) {
         const char *fault = take_run(ledger, request, &runs[i]);
@@ -177,15 +201,32 @@ const char *tq_ledger_take(struct tq_ledger *ledger, const struct tq_request *re
             return "vnodes that should be apart share a node";
         vnodes += runs[i].vnodes;
     }
-    if (vnodes == 0 || (request->vnodes && vnodes != request->vnodes))
+    if (!request)
+        return NULL;
+    if (request->vnodes && vnodes != request->vnodes)
         return "it has another number of vnodes than it asked for";
     return has_its_totals(ledger, request, runs, run_count) ? NULL : "its totals do not add up";
 }
 
 void tq_ledger_give(struct tq_ledger *ledger, const struct tq_run *runs, size_t run_count)
 {
-    for (size_t i = 0; i < run_count; i++)
+    for (size_t i = 0; i < run_count; i++) {
         tq_room_apply(ledger->nodes[runs[i].node].room, &runs[i], TQ_GIVE);
+        ledger->taken_millicores -= runs[i].held.of[TQ_MILLICORES];
+    }
+}
+
+bool tq_ledger_move_cores(struct tq_ledger *ledger, const struct tq_run *runs, size_t run_count,
+                          enum tq_direction direction)
+{
+    bool fits = true;
+    for (size_t i = 0; i < run_count; i++) {
+        int64_t *idle = &ledger->nodes[runs[i].node].room[TQ_MILLICORES];
+        *idle += direction * runs[i].held.of[TQ_MILLICORES];
+        ledger->taken_millicores -= direction * runs[i].held.of[TQ_MILLICORES];
+        fits &= *idle >= 0;
+    }
+    return fits;
 }
 
 bool tq_ledger_can_count(const struct tq_request *request)
@@ -203,8 +244,8 @@ static struct tq_part part_of(const struct tq_ledger *ledger, const struct tq_re
     return part;
 }
 
-static int64_t count_slots(const struct tq_ledger *ledger, const struct tq_request *request,
-                           bool when_empty)
+int64_t tq_ledger_slots(const struct tq_ledger *ledger, const struct tq_request *request,
+                        enum tq_ledger_view view)
 {
     struct tq_part part = part_of(ledger, request);
     int64_t slots = 0;
@@ -215,20 +256,11 @@ static int64_t count_slots(const struct tq_ledger *ledger, const struct tq_reque
             continue;
         int64_t empty_slots = tq_class_slots(node_class, &part);
         for (uint32_t n = 0; empty_slots > 0 && n < node_class->count; n++)
-            if (!bar_of(&nodes[n]))
-                slots += when_empty ? empty_slots : tq_room_slots(nodes[n].room, node_class, &part);
+            if (!bar_of(&nodes[n]) && (view == TQ_ALL_EMPTY || tq_ledger_node_is_up(&nodes[n])))
+                slots +=
+                    view == TQ_NOW ? tq_room_slots(nodes[n].room, node_class, &part) : empty_slots;
     }
     return slots;
-}
-
-int64_t tq_ledger_slots_now(const struct tq_ledger *ledger, const struct tq_request *request)
-{
-    return count_slots(ledger, request, false);
-}
-
-int64_t tq_ledger_slots_when_empty(const struct tq_ledger *ledger, const struct tq_request *request)
-{
-    return count_slots(ledger, request, true);
 }
 
 /* The most slots below `ceiling` that an empty node has, and how many nodes have them. */
@@ -279,7 +311,8 @@ int64_t tq_ledger_suppose(struct tq_ledger *ledger, const struct tq_request *req
         const struct tq_ledger_node *node = &ledger->nodes[runs[i].node];
         int64_t before = tq_room_slots(node->room, node->node_class, &part);
         tq_room_apply(node->room, &runs[i], direction);
-        if (!bar_of(node) && tq_features_match(request->features, node->node_class))
+        if (!bar_of(node) && tq_ledger_node_is_up(node) &&
+            tq_features_match(request->features, node->node_class))
             change += tq_room_slots(node->room, node->node_class, &part) - before;
     }
     return change;

@@ -3,233 +3,276 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The search for the first job gives up after so many that limits hold, or else a deep queue of
- * them would be walked at every step. */
-#define MOST_JOBS_SKIPPED 256
+#include "core/preemption_rule.h"
+#include "core/template.h"
+
+const char tq_check_no_memory[] = "out of memory";
+
+static void note_filter(struct tq_roll *roll, const struct tq_filter *filter)
+{
+    roll->has_filters |= filter != NULL;
+    roll->has_activation_filters |= filter && filter->activate;
+}
 
 bool tq_roll_init(struct tq_roll *roll, const struct tq_trace *trace,
                   const struct tq_config *config)
 {
-    *roll = (struct tq_roll){ .by_row = calloc(trace->jobs.count + 1, sizeof(struct tq_rolled *)) };
-    return tq_rulebook_init(&roll->book, trace, config) && roll->by_row;
+    *roll = (struct tq_roll){
+        .trace = trace, .config = config, .is_plain = tq_replay_is_plain(trace, config), .calm = 1
+    };
+    if (!tq_rulebook_init(&roll->book, trace, config, roll->is_plain))
+        return false;
+    const struct tq_rules *rules = &roll->book.rules;
+    note_filter(roll, rules->filter);
+    for (size_t i = 0; i < rules->template_count; i++)
+        note_filter(roll, rules->templates[i].filter);
+    roll->by_row = calloc(trace->jobs.count + 1, sizeof(struct tq_rolled_job *));
+    roll->licences_held = calloc(rules->licence_count + 1, sizeof *roll->licences_held);
+    roll->pools = calloc(rules->pool_count + 1, sizeof *roll->pools);
+    if (!roll->is_plain) {
+        struct tq_error err; /* the simulator refuses a cycle before any step */
+        roll->links = tq_links_create(trace, &err);
+        roll->fates = calloc(trace->jobs.count + 1, sizeof *roll->fates);
+    }
+    return roll->by_row && roll->licences_held && roll->pools &&
+           (roll->is_plain || (roll->links && roll->fates));
 }
 
-static void destroy_job(struct tq_rolled *job)
+static void destroy_job(struct tq_rolled_job *job)
 {
     if (!job)
         return;
+    for (size_t t = 0; job->tasks && t < job->spec->task_count; t++) {
+        while (job->tasks[t].instances.first)
+            tq_roll_forget(tq_task_first(&job->tasks[t]));
+        free(job->tasks[t].progress.waiters.items);
+    }
+    tq_table_free(&job->stays_by_node);
+    free(job->stays.items);
     free(job->ticket.tallies.items);
-    free(job->runs);
+    free(job->tasks);
+    free(job->spec);
     free(job);
 }
 
 void tq_roll_free(struct tq_roll *roll)
 {
-    for (size_t row = 0; roll->by_row && row < roll->book.trace->jobs.count; row++)
+    for (size_t row = 0; roll->by_row && row < roll->trace->jobs.count; row++)
         destroy_job(roll->by_row[row]);
+    for (size_t row = 0; roll->fates && row < roll->trace->jobs.count; row++)
+        free(roll->fates[row].progress.waiters.items);
     free(roll->by_row);
+    free(roll->fates);
+    free(roll->licences_held);
+    free(roll->pools);
+    free(roll->touched.items);
+    tq_links_destroy(roll->links);
     tq_rulebook_free(&roll->book);
 }
 
-static struct tq_rolled *job_of(const struct tq_link *link)
+const char *tq_roll_blame(struct tq_roll *roll, const struct tq_rolled *rolled, const char *fault)
 {
-    return TQ_OWNER(link, struct tq_rolled, link);
+    roll->culprit =
+        (struct tq_culprit){ rolled->task->job->row, rolled->task->index, rolled->instance };
+    return fault;
 }
 
-static bool issue_in(struct tq_roll *roll, struct tq_rolled *job, const char *queue)
+size_t tq_roll_licence(const struct tq_roll *roll, const char *name)
 {
-    struct tq_credentials credentials = job->given;
-    credentials.of[TQ_QUEUE] = queue;
-    return tq_rulebook_issue(&roll->book, &credentials, job->given_limit_ms, &job->ticket);
+    const struct tq_rules *rules = &roll->book.rules;
+    size_t index = 0;
+    while (index < rules->licence_count && strcmp(rules->licences[index].name, name) != 0)
+        index++;
+    return index;
 }
 
-/* Jobs on open routes are in no tally, and might be in any. */
-static enum tq_answer has_room(const struct tq_roll *roll, const struct tq_rolled *job,
-                               enum tq_tally_test test)
+bool tq_roll_has_licences(const struct tq_roll *roll, const struct tq_rolled_task *task,
+                          bool is_alone)
 {
-    bool may_be_more = roll->open_routes > 0 && job->ticket.tallies.count > 0;
-    return tq_both(tq_tallies_test(&roll->book.tallies, &job->ticket, test, roll->now_ms),
-                   may_be_more ? TQ_UNSURE : TQ_YES);
-}
-
-static bool follow_route(struct tq_roll *roll, struct tq_rolled *job)
-{
-    const struct tq_queue_rules *router = job->ticket.who.queue;
-    bool is_let_through = tq_rulebook_could_run(&roll->book, &job->ticket) == TQ_YES;
-    job->is_welcome = is_let_through ? TQ_NO : TQ_UNSURE;
-    for (size_t i = 0; i < router->route_count && job->is_welcome == TQ_NO; i++) {
-        if (!issue_in(roll, job, router->routes[i]->service.name))
+    const struct tq_rules *rules = &roll->book.rules;
+    for (size_t i = 0; i < task->spec->licence_count; i++) {
+        const struct tq_licence_need *need = &task->spec->licences[i];
+        size_t index = tq_roll_licence(roll, need->name);
+        if (index == rules->licence_count ||
+            need->count + (is_alone ? 0 : roll->licences_held[index]) >
+                rules->licences[index].count)
             return false;
-        job->is_welcome = tq_rulebook_could_run(&roll->book, &job->ticket);
-    }
-    job->open_route = job->is_welcome == TQ_UNSURE ? router : NULL;
-    return true;
-}
-
-static void enqueue(struct tq_roll *roll, struct tq_rolled *job)
-{
-    struct tq_key key = { tq_rulebook_place(&roll->book, &job->ticket), (int64_t)job->ticket.row };
-    job->may_be_kept_out = has_room(roll, job, TQ_WITHIN_WAITING) != TQ_YES;
-    tq_tree_insert(&roll->queue, &job->link, key);
-    tq_tallies_count_waiting(&roll->book.tallies, &job->ticket, 1);
-}
-
-static void dequeue(struct tq_roll *roll, struct tq_rolled *job)
-{
-    tq_tree_remove(&roll->queue, &job->link);
-    tq_tallies_count_waiting(&roll->book.tallies, &job->ticket, -1);
-}
-
-bool tq_roll_submit(struct tq_roll *roll, size_t row, const struct tq_submission *submission)
-{
-    const struct tq_trace *trace = roll->book.trace;
-    struct tq_rolled *job = roll->by_row[row] = calloc(1, sizeof *job);
-    if (!job)
-        return false;
-    job->ticket.row = row;
-    job->given_limit_ms = trace->jobs.items[row].limit_ms;
-    /* The simulator says what stands in for a limit. */
-    if (job->given_limit_ms == TQ_NO_TIME || trace->has_exact_limits)
-        job->given_limit_ms = submission->limit_ms;
-    if (submission->credentials)
-        job->given = *submission->credentials;
-    if (!issue_in(roll, job, job->given.of[TQ_QUEUE]))
-        return false;
-    if (!job->ticket.who.queue || job->ticket.who.queue->route_count == 0)
-        job->is_welcome = tq_rulebook_could_run(&roll->book, &job->ticket);
-    else if (!follow_route(roll, job))
-        return false;
-    if (job->open_route) {
-        roll->open_routes++;
-        return true;
-    }
-    job->is_welcome = tq_both(job->is_welcome, has_room(roll, job, TQ_WITHIN_SUBMITTED));
-    enqueue(roll, job);
-    return true;
-}
-
-bool tq_roll_close_route(struct tq_roll *roll, struct tq_rolled *job, const char *queue)
-{
-    for (size_t i = 0; i < job->open_route->route_count; i++) {
-        const char *name = job->open_route->routes[i]->service.name;
-        if (strcmp(name, queue) != 0)
-            continue;
-        if (!issue_in(roll, job, name))
-            return false;
-        job->open_route = NULL;
-        roll->open_routes--;
-        enqueue(roll, job);
-        break;
     }
     return true;
 }
 
-static void expect_end(struct tq_roll *roll, struct tq_rolled *job, int64_t after_ms)
+struct tq_pool_use *tq_roll_pool_use(const struct tq_roll *roll, const struct tq_ticket *ticket)
 {
-    tq_tree_insert(&roll->running, &job->link,
-                   (struct tq_key){ job->start_ms + after_ms, (int64_t)job->ticket.row });
+    const struct tq_pool *pool = ticket->who.queue ? ticket->who.queue->pool : NULL;
+    return pool ? &roll->pools[pool - roll->book.rules.pools] : NULL;
 }
 
-bool tq_roll_start(struct tq_roll *roll, struct tq_rolled *job, const struct tq_decision *start)
+static void count_waiting(struct tq_roll *roll, const struct tq_rolled *rolled, int sign)
 {
-    job->runs = calloc(start->run_count, sizeof *job->runs);
-    if (!job->runs)
-        return false;
-    memcpy(job->runs, start->runs, start->run_count * sizeof *job->runs);
-    job->run_count = start->run_count;
-    job->start_ms = roll->now_ms;
-    dequeue(roll, job);
-    expect_end(roll, job, roll->book.has_rules ? start->planned_ms : job->ticket.limit_ms);
-    tq_tallies_count_running(&roll->book.tallies, &job->ticket, job->start_ms, 1);
-    return true;
+    rolled->task->waiting += sign * (int64_t)rolled->span;
+    rolled->task->job->waiting += sign * (int64_t)rolled->span;
+    if (rolled->is_ready && rolled->is_open)
+        roll->unplaced += sign;
+    else if (rolled->is_ready)
+        tq_tallies_count_waiting(&roll->book.tallies, &rolled->ticket, sign);
 }
 
-void tq_roll_remove(struct tq_roll *roll, struct tq_rolled *job)
+static void count_active(struct tq_roll *roll, const struct tq_rolled *rolled, int sign)
 {
-    if (job->runs) {
-        tq_ledger_give(&roll->book.ledger, job->runs, job->run_count);
-        tq_tree_remove(&roll->running, &job->link);
-        tq_tallies_count_running(&roll->book.tallies, &job->ticket, job->start_ms, -1);
-    } else if (job->open_route) {
-        roll->open_routes--;
+    const struct tq_stint *stint = &rolled->stint;
+    struct tq_pool_use *pool = tq_roll_pool_use(roll, &rolled->ticket);
+    rolled->task->job->active += sign;
+    if (!pool)
+        return;
+    pool->asked_millicores += sign * tq_runs_asked_millicores(stint->runs, stint->run_count);
+    pool->held_millicores += sign * tq_runs_held(stint->runs, stint->run_count).of[TQ_MILLICORES];
+}
+
+static void count_running(struct tq_roll *roll, const struct tq_rolled *rolled, int sign)
+{
+    struct tq_rolled_task *task = rolled->task;
+    const struct tq_stint *stint = &rolled->stint;
+    task->running += sign;
+    task->job->running += sign;
+    if (!tq_task_is_ordinary(task) || tq_rolled_is_stopped(rolled)) {
+        roll->awaited += sign;
+        roll->has_awaited = true;
+    }
+    if (!tq_task_is_ordinary(task))
+        return;
+    task->job->asked_millicores += sign * tq_runs_asked_millicores(stint->runs, stint->run_count);
+    tq_tallies_count_running(&roll->book.tallies, &rolled->ticket,
+                             stint->start_ms + stint->suspended_ms, sign);
+    for (size_t i = 0; i < task->spec->licence_count; i++)
+        roll->licences_held[tq_roll_licence(roll, task->spec->licences[i].name)] +=
+            sign * task->spec->licences[i].count;
+    if (rolled->stage == TQ_STAGE_SUSPENDED)
+        roll->suspended += sign;
+    else if (!tq_rolled_is_stopped(rolled))
+        count_active(roll, rolled, sign);
+}
+
+static void count(struct tq_roll *roll, const struct tq_rolled *rolled, int sign)
+{
+    if (rolled->stage == TQ_STAGE_WAITING) {
+        count_waiting(roll, rolled, sign);
+    } else if (rolled->stage == TQ_STAGE_IN_DOUBT) {
+        rolled->task->in_doubt += sign;
+        rolled->task->job->in_doubt += sign;
+        roll->unplaced += sign;
     } else {
-        dequeue(roll, job);
-    }
-    roll->by_row[job->ticket.row] = NULL;
-    destroy_job(job);
-}
-
-void tq_roll_drop_outlived_predictions(struct tq_roll *roll)
-{
-    struct tq_link *next = roll->book.has_rules ? roll->running.first : NULL;
-    while (next && next->key.major <= roll->now_ms) {
-        struct tq_rolled *job = job_of(next);
-        next = tq_link_step(next, TQ_RIGHT);
-        if (job->link.key.major < job->start_ms + job->ticket.limit_ms) {
-            tq_tree_remove(&roll->running, &job->link);
-            expect_end(roll, job, job->ticket.limit_ms);
-        }
+        count_running(roll, rolled, sign);
     }
 }
 
-static enum tq_answer is_free_of_limits(const struct tq_roll *roll, const struct tq_rolled *job)
+static bool is_in_queue(const struct tq_rolled *rolled)
 {
-    return tq_both(tq_tallies_test(&roll->book.tallies, &job->ticket, TQ_WITHIN_SOFT, roll->now_ms),
-                   job->may_be_kept_out ? TQ_UNSURE : TQ_YES);
+    return rolled->stage == TQ_STAGE_WAITING && rolled->is_ready && !rolled->is_open;
 }
 
-/* The first job whose answer is at least that; NULL if none is near the front. */
-static const struct tq_rolled *first_free(const struct tq_roll *roll, enum tq_answer least)
+void tq_roll_lift(struct tq_roll *roll, struct tq_rolled *rolled)
 {
-    const struct tq_link *link = roll->queue.first;
-    for (int skipped = 0; link && skipped <= MOST_JOBS_SKIPPED; skipped++) {
-        if (is_free_of_limits(roll, job_of(link)) >= least)
-            return job_of(link);
-        link = tq_link_step(link, TQ_RIGHT);
+    count(roll, rolled, -1);
+    if (tq_rolled_holds_nodes(rolled))
+        tq_tree_remove(&roll->running, &rolled->link);
+    else if (is_in_queue(rolled))
+        tq_tree_remove(&roll->queue, &rolled->link);
+}
+
+/* Only plain jobs are sure to join the queue once, and in the order of the roll. */
+static bool may_be_kept_out(const struct tq_roll *roll, const struct tq_ticket *ticket)
+{
+    enum tq_tally_test test =
+        roll->is_plain && roll->unplaced == 0 ? TQ_WITHIN_WAITING : TQ_WITHIN_ANY_WAITING;
+    return tq_tallies_test(&roll->book.tallies, ticket, test, roll->now_ms) != TQ_YES;
+}
+
+void tq_roll_place(struct tq_roll *roll, struct tq_rolled *rolled)
+{
+    const struct tq_stint *stint = &rolled->stint;
+    int64_t serial = (int64_t)(rolled->task->serial + rolled->instance);
+    rolled->is_ready = tq_task_is_ready(rolled->task);
+    if (tq_rolled_holds_nodes(rolled)) {
+        int64_t end_ms = stint->start_ms + stint->suspended_ms + stint->expected_ms;
+        tq_tree_insert(&roll->running, &rolled->link, (struct tq_key){ end_ms, serial });
+    } else if (is_in_queue(rolled)) {
+        int64_t place = tq_rulebook_place(&roll->book, &rolled->ticket);
+        rolled->may_be_kept_out = may_be_kept_out(roll, &rolled->ticket);
+        tq_tree_insert(&roll->queue, &rolled->link, (struct tq_key){ place, serial });
     }
-    return NULL;
+    count(roll, rolled, 1);
 }
 
-const struct tq_rolled *tq_roll_first(const struct tq_roll *roll)
+struct tq_rolled *tq_roll_add(struct tq_rolled_task *task, uint32_t instance, uint32_t span)
 {
-    if (!tq_rulebook_knows_order(&roll->book) || roll->open_routes > 0)
+    struct tq_rolled *rolled = calloc(1, sizeof *rolled);
+    if (!rolled)
         return NULL;
-    const struct tq_rolled *first = first_free(roll, TQ_UNSURE);
-    return first && is_free_of_limits(roll, first) == TQ_YES ? first : NULL;
+    rolled->task = task;
+    rolled->instance = instance;
+    rolled->span = span;
+    tq_tree_insert(&task->instances, &rolled->by_index, (struct tq_key){ instance, instance });
+    return rolled;
 }
 
-bool tq_roll_is_behind_another(const struct tq_roll *roll, const struct tq_rolled *job)
+void tq_roll_forget(struct tq_rolled *rolled)
 {
-    const struct tq_rolled *other = first_free(roll, TQ_YES);
-    if (!other)
-        return false;
-    return tq_rulebook_knows_order(&roll->book) ? tq_key_before(other->link.key, job->link.key)
-                                                : other->link.key.major < job->link.key.major;
+    tq_tree_remove(&rolled->task->instances, &rolled->by_index);
+    free(rolled->ticket.tallies.items);
+    free(rolled->stint.runs);
+    free(rolled);
 }
 
-bool tq_roll_fits_now(struct tq_roll *roll, const struct tq_rolled *job)
+struct tq_rolled *tq_roll_find(const struct tq_rolled_task *task, uint32_t instance)
 {
-    struct tq_request request = tq_rulebook_request(&roll->book, &job->ticket);
-    tq_rulebook_bar_nodes_at(&roll->book, &job->ticket, roll->now_ms);
-    return tq_ledger_slots_now(&roll->book.ledger, &request) >= request.vnodes;
+    struct tq_rolled *rolled =
+        TQ_OWNER(tq_tree_last_up_to(&task->instances, instance), struct tq_rolled, by_index);
+    return rolled && instance - rolled->instance < rolled->span ? rolled : NULL;
 }
 
-int64_t tq_roll_earliest_start_ms(struct tq_roll *roll, const struct tq_rolled *job)
+/* Returns the part from that instance on, or NULL without memory. */
+static struct tq_rolled *split(struct tq_roll *roll, struct tq_rolled *stretch, uint32_t instance)
 {
-    if (tq_rulebook_bar_nodes_at(&roll->book, &job->ticket, roll->now_ms))
-        return TQ_NEVER_MS;
-    struct tq_ledger *ledger = &roll->book.ledger;
-    struct tq_request request = tq_rulebook_request(&roll->book, &job->ticket);
-    int64_t slots = tq_ledger_slots_now(ledger, &request);
-    int64_t time_ms = roll->now_ms;
-    struct tq_link *unreleased = roll->running.first;
-    for (; unreleased && slots < request.vnodes; unreleased = tq_link_step(unreleased, TQ_RIGHT)) {
-        const struct tq_rolled *other = job_of(unreleased);
-        slots += tq_ledger_suppose(ledger, &request, other->runs, other->run_count, TQ_GIVE);
-        time_ms = tq_max(unreleased->key.major, roll->now_ms + 1);
-    }
-    for (struct tq_link *link = roll->running.first; link != unreleased;
-         link = tq_link_step(link, TQ_RIGHT))
-        tq_ledger_suppose(ledger, &request, job_of(link)->runs, job_of(link)->run_count, TQ_TAKE);
-    return time_ms;
+    struct tq_rolled *rest =
+        tq_roll_add(stretch->task, instance, stretch->instance + stretch->span - instance);
+    if (!rest || !tq_ticket_copy(&rest->ticket, &stretch->ticket))
+        return NULL;
+    rest->stage = stretch->stage;
+    rest->is_open = stretch->is_open;
+    rest->router = stretch->router;
+    tq_roll_lift(roll, stretch);
+    stretch->span -= rest->span;
+    tq_roll_place(roll, stretch);
+    tq_roll_place(roll, rest);
+    return rest;
+}
+
+struct tq_rolled *tq_roll_single_out(struct tq_roll *roll, struct tq_rolled *stretch,
+                                     uint32_t instance, uint32_t span)
+{
+    if (instance > stretch->instance)
+        stretch = split(roll, stretch, instance);
+    return !stretch || (span < stretch->span && !split(roll, stretch, instance + span)) ? NULL
+                                                                                        : stretch;
+}
+
+bool tq_roll_touch(struct tq_roll *roll, struct tq_rolled_job *job)
+{
+    if (job->is_touched || roll->is_plain)
+        return true;
+    job->is_touched = true;
+    return TQ_PUSH(roll->touched, job->row);
+}
+
+void tq_roll_remove(struct tq_roll *roll, struct tq_rolled_job *job)
+{
+    for (size_t t = 0; t < job->spec->task_count; t++)
+        for (struct tq_rolled *at = tq_task_first(&job->tasks[t]); at; at = tq_rolled_next(at))
+            tq_roll_lift(roll, at);
+    if (job->is_counted)
+        tq_tallies_count_submitted(&roll->book.tallies, &job->ticket, -1);
+    else
+        roll->uncounted--;
+    roll->by_row[job->row] = NULL;
+    destroy_job(job);
 }

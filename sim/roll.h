@@ -1,32 +1,63 @@
-/* The checker's roll of unfinished jobs: who waits, in which order, and who runs until when. */
+/* The checker's roll of unfinished jobs: who waits, who runs until when, and what they add up to.
+ */
 #ifndef TQ_SIM_ROLL_H
 #define TQ_SIM_ROLL_H
 
-#include "core/base/tree.h"
+#include "sim/check_records.h"
 #include "sim/rulebook.h"
+#include "workloads/structure.h"
 
-struct tq_rolled {
-    struct tq_link link; /* in `queue` or `running`; in neither while its route is open */
-    struct tq_credentials given;
-    int64_t given_limit_ms;
-    struct tq_ticket ticket;
-    /* The queue that routed it, while the roll cannot tell where to. `ticket` then has only a row.
-     */
-    const struct tq_queue_rules *open_route;
-    enum tq_answer is_welcome; /* or else is to be rejected */
-    bool may_be_kept_out;      /* of the queue, by a limit on waiting jobs */
-    struct tq_run *runs;       /* NULL while it waits */
-    size_t run_count;
-    int64_t start_ms;
+/* The checks return NULL, or a constant text that says what is wrong, or else this. */
+extern const char tq_check_no_memory[];
+
+/* What stays known of a job after its end. */
+struct tq_legacy {
+    struct tq_milestones progress;
+    int64_t first_work_ms, first_start_ms;
+    bool is_reported;
+};
+
+/* The cores of the attempts that are neither stopped nor suspended. */
+struct tq_pool_use {
+    int64_t asked_millicores, held_millicores;
+};
+
+/* Whom a breach is laid to. */
+struct tq_culprit {
+    size_t row;        /* SIZE_MAX for a node */
+    uint32_t task;     /* or TQ_WHOLE_JOB */
+    uint32_t instance; /* or the node */
 };
 
 struct tq_roll {
+    const struct tq_trace *trace;
+    const struct tq_config *config;
+    bool is_plain, has_filters, has_activation_filters;
     struct tq_rulebook book;
-    struct tq_rolled **by_row; /* NULL before a job's submission and after its end */
-    struct tq_tree queue;
-    struct tq_tree running; /* by expected end */
-    size_t open_routes;
+    struct tq_links *links;        /* these two are NULL where the replay is plain */
+    struct tq_legacy *fates;       /* by row */
+    struct tq_rolled_job **by_row; /* NULL before a job's submission and after its end */
     int64_t now_ms;
+    struct tq_culprit culprit;
+    uint64_t serial, regroupings;
+
+    struct tq_tree queue;   /* those that are ready, and not open */
+    struct tq_tree running; /* by expected end */
+    int64_t unplaced;       /* instances that may be in the queue, nobody knows where */
+    int64_t uncounted;      /* jobs that may count under any limit on submitted jobs */
+    int64_t suspended;
+    int64_t *licences_held;    /* in the order of the rules */
+    struct tq_pool_use *pools; /* likewise */
+    TQ_ARRAY(size_t) touched;  /* the rows to review after the next pass */
+
+    /* An instance may hold nodes that no decision has announced while it waits for an attempt that
+     * is stopped, or that prepares or releases a node; and until the pass after that. */
+    int64_t awaited;
+    bool has_awaited, has_regrouped_meanwhile;
+
+    /* A calm lasts while nothing happens but preemption. */
+    uint64_t calm, taking;
+    int64_t tasks_in_calm; /* that took or were taken from */
 };
 
 /* Those that return a bool and do not ask a question give false without memory. */
@@ -36,32 +67,55 @@ bool tq_roll_init(struct tq_roll *roll, const struct tq_trace *trace,
                   const struct tq_config *config);
 void tq_roll_free(struct tq_roll *roll);
 
-/* Borrows the submission's names until the job is removed. */
-bool tq_roll_submit(struct tq_roll *roll, size_t row, const struct tq_submission *submission);
+static inline bool tq_roll_may_have_unseen(const struct tq_roll *roll)
+{
+    return roll->has_awaited || roll->has_activation_filters;
+}
 
-/* Puts the job in that queue, if it is on its open route. */
-bool tq_roll_close_route(struct tq_roll *roll, struct tq_rolled *job, const char *queue);
+static inline void tq_roll_end_calm(struct tq_roll *roll)
+{
+    roll->calm++;
+    roll->tasks_in_calm = 0;
+}
 
-/* The ledger must have taken the runs. */
-bool tq_roll_start(struct tq_roll *roll, struct tq_rolled *job, const struct tq_decision *start);
+static inline struct tq_rolled *tq_rolled_of(const struct tq_link *link)
+{
+    return TQ_OWNER(link, struct tq_rolled, link);
+}
 
-/* Frees the job, and its nodes if it runs. */
-void tq_roll_remove(struct tq_roll *roll, struct tq_rolled *job);
+/* Lays a breach to the instance, and returns `fault`. */
+const char *tq_roll_blame(struct tq_roll *roll, const struct tq_rolled *rolled, const char *fault);
 
-/* Jobs that have outlived their predicted time are expected at their limit from now on. */
-void tq_roll_drop_outlived_predictions(struct tq_roll *roll);
+/* Whatever changes an instance lifts it first, out of every tree and sum, and places it after. */
+void tq_roll_lift(struct tq_roll *roll, struct tq_rolled *rolled);
+void tq_roll_place(struct tq_roll *roll, struct tq_rolled *rolled);
 
-/* The first waiting job that no limit holds. NULL if there is none, or the roll cannot tell. */
-const struct tq_rolled *tq_roll_first(const struct tq_roll *roll);
+/* One that waits and is lifted, with a blank ticket. NULL without memory. */
+struct tq_rolled *tq_roll_add(struct tq_rolled_task *task, uint32_t instance, uint32_t span);
 
-/* Whether a job that no limit holds is known to be ahead of it. */
-bool tq_roll_is_behind_another(const struct tq_roll *roll, const struct tq_rolled *job);
+/* Frees one that is lifted. */
+void tq_roll_forget(struct tq_rolled *rolled);
 
-/* These two are for a job whose slots the ledger can count. */
-bool tq_roll_fits_now(struct tq_roll *roll, const struct tq_rolled *job);
+/* The one that has or stands for that instance, or NULL. */
+struct tq_rolled *tq_roll_find(const struct tq_rolled_task *task, uint32_t instance);
 
-/* When the job could be placed, if every running job lasted to its expected end or, past its limit,
- * a moment more. TQ_NEVER_MS if a reservation may come in its way. */
-int64_t tq_roll_earliest_start_ms(struct tq_roll *roll, const struct tq_rolled *job);
+/* Splits a stretch, and returns the one for just so many instances of it. NULL without memory. */
+struct tq_rolled *tq_roll_single_out(struct tq_roll *roll, struct tq_rolled *stretch,
+                                     uint32_t instance, uint32_t span);
+
+bool tq_roll_touch(struct tq_roll *roll, struct tq_rolled_job *job);
+
+/* Frees a job that holds no nodes. */
+void tq_roll_remove(struct tq_roll *roll, struct tq_rolled_job *job);
+
+/* Its index in the rules, or their count of licences if there is none. */
+size_t tq_roll_licence(const struct tq_roll *roll, const char *name);
+
+/* Whether the task could have its licences, beside those that are held or else alone. */
+bool tq_roll_has_licences(const struct tq_roll *roll, const struct tq_rolled_task *task,
+                          bool is_alone);
+
+/* NULL if its queue has no pool. */
+struct tq_pool_use *tq_roll_pool_use(const struct tq_roll *roll, const struct tq_ticket *ticket);
 
 #endif

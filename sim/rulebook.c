@@ -1,24 +1,38 @@
 #include "sim/rulebook.h"
 
+#include <string.h>
+
+#include "policies/registry.h"
+
 #define DAYS_A_WEEK 7
 #define THURSDAY 3 /* the weekday of Unix time 0 */
 /* A standing reservation comes within a week, lasts at most one, and begins within two days of its
  * own. */
 #define DAYS_TO_LOOK 10
 
-bool tq_rulebook_init(struct tq_rulebook *book, const struct tq_trace *trace,
-                      const struct tq_config *config)
+static void survey_site(struct tq_rulebook *book, const struct tq_config *config)
 {
-    *book =
-        (struct tq_rulebook){ .trace = trace,
-                              .has_rules = config->policy.rules != NULL,
-                              .tallies.jobs_overrun = config->policy.overrun == TQ_OVERRUN_ALLOW };
-    if (config->policy.rules) {
-        book->rules = *config->policy.rules;
+    const struct tq_node_class *classes = config->site.classes;
+    for (size_t i = 0; i < config->site.class_count; i++) {
+        book->has_kept_nodes |= classes[i].is_kept;
+        book->has_locations |=
+            classes[i].location && strcmp(classes[i].location, classes[0].location) != 0;
+    }
+    for (size_t i = 0; i < config->happenings.event_count; i++)
+        book->has_moves |= config->happenings.events[i].kind == TQ_SCRIPTED_MOVE;
+}
+
+bool tq_rulebook_init(struct tq_rulebook *book, const struct tq_trace *trace,
+                      const struct tq_config *config, bool is_plain)
+{
+    *book = (struct tq_rulebook){ .has_rules = config->policy.rules || !is_plain };
+    book->tallies.jobs_overrun =
+        config->policy.overrun == TQ_OVERRUN_ALLOW || config->happenings.launch_delay_ms > 0;
+    if (book->has_rules) {
+        book->rules = config->policy.rules ? *config->policy.rules : tq_default_rules();
         book->rules.epoch_ms = tq_replay_epoch_ms(trace, config);
     }
-    for (size_t i = 0; i < config->site.class_count; i++)
-        book->has_kept_nodes |= config->site.classes[i].is_kept;
+    survey_site(book, config);
     return tq_directory_init(&book->directory, &book->rules) &&
            tq_ledger_init(&book->ledger, &config->site);
 }
@@ -36,12 +50,9 @@ static int64_t memory_for_mib(const struct tq_queue_rules *queue, int64_t millic
     return mib < TQ_MAX_AMOUNT ? (int64_t)mib : TQ_MAX_AMOUNT;
 }
 
-struct tq_request tq_rulebook_request(const struct tq_rulebook *book,
-                                      const struct tq_ticket *ticket)
+static struct tq_request with_defaults(struct tq_request request,
+                                       const struct tq_queue_rules *queue)
 {
-    const struct tq_trace *trace = book->trace;
-    struct tq_request request = trace->requests.items[trace->jobs.items[ticket->row].request];
-    const struct tq_queue_rules *queue = ticket->who.queue;
     int64_t *each = request.each.of, *total = request.total.of;
     if (queue && request.has_default_cores && queue->default_millicores && each[TQ_MILLICORES])
         each[TQ_MILLICORES] = queue->default_millicores;
@@ -68,7 +79,7 @@ static int64_t default_limit_ms(const struct tq_identity *who)
 static bool fits_when_empty(const struct tq_rulebook *book, const struct tq_request *request)
 {
     return tq_ledger_can_count(request) &&
-           tq_ledger_slots_when_empty(&book->ledger, request) >= request->vnodes;
+           tq_ledger_slots(&book->ledger, request, TQ_ALL_EMPTY) >= request->vnodes;
 }
 
 void tq_rulebook_bar_nodes(struct tq_rulebook *book, const struct tq_ticket *ticket)
@@ -77,12 +88,13 @@ void tq_rulebook_bar_nodes(struct tq_rulebook *book, const struct tq_ticket *tic
         return;
     static const struct tq_node_set all = { 0 };
     tq_ledger_allow_only(&book->ledger, ticket->who.queue ? &ticket->who.queue->nodes : &all);
+    if (ticket->location)
+        tq_ledger_allow_location(&book->ledger, ticket->location);
     if (!book->has_kept_nodes)
         return;
-    struct tq_request request = tq_rulebook_request(book, ticket);
     for (enum tq_kept_use use = 0; use < TQ_KEPT_USE_COUNT; use++) {
         tq_ledger_allow_kept(&book->ledger, use);
-        if (fits_when_empty(book, &request))
+        if (fits_when_empty(book, &ticket->request))
             return;
     }
 }
@@ -126,20 +138,22 @@ bool tq_rulebook_bar_nodes_at(struct tq_rulebook *book, const struct tq_ticket *
     return any_ahead;
 }
 
-static void count_measures(struct tq_rulebook *book, struct tq_ticket *ticket)
+void tq_rulebook_measure(struct tq_rulebook *book, struct tq_ticket *ticket)
 {
     static const enum tq_resource resources[] = { [TQ_MEASURE_MILLICORES] = TQ_MILLICORES,
                                                   [TQ_MEASURE_MEMORY_MIB] = TQ_MEMORY_MIB,
                                                   [TQ_MEASURE_MILLIGPUS] = TQ_MILLIGPUS };
     const struct tq_ledger *ledger = &book->ledger;
-    struct tq_request request = tq_rulebook_request(book, ticket);
+    const struct tq_request request = ticket->request;
     int64_t *least = ticket->least, *most = ticket->most;
     struct tq_resources smallest = { { 0 } };
     tq_rulebook_bar_nodes(book, ticket);
-    bool is_known = fits_when_empty(book, &request);
+    bool are_nodes_fixed = !book->has_moves && (ticket->location || !book->has_locations);
+    bool is_known = are_nodes_fixed && fits_when_empty(book, &request);
     int64_t nodes = is_known ? tq_ledger_fewest_nodes(ledger, &request, &smallest) : request.vnodes;
     least[TQ_MEASURE_JOBS] = most[TQ_MEASURE_JOBS] = 1;
-    least[TQ_MEASURE_NODES] = is_known || tq_request_has_total(&request) ? tq_max(nodes, 1) : 1;
+    least[TQ_MEASURE_NODES] =
+        is_known || request.apart || tq_request_has_total(&request) ? tq_max(nodes, 1) : 1;
     most[TQ_MEASURE_NODES] = nodes > 0 ? nodes : TQ_MAX_NODES;
     for (int m = TQ_MEASURE_MILLICORES; m < TQ_MEASURE_CORE_MS; m++) {
         enum tq_resource r = resources[m];
@@ -147,22 +161,25 @@ static void count_measures(struct tq_rulebook *book, struct tq_ticket *ticket)
         least[m] = most[m] = tq_min(tq_request_amount(&request, r), capacity);
         if (is_known && request.exclusive)
             least[m] = most[m] = tq_max(least[m], nodes * smallest.of[r]);
-        else if (!is_known && (request.exclusive || !request.vnodes || r == TQ_MEMORY_MIB))
+        else if (!is_known && (request.exclusive || !request.vnodes ||
+                               (r == TQ_MEMORY_MIB && !tq_ledger_can_count(&request))))
             most[m] = capacity;
     }
 }
 
-bool tq_rulebook_issue(struct tq_rulebook *book, const struct tq_credentials *credentials,
-                       int64_t limit_ms, struct tq_ticket *ticket)
+bool tq_rulebook_issue(struct tq_rulebook *book, const struct tq_given *terms,
+                       struct tq_ticket *ticket)
 {
-    ticket->limit_ms = limit_ms;
+    ticket->request = terms->request;
+    ticket->limit_ms = terms->limit_ms;
     if (!book->has_rules)
         return true;
-    ticket->who = tq_directory_identify(&book->directory, credentials);
-    if (book->trace->jobs.items[ticket->row].limit_ms == TQ_NO_TIME &&
-        default_limit_ms(&ticket->who))
+    ticket->who = tq_directory_identify(&book->directory, &terms->credentials);
+    if (!terms->takes_no_defaults)
+        ticket->request = with_defaults(terms->request, ticket->who.queue);
+    if (terms->is_limit_missing && default_limit_ms(&ticket->who))
         ticket->limit_ms = default_limit_ms(&ticket->who);
-    count_measures(book, ticket);
+    tq_rulebook_measure(book, ticket);
     return tq_tallies_find(&book->tallies, &book->rules, ticket);
 }
 
@@ -227,15 +244,15 @@ enum tq_answer tq_rulebook_could_run(struct tq_rulebook *book, const struct tq_t
     enum tq_answer answer =
         tq_both(tq_rulebook_allows(book, ticket, &fault),
                 tq_tallies_test(&book->tallies, ticket, TQ_WITHIN_HARD_ALONE, 0));
-    struct tq_request request = tq_rulebook_request(book, ticket);
+    const struct tq_request *request = &ticket->request;
     tq_rulebook_bar_nodes(book, ticket);
-    bool may_fit = !tq_ledger_can_count(&request) || fits_when_empty(book, &request);
+    bool may_fit = !tq_ledger_can_count(request) || fits_when_empty(book, request);
     for (size_t i = 0; i < book->rules.reservation_count; i++) {
         const struct tq_reservation *reservation = &book->rules.reservations[i];
         if (reservation->weekdays && !tq_audience_has(&reservation->allowed, &ticket->who))
             tq_ledger_reserve(&book->ledger, &reservation->nodes);
     }
-    return tq_both(answer, tq_answer_of(fits_when_empty(book, &request), may_fit));
+    return tq_both(answer, tq_answer_of(fits_when_empty(book, request), may_fit));
 }
 
 bool tq_rulebook_knows_order(const struct tq_rulebook *book)
@@ -243,22 +260,27 @@ bool tq_rulebook_knows_order(const struct tq_rulebook *book)
     return !book->rules.priority.order || book->rules.priority.order == &tq_rank;
 }
 
-int64_t tq_rulebook_place(const struct tq_rulebook *book, const struct tq_ticket *ticket)
+int64_t tq_rulebook_rank(const struct tq_rulebook *book, const struct tq_identity *who,
+                         int32_t priority)
 {
     const struct tq_rules *rules = &book->rules;
-    const struct tq_queue_rules *own = ticket->who.queue;
-    if (!tq_rulebook_knows_order(book))
-        return own ? -(int64_t)own->tier : 0;
+    const struct tq_queue_rules *own = who->queue;
     int64_t queues_above = 0;
     for (size_t i = 0; own && i < rules->queue_count; i++) {
         const struct tq_queue_rules *other = &rules->queues[i];
         queues_above += other->tier != own->tier ? other->tier > own->tier
                                                  : other->service.priority > own->service.priority;
     }
-    int32_t qos_priority = ticket->who.qos ? ticket->who.qos->priority : 0;
+    int32_t qos_priority = who->qos ? who->qos->priority : 0;
     int64_t qos_above = qos_priority < 0; /* jobs with no QOS */
     for (size_t i = 0; i < rules->qos_count; i++)
         qos_above += rules->qos[i].priority > qos_priority;
     int64_t level = queues_above * ((int64_t)rules->qos_count + 1) + qos_above;
-    return level * (INT64_C(1) << 32) - book->trace->jobs.items[ticket->row].priority;
+    return level * (INT64_C(1) << 32) - priority;
+}
+
+int64_t tq_rulebook_place(const struct tq_rulebook *book, const struct tq_ticket *ticket)
+{
+    return tq_rulebook_knows_order(book) ? tq_rulebook_rank(book, &ticket->who, ticket->priority)
+                                         : -(int64_t)tq_identity_tier(&ticket->who);
 }

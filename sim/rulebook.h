@@ -8,8 +8,8 @@
 #include "sim/tally.h"
 
 struct tq_rulebook {
-    const struct tq_trace *trace;
-    bool has_rules, has_kept_nodes;
+    bool has_rules, has_kept_nodes, has_locations;
+    bool has_moves;        /* nodes may change their features */
     struct tq_rules rules; /* zeroed if there are none */
     struct tq_directory directory;
     struct tq_ledger ledger;
@@ -18,17 +18,25 @@ struct tq_rulebook {
 
 /* The book must not move. False without memory; call tq_rulebook_free all the same. */
 bool tq_rulebook_init(struct tq_rulebook *book, const struct tq_trace *trace,
-                      const struct tq_config *config);
+                      const struct tq_config *config, bool is_plain);
 void tq_rulebook_free(struct tq_rulebook *book);
 
-/* Fills all of `ticket` but its row, for a job of those credentials and that limit of its own or in
- * place of one. Routes are not followed. False without memory. */
-bool tq_rulebook_issue(struct tq_rulebook *book, const struct tq_credentials *credentials,
-                       int64_t limit_ms, struct tq_ticket *ticket);
+/* What an instance is submitted with. */
+struct tq_given {
+    struct tq_credentials credentials;
+    struct tq_request request;
+    int64_t limit_ms; /* its own, or what stands in for one */
+    bool is_limit_missing;
+    bool takes_no_defaults;
+};
 
-/* With its queue's defaults. */
-struct tq_request tq_rulebook_request(const struct tq_rulebook *book,
-                                      const struct tq_ticket *ticket);
+/* Fills all of `ticket` but its priority and location. Routes are not followed. False without
+ * memory. */
+bool tq_rulebook_issue(struct tq_rulebook *book, const struct tq_given *terms,
+                       struct tq_ticket *ticket);
+
+/* Finds anew what it counts for, after a change of its request. */
+void tq_rulebook_measure(struct tq_rulebook *book, struct tq_ticket *ticket);
 
 /* Bars, in the ledger, just the nodes that the job may never use. */
 void tq_rulebook_bar_nodes(struct tq_rulebook *book, const struct tq_ticket *ticket);
@@ -47,6 +55,10 @@ enum tq_answer tq_rulebook_could_run(struct tq_rulebook *book, const struct tq_t
 
 /* Whether the book knows the whole order of the queue, and not only the tiers. */
 bool tq_rulebook_knows_order(const struct tq_rulebook *book);
+
+/* The least number is the highest rank. */
+int64_t tq_rulebook_rank(const struct tq_rulebook *book, const struct tq_identity *who,
+                         int32_t priority);
 
 /* As much as the book knows of the job's place, but for its submission; the least goes first. */
 int64_t tq_rulebook_place(const struct tq_rulebook *book, const struct tq_ticket *ticket);

@@ -11,7 +11,7 @@ struct holdings {
 
 struct tq_tally {
     const struct tq_limit *limit;
-    int64_t waiting;
+    int64_t waiting, submitted;
     struct holdings least, most;
 };
 
@@ -78,6 +78,13 @@ void tq_tallies_count_waiting(struct tq_tallies *tallies, const struct tq_ticket
         tallies->all.items[ticket->tallies.items[i]].waiting += jobs;
 }
 
+void tq_tallies_count_submitted(struct tq_tallies *tallies, const struct tq_ticket *ticket,
+                                int jobs)
+{
+    for (size_t i = 0; i < ticket->tallies.count; i++)
+        tallies->all.items[ticket->tallies.items[i]].submitted += jobs;
+}
+
 static void hold(struct holdings *holdings, const int64_t *amounts, int64_t end_ms, int jobs)
 {
     for (int m = 0; m < TQ_MEASURE_CORE_MS; m++)
@@ -117,11 +124,15 @@ static enum tq_answer test_tally(const struct tq_tallies *tallies, struct tq_tal
     if (test == TQ_WITHIN_WAITING)
         return tally.waiting < limit->most_waiting ? TQ_YES : TQ_NO;
     if (test == TQ_WITHIN_SUBMITTED)
-        return tally.waiting + tally.least.of[TQ_MEASURE_JOBS] < limit->most_submitted ? TQ_YES
-                                                                                       : TQ_NO;
+        return tally.submitted < limit->most_submitted ? TQ_YES : TQ_NO;
+    if (test == TQ_WITHIN_ANY_WAITING)
+        return limit->most_waiting == TQ_NO_BOUND ? TQ_YES : TQ_NO;
     if (test == TQ_WITHIN_HARD_ALONE)
         tally = (struct tq_tally){ 0 };
-    const int64_t *bounds = test == TQ_WITHIN_SOFT ? limit->soft : limit->hard;
+    int64_t bounds[TQ_MEASURE_COUNT];
+    memcpy(bounds, test == TQ_WITHIN_SOFT ? limit->soft : limit->hard, sizeof bounds);
+    if (test == TQ_WITHIN_HARD_BUT_TIME)
+        bounds[TQ_MEASURE_CORE_MS] = TQ_NO_BOUND;
     /* A job past its limit counts for less than nothing, so the sum may be too low. */
     bool may_be_more = tallies->jobs_overrun && bounds[TQ_MEASURE_CORE_MS] != TQ_NO_BOUND &&
                        tally.least.of[TQ_MEASURE_JOBS] > 0;

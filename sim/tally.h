@@ -19,6 +19,8 @@ bool tq_tallies_find(struct tq_tallies *tallies, const struct tq_rules *rules,
 
 /* `jobs` is 1 to add the job, or -1 to take it away. */
 void tq_tallies_count_waiting(struct tq_tallies *tallies, const struct tq_ticket *ticket, int jobs);
+void tq_tallies_count_submitted(struct tq_tallies *tallies, const struct tq_ticket *ticket,
+                                int jobs);
 void tq_tallies_count_running(struct tq_tallies *tallies, const struct tq_ticket *ticket,
                               int64_t start_ms, int jobs);
 
@@ -28,6 +30,8 @@ enum tq_tally_test {
     TQ_WITHIN_SOFT,
     TQ_WITHIN_WAITING, /* counting those kept out of the queue too */
     TQ_WITHIN_SUBMITTED,
+    TQ_WITHIN_HARD_BUT_TIME, /* leaving aside core time */
+    TQ_WITHIN_ANY_WAITING,   /* however many wait */
 };
 
 /* Whether the job, which is not itself counted among those tested, passes all its limits. */

@@ -1,4 +1,4 @@
-/* What the checker makes of one job under a site's rules. */
+/* What the checker makes of one instance under a site's rules. */
 #ifndef TQ_SIM_TICKET_H
 #define TQ_SIM_TICKET_H
 
@@ -17,6 +17,11 @@ static inline enum tq_answer tq_both(enum tq_answer a, enum tq_answer b)
     return a < b ? a : b;
 }
 
+static inline enum tq_answer tq_either(enum tq_answer a, enum tq_answer b)
+{
+    return a > b ? a : b;
+}
+
 static inline enum tq_answer tq_answer_of(bool surely, bool possibly)
 {
     if (surely)
@@ -25,12 +30,25 @@ static inline enum tq_answer tq_answer_of(bool surely, bool possibly)
 }
 
 struct tq_ticket {
-    size_t row;
     struct tq_identity who;
+    struct tq_request request; /* with its queue's defaults */
     int64_t limit_ms;
+    int32_t priority;
+    const char *location; /* NULL while it may run in any */
     /* What it counts for lies between these. Core time follows from its cores. */
     int64_t least[TQ_MEASURE_CORE_MS], most[TQ_MEASURE_CORE_MS];
     TQ_ARRAY(size_t) tallies; /* of the limits that apply to it */
 };
+
+/* The copy has `tallies` of its own, to be freed even if it fails for lack of memory. */
+static inline bool tq_ticket_copy(struct tq_ticket *copy, const struct tq_ticket *original)
+{
+    *copy = *original;
+    copy->tallies = (__typeof__(copy->tallies)){ 0 };
+    for (size_t i = 0; i < original->tallies.count; i++)
+        if (!TQ_PUSH(copy->tallies, original->tallies.items[i]))
+            return false;
+    return true;
+}
 
 #endif

@@ -68,7 +68,11 @@ static void submit_until(struct scene *scene, int64_t time_ms)
         struct tq_submission submission = { .limit_ms = tq_trace_job_limit_ms(job),
                                             .credentials = &credentials };
         struct tq_decision rejection = { .kind = TQ_DECISION_REJECT, .job = row };
-        show(scene, (struct tq_event){ TQ_EVENT_SUBMIT, job->submit_ms, row, submission },
+        show(scene,
+             (struct tq_event){ .kind = TQ_EVENT_SUBMIT,
+                                .time_ms = job->submit_ms,
+                                .job = row,
+                                .submission = submission },
              &rejection, scene->rejected_job == row + 1);
     }
 }

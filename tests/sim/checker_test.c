@@ -12,7 +12,7 @@ static const struct tq_request request = {
     .each = { { 1000, 40, 0, 600 } }, .features = "gpu", .vnodes = 2, .apart = true
 };
 
-/* Two jobs of that request wait. */
+/* Two jobs wait, the first with that request. */
 struct watched {
     struct tq_config config;
     struct tq_trace *trace;
@@ -30,16 +30,18 @@ static int show(struct watched *watched, enum tq_event_kind kind, uint64_t job,
                            &decisions, &watched->err);
 }
 
-static struct watched *watch(void)
+static struct watched *watch_with(const struct tq_request *second)
 {
     static struct watched watched;
     watched =
         (struct watched){ .config = { .site = { classes, 2 }, .policy = tq_default_policy() } };
     struct tq_trace_job job = { .limit_ms = 5000 };
     REQUIRE(watched.trace = tq_trace_create());
-    REQUIRE(tq_trace_add_request(watched.trace, &request, &job.request, &watched.err) == 0);
-    for (job.id = 1; job.id <= 2; job.id++)
+    for (job.id = 1; job.id <= 2; job.id++) {
+        REQUIRE(tq_trace_add_request(watched.trace, job.id == 1 ? &request : second, &job.request,
+                                     &watched.err) == 0);
         REQUIRE(tq_trace_add_job(watched.trace, &job, &watched.err) == 0);
+    }
     REQUIRE(watched.checker = tq_checker_create(watched.trace, &watched.config));
     for (uint32_t i = 0; i < 2; i++) {
         REQUIRE(show(&watched, TQ_EVENT_SUBMIT, i, 0) == 0);
@@ -51,6 +53,11 @@ static struct watched *watch(void)
                                           .run_count = 2,
                                           .deadline_ms = 5000 };
     return &watched;
+}
+
+static struct watched *watch(void)
+{
+    return watch_with(&request);
 }
 
 static void assert_breach(struct watched *watched, int result, const char *cause)
@@ -105,11 +112,9 @@ TEST(nothing_is_given_out_twice)
 
 TEST(a_later_job_may_not_delay_the_first)
 {
-    struct watched *watched = watch();
-    struct tq_trace_job *second = &watched->trace->jobs.items[1];
     struct tq_request hog = request;
     hog.each.of[TQ_MEMORY_MIB] = 100;
-    REQUIRE(tq_trace_add_request(watched->trace, &hog, &second->request, &watched->err) == 0);
+    struct watched *watched = watch_with(&hog);
     watched->runs[0].held = watched->runs[1].held = hog.each;
     watched->start.job = 1;
     watched->start.reason = TQ_REASON_BACKFILLED;
