@@ -77,16 +77,28 @@ struct tq_figure tq_show_date(const struct tq_trace *trace, double time_ms)
     return date;
 }
 
+static size_t count_elastic(const struct tq_site *site)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < site->class_count; i++)
+        count += site->classes[i].elastic_count;
+    return count;
+}
+
 void tq_add_machine(struct tq_paragraph *paragraph, const struct tq_site *site)
 {
     size_t nodes = tq_site_node_count(site);
-    if (nodes != 1)
-        tq_paragraph_item(paragraph, "%s nodes", tq_show_count(nodes).text);
+    size_t elastic = count_elastic(site);
+    bool is_pool = nodes == 1 && elastic == 0;
+    if (!is_pool)
+        tq_paragraph_item(paragraph, "%s node%s", tq_show_count(nodes).text, tq_plural(nodes));
+    if (elastic > 0)
+        tq_paragraph_add(paragraph, "(%s off until needed)", tq_show_count(elastic).text);
     struct tq_resources capacity = tq_site_capacity(site);
     for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++)
         if (capacity.of[resource] > 0)
             tq_paragraph_item(paragraph, "%s%s",
-                              nodes == 1 && resource == TQ_MILLICORES ? "one pool of " : "",
+                              is_pool && resource == TQ_MILLICORES ? "one pool of " : "",
                               tq_show_amount(resource, (double)capacity.of[resource]).text);
 }
 

@@ -20,6 +20,7 @@ struct tq_division *tq_division_create(const struct tq_trace *trace, const struc
         .trace = trace,
         .rules = rules,
         .spells = calloc(trace->jobs.count + 1, sizeof *division->spells),
+        .spell_count = trace->jobs.count,
     };
     if (division->spells)
         return division;
@@ -50,6 +51,8 @@ void tq_division_destroy(struct tq_division *division)
     tq_table_free(&division->by_source);
     tq_table_free(&division->by_names);
     free(division->spells);
+    free(division->stints.items);
+    free(division->by_start);
     free(division);
 }
 
@@ -91,22 +94,82 @@ static double rate_of(const struct tq_rules *rules, const struct tq_resources *h
                                       : (double)held->of[TQ_MILLICORES] / TQ_MILLI;
 }
 
-bool tq_division_see(struct tq_division *division, const struct tq_attempt *attempt)
+/* Leaves `spell` as it is if that time lies within the warm-up. False without memory. */
+static bool fill_spell(struct tq_division *division, const struct tq_attempt *attempt,
+                       int64_t from_ms, int64_t to_ms, const struct tq_resources *held,
+                       struct tq_spell *spell)
 {
     bool is_warm_up = division->trace->jobs.items[attempt->row].submit_ms < division->from_ms;
-    if (is_warm_up && attempt->end_ms <= division->from_ms)
+    if (is_warm_up && to_ms <= division->from_ms)
         return true;
     size_t claimant = claimant_of(division, attempt);
     if (!claimant)
         return false;
-    division->spells[attempt->row] = (struct tq_spell){
-        .start_ms = tq_max(attempt->start_ms, division->from_ms),
-        .end_ms = attempt->end_ms,
-        .rate = rate_of(division->rules, &attempt->held),
+    *spell = (struct tq_spell){
+        .start_ms = tq_max(from_ms, division->from_ms),
+        .end_ms = to_ms,
+        .rate = rate_of(division->rules, held),
         .claimant = (uint32_t)(claimant - 1),
         .counts = true,
     };
-    division->to_ms = tq_max(division->to_ms, attempt->end_ms);
+    division->to_ms = tq_max(division->to_ms, to_ms);
+    return true;
+}
+
+bool tq_division_see(struct tq_division *division, const struct tq_attempt *attempt)
+{
+    return fill_spell(division, attempt, attempt->start_ms, attempt->end_ms, &attempt->held,
+                      &division->spells[attempt->row]);
+}
+
+/* Instances of a sweep often start and end together. */
+static bool join_last_stint(struct tq_division *division, const struct tq_spell *stint)
+{
+    if (division->stints.count == 0)
+        return false;
+    struct tq_spell *last = &division->stints.items[division->stints.count - 1];
+    bool is_alike = last->claimant == stint->claimant && last->start_ms == stint->start_ms &&
+                    last->end_ms == stint->end_ms;
+    if (is_alike)
+        last->rate += stint->rate;
+    return is_alike;
+}
+
+bool tq_division_see_stint(struct tq_division *division, const struct tq_attempt *attempt,
+                           int64_t from_ms, int64_t to_ms, const struct tq_resources *held)
+{
+    struct tq_spell stint = { 0 };
+    if (!fill_spell(division, attempt, from_ms, to_ms, held, &stint))
+        return false;
+    return !stint.counts || join_last_stint(division, &stint) ||
+           (division->stints.count < UINT32_MAX && TQ_PUSH(division->stints, stint));
+}
+
+static int compare_starts(const void *left, const void *right, void *context)
+{
+    const struct tq_spell *spells = context;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    if (spells[a].start_ms != spells[b].start_ms)
+        return spells[a].start_ms < spells[b].start_ms ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+/* Any stints take the place of the rows. Sorting their numbers saves qsort a copy of them. */
+static bool adopt_stints(struct tq_division *division)
+{
+    size_t count = division->stints.count;
+    if (count == 0)
+        return true;
+    free(division->spells);
+    division->spells = division->stints.items;
+    division->spell_count = count;
+    memset(&division->stints, 0, sizeof division->stints);
+    division->by_start = calloc(count, sizeof *division->by_start);
+    if (!division->by_start)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        division->by_start[i] = i;
+    qsort_r(division->by_start, count, sizeof(uint32_t), compare_starts, division->spells);
     return true;
 }
 
@@ -140,7 +203,7 @@ static bool list_recipients(struct tq_recipients *recipients, const struct tq_na
 
 static void add_up_received(struct tq_division *division)
 {
-    for (size_t row = 0; row < division->trace->jobs.count; row++) {
+    for (size_t row = 0; row < division->spell_count; row++) {
         const struct tq_spell *spell = &division->spells[row];
         if (!spell->counts)
             continue;
@@ -174,6 +237,8 @@ static bool follow_largest(struct tq_recipients *recipients)
 
 bool tq_division_finish(struct tq_division *division)
 {
+    if (!adopt_stints(division))
+        return false;
     choose_intervals(division);
     for (enum tq_credential kind = 0; kind < TQ_OWNER_KINDS; kind++) {
         division->of[kind].basis = tq_basis_for(division->rules, kind);

@@ -1,5 +1,5 @@
 /* How a replay's usage was divided between users and between accounts, beside how it was due.
- * Usage is billed, in core-milliseconds. It needs 32 bytes a job. */
+ * Usage is billed, in core-milliseconds. It needs 32 bytes a job, or 40 a stint. */
 #ifndef TQ_ANALYSIS_DIVISION_H
 #define TQ_ANALYSIS_DIVISION_H
 
@@ -29,7 +29,7 @@ struct tq_recipients {
     double misplaced, misplaced_by_interval[TQ_MOST_INTERVALS];
 };
 
-/* A job that ran. */
+/* A job that ran, or a stint. */
 struct tq_spell {
     int64_t start_ms, end_ms;
     double rate;       /* billed cores */
@@ -49,11 +49,14 @@ struct tq_division {
     /* What it is made from: */
     const struct tq_trace *trace;
     const struct tq_rules *rules;
-    struct tq_spell *spells; /* by row */
+    struct tq_spell *spells; /* by row; or, once it is finished, the stints */
     struct tq_claimants claimants;
     struct tq_table by_source, by_names; /* to a claimant's index, plus one */
     const struct tq_account **listed;    /* by the number of an account's name; NULL if it is not */
     size_t *parent_numbers;              /* by listed account: its number in `parents`, plus one */
+    TQ_ARRAY(struct tq_spell) stints;
+    size_t spell_count;
+    uint32_t *by_start; /* the order of the stints; NULL if there are none */
 };
 
 /* Borrows both. Nothing before `from_ms` counts. NULL without memory. */
@@ -63,8 +66,13 @@ struct tq_division *tq_division_create(const struct tq_trace *trace, const struc
 /* Accepts NULL. */
 void tq_division_destroy(struct tq_division *division);
 
-/* For each attempt that started. False without memory. */
+/* For each attempt that started, in a plain replay. False without memory. */
 bool tq_division_see(struct tq_division *division, const struct tq_attempt *attempt);
+
+/* Instead, in any other: the owner of the attempt had work in that stint, and held so much for it,
+ * which may be nothing. False without memory. */
+bool tq_division_see_stint(struct tq_division *division, const struct tq_attempt *attempt,
+                           int64_t from_ms, int64_t to_ms, const struct tq_resources *held);
 
 /* Call once, after the whole replay. False without memory. */
 bool tq_division_finish(struct tq_division *division);

@@ -21,7 +21,7 @@ struct sweep {
     struct meter *meters; /* by claimant */
     struct meter all;
     struct tq_portion *portions; /* scratch, by name */
-    struct tq_heap changes; /* to come: twice a job's row for its start, plus one for its end */
+    struct tq_heap changes; /* to come: twice a spell's index for its start, plus one for its end */
     size_t interval;
 };
 
@@ -142,11 +142,10 @@ static bool play_changes(struct sweep *sweep, int64_t until_ms)
     return true;
 }
 
-static bool submit(struct sweep *sweep, size_t row)
+/* From that time until the spell's end, its owner has work. */
+static bool submit(struct sweep *sweep, size_t row, int64_t time_ms)
 {
-    const struct tq_division *division = sweep->division;
-    const struct tq_spell *spell = &division->spells[row];
-    int64_t time_ms = tq_max(division->trace->jobs.items[row].submit_ms, division->from_ms);
+    const struct tq_spell *spell = &sweep->division->spells[row];
     if (!play_changes(sweep, time_ms))
         return false;
     move_to(sweep, time_ms);
@@ -157,9 +156,14 @@ static bool submit(struct sweep *sweep, size_t row)
 static bool play(struct sweep *sweep)
 {
     const struct tq_division *division = sweep->division;
-    for (size_t row = 0; row < division->trace->jobs.count; row++)
-        if (division->spells[row].counts && !submit(sweep, row))
+    const uint32_t *order = division->by_start;
+    for (size_t i = 0; i < division->spell_count; i++) {
+        size_t row = order ? order[i] : i;
+        int64_t time_ms =
+            order ? division->spells[row].start_ms : division->trace->jobs.items[row].submit_ms;
+        if (division->spells[row].counts && !submit(sweep, row, tq_max(time_ms, division->from_ms)))
             return false;
+    }
     if (!play_changes(sweep, division->to_ms))
         return false;
     close_interval(sweep);

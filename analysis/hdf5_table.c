@@ -267,6 +267,13 @@ void tq_h5_table_fit(struct tq_h5_table *table, const struct tq_h5_row *row)
     }
 }
 
+void tq_h5_table_fit_any(struct tq_h5_table *table, const char *column)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (strcmp(table->columns[i].layout->name, column) == 0)
+            table->columns[i].longest = SIZE_MAX;
+}
+
 bool tq_h5_table_finish(struct tq_h5_table *table)
 {
     return flush(table);

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #define TQ_H5_MISSING (-1)
-#define TQ_H5_MAX_COLUMNS 24
+#define TQ_H5_MAX_COLUMNS 27
 
 enum tq_h5_type {
     TQ_H5_INTEGER,
@@ -61,6 +61,9 @@ struct tq_h5_table *tq_h5_table_create(hid_t file, const struct tq_h5_layout *la
 /* Makes room for the texts of a row. No text added later may be longer than the longest so shown,
  * and none may be shown once rows are added. */
 void tq_h5_table_fit(struct tq_h5_table *table, const struct tq_h5_row *row);
+
+/* Makes room for any text in the column of that name, at some cost in size and speed. */
+void tq_h5_table_fit_any(struct tq_h5_table *table, const char *column);
 
 bool tq_h5_table_add(struct tq_h5_table *table, const struct tq_h5_row *row);
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-struct tq_request tq_instance_request(const struct tq_task_spec *task)
+struct tq_request tq_task_request(const struct tq_task_spec *task)
 {
     if (task->role != TQ_TASK_ORDINARY)
         return (struct tq_request){ .each.of[TQ_MILLICORES] = TQ_MILLI, .vnodes = 1 };
@@ -15,7 +15,7 @@ struct tq_request tq_instance_request(const struct tq_task_spec *task)
 struct tq_request tq_attempt_request(const struct tq_trace *trace, const struct tq_attempt *attempt)
 {
     const struct tq_job_structure *structure = tq_attempt_structure(trace, attempt);
-    return structure ? tq_instance_request(&structure->spec.tasks[attempt->task])
+    return structure ? tq_task_request(&structure->spec.tasks[attempt->task])
                      : trace->requests.items[trace->jobs.items[attempt->row].request];
 }
 
@@ -27,7 +27,7 @@ uint32_t tq_main_task(const struct tq_job_structure *structure)
         const struct tq_task_spec *task = &structure->spec.tasks[t];
         if (task->role != TQ_TASK_ORDINARY)
             continue;
-        struct tq_request request = tq_instance_request(task);
+        struct tq_request request = tq_task_request(task);
         double area = (double)tq_request_amount(&request, TQ_MILLICORES) *
                       (double)tq_task_instance_count(task) * (double)structure->work[t].runtime_ms;
         if (area > most) {

@@ -16,7 +16,7 @@ static inline const struct tq_job_structure *tq_attempt_structure(const struct t
 }
 
 /* What one instance of the task asks for. A task with a role counts as one core. */
-struct tq_request tq_instance_request(const struct tq_task_spec *task);
+struct tq_request tq_task_request(const struct tq_task_spec *task);
 
 /* The same of any attempt, as the trace has it. */
 struct tq_request tq_attempt_request(const struct tq_trace *trace,
@@ -29,14 +29,6 @@ static inline int64_t tq_attempt_millicores(const struct tq_attempt *attempt)
     for (size_t i = 0; i < attempt->run_count; i++)
         millicores += attempt->runs[i].vnodes * attempt->runs[i].vnode_millicores;
     return millicores;
-}
-
-/* A plain replay counts no lost work, but there too a job that is cut off has lost all of it. */
-static inline int64_t tq_attempt_lost_ms(const struct tq_attempt *attempt, bool is_plain_replay)
-{
-    return is_plain_replay && attempt->outcome == TQ_OUTCOME_TIMEOUT
-               ? attempt->end_ms - attempt->start_ms
-               : attempt->lost_ms;
 }
 
 /* Whether it started, and the core's stop then ended it. One may complete under notice. */

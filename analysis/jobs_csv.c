@@ -128,15 +128,14 @@ static void write_durations(const struct tq_jobs_csv *csv, const struct tq_attem
     struct plain_fields fields;
     fields.length = 0;
     add_number(&fields, tq_format_milli, tq_attempt_predicted_ms(csv->config, attempt));
-    int64_t lost_ms = tq_attempt_lost_ms(attempt, csv->is_plain);
     if (attempt->start_ms == TQ_NO_TIME) {
         add_word(&fields, ",,");
-    } else if ((attempt->launch_ms | attempt->suspended_ms | lost_ms) == 0) {
+    } else if ((attempt->launch_ms | attempt->suspended_ms | attempt->lost_ms) == 0) {
         add_word(&fields, "0,0,0");
     } else {
         add_number(&fields, tq_format_milli, attempt->launch_ms);
         add_number(&fields, tq_format_milli, attempt->suspended_ms);
-        add_number(&fields, tq_format_milli, lost_ms);
+        add_number(&fields, tq_format_milli, attempt->lost_ms);
     }
     fwrite_unlocked(fields.text, 1, fields.length, csv->out);
 }

@@ -15,18 +15,49 @@ enum wait_source {
     RECORDED
 };
 
+int64_t tq_recorded_wait_ms(const struct tq_scored *scored, size_t row)
+{
+    const struct tq_trace_job *job = &scored->trace->jobs.items[row];
+    if (job->recorded_start_ms == TQ_NO_TIME)
+        return TQ_NO_TIME;
+    if (!scored->extras || scored->extras[row].held_ms == 0)
+        return job->recorded_start_ms - job->submit_ms;
+    int64_t eligible_ms = scored->trace->details.items[job->details].eligible_ms;
+    return eligible_ms == TQ_NO_TIME ? TQ_NO_TIME : tq_max(0, job->recorded_start_ms - eligible_ms);
+}
+
+struct tq_distribution tq_held_times(const struct tq_scored *scored)
+{
+    size_t count = 0;
+    for (size_t row = scored->first_row; row < scored->trace->jobs.count; row++)
+        if (scored->extras[row].held_ms > 0)
+            scored->scratch[count++] = scored->extras[row].held_ms;
+    return tq_distribution_of(scored->scratch, count);
+}
+
+static size_t row_at(struct rows rows, size_t i)
+{
+    return rows.list ? rows.list[i] : i;
+}
+
+static double lost_core_ms(const struct tq_scored *scored, struct rows rows)
+{
+    double area = 0;
+    for (size_t i = rows.first; i < rows.first + rows.count; i++)
+        area += scored->extras[row_at(rows, i)].area_lost;
+    return area / TQ_MILLI;
+}
+
 static struct tq_distribution waits_of(const struct tq_scored *scored, struct rows rows,
                                        enum wait_source source)
 {
+    const struct tq_scored own = *scored; /* so that stores to the scratch cannot change it */
     size_t count = 0;
     for (size_t i = rows.first; i < rows.first + rows.count; i++) {
-        size_t row = rows.list ? rows.list[i] : i;
-        const struct tq_trace_job *job = &scored->trace->jobs.items[row];
-        if (scored->wait_ms[row] == TQ_NEVER_STARTED ||
-            (source != SIMULATED && job->recorded_start_ms == TQ_NO_TIME))
-            continue;
-        scored->scratch[count++] =
-            source == RECORDED ? job->recorded_start_ms - job->submit_ms : scored->wait_ms[row];
+        size_t row = row_at(rows, i);
+        int64_t recorded_ms = source == SIMULATED ? 0 : tq_recorded_wait_ms(&own, row);
+        if (own.wait_ms[row] != TQ_NEVER_STARTED && recorded_ms != TQ_NO_TIME)
+            own.scratch[count++] = source == RECORDED ? recorded_ms : own.wait_ms[row];
     }
     return tq_distribution_of(scored->scratch, count);
 }
@@ -39,6 +70,7 @@ static struct tq_metrics metrics_of(const struct tq_scored *scored, const struct
     metrics.bounded_slowdown = tq_ratio(sums->slowdown, (double)metrics.wait.count);
     metrics.area_response_ms = tq_ratio(sums->area_response, sums->area);
     metrics.core_ms = sums->area / TQ_MILLI;
+    metrics.lost_core_ms = scored->extras ? lost_core_ms(scored, rows) : NAN;
     if (sums->recorded == 0)
         rows.count = 0;
     metrics.recorded_wait = waits_of(scored, rows, RECORDED);

@@ -28,13 +28,27 @@ static inline void tq_sums_add(struct tq_sums *sums, const struct tq_job_terms *
     sums->area_response += terms->area_response;
 }
 
+/* What only a job in a replay that is not plain can have. */
+struct tq_job_extras {
+    int64_t held_ms; /* from its submission until it was eligible */
+    double area_lost;
+};
+
 /* The waits of the scored jobs, which are the rows from `first_row` on. */
 struct tq_scored {
     const struct tq_trace *trace;
     size_t first_row;
-    int64_t *wait_ms; /* by row; or TQ_NEVER_STARTED */
-    int64_t *scratch; /* as long */
+    int64_t *wait_ms;             /* by row; or TQ_NEVER_STARTED */
+    int64_t *scratch;             /* as long */
+    struct tq_job_extras *extras; /* as long; NULL in a plain replay */
 };
+
+/* The recorded wait that compares with the job's simulated one, or TQ_NO_TIME. A job that was held
+ * has one only if the record says when it became eligible. */
+int64_t tq_recorded_wait_ms(const struct tq_scored *scored, size_t row);
+
+/* Of the jobs that were held and then started. */
+struct tq_distribution tq_held_times(const struct tq_scored *scored);
 
 /* `sums` are of all of them. */
 struct tq_metrics tq_metrics_of_all(const struct tq_scored *scored, const struct tq_sums *sums);

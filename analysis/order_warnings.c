@@ -141,9 +141,12 @@ static const struct ranked {
     { "jobs", jobs_differ, TQ_TERM_JOB, true },
 };
 
-/* A script may read any. */
-static bool is_used(const struct tq_priority_settings *settings, const struct ranked *ranked)
+/* A script may read any, and preemption goes by rank under every order. */
+static bool is_used(const struct tq_rules *rules, const struct ranked *ranked)
 {
+    const struct tq_priority_settings *settings = &rules->priority;
+    if (ranked->is_in_rank && rules->preemption_count > 0)
+        return true;
     if (!settings->order)
         return ranked->is_in_rank;
     return settings->script || settings->terms[ranked->term].weight > 0;
@@ -155,7 +158,7 @@ bool tq_warn_priorities_ignored(const struct tq_summary *summary, struct tq_warn
     const struct ranked *ignored[TQ_COUNT_OF(all_ranked)];
     size_t count = 0;
     for (size_t i = 0; i < TQ_COUNT_OF(all_ranked); i++)
-        if (!is_used(settings, &all_ranked[i]) && all_ranked[i].differ(summary))
+        if (!is_used(&summary->config->rules, &all_ranked[i]) && all_ranked[i].differ(summary))
             ignored[count++] = &all_ranked[i];
     if (count == 0)
         return false;

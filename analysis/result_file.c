@@ -8,13 +8,13 @@
 #include "core/version.h"
 #include "sim/unlisted.h"
 
-/* No replay draws a random number yet. */
-#define SEED 0
-
 enum {
     ATTEMPTS,
     ALLOCATIONS,
     SERIES,
+    JOB_ENDS, /* from here on, only where the replay is not plain */
+    SUSPENSIONS,
+    NODE_CHANGES,
     TABLE_COUNT
 };
 
@@ -23,7 +23,11 @@ struct tq_result_file {
     const struct tq_trace *trace;
     hid_t id;
     struct tq_h5_table *tables[TABLE_COUNT];
+    bool is_plain;
+    size_t table_count;
     int64_t attempt_count;
+    struct tq_attempt_notes notes;
+    struct tq_names messages;
 };
 
 static int cannot_write(const struct tq_result_file *file, struct tq_error *err)
@@ -60,72 +64,52 @@ static int store_document(const struct tq_result_file *file, const char *path,
     return status;
 }
 
-static bool write_attributes(hid_t file, const struct tq_trace *trace)
+static bool write_attributes(hid_t file, const struct tq_result_origin *origin)
 {
+    const struct tq_trace *trace = origin->trace;
     return tq_h5_set_text_attribute(file, "format", "twinq-run") &&
            tq_h5_set_integer_attribute(file, "format_version", TQ_RESULT_FORMAT_VERSION) &&
            tq_h5_set_text_attribute(file, "twinq_version", TQ_VERSION) &&
-           tq_h5_set_integer_attribute(file, "seed", SEED) &&
+           tq_h5_set_integer_attribute(file, "seed", (int64_t)origin->config->happenings.seed) &&
            (trace->epoch_ms == TQ_NO_TIME ||
             tq_h5_set_integer_attribute(file, "epoch_ms", trace->epoch_ms));
 }
 
-static void fit_attempt(struct tq_result_file *file, struct tq_attempt attempt)
+static void fit_changes(struct tq_result_file *file)
 {
-    char id[TQ_NUMBER_TEXT_SIZE];
-    struct tq_h5_row row = tq_attempt_row(file->trace, &attempt, id);
-    tq_h5_table_fit(file->tables[ATTEMPTS], &row);
-}
-
-/* A name that a default may give. Accepts NULL. */
-static void fit_name(struct tq_result_file *file, enum tq_credential credential, const char *name)
-{
-    struct tq_credentials names = { { "", "", "", "" } };
-    names.of[credential] = name ? name : "";
-    fit_attempt(file, (struct tq_attempt){ .credentials = &names });
-}
-
-static void fit_rules(struct tq_result_file *file, const struct tq_rules *rules)
-{
-    for (size_t i = 0; i < rules->queue_count; i++)
-        fit_name(file, TQ_QUEUE, rules->queues[i].service.name);
-    for (size_t i = 0; i < rules->qos_count; i++)
-        fit_name(file, TQ_QOS, rules->qos[i].name);
-    for (size_t i = 0; i < rules->account_count; i++)
-        fit_name(file, TQ_ACCOUNT, rules->accounts[i].name);
-    for (size_t i = 0; i < rules->user_count; i++) {
-        fit_name(file, TQ_ACCOUNT, rules->users[i].account);
-        fit_name(file, TQ_QOS, rules->users[i].qos);
+    for (enum tq_outcome outcome = 0; outcome < TQ_OUTCOME_COUNT; outcome++) {
+        struct tq_h5_row row = tq_job_end_row(&(struct tq_job_end){ .outcome = outcome });
+        tq_h5_table_fit(file->tables[JOB_ENDS], &row);
     }
+    struct tq_h5_row longest = tq_node_change_row(
+        &(struct tq_node_change){ .health = TQ_HEALTHY, .power = TQ_POWER_BOOTING });
+    tq_h5_table_fit(file->tables[NODE_CHANGES], &longest);
 }
 
 static bool start_tables(struct tq_result_file *file, const struct tq_rules *rules)
 {
-    const struct tq_h5_layout *layouts[] = { [ATTEMPTS] = &tq_attempts_layout,
-                                             [ALLOCATIONS] = &tq_allocations_layout,
-                                             [SERIES] = &tq_series_layout };
-    for (size_t i = 0; i < TABLE_COUNT; i++) {
+    const struct tq_h5_layout *layouts[] = {
+        [ATTEMPTS] = &tq_attempts_layout,       [ALLOCATIONS] = &tq_allocations_layout,
+        [SERIES] = &tq_series_layout,           [JOB_ENDS] = &tq_job_ends_layout,
+        [SUSPENSIONS] = &tq_suspensions_layout, [NODE_CHANGES] = &tq_node_changes_layout,
+    };
+    file->table_count = file->is_plain ? JOB_ENDS : TABLE_COUNT;
+    for (size_t i = 0; i < file->table_count; i++) {
         file->tables[i] = tq_h5_table_create(file->id, layouts[i]);
         if (!file->tables[i])
             return false;
     }
-    if (file->trace->jobs.count == 0)
-        return true;
-    for (size_t row = 0; row < file->trace->jobs.count; row++)
-        fit_attempt(file, (struct tq_attempt){ .row = row });
-    for (enum tq_outcome outcome = 0; outcome < TQ_OUTCOME_COUNT; outcome++)
-        fit_attempt(file, (struct tq_attempt){ .outcome = outcome });
-    for (enum tq_reason reason = 0; reason < TQ_REASON_COUNT; reason++)
-        fit_attempt(file, (struct tq_attempt){ .reason = reason });
-    fit_rules(file, rules);
-    return true;
+    if (!file->is_plain)
+        fit_changes(file);
+    return tq_fit_attempts(file->tables[ATTEMPTS], file->trace, rules);
 }
 
 /* What the rules took from the trace's file is written out, since the stored workload lacks it. */
 static struct tq_config settled_config(const struct tq_result_origin *origin)
 {
     struct tq_config config = *origin->config;
-    if (config.rules.reservation_count > 0 || config.epoch_ms != TQ_NO_TIME)
+    if (config.rules.reservation_count + config.happenings.event_count > 0 ||
+        config.epoch_ms != TQ_NO_TIME)
         config.epoch_ms = tq_replay_epoch_ms(origin->trace, origin->config);
     if (config.rules.queue_count + config.rules.qos_count > 0)
         config.unknown_queues = tq_unlisted_treatment(origin->trace, origin->config);
@@ -137,7 +121,7 @@ static int start_file(struct tq_result_file *file, const char *path,
 {
     errno = 0;
     file->id = tq_h5_create_file(path);
-    if (file->id < 0 || !write_attributes(file->id, origin->trace) ||
+    if (file->id < 0 || !write_attributes(file->id, origin) ||
         !tq_write_origin_tables(file->id, origin) || !start_tables(file, &origin->config->rules))
         return cannot_write(file, err);
     struct document site;
@@ -157,7 +141,12 @@ struct tq_result_file *tq_result_file_create(const char *path, const char *name,
         (void)tq_out_of_memory(err);
         return NULL;
     }
-    *file = (struct tq_result_file){ .name = name, .trace = origin->trace };
+    *file = (struct tq_result_file){
+        .name = name,
+        .trace = origin->trace,
+        .is_plain = tq_replay_is_plain(origin->trace, origin->config),
+        .notes = { .label = { .task = "", .index = TQ_NO_INDEX }, .message_row = TQ_H5_MISSING },
+    };
     if (start_file(file, path, origin, err) < 0) {
         tq_result_file_destroy(file);
         return NULL;
@@ -165,11 +154,26 @@ struct tq_result_file *tq_result_file_create(const char *path, const char *name,
     return file;
 }
 
+/* False without memory. */
+static bool take_notes(struct tq_result_file *file, const struct tq_attempt *attempt)
+{
+    file->notes.message_row = TQ_H5_MISSING;
+    if (attempt->message && *attempt->message) {
+        size_t number = tq_names_add(&file->messages, attempt->message);
+        if (number == TQ_NO_NAME)
+            return false;
+        file->notes.message_row = (int64_t)number;
+    }
+    return tq_label_set(&file->notes.label, tq_attempt_structure(file->trace, attempt),
+                        attempt->task, attempt->instance);
+}
+
 static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq_error *err)
 {
     struct tq_result_file *file = self;
-    char id[TQ_NUMBER_TEXT_SIZE];
-    struct tq_h5_row row = tq_attempt_row(file->trace, attempt, id);
+    if (!file->is_plain && !take_notes(file, attempt))
+        return tq_out_of_memory(err);
+    struct tq_h5_row row = tq_attempt_row(file->trace, attempt, &file->notes);
     bool done = tq_h5_table_add(file->tables[ATTEMPTS], &row);
     for (size_t i = 0; done && i < attempt->run_count; i++) {
         row = tq_allocation_row(file->attempt_count, &attempt->runs[i]);
@@ -179,16 +183,37 @@ static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq
     return done ? 0 : cannot_write(file, err);
 }
 
+static int add_row(struct tq_result_file *file, size_t table, struct tq_h5_row row,
+                   struct tq_error *err)
+{
+    return tq_h5_table_add(file->tables[table], &row) ? 0 : cannot_write(file, err);
+}
+
 static int instant_ended(void *self, const struct tq_sample *sample, struct tq_error *err)
 {
-    struct tq_result_file *file = self;
-    struct tq_h5_row row = tq_series_row(sample);
-    return tq_h5_table_add(file->tables[SERIES], &row) ? 0 : cannot_write(file, err);
+    return add_row(self, SERIES, tq_series_row(sample), err);
+}
+
+static int job_ended(void *self, const struct tq_job_end *end, struct tq_error *err)
+{
+    return add_row(self, JOB_ENDS, tq_job_end_row(end), err);
+}
+
+static int node_changed(void *self, const struct tq_node_change *change, struct tq_error *err)
+{
+    return add_row(self, NODE_CHANGES, tq_node_change_row(change), err);
+}
+
+static int suspension_changed(void *self, const struct tq_attempt *attempt, int64_t time_ms,
+                              bool is_suspended, struct tq_error *err)
+{
+    return add_row(self, SUSPENSIONS, tq_suspension_row(attempt, time_ms, is_suspended), err);
 }
 
 struct tq_observer tq_result_file_observer(struct tq_result_file *file)
 {
-    return (struct tq_observer){ file, attempt_ended, instant_ended };
+    return (struct tq_observer){ file,      attempt_ended, instant_ended,
+                                 job_ended, node_changed,  suspension_changed };
 }
 
 /* The file closes, and so reports a failed write, only once nothing in it is open. */
@@ -206,9 +231,11 @@ static bool close_file(struct tq_result_file *file)
 int tq_result_file_finish(struct tq_result_file *file, const struct tq_summary *summary,
                           struct tq_error *err)
 {
-    for (size_t i = 0; i < TABLE_COUNT; i++)
+    for (size_t i = 0; i < file->table_count; i++)
         if (!tq_h5_table_finish(file->tables[i]))
             return cannot_write(file, err);
+    if (!file->is_plain && !tq_write_message_table(file->id, &file->messages))
+        return cannot_write(file, err);
     if (summary->division && !tq_write_share_tables(file->id, summary->division))
         return cannot_write(file, err);
     struct document json;
@@ -225,5 +252,7 @@ void tq_result_file_destroy(struct tq_result_file *file)
     if (!file)
         return;
     close_file(file);
+    free(file->notes.label.buffer.items);
+    tq_names_free(&file->messages);
     free(file);
 }

@@ -1,122 +1,5 @@
-#include "analysis/result_tables.h"
-
-#include "analysis/ruled.h"
-
-/* clang-format off */
-#define NUMBER(value) { .number = (int64_t)(value) }
-#define TIME(time_ms) { .number = (time_ms) == TQ_NO_TIME ? TQ_H5_MISSING : (time_ms) }
-#define TEXT(value) { .text = (value) }
-
-#define RESOURCE_COLUMNS(prefix, description)                                                      \
-    { prefix "millicores", TQ_H5_INTEGER, "cores/1000", "Cores " description },                    \
-    { prefix "memory_mib", TQ_H5_INTEGER, "MiB", "Memory " description },                          \
-    { prefix "disk_mib", TQ_H5_INTEGER, "MiB", "Disk " description },                              \
-    { prefix "milligpus", TQ_H5_INTEGER, "GPUs/1000", "GPUs " description }
-/* clang-format on */
-#define RESOURCE_CELLS(amounts)                                                                    \
-    NUMBER((amounts).of[TQ_MILLICORES]), NUMBER((amounts).of[TQ_MEMORY_MIB]),                      \
-        NUMBER((amounts).of[TQ_DISK_MIB]), NUMBER((amounts).of[TQ_MILLIGPUS])
-
-static int64_t stored_limit_ms(int64_t limit_ms)
-{
-    return limit_ms == TQ_UNLIMITED_MS ? INT64_MAX : limit_ms;
-}
-
-const struct tq_h5_layout tq_attempts_layout = {
-    "/attempts",
-    {
-        { "job", TQ_H5_TEXT, NULL, "The job's id in the trace" },
-        { "job_row", TQ_H5_INTEGER, NULL, "Row of /workload/jobs" },
-        { "task", TQ_H5_TEXT, NULL, "The task's name; empty for a plain job" },
-        { "index", TQ_H5_OPTIONAL, NULL, "The instance's index; missing for a plain job" },
-        { "attempt", TQ_H5_INTEGER, NULL, "Which try this was, counted from 1" },
-        { "submit_ms", TQ_H5_INTEGER, "ms", "When the job was submitted" },
-        { "eligible_ms", TQ_H5_OPTIONAL, "ms", "When it was first free to start" },
-        { "start_ms", TQ_H5_OPTIONAL, "ms", "When it started" },
-        { "end_ms", TQ_H5_OPTIONAL, "ms", "When it ended" },
-        { "outcome", TQ_H5_TEXT, NULL, "How it ended" },
-        { "reason", TQ_H5_TEXT, NULL, "Why it started or was rejected, in words" },
-        RESOURCE_COLUMNS("held_", "held on all its nodes"),
-        { "account", TQ_H5_TEXT, NULL, "Its account, after defaults" },
-        { "queue", TQ_H5_TEXT, NULL, "Its queue, after defaults and routes" },
-        { "qos", TQ_H5_TEXT, NULL, "Its QOS, after defaults" },
-        { "limit_ms", TQ_H5_INTEGER, "ms", "The time limit used; 2^63-1 for unlimited" },
-        { "planned_ms", TQ_H5_INTEGER, "ms", "Its predicted time, or else its limit" },
-    },
-};
-
-struct tq_h5_row tq_attempt_row(const struct tq_trace *trace, const struct tq_attempt *attempt,
-                                char id[TQ_NUMBER_TEXT_SIZE])
-{
-    const struct tq_trace_job *job = &trace->jobs.items[attempt->row];
-    struct tq_credentials names = tq_attempt_credentials(trace, attempt);
-    int64_t limit_ms = tq_attempt_limit_ms(job, attempt);
-    return (struct tq_h5_row){ {
-        TEXT(tq_trace_job_id(trace, job, id)),
-        NUMBER(attempt->row),
-        TEXT(""),
-        NUMBER(TQ_H5_MISSING),
-        NUMBER(1),
-        NUMBER(job->submit_ms),
-        TIME(attempt->eligible_ms),
-        TIME(attempt->start_ms),
-        TIME(attempt->end_ms),
-        TEXT(tq_outcome_name(attempt->outcome)),
-        TEXT(tq_reason_text(attempt->reason)),
-        RESOURCE_CELLS(attempt->held),
-        TEXT(names.of[TQ_ACCOUNT]),
-        TEXT(names.of[TQ_QUEUE]),
-        TEXT(names.of[TQ_QOS]),
-        NUMBER(stored_limit_ms(limit_ms)),
-        NUMBER(stored_limit_ms(attempt->planned_ms ? attempt->planned_ms : limit_ms)),
-    } };
-}
-
-const struct tq_h5_layout tq_allocations_layout = {
-    "/allocations",
-    {
-        { "attempt_row", TQ_H5_INTEGER, NULL, "Row of /attempts" },
-        { "node_row", TQ_H5_INTEGER, NULL, "Row of /nodes" },
-        { "vnodes", TQ_H5_INTEGER, NULL, "How many of the attempt's vnodes lie here" },
-        { "vnode_millicores", TQ_H5_INTEGER, "cores/1000", "Cores that each vnode asked for" },
-        RESOURCE_COLUMNS("held_", "held by these vnodes together"),
-        { "gpu_devices", TQ_H5_BITS, NULL, "Bit N is set if they use the node's GPU N" },
-    },
-};
-
-struct tq_h5_row tq_allocation_row(int64_t attempt_row, const struct tq_run *run)
-{
-    return (struct tq_h5_row){ {
-        NUMBER(attempt_row),
-        NUMBER(run->node),
-        NUMBER(run->vnodes),
-        NUMBER(run->vnode_millicores),
-        RESOURCE_CELLS(run->held),
-        NUMBER(run->devices),
-    } };
-}
-
-const struct tq_h5_layout tq_series_layout = {
-    "/series",
-    {
-        { "time_ms", TQ_H5_INTEGER, "ms", "The row holds from this time until the next row's" },
-        { "submitted", TQ_H5_INTEGER, "jobs", "Jobs submitted so far" },
-        { "waiting", TQ_H5_INTEGER, "jobs", "Jobs waiting" },
-        { "running", TQ_H5_INTEGER, "jobs", "Jobs running" },
-        RESOURCE_COLUMNS("held_", "held by all running jobs"),
-    },
-};
-
-struct tq_h5_row tq_series_row(const struct tq_sample *sample)
-{
-    return (struct tq_h5_row){ {
-        NUMBER(sample->time_ms),
-        NUMBER(sample->submitted),
-        NUMBER(sample->waiting),
-        NUMBER(sample->running),
-        RESOURCE_CELLS(sample->held),
-    } };
-}
+/* The tables of what was run. */
+#include "analysis/result_cells.h"
 
 /* Makes the rows of the origin's tables, which may point into `buffer` until the next is made. */
 struct row_maker {
@@ -158,6 +41,7 @@ static const struct tq_h5_layout nodes_layout = {
         { "name", TQ_H5_TEXT, NULL, "The node's name" },
         { "class", TQ_H5_TEXT, NULL, "Its class in the site file" },
         RESOURCE_COLUMNS("", "that it has"),
+        { "elastic", TQ_H5_INTEGER, NULL, "1 if it is off until a job needs it" },
     },
 };
 
@@ -169,11 +53,13 @@ static struct tq_h5_row node_row(void *context, size_t row)
         maker->node_class = maker->class_first_node = 0;
     while (row >= maker->class_first_node + classes[maker->node_class].count)
         maker->class_first_node += classes[maker->node_class++].count;
+    const struct tq_node_class *own = &classes[maker->node_class];
     tq_config_node_name(maker->origin->config, (uint32_t)row, maker->buffer);
     return (struct tq_h5_row){ {
         TEXT(maker->buffer),
-        TEXT(classes[maker->node_class].name),
-        RESOURCE_CELLS(classes[maker->node_class].capacity),
+        TEXT(own->name),
+        RESOURCE_CELLS(own->capacity),
+        NUMBER(row - maker->class_first_node >= own->count - own->elastic_count),
     } };
 }
 
@@ -242,7 +128,7 @@ static struct tq_h5_row job_row(void *context, size_t row)
         TEXT(tq_trace_job_id(trace, job, maker->buffer)),
         NUMBER(job->submit_ms),
         NUMBER(job->runtime_ms),
-        TIME(stored_limit_ms(job->limit_ms)),
+        TIME(tq_stored_limit_ms(job->limit_ms)),
         NUMBER(job->request),
         NUMBER(job->priority),
         TEXT(tq_trace_text(trace, details->name)),

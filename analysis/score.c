@@ -3,68 +3,24 @@
 #include <stdlib.h>
 
 #include "analysis/demand.h"
-#include "analysis/metrics.h"
-#include "analysis/ruled.h"
+#include "analysis/instance.h"
+#include "analysis/score_state.h"
 #include "analysis/text.h"
-#include "sim/speeds.h"
-
-struct tq_score {
-    struct tq_summary summary;
-    struct tq_score_options options;
-    struct tq_resources *amounts; /* by request */
-    struct tq_speeds speeds;
-    struct tq_scored scored;
-    struct tq_sums all;
-    /* Only where there are groups, which a route can settle as late as a job's attempt: */
-    TQ_ARRAY(struct tq_job_terms) terms;
-    struct tq_ruled ruled;        /* where there are rules too */
-    struct tq_division *division; /* only if it will be shown */
-    int64_t from_ms, last_end_ms; /* the period over which use is measured */
-    double held_ms[TQ_RESOURCE_COUNT];
-    double recorded_area, area_cut;
-};
-
-static void count_use(struct tq_score *score, const struct tq_attempt *attempt)
-{
-    int64_t held_ms = tq_max(0, attempt->end_ms - tq_max(attempt->start_ms, score->from_ms));
-    for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++)
-        score->held_ms[resource] += (double)attempt->held.of[resource] * (double)held_ms;
-    score->last_end_ms = tq_max(score->last_end_ms, attempt->end_ms);
-}
 
 /* A queue's default may have replaced the trace's. */
 static int64_t millicores_asked(const struct tq_score *score, const struct tq_trace_job *job,
                                 const struct tq_attempt *attempt)
 {
-    if (!attempt->credentials)
-        return score->amounts[job->request].of[TQ_MILLICORES];
-    int64_t millicores = 0;
-    for (size_t i = 0; i < attempt->run_count; i++)
-        millicores += attempt->runs[i].vnodes * attempt->runs[i].vnode_millicores;
-    return millicores;
+    return attempt->credentials ? tq_attempt_millicores(attempt)
+                                : score->amounts[job->request].of[TQ_MILLICORES];
 }
 
 /* The part of its work that a job had left, whatever the speed of its nodes. */
 static double part_cut(const struct tq_score *score, const struct tq_trace_job *job,
                        const struct tq_attempt *attempt)
 {
-    int64_t needed_ms =
-        score->speeds.by_node
-            ? tq_speeds_runtime_ms(&score->speeds, job, attempt->runs, attempt->run_count)
-            : job->runtime_ms;
+    int64_t needed_ms = tq_score_needed_ms(score, job, attempt);
     return (double)(needed_ms - (attempt->end_ms - attempt->start_ms)) / (double)needed_ms;
-}
-
-static void score_prediction(struct tq_summary *summary, const struct tq_attempt *attempt)
-{
-    int64_t predicted_ms = tq_attempt_predicted_ms(summary->config, attempt);
-    if (predicted_ms == TQ_NO_TIME)
-        return;
-    double error_ms = (double)(predicted_ms - (attempt->end_ms - attempt->start_ms));
-    summary->predictions.jobs++;
-    summary->predictions.outlived += error_ms < 0;
-    summary->predictions.error_ms += error_ms;
-    summary->predictions.absolute_error_ms += fabs(error_ms);
 }
 
 static void score_start(struct tq_score *score, const struct tq_trace_job *job,
@@ -72,20 +28,16 @@ static void score_start(struct tq_score *score, const struct tq_trace_job *job,
 {
     int64_t wait_ms = attempt->start_ms - job->submit_ms;
     int64_t run_ms = attempt->end_ms - attempt->start_ms;
-    int64_t bound_ms = tq_max(run_ms, TQ_SLOWDOWN_TAU_MS);
     double millicores = (double)millicores_asked(score, job, attempt);
     double recorded_area = millicores * (double)job->runtime_ms;
     terms->recorded = job->recorded_start_ms != TQ_NO_TIME;
-    terms->slowdown = (double)tq_max(wait_ms + run_ms, bound_ms) / (double)bound_ms;
     terms->area = millicores * (double)run_ms;
-    terms->area_response = terms->area * (double)(wait_ms + run_ms);
+    tq_score_times(score, terms, wait_ms, run_ms, wait_ms + run_ms);
     score->recorded_area += recorded_area;
     if (attempt->outcome == TQ_OUTCOME_TIMEOUT)
         score->area_cut += recorded_area * part_cut(score, job, attempt);
-    score->summary.waited += wait_ms > 0;
-    score->scored.wait_ms[attempt->row] = wait_ms;
     if (attempt->credentials)
-        score_prediction(&score->summary, attempt);
+        tq_score_prediction(&score->summary, attempt);
 }
 
 static void score_job(struct tq_score *score, const struct tq_attempt *attempt)
@@ -101,9 +53,7 @@ static void score_job(struct tq_score *score, const struct tq_attempt *attempt)
     if (attempt->outcome == TQ_OUTCOME_REJECTED)
         summary->rejections[attempt->reason]++;
     summary->missing_limits += tq_attempt_lacks_limit(job, attempt);
-    tq_sums_add(&score->all, &terms);
-    if (score->terms.count < score->terms.room)
-        score->terms.items[score->terms.count++] = terms;
+    tq_score_add_job(score, &terms);
 }
 
 static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq_error *err)
@@ -112,15 +62,23 @@ static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq
     struct tq_summary *summary = &score->summary;
     if (attempt->row >= summary->warmup_jobs)
         score_job(score, attempt);
-    for (int c = 0; attempt->credentials && c < TQ_CREDENTIAL_COUNT; c++)
-        summary->any_job_has[c] |= *attempt->credentials->of[c] != '\0';
+    tq_score_terms_given(summary, attempt);
     if (attempt->start_ms != TQ_NO_TIME) {
-        count_use(score, attempt);
-        summary->horizon_ms = tq_max(summary->horizon_ms, attempt->start_ms + attempt->limit_ms);
+        tq_score_use(score, &attempt->held, attempt->start_ms, attempt->end_ms);
         if (score->division && !tq_division_see(score->division, attempt))
             return tq_out_of_memory(err);
     }
     return score->ruled.trace ? tq_ruled_add_job(&score->ruled, attempt, err) : 0;
+}
+
+/* Where nodes draw power, it matters which of them a job held. */
+static int metered_attempt_ended(void *self, const struct tq_attempt *attempt, struct tq_error *err)
+{
+    struct tq_score *score = self;
+    if (attempt->start_ms != TQ_NO_TIME && attempt->end_ms > score->from_ms)
+        tq_fleet_hold(score->fleet, attempt,
+                      attempt->end_ms - tq_max(attempt->start_ms, score->from_ms));
+    return attempt_ended(self, attempt, err);
 }
 
 static int instant_ended(void *self, const struct tq_sample *sample, struct tq_error *err)
@@ -133,7 +91,13 @@ static int instant_ended(void *self, const struct tq_sample *sample, struct tq_e
 
 struct tq_observer tq_score_observer(struct tq_score *score)
 {
-    return (struct tq_observer){ score, attempt_ended, instant_ended };
+    struct tq_observer observer = { .self = score, .attempt_ended = attempt_ended };
+    if (score->courses)
+        observer = tq_course_score_observer(score);
+    else if (tq_site_has_watts(&score->summary.config->site))
+        observer.attempt_ended = metered_attempt_ended;
+    observer.instant_ended = instant_ended;
+    return observer;
 }
 
 static int finish_breakdown(struct tq_score *score, enum tq_grouping by, struct tq_error *err)
@@ -165,8 +129,9 @@ static int finish_resources(struct tq_score *score, struct tq_error *err)
     summary->makespan_ms =
         score->last_end_ms >= score->from_ms ? (double)(score->last_end_ms - score->from_ms) : NAN;
     for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++) {
-        summary->use[resource] = tq_ratio(score->held_ms[resource],
-                                          (double)capacity.of[resource] * summary->makespan_ms);
+        double capacity_ms = score->courses ? tq_fleet_capacity_ms(score->fleet, resource)
+                                            : (double)capacity.of[resource] * summary->makespan_ms;
+        summary->use[resource] = tq_ratio(score->held_ms[resource], capacity_ms);
         summary->recorded_peak[resource] = NAN;
         if (score->all.recorded > 0 && capacity.of[resource] > 0 &&
             tq_recorded_peak(summary->trace, score->amounts, resource,
@@ -179,6 +144,10 @@ static int finish_resources(struct tq_score *score, struct tq_error *err)
 const struct tq_summary *tq_score_finish(struct tq_score *score, struct tq_error *err)
 {
     struct tq_summary *summary = &score->summary;
+    if (score->courses)
+        tq_course_score_finish(score);
+    if (score->fleet)
+        tq_fleet_finish(score->fleet, score->last_end_ms);
     summary->all = tq_metrics_of_all(&score->scored, &score->all);
     summary->work_cut = tq_ratio(score->area_cut, score->recorded_area);
     summary->horizon_ms = tq_max(summary->horizon_ms, score->last_end_ms);
@@ -212,15 +181,26 @@ static int choose_period(struct tq_score *score, struct tq_error *err)
 
 /* Each is false without memory. */
 
-static bool start_groups(struct tq_score *score)
+static bool start_groups(struct tq_score *score, bool is_plain)
 {
     const struct tq_summary *summary = &score->summary;
     bool has_groups = false;
     for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
         has_groups |= score->options.by[by];
     const struct tq_rules *rules = summary->config->policy.rules;
+    if (!rules && !is_plain)
+        rules = &summary->config->rules;
     return !has_groups || (TQ_RESERVE(score->terms, summary->trace->jobs.count) &&
                            (!rules || tq_ruled_init(&score->ruled, summary->trace, rules)));
+}
+
+static bool start_fleet(struct tq_score *score, bool is_plain)
+{
+    const struct tq_site *site = &score->summary.config->site;
+    if (is_plain && !tq_site_has_costs(site) && !tq_site_has_watts(site))
+        return true;
+    score->summary.fleet = score->fleet = tq_fleet_create(site, score->from_ms);
+    return score->fleet;
 }
 
 static bool start_division(struct tq_score *score)
@@ -246,10 +226,14 @@ static int start_score(struct tq_score *score, struct tq_error *err)
         .wait_ms = calloc(trace->jobs.count + 1, sizeof(int64_t)),
         .scratch = calloc(trace->jobs.count + 1, sizeof(int64_t)),
     };
+    bool is_plain = tq_replay_is_plain(trace, score->summary.config);
     bool is_ready = score->amounts && score->scored.wait_ms && score->scored.scratch &&
                     tq_speeds_init(&score->speeds, &score->summary.config->site, trace) &&
-                    start_groups(score) && start_division(score);
-    return is_ready ? 0 : tq_out_of_memory(err);
+                    start_groups(score, is_plain) && start_fleet(score, is_plain) &&
+                    start_division(score);
+    if (!is_ready)
+        return tq_out_of_memory(err);
+    return is_plain ? 0 : tq_course_score_start(score, err);
 }
 
 struct tq_score *tq_score_create(const struct tq_trace *trace, const struct tq_config *config,
@@ -282,6 +266,10 @@ void tq_score_destroy(struct tq_score *score)
     tq_speeds_free(&score->speeds);
     free(score->scored.wait_ms);
     free(score->scored.scratch);
+    free(score->scored.extras);
+    tq_course_score_destroy(score->courses);
+    tq_fleet_destroy(score->fleet);
+    tq_refusals_free(&score->summary.refusals);
     free(score->terms.items);
     tq_ruled_free(&score->ruled);
     tq_division_destroy(score->division);

@@ -4,6 +4,8 @@
 
 #include "config/vocabulary.h"
 #include "core/base/names.h"
+#include "core/preemption_rule.h"
+#include "core/template.h"
 
 /* Of one credential. */
 struct search {
@@ -40,6 +42,12 @@ static void list_used(struct search *search)
         use_audience(search, &rules->qos[i].allowed);
     for (size_t i = 0; i < rules->reservation_count; i++)
         use_audience(search, &rules->reservations[i].allowed);
+    for (size_t i = 0; i < rules->preemption_count; i++) {
+        use_audience(search, &rules->preemption[i].by);
+        use_audience(search, &rules->preemption[i].of);
+    }
+    for (size_t i = 0; i < rules->template_count; i++)
+        use_audience(search, &rules->templates[i].allowed);
     for (size_t i = 0; i < rules->user_count; i++) {
         struct tq_credentials defaults = {
             { [TQ_ACCOUNT] = rules->users[i].account, [TQ_QOS] = rules->users[i].qos }

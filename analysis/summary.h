@@ -8,8 +8,11 @@
 #include "analysis/backlog.h"
 #include "analysis/distribution.h"
 #include "analysis/division.h"
+#include "analysis/effort.h"
+#include "analysis/fleet.h"
 #include "analysis/groups.h"
 #include "analysis/json.h"
+#include "analysis/refusals.h"
 #include "analysis/strangers.h"
 #include "analysis/user_waits.h"
 #include "sim/sim.h"
@@ -17,7 +20,7 @@
 /* Bounded slowdown counts no job as shorter than this. */
 #define TQ_SLOWDOWN_TAU_MS (10 * TQ_SECOND_MS)
 
-/* Of a set of scored jobs. Rejected jobs count only in `jobs` and `outcomes`. */
+/* Of a set of scored jobs. Those that never started count only in `jobs` and `outcomes`. */
 struct tq_metrics {
     size_t jobs;
     size_t outcomes[TQ_OUTCOME_COUNT];
@@ -27,6 +30,7 @@ struct tq_metrics {
     double bounded_slowdown; /* the mean */
     double area_response_ms; /* wait plus run time, weighted by cores times run time */
     double core_ms;
+    double lost_core_ms; /* NAN in a plain replay */
 };
 
 /* `groups` is NULL for a grouping that was not asked for. */
@@ -66,6 +70,15 @@ struct tq_summary {
     /* Only where there are rules: */
     bool any_job_has[TQ_CREDENTIAL_COUNT]; /* defaults included */
     struct tq_strangers strangers;
+
+    const struct tq_fleet *fleet;   /* NULL for a plain replay on a site with no cost or watts */
+    const struct tq_effort *effort; /* NULL for a plain replay, where the rest is zero */
+    struct tq_refusals refusals;
+    struct tq_distribution
+        held; /* from submission to being eligible, of jobs that were not at once */
+    size_t stranded_jobs, first_stranded_row; /* cancelled since nothing more could happen */
+    size_t unknown_dependencies;              /* on jobs that the trace does not have */
+    bool ranks_differ;                        /* found only where there are rules of preemption */
 };
 
 /* The writers leave a failed write in the stream's error flag, for whoever closes it. */

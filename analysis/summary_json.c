@@ -2,6 +2,7 @@
 
 #include "analysis/context.h"
 #include "analysis/fairness.h"
+#include "analysis/toll.h"
 #include "analysis/warnings.h"
 #include "core/version.h"
 
@@ -17,7 +18,10 @@ static json_t *json_rules(const struct tq_rules *rules)
     object = tq_json_set(object, "backfill_depth",
                          rules->backfill_depth ? json_integer(rules->backfill_depth) : json_null());
     object = tq_json_set(object, "limits", tq_json_count(rules->limit_count));
-    return tq_json_set(object, "reservations", tq_json_count(rules->reservation_count));
+    object = tq_json_set(object, "reservations", tq_json_count(rules->reservation_count));
+    object = tq_json_set(object, "preemption_rules", tq_json_count(rules->preemption_count));
+    object = tq_json_set(object, "pools", tq_json_count(rules->pool_count));
+    return tq_json_set(object, "templates", tq_json_count(rules->template_count));
 }
 
 static json_t *json_policy(const struct tq_config *config)
@@ -53,18 +57,9 @@ static json_t *add_metrics(json_t *object, const struct tq_metrics *metrics)
     object = tq_json_set(object, "bounded_slowdown", tq_json_number(metrics->bounded_slowdown));
     object =
         tq_json_set(object, "area_weighted_response_s", tq_json_seconds(metrics->area_response_ms));
-    return tq_json_set(object, "core_hours", tq_json_number(metrics->core_ms / TQ_HOUR_MS));
-}
-
-static json_t *json_rejections(const struct tq_summary *summary)
-{
-    json_t *array = json_array();
-    for (enum tq_reason reason = 0; reason < TQ_REASON_COUNT; reason++)
-        if (summary->rejections[reason] > 0)
-            array =
-                tq_json_append(array, json_pack("{ss so}", "reason", tq_reason_text(reason), "jobs",
-                                                tq_json_count(summary->rejections[reason])));
-    return array;
+    object = tq_json_set(object, "core_hours", tq_json_number(metrics->core_ms / TQ_HOUR_MS));
+    return tq_json_set(object, "lost_core_hours",
+                       tq_json_number(metrics->lost_core_ms / TQ_HOUR_MS));
 }
 
 static json_t *json_predictions(const struct tq_predictions *predictions)
@@ -125,7 +120,8 @@ json_t *tq_summary_json(const struct tq_summary *summary)
     root = tq_json_set(root, "slowdown_tau_s", tq_json_seconds(TQ_SLOWDOWN_TAU_MS));
     root = tq_json_set(root, "makespan_s", tq_json_seconds(summary->makespan_ms));
     root = tq_json_set(root, "use", tq_json_shares(summary->use));
-    root = tq_json_set(root, "rejections", json_rejections(summary));
+    root = tq_json_set(root, "rejections", tq_json_reasons(summary->rejections, "jobs"));
+    root = tq_json_add_toll(root, summary);
     root = tq_json_set(root, "missing_limit_share", tq_json_number(missing_share));
     root = tq_json_set(root, "work_cut_share", tq_json_number(summary->work_cut));
     root = tq_json_set(root, "recorded_peak", tq_json_amounts(summary->recorded_peak));

@@ -4,6 +4,7 @@
 
 #include "analysis/context.h"
 #include "analysis/fairness.h"
+#include "analysis/toll.h"
 #include "analysis/warnings.h"
 
 #define MOST_GROUPS_SHOWN 12
@@ -29,6 +30,11 @@ static void add_rules(struct tq_paragraph *paragraph, const struct tq_rules *rul
         tq_paragraph_item(paragraph, "%s predictor", rules->prediction.predictor->name);
     add_count(paragraph, rules->limit_count, "limit");
     add_count(paragraph, rules->reservation_count, "reservation");
+    add_count(paragraph, rules->preemption_count, "preemption rule");
+    add_count(paragraph, rules->pool_count, "pool");
+    add_count(paragraph, rules->template_count, "template");
+    if (rules->filter)
+        tq_paragraph_item(paragraph, "a filter");
 }
 
 static void write_setting(const struct tq_config *config, FILE *out)
@@ -54,19 +60,6 @@ static void write_setting(const struct tq_config *config, FILE *out)
     tq_paragraph_end(&paragraph);
 }
 
-static void write_rejections(const struct tq_summary *summary, FILE *out)
-{
-    if (summary->all.outcomes[TQ_OUTCOME_REJECTED] == 0)
-        return;
-    struct tq_paragraph paragraph = tq_paragraph_start(out, "Rejected");
-    for (enum tq_reason reason = 0; reason < TQ_REASON_COUNT; reason++)
-        if (summary->rejections[reason] > 0)
-            tq_paragraph_item(&paragraph, "%s job%s (%s)",
-                              tq_show_count(summary->rejections[reason]).text,
-                              tq_plural(summary->rejections[reason]), tq_reason_text(reason));
-    tq_paragraph_end(&paragraph);
-}
-
 static void write_jobs(const struct tq_summary *summary, FILE *out)
 {
     if (summary->warmup_ms > 0)
@@ -79,7 +72,9 @@ static void write_jobs(const struct tq_summary *summary, FILE *out)
     tq_paragraph_add(&paragraph, "%s%s", tq_show_count(jobs).text, jobs ? ":" : "");
     tq_add_outcomes(&paragraph, summary->all.outcomes);
     tq_paragraph_end(&paragraph);
-    write_rejections(summary, out);
+    tq_write_attempts(summary, out);
+    tq_write_reasons(out, "Rejected", summary->rejections, "job");
+    tq_write_refusals(&summary->refusals, out);
     if (summary->missing_limits > 0)
         tq_write_paragraph(out, "Limits",
                            "%s of jobs have none and use their run time, which flatters backfill",
@@ -91,6 +86,8 @@ static void write_waits(const struct tq_summary *summary, FILE *out)
     const struct tq_metrics *all = &summary->all;
     tq_write_distribution_heading(out, "Wait (s)");
     tq_write_distribution(out, "  simulated", &all->wait, TQ_SECOND_MS);
+    if (summary->effort && summary->effort->attempts > all->wait.count)
+        tq_write_distribution(out, "  of each attempt", &summary->effort->wait, TQ_SECOND_MS);
     if (all->recorded_wait.count == 0)
         return;
     if (all->recorded_wait.count < all->wait.count) {
@@ -112,8 +109,20 @@ static void write_predictions(const struct tq_predictions *predictions, FILE *ou
                            tq_show_duration(predictions->absolute_error_ms / jobs).text);
 }
 
+static bool had_whole_machine(const struct tq_summary *summary)
+{
+    double whole_ms = (double)tq_site_node_count(&summary->config->site) * summary->makespan_ms;
+    return !summary->effort || tq_fleet_total(summary->fleet)->up_ms >= whole_ms;
+}
+
 static void write_figures(const struct tq_summary *summary, FILE *out)
 {
+    if (summary->held.count > 0)
+        tq_write_paragraph(
+            out, "Held",
+            "%s job%s by a dependency or a hold, for %s on average, which is not in the wait",
+            tq_show_count(summary->held.count).text, tq_plural(summary->held.count),
+            tq_show_duration(summary->held.mean).text);
     tq_write_paragraph(out, "Slowdown", "%.2f (mean bounded slowdown, tau = %s s)",
                        summary->all.bounded_slowdown, tq_show_seconds(TQ_SLOWDOWN_TAU_MS).text);
     if (!isnan(summary->all.area_response_ms))
@@ -123,6 +132,8 @@ static void write_figures(const struct tq_summary *summary, FILE *out)
     if (summary->makespan_ms > 0) {
         struct tq_paragraph paragraph = tq_paragraph_start(out, "Use");
         tq_add_shares(&paragraph, summary->use);
+        if (!had_whole_machine(summary))
+            tq_paragraph_add(&paragraph, "of what was up");
         tq_paragraph_end(&paragraph);
     }
 }
@@ -213,6 +224,10 @@ void tq_summary_write_text(const struct tq_summary *summary, const char *trace_n
         write_waits(summary, out);
         fputc('\n', out);
         write_figures(summary, out);
+        tq_write_work(summary, out);
+    }
+    tq_write_fleet(summary, out);
+    if (summary->all.wait.count > 0) {
         write_predictions(&summary->predictions, out);
         tq_write_fairness(summary, out);
     }

@@ -6,7 +6,9 @@
 
 #include "analysis/context.h"
 #include "analysis/demand.h"
+#include "analysis/instance.h"
 #include "analysis/ruled.h"
+#include "config/job_after.h"
 #include "workloads/transform.h"
 
 void tq_snapshots_free(struct tq_snapshots *snapshots)
@@ -17,6 +19,7 @@ void tq_snapshots_free(struct tq_snapshots *snapshots)
     }
     free(snapshots->all.items);
     tq_names_free(&snapshots->texts);
+    tq_directory_free(&snapshots->directory);
 }
 
 const char *tq_limit_key(enum tq_measure measure)
@@ -64,6 +67,15 @@ static void append_shortage(struct tq_phrase *phrase, const struct tq_why *why)
 /* The same for all jobs that the same thing holds. */
 static struct tq_phrase common_hold(const struct tq_why *why)
 {
+    static const char *const fixed[] = {
+        [TQ_CAUSE_NONE] = "nothing but the wait for a pass",
+        [TQ_CAUSE_DEPENDENCY] = "a dependency",
+        [TQ_CAUSE_HOLD] = "a hold",
+        [TQ_CAUSE_VICTIMS] = "the jobs that it preempted",
+        [TQ_CAUSE_FILTER] = "an activation filter",
+        [TQ_CAUSE_SUSPENDED] = "its suspension",
+        [TQ_CAUSE_NODES_DOWN] = "a lack of nodes that are up",
+    };
     struct tq_phrase phrase = { "" };
     const char *name = why->name ? why->name : "";
     switch (why->cause) {
@@ -81,22 +93,54 @@ static struct tq_phrase common_hold(const struct tq_why *why)
         append(&phrase, "%s",
                why->is_beyond_depth ? "its place beyond backfill_depth" : "a job that goes first");
         break;
-    case TQ_CAUSE_NONE:
-        append(&phrase, "nothing but the wait for a pass");
+    case TQ_CAUSE_LICENCE:
+        append(&phrase, "a lack of licence \"%.*s\"", shown_bytes(name), name);
         break;
+    default:
+        append(&phrase, "%s", fixed[why->cause]);
     }
+    return phrase;
+}
+
+bool tq_why_names_job(const struct tq_why *why, enum tq_cause cause)
+{
+    return why->cause == cause && why->has_job_ahead;
+}
+
+int64_t tq_why_until_ms(const struct tq_why *why)
+{
+    bool has_end = (why->cause == TQ_CAUSE_HOLD || why->cause == TQ_CAUSE_VICTIMS) &&
+                   why->until_ms != TQ_NEVER_MS;
+    return has_end ? why->until_ms : TQ_NO_TIME;
+}
+
+static struct tq_phrase hold_by_job(const struct tq_trace *trace, const struct tq_why *why)
+{
+    char buffer[TQ_NUMBER_TEXT_SIZE];
+    const char *id = tq_trace_job_id(trace, &trace->jobs.items[why->job_ahead], buffer);
+    struct tq_phrase phrase = { "" };
+    if (why->cause == TQ_CAUSE_DEPENDENCY)
+        append(&phrase, "its need for the %s of job %.*s", tq_after_name(why->after),
+               shown_bytes(id), id);
+    else if (why->job_ahead == why->job)
+        append(&phrase, "another of its tasks, which goes first");
+    else
+        append(&phrase, "job %.*s, which goes first", shown_bytes(id), id);
     return phrase;
 }
 
 struct tq_phrase tq_waiter_hold(const struct tq_trace *trace, const struct tq_waiter *waiter)
 {
     const struct tq_why *why = &waiter->why;
-    if (why->cause != TQ_CAUSE_PRIORITY || !why->has_job_ahead || why->is_beyond_depth)
-        return common_hold(why);
-    char buffer[TQ_NUMBER_TEXT_SIZE];
-    const char *id = tq_trace_job_id(trace, &trace->jobs.items[why->job_ahead], buffer);
-    struct tq_phrase phrase = { "" };
-    append(&phrase, "job %.*s, which goes first", shown_bytes(id), id);
+    if (tq_why_names_job(why, TQ_CAUSE_DEPENDENCY) ||
+        (tq_why_names_job(why, TQ_CAUSE_PRIORITY) && !why->is_beyond_depth))
+        return hold_by_job(trace, why);
+    struct tq_phrase phrase = common_hold(why);
+    if (tq_why_until_ms(why) != TQ_NO_TIME) {
+        char time[TQ_NUMBER_TEXT_SIZE];
+        tq_format_milli(time, why->until_ms);
+        append(&phrase, ", until %s s", time);
+    }
     return phrase;
 }
 
@@ -121,19 +165,47 @@ static int compare_id(const void *id, const void *fact)
     return (a > b) - (a < b);
 }
 
+/* NULL where the job has no tasks of its own, or waits whole. */
+static const struct tq_job_spec *spec_of_task(const struct tq_trace *trace,
+                                              const struct tq_why *why)
+{
+    const struct tq_job_structure *structure =
+        tq_trace_structure(trace, &trace->jobs.items[why->job]);
+    bool waits_whole = why->cause == TQ_CAUSE_DEPENDENCY || why->cause == TQ_CAUSE_HOLD;
+    return structure && !waits_whole && why->task < structure->spec.task_count ? &structure->spec
+                                                                               : NULL;
+}
+
+/* The state describes only plain jobs. Others have the trace's names, with the site's defaults. */
+static struct tq_credentials credentials_of(const struct tq_snapshots *snapshots,
+                                            const struct tq_state *state, const struct tq_why *why)
+{
+    struct tq_credentials given =
+        tq_attempt_credentials(snapshots->trace, &(struct tq_attempt){ .row = why->job });
+    const struct tq_job_spec *spec = spec_of_task(snapshots->trace, why);
+    if (spec && spec->tasks[why->task].queue)
+        given.of[TQ_QUEUE] = spec->tasks[why->task].queue;
+    if (!snapshots->config->policy.rules)
+        return given;
+    const struct tq_job_fact *fact =
+        state->job_count == 0
+            ? NULL
+            : bsearch(&why->job, state->jobs, state->job_count, sizeof *state->jobs, compare_id);
+    return fact ? fact->credentials : tq_directory_identify(&snapshots->directory, &given).names;
+}
+
 static bool add_waiter(struct tq_snapshots *snapshots, struct tq_snapshot *snapshot,
                        const struct tq_state *state, const struct tq_why *why)
 {
-    const struct tq_job_fact *fact =
-        bsearch(&why->job, state->jobs, state->job_count, sizeof *state->jobs, compare_id);
-    struct tq_attempt attempt = { .row = why->job };
-    if (fact && snapshots->config->policy.rules)
-        attempt.credentials = &fact->credentials;
-    struct tq_waiter waiter = { *why, tq_attempt_credentials(snapshots->trace, &attempt) };
+    const struct tq_job_spec *spec = spec_of_task(snapshots->trace, why);
+    char number[TQ_NUMBER_TEXT_SIZE];
+    struct tq_waiter waiter = { *why, credentials_of(snapshots, state, why),
+                                keep_text(snapshots,
+                                          spec ? tq_task_title(spec, why->task, number) : "") };
     for (int c = 0; c < TQ_CREDENTIAL_COUNT; c++)
         if (!(waiter.credentials.of[c] = keep_text(snapshots, waiter.credentials.of[c])))
             return false;
-    return TQ_PUSH(snapshot->waiters, waiter);
+    return waiter.task && TQ_PUSH(snapshot->waiters, waiter);
 }
 
 static int commonest_first(const void *a, const void *b)
@@ -144,31 +216,55 @@ static int commonest_first(const void *a, const void *b)
     return (x->first > y->first) - (x->first < y->first);
 }
 
+/* Adds one to `*count` if the job is not yet in that list. False without memory. */
+static bool count_once(struct tq_table *counted, size_t list, uint64_t row, size_t *count)
+{
+    uint64_t key = (uint64_t)list << 32 | row;
+    if (tq_table_get(counted, key))
+        return true;
+    ++*count;
+    return tq_table_add(counted, key, 1);
+}
+
 static bool count_holds(struct tq_snapshots *snapshots, struct tq_snapshot *snapshot)
 {
     struct tq_names seen = { 0 };
-    size_t at = 0;
-    for (; at < snapshot->waiters.count; at++) {
-        const char *text = keep_text(snapshots, common_hold(&snapshot->waiters.items[at].why).text);
+    struct tq_table counted = { 0 }; /* list 0 is of all jobs, and the others are of the holds */
+    bool is_done = true;
+    for (size_t at = 0; is_done && at < snapshot->waiters.count; at++) {
+        const struct tq_why *why = &snapshot->waiters.items[at].why;
+        const char *text = keep_text(snapshots, common_hold(why).text);
         size_t number = text ? tq_names_add(&seen, text) : TQ_NO_NAME;
-        if (number < snapshot->holds.count)
-            snapshot->holds.items[number].jobs++;
-        else if (number == TQ_NO_NAME || !TQ_PUSH(snapshot->holds, (struct tq_hold){ text, 1, at }))
-            break;
+        is_done = number != TQ_NO_NAME &&
+                  (number < snapshot->holds.count ||
+                   TQ_PUSH(snapshot->holds, (struct tq_hold){ text, 0, at })) &&
+                  count_once(&counted, number + 1, why->job, &snapshot->holds.items[number].jobs) &&
+                  count_once(&counted, 0, why->job, &snapshot->job_count);
     }
     tq_names_free(&seen);
+    tq_table_free(&counted);
     if (snapshot->holds.count > 0)
         qsort(snapshot->holds.items, snapshot->holds.count, sizeof(struct tq_hold),
               commonest_first);
-    return at == snapshot->waiters.count;
+    return is_done;
+}
+
+static size_t count_running(const struct tq_state *state)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < state->job_count; i++)
+        count += state->jobs[i].is_running;
+    return count;
 }
 
 static int take_snapshot(void *self, const struct tq_state *state, const struct tq_waiting *waiting,
                          struct tq_error *err)
 {
     struct tq_snapshots *snapshots = self;
-    struct tq_snapshot empty = { .time_ms = state->now_ms,
-                                 .running = state->job_count - waiting->count };
+    const struct tq_rules *rules = snapshots->config->policy.rules;
+    if (rules && snapshots->all.count == 0 && !tq_directory_init(&snapshots->directory, rules))
+        return tq_out_of_memory(err);
+    struct tq_snapshot empty = { .time_ms = state->now_ms, .running = count_running(state) };
     if (!TQ_PUSH(snapshots->all, empty))
         return tq_out_of_memory(err);
     struct tq_snapshot *snapshot = &snapshots->all.items[snapshots->all.count - 1];

@@ -5,11 +5,13 @@
 #include "analysis/json.h"
 #include "analysis/text.h"
 #include "core/base/names.h"
+#include "core/directory.h"
 #include "sim/sim.h"
 
 struct tq_waiter {
     struct tq_why why; /* its jobs are rows of the trace */
     struct tq_credentials credentials;
+    const char *task; /* its name or number; empty if the job waits whole, or has no tasks */
 };
 
 /* Jobs that the same thing holds. */
@@ -24,6 +26,7 @@ struct tq_snapshot {
     size_t running;
     TQ_ARRAY(struct tq_waiter) waiters; /* in the queue's order */
     TQ_ARRAY(struct tq_hold) holds;     /* the commonest first */
+    size_t job_count;                   /* a job has a waiter for each task that waits */
 };
 
 /* Start from zero, but for the first two, which are borrowed. */
@@ -32,6 +35,7 @@ struct tq_snapshots {
     const struct tq_config *config;
     TQ_ARRAY(struct tq_snapshot) all;
     struct tq_names texts;
+    struct tq_directory directory; /* for the defaults of jobs that the state does not describe */
 };
 
 void tq_snapshots_free(struct tq_snapshots *snapshots);
@@ -46,6 +50,12 @@ struct tq_phrase {
 
 /* "too few free cores", "job 12, which goes first", ...: what follows "held by". */
 struct tq_phrase tq_waiter_hold(const struct tq_trace *trace, const struct tq_waiter *waiter);
+
+/* Whether that is the cause, and `job_ahead` is the job behind it. */
+bool tq_why_names_job(const struct tq_why *why, enum tq_cause cause);
+
+/* When a hold ends, or victims go; TQ_NO_TIME for any other cause, or if no time is set. */
+int64_t tq_why_until_ms(const struct tq_why *why);
 
 /* As a site file writes it: "max_cores", or for TQ_MEASURE_COUNT "max_waiting". */
 const char *tq_limit_key(enum tq_measure measure);

@@ -1,6 +1,7 @@
 #include "analysis/waiting.h"
 
 #include "analysis/demand.h"
+#include "config/job_after.h"
 
 static json_t *json_cause(enum tq_cause cause)
 {
@@ -8,7 +9,14 @@ static json_t *json_cause(enum tq_cause cause)
                                          [TQ_CAUSE_RESOURCES] = "resources",
                                          [TQ_CAUSE_RESERVATION] = "reservation",
                                          [TQ_CAUSE_PRIORITY] = "priority",
-                                         [TQ_CAUSE_NONE] = "none" };
+                                         [TQ_CAUSE_NONE] = "none",
+                                         [TQ_CAUSE_DEPENDENCY] = "dependency",
+                                         [TQ_CAUSE_HOLD] = "hold",
+                                         [TQ_CAUSE_VICTIMS] = "victims",
+                                         [TQ_CAUSE_FILTER] = "filter",
+                                         [TQ_CAUSE_SUSPENDED] = "suspended",
+                                         [TQ_CAUSE_NODES_DOWN] = "nodes-down",
+                                         [TQ_CAUSE_LICENCE] = "licence" };
     return json_string(names[cause]);
 }
 
@@ -39,6 +47,19 @@ static json_t *json_limit(const struct tq_why *why)
                      why->is_soft);
 }
 
+static json_t *json_dependency(const struct tq_trace *trace, const struct tq_why *why)
+{
+    if (!tq_why_names_job(why, TQ_CAUSE_DEPENDENCY))
+        return json_null();
+    return json_pack("{so ss}", "job", json_id(trace, why->job_ahead), "after",
+                     tq_after_name(why->after));
+}
+
+static json_t *json_time(int64_t time_ms)
+{
+    return time_ms == TQ_NO_TIME ? json_null() : tq_json_seconds((double)time_ms);
+}
+
 static json_t *json_priority(const struct tq_why *why)
 {
     json_t *terms = json_array();
@@ -58,14 +79,13 @@ static json_t *json_waiter(const struct tq_trace *trace, int64_t time_ms,
     const struct tq_why *why = &waiter->why;
     const char *const *names = waiter->credentials.of;
     int64_t submit_ms = trace->jobs.items[why->job].submit_ms;
-    bool has_job_ahead = why->cause == TQ_CAUSE_PRIORITY && why->has_job_ahead;
+    bool has_job_ahead = tq_why_names_job(why, TQ_CAUSE_PRIORITY);
     json_t *object =
         json_pack("{so ss ss ss ss}", "job", json_id(trace, why->job), "user", names[TQ_USER],
                   "account", names[TQ_ACCOUNT], "queue", names[TQ_QUEUE], "qos", names[TQ_QOS]);
+    object = tq_json_set(object, "task", json_pack("s?", *waiter->task ? waiter->task : NULL));
     object = tq_json_set(object, "submit_s", tq_json_seconds((double)submit_ms));
-    object = tq_json_set(
-        object, "ages_from_s",
-        why->eligible_ms == TQ_NO_TIME ? json_null() : tq_json_seconds((double)why->eligible_ms));
+    object = tq_json_set(object, "ages_from_s", json_time(why->eligible_ms));
     object = tq_json_set(object, "wait_s", tq_json_seconds((double)(time_ms - submit_ms)));
     object = tq_json_set(object, "cause", json_cause(why->cause));
     object = tq_json_set(object, "held_by", json_string(tq_waiter_hold(trace, waiter).text));
@@ -75,6 +95,10 @@ static json_t *json_waiter(const struct tq_trace *trace, int64_t time_ms,
                          json_pack("s?", why->cause == TQ_CAUSE_RESERVATION ? why->name : NULL));
     object = tq_json_set(object, "job_ahead",
                          has_job_ahead ? json_id(trace, why->job_ahead) : json_null());
+    object = tq_json_set(object, "dependency", json_dependency(trace, why));
+    object = tq_json_set(object, "licence",
+                         json_pack("s?", why->cause == TQ_CAUSE_LICENCE ? why->name : NULL));
+    object = tq_json_set(object, "until_s", json_time(tq_why_until_ms(why)));
     return tq_json_set(object, "priority", json_priority(why));
 }
 

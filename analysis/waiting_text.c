@@ -11,6 +11,7 @@
 
 enum cell {
     JOB,
+    TASK,
     USER,
     QUEUE,
     WAITED,
@@ -51,6 +52,7 @@ static void fill_row(const struct table *table, size_t place, struct row *row)
     const struct tq_trace_job *job = &table->trace->jobs.items[waiter->why.job];
     row->waited = show_wait(table->snapshot->time_ms - job->submit_ms);
     row->cells[JOB] = tq_trace_job_id(table->trace, job, row->id);
+    row->cells[TASK] = waiter->task;
     row->cells[USER] = waiter->credentials.of[TQ_USER];
     row->cells[QUEUE] = waiter->credentials.of[TQ_QUEUE];
     row->cells[WAITED] = row->waited.text;
@@ -65,7 +67,7 @@ static bool is_shown(const struct tq_snapshot *snapshot, size_t place)
     return place < FRONT_JOBS_SHOWN;
 }
 
-static const char *const headings[CELL_COUNT] = { "Job", "User", "Queue", "Waited" };
+static const char *const headings[CELL_COUNT] = { "Job", "Task", "User", "Queue", "Waited" };
 
 static void measure(struct table *table)
 {
@@ -168,12 +170,14 @@ static void write_jobs(struct table *table)
 
 static void write_holds(const struct tq_snapshot *snapshot, FILE *out)
 {
-    size_t rest = snapshot->waiters.count;
-    for (size_t i = 0; i < snapshot->holds.count && i < MOST_HOLDS_SHOWN; i++) {
+    size_t rest = 0;
+    for (size_t i = 0; i < snapshot->holds.count; i++) {
         const struct tq_hold *hold = &snapshot->holds.items[i];
-        tq_write_paragraph(out, i ? "" : "Held by", "%s: %s job%s", hold->text,
-                           tq_show_count(hold->jobs).text, tq_plural(hold->jobs));
-        rest -= hold->jobs;
+        if (i >= MOST_HOLDS_SHOWN)
+            rest += hold->jobs;
+        else
+            tq_write_paragraph(out, i ? "" : "Held by", "%s: %s job%s", hold->text,
+                               tq_show_count(hold->jobs).text, tq_plural(hold->jobs));
     }
     if (rest > 0)
         tq_write_paragraph(out, "", "other causes: %s job%s", tq_show_count(rest).text,
@@ -191,8 +195,8 @@ static void write_heading(const struct tq_snapshots *snapshots, const struct tq_
     tq_paragraph_item(&line, "at %s s", time);
     if (*date.text)
         tq_paragraph_add(&line, "(%s)", date.text);
-    tq_paragraph_item(&line, "%s job%s", tq_show_count(snapshot->waiters.count).text,
-                      tq_plural(snapshot->waiters.count));
+    tq_paragraph_item(&line, "%s job%s", tq_show_count(snapshot->job_count).text,
+                      tq_plural(snapshot->job_count));
     tq_paragraph_item(&line, "with %s running", tq_show_count(snapshot->running).text);
     tq_paragraph_end(&line);
     if (snapshot->waiters.count + snapshot->running > 0 || trace->jobs.count == 0)

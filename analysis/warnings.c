@@ -7,6 +7,7 @@
 #include "analysis/text.h"
 #include "core/features.h"
 #include "policies/registry.h"
+#include "workloads/structure.h"
 
 #define LEAST_SHARE_WAITING 0.02
 #define MOST_WORK_CUT 0.01
@@ -46,6 +47,9 @@ static bool queue_grows(const struct tq_summary *summary, struct tq_warning *war
 static bool little_waiting(const struct tq_summary *summary, struct tq_warning *warning)
 {
     size_t started = summary->all.wait.count;
+    const struct tq_effort *effort = summary->effort;
+    if (effort && (double)effort->waited >= LEAST_SHARE_WAITING * (double)effort->attempts)
+        return false;
     return (double)summary->waited < LEAST_SHARE_WAITING * (double)started &&
            tq_warn(warning,
                    "Almost nothing waits (%s of %s job%s), so policies will look alike. An "
@@ -78,32 +82,33 @@ static bool limits_cut_work(const struct tq_summary *summary, struct tq_warning 
                tq_show_share(summary->work_cut).text);
 }
 
-typedef bool job_test(const struct tq_trace_job *job, const struct tq_trace_details *details);
+typedef bool job_test(const struct tq_trace *trace, const struct tq_trace_job *job);
 
-static bool has_after(const struct tq_trace_job *job, const struct tq_trace_details *details)
+static const struct tq_trace_details *details_of(const struct tq_trace *trace,
+                                                 const struct tq_trace_job *job)
 {
-    (void)job;
-    return details->after;
+    return &trace->details.items[job->details];
 }
 
-static bool was_held(const struct tq_trace_job *job, const struct tq_trace_details *details)
+static bool was_held(const struct tq_trace *trace, const struct tq_trace_job *job)
 {
-    return details->eligible_ms > job->submit_ms;
+    const struct tq_trace_details *details = details_of(trace, job);
+    return details->eligible_ms > job->submit_ms && !details->after && !details->structure;
 }
 
-static bool has_memory_use(const struct tq_trace_job *job, const struct tq_trace_details *details)
+/* That of a job file's task is replayed. */
+static bool has_memory_use(const struct tq_trace *trace, const struct tq_trace_job *job)
 {
-    (void)job;
-    return details->memory_use;
+    const struct tq_trace_details *details = details_of(trace, job);
+    return details->memory_use &&
+           !(details->structure && tq_trace_structure(trace, job)->work[0].memory_step_count > 0);
 }
 
 static size_t count_jobs(const struct tq_trace *trace, job_test *applies)
 {
     size_t jobs = 0;
-    for (size_t row = 0; row < trace->jobs.count; row++) {
-        const struct tq_trace_job *job = &trace->jobs.items[row];
-        jobs += applies(job, &trace->details.items[job->details]);
-    }
+    for (size_t row = 0; row < trace->jobs.count; row++)
+        jobs += applies(trace, &trace->jobs.items[row]);
     return jobs;
 }
 
@@ -114,12 +119,6 @@ static bool say_of_jobs(const struct tq_trace *trace, job_test *applies, const c
     size_t jobs = trace->details.count > 1 ? count_jobs(trace, applies) : 0;
     return jobs > 0 && tq_warn(warning, "The replay ignores, for %s job%s, %s.",
                                tq_show_count(jobs).text, tq_plural(jobs), what);
-}
-
-static bool dependencies_ignored(const struct tq_summary *summary, struct tq_warning *warning)
-{
-    return say_of_jobs(summary->trace, has_after,
-                       "the dependencies in `after`: a job may start once submitted", warning);
 }
 
 static bool eligible_ignored(const struct tq_summary *summary, struct tq_warning *warning)
@@ -137,10 +136,15 @@ static bool memory_use_ignored(const struct tq_summary *summary, struct tq_warni
                        "the recorded `memory_use`: no job runs out of memory", warning);
 }
 
-static bool has_prediction(const struct tq_trace_job *job, const struct tq_trace_details *details)
+static bool has_prediction(const struct tq_trace *trace, const struct tq_trace_job *job)
 {
-    (void)job;
-    return details->predicted_ms > 0;
+    if (!details_of(trace, job)->structure)
+        return details_of(trace, job)->predicted_ms > 0;
+    const struct tq_job_spec *spec = &tq_trace_structure(trace, job)->spec;
+    for (size_t t = 0; t < spec->task_count; t++)
+        if (spec->tasks[t].predicted_ms > 0)
+            return true;
+    return false;
 }
 
 static bool predictions_ignored(const struct tq_summary *summary, struct tq_warning *warning)
@@ -168,11 +172,23 @@ static bool any_node_has(const struct tq_site *site, const char *features)
     return false;
 }
 
+static bool moves_nodes(const struct tq_happenings *happenings)
+{
+    for (size_t i = 0; i < happenings->event_count; i++)
+        if (happenings->events[i].kind == TQ_SCRIPTED_MOVE)
+            return true;
+    return false;
+}
+
+/* The classes do not show the features that a move or a node's name gives. */
 static bool prefer_unmatched(const struct tq_summary *summary, struct tq_warning *warning)
 {
+    if (moves_nodes(&summary->config->happenings))
+        return false;
     for (size_t i = 0; i < summary->trace->requests.count; i++) {
         const char *prefer = summary->trace->requests.items[i].prefer;
-        if (prefer && !any_node_has(&summary->config->site, prefer))
+        if (prefer && !strstr(prefer, TQ_NODE_TERM) &&
+            !any_node_has(&summary->config->site, prefer))
             return tq_warn(warning, "Jobs prefer \"%s\", which no node matches.",
                            tq_show_name(prefer).text);
     }
@@ -184,11 +200,12 @@ static const struct {
     tq_warning_test *applies;
 } rules[] = {
     { "jobs-rejected", jobs_rejected },
+    { "jobs-stranded", tq_warn_jobs_stranded },
     { "queue-grows", queue_grows },
     { "little-waiting", little_waiting },
     { "record-exceeds-machine", record_exceeds_machine },
     { "limits-cut-work", limits_cut_work },
-    { "dependencies-ignored", dependencies_ignored },
+    { "dependencies-ignored", tq_warn_dependencies_ignored },
     { "eligible-ignored", eligible_ignored },
     { "memory-use-ignored", memory_use_ignored },
     { "predictions-ignored", predictions_ignored },
@@ -204,6 +221,8 @@ static const struct {
     { "prefer-unmatched", prefer_unmatched },
     { "reservation-missed", tq_warn_reservation_missed },
     { "epoch-ignored", tq_warn_epoch_ignored },
+    { "ranks-equal", tq_warn_ranks_equal },
+    { "preempted-often", tq_warn_preempted_often },
 };
 
 bool tq_next_warning(const struct tq_summary *summary, size_t *cursor, struct tq_warning *warning)

@@ -3,8 +3,6 @@
 #include "policies/registry.h"
 #include "tests/analysis/fixture.h"
 
-#define ASSERT_CLOSE(actual, expected) CU_ASSERT(fabs((actual) - (expected)) < 1e-9)
-
 struct story_job {
     const char *user, *account;
     int64_t submit_s, start_s, end_s;

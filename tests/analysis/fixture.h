@@ -5,6 +5,8 @@
 #include "analysis/score.h"
 #include "tests/support/test.h"
 
+#define ASSERT_CLOSE(actual, expected) CU_ASSERT(fabs((actual) - (expected)) < 1e-9)
+
 /* From 0 to `bound` - 1. */
 int64_t fixture_draw(uint64_t *state, int64_t bound);
 

@@ -5,8 +5,6 @@
 #include "analysis/warnings.h"
 #include "tests/analysis/fixture.h"
 
-#define ASSERT_CLOSE(actual, expected) CU_ASSERT(fabs((actual) - (expected)) < 1e-9)
-
 struct scene {
     struct tq_trace *trace;
     struct tq_config *config;

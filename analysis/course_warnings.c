@@ -1,0 +1,55 @@
+/* The warnings of what becomes of jobs that depend on others, are preempted, or cannot go on. */
+#include "analysis/rule_warnings.h"
+
+#define OFTEN_PREEMPTED 10
+
+static struct tq_figure show_job(const struct tq_trace *trace, size_t row)
+{
+    char buffer[TQ_NUMBER_TEXT_SIZE];
+    return tq_show_name(tq_trace_job_id(trace, &trace->jobs.items[row], buffer));
+}
+
+bool tq_warn_dependencies_ignored(const struct tq_summary *summary, struct tq_warning *warning)
+{
+    size_t count = summary->unknown_dependencies;
+    return count > 0 && tq_warn(warning, "The replay ignores %s %s that the trace does not have.",
+                                tq_show_count(count).text,
+                                count == 1 ? "dependency in `after`, on a job"
+                                           : "dependencies in `after`, on jobs");
+}
+
+bool tq_warn_jobs_stranded(const struct tq_summary *summary, struct tq_warning *warning)
+{
+    size_t count = summary->stranded_jobs;
+    return count > 0 &&
+           tq_warn(
+               warning,
+               "%s job%s (%s\"%s\") still waited when nothing more could happen, and %s "
+               "cancelled. Look for a hold that is never released, or nodes that never come back.",
+               tq_show_count(count).text, tq_plural(count), count == 1 ? "" : "the first is ",
+               show_job(summary->trace, summary->first_stranded_row).text,
+               count == 1 ? "was" : "were");
+}
+
+/* A template or a filter may set a job's priority. */
+bool tq_warn_ranks_equal(const struct tq_summary *summary, struct tq_warning *warning)
+{
+    const struct tq_rules *rules = &summary->config->rules;
+    return rules->preemption_count > 0 && rules->pool_count == 0 && rules->template_count == 0 &&
+           !rules->filter && summary->all.wait.count > 0 && !summary->ranks_differ &&
+           tq_warn(warning,
+                   "No rule of preemption can apply: all jobs have the same rank, and there are no "
+                   "pools. Rank comes from a queue's `tier`, and the `priority` of a queue, a QOS "
+                   "or a job.");
+}
+
+bool tq_warn_preempted_often(const struct tq_summary *summary, struct tq_warning *warning)
+{
+    const struct tq_effort *effort = summary->effort;
+    return effort && effort->most_preemptions >= OFTEN_PREEMPTED &&
+           tq_warn(warning,
+                   "An instance of job \"%s\" was preempted %s times. A rule's `max_preemptions` "
+                   "or `min_run` would let it finish sooner.",
+                   show_job(summary->trace, effort->most_preempted_row).text,
+                   tq_show_count(effort->most_preemptions).text);
+}
