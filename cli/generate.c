@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/site_options.h"
+#include "cli/table_output.h"
 #include "cli/trace_output.h"
 #include "config/vocabulary.h"
 #include "workloads/generate.h"
@@ -268,6 +269,18 @@ static int write_workload(const struct tq_site *site, const struct arguments *ar
     return status;
 }
 
+static struct tq_trace_output *open_output(const struct arguments *arguments, struct tq_error *err)
+{
+    const char *path = arguments->output;
+    if (arguments->workload.workflow_share == 0 && arguments->workload.sweep_share == 0)
+        return tq_trace_output_open(path, NULL, err);
+    if (!tq_has_extension(path, ".csv") && !tq_has_extension(path, ".swf"))
+        return tq_trace_output_open(path, "yaml", err);
+    (void)tq_bad_input_at(
+        err, path, 0, "workflows and sweeps are written as YAML; name a file that ends in .yaml");
+    return NULL;
+}
+
 static int generate(const struct arguments *arguments, struct tq_error *err)
 {
     const struct tq_site_options *site = &arguments->site;
@@ -276,7 +289,7 @@ static int generate(const struct arguments *arguments, struct tq_error *err)
     if (config && choose_nodes(config, arguments->cores, err) == 0 &&
         check_queue(&config->rules, arguments->workload.urgent_queue, err) == 0 &&
         tq_output_spare_inputs(arguments->output, site->files.items, site->files.count, err) == 0)
-        output = tq_trace_output_open(arguments->output, NULL, err);
+        output = open_output(arguments, err);
     int status = output ? write_workload(&config->site, arguments, output, err) : -1;
     tq_trace_output_destroy(output);
     tq_config_destroy(config);

@@ -117,12 +117,14 @@ static int compare_spans(const void *a, const void *b)
 
 static bool add_stretch(struct work *work, struct span stretch)
 {
-    struct span *last =
-        work->stretches.count ? &work->stretches.items[work->stretches.count - 1] : NULL;
-    if (!last || last->feature != stretch.feature || last->nodes.end != stretch.nodes.first)
-        return TQ_PUSH(work->stretches, stretch);
-    last->nodes.end = stretch.nodes.end;
-    return true;
+    if (work->stretches.count) {
+        struct span *last = &work->stretches.items[work->stretches.count - 1];
+        if (last->feature == stretch.feature && last->nodes.end == stretch.nodes.first) {
+            last->nodes.end = stretch.nodes.end;
+            return true;
+        }
+    }
+    return TQ_PUSH(work->stretches, stretch);
 }
 
 /* Walks along the spans of one feature. The heap has those that have begun, the latest on top. */
@@ -232,10 +234,10 @@ static bool cut_classes(struct work *work)
  */
 static void deal_features(struct work *work, const char **texts)
 {
-    struct piece *end = work->pieces.items + work->pieces.count;
     for (size_t i = 0; i < work->stretches.count; i++) {
         const struct span *stretch = &work->stretches.items[i];
         struct piece *piece = work->pieces.items;
+        const struct piece *end = piece + work->pieces.count;
         for (size_t left = work->pieces.count; left > 1; left -= left / 2)
             if (piece[left / 2].first <= stretch->nodes.first)
                 piece += left / 2;

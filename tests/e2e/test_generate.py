@@ -2,6 +2,7 @@
 import collections
 import csv
 import gzip
+import hashlib
 import json
 import statistics
 
@@ -74,6 +75,31 @@ class Generate(TwinqCase):
             kinds = collections.Counter(row["kind"] for row in rows)
             self.assertEqual(kinds, {"gpu": 100, "serial": 300})
 
+    def test_a_released_seed_gives_the_trace_that_it_did(self):
+        output = self.twinq("generate", "-c", EXAMPLE, "--jobs", 300, "--seed", 7).stdout
+        self.assertEqual(hashlib.sha256(output.encode()).hexdigest()[:16], "cbc49f5eb99ee2e5")
+
+    def test_workflows_and_sweeps_go_through_a_pipe_and_complete(self):
+        for site in (("-c", EXAMPLE), ("--cores", 256)):
+            made = self.twinq("generate", *site, "--jobs", 200, "--workflows", "20%",
+                              "--sweeps", 0.05).stdout.encode()
+            table = self.twinq("run", "-", *site, "--check", "--jobs", "-", stdin=made).stdout
+            rows = list(csv.DictReader(table.splitlines()))
+            self.assertEqual({row["outcome"] for row in rows}, {"completed"})
+            self.assertEqual(len({row["job"] for row in rows}), 200)
+            self.assertEqual(len({row["job"] for row in rows if row["task"] == "step2"}), 40)
+
+    def test_inspect_finds_the_load_of_workflows_and_sweeps(self):
+        self.twinq("generate", "-c", EXAMPLE, "--jobs", 500, "--workflows", 0.3, "--sweeps", 0.1,
+                   "-o", "jobs.yaml")
+        loads = json.loads(self.twinq("inspect", "jobs.yaml", "-c", EXAMPLE, "--json").stdout)
+        self.assertAlmostEqual(loads["offered_load"]["gpus"], 0.8, delta=0.005)
+
+    def test_urgent_jobs_fit_in_csv(self):
+        rows = self.rows("--cores", 64, "--jobs", 400, "--urgent", "2.5%", "--urgent-queue", "now")
+        urgent = [(row["queue"], row["priority"]) for row in rows if row["kind"] == "urgent"]
+        self.assertEqual(urgent, [("now", "1000")] * 10)
+
     def test_it_warns_when_the_site_will_not_be_filled(self):
         self.assertNotIn("Warning", self.twinq("generate", "-c", EXAMPLE).stderr)
         self.assertIn("too short", self.twinq("generate", "-c", EXAMPLE, "--jobs", 50).stderr)
@@ -101,6 +127,11 @@ class Generate(TwinqCase):
             "--cores 4 --load 0,8": "0.8 or 80%",
             "--cores 4 --seed -1": "--seed takes",
             "--cores 4 --users 0": "--users takes",
+            "--cores 4 --sweeps 10": "0.1 or 10%",
+            "--cores 4 --sweeps 60% --urgent 0.5": "more than all the jobs",
+            "--cores 4 --urgent-queue now": "needs urgent jobs",
+            "--cores 4 --set queues.now={} --urgent 1 --urgent-queue nwo": 'the nearest is "now"',
+            "--cores 4 --workflows 0.1": "YAML",
             "--cores 4 --mix big=1": "high-cpu or serial",
             "--cores 4 --mix serial=-1": "must be a number",
             "--cores 4 --mix serial,serial": "twice",

@@ -4,32 +4,10 @@
 
 #include "core/sched.h"
 #include "policies/registry.h"
-#include "tests/support/test.h"
+#include "tests/workloads/generated.h"
 #include "workloads/generate_plan.h"
 
-#define NODES(number, cores, gib, gpus)                                                            \
-    {                                                                                              \
-        .name = "n", .count = (number), .capacity.of = {                                           \
-            [TQ_MILLICORES] = (cores)*TQ_MILLI,                                                    \
-            [TQ_MEMORY_MIB] = (gib)*INT64_C(1024),                                                 \
-            [TQ_MILLIGPUS] = (gpus)*TQ_MILLI,                                                      \
-        }                                                                                          \
-    }
-
-static const struct tq_node_class mixed_classes[] = { NODES(64, 32, 128, 0), NODES(4, 32, 1024, 0),
-                                                      NODES(8, 64, 512, 4) };
-static const struct tq_site mixed = { mixed_classes, TQ_COUNT_OF(mixed_classes) };
 static const struct tq_generate_options usual = { .jobs = 5000, .load = 0.8, .users = 50 };
-
-static struct tq_trace *generate(const struct tq_site *site, struct tq_generate_options options)
-{
-    struct tq_error err;
-    struct tq_generated_load offered;
-    struct tq_trace *trace = tq_generate(site, &options, &offered, &err);
-    if (!trace)
-        test_abandon(__FILE__, __LINE__, err.cause);
-    return trace;
-}
 
 static int64_t span_ms(const struct tq_trace *trace)
 {

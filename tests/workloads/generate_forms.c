@@ -1,21 +1,7 @@
 /* Generated workflows, sweeps and urgent jobs. */
-#include "tests/support/test.h"
-#include "workloads/generate.h"
+#include "tests/workloads/generated.h"
 #include "workloads/structure.h"
 
-#define NODES(number, cores, gib, gpus, place)                                                     \
-    {                                                                                              \
-        .name = "n", .count = (number), .location = (place), .capacity.of = {                      \
-            [TQ_MILLICORES] = (cores)*TQ_MILLI,                                                    \
-            [TQ_MEMORY_MIB] = (gib)*INT64_C(1024),                                                 \
-            [TQ_MILLIGPUS] = (gpus)*TQ_MILLI,                                                      \
-        }                                                                                          \
-    }
-
-static const struct tq_node_class mixed_classes[] = { NODES(64, 32, 128, 0, NULL),
-                                                      NODES(4, 32, 1024, 0, NULL),
-                                                      NODES(8, 64, 512, 4, NULL) };
-static const struct tq_site mixed = { mixed_classes, TQ_COUNT_OF(mixed_classes) };
 static const struct tq_generate_options varied = { .jobs = 4000,
                                                    .load = 0.8,
                                                    .users = 50,
@@ -23,16 +9,6 @@ static const struct tq_generate_options varied = { .jobs = 4000,
                                                    .sweep_share = 0.1,
                                                    .urgent_share = 0.05,
                                                    .urgent_queue = "fast" };
-
-static struct tq_trace *generate(const struct tq_site *site, struct tq_generate_options options)
-{
-    struct tq_error err;
-    struct tq_generated_load offered;
-    struct tq_trace *trace = tq_generate(site, &options, &offered, &err);
-    if (!trace)
-        test_abandon(__FILE__, __LINE__, err.cause);
-    return trace;
-}
 
 static bool is_of_kind(const struct tq_trace *trace, size_t row, const char *kind)
 {
@@ -144,8 +120,11 @@ TEST(workflows_come_in_every_layout_and_mix_kinds_from_first_to_last)
 
 TEST(no_job_needs_two_locations)
 {
-    const struct tq_node_class classes[] = { NODES(1, 8, 32, 0, "a"), NODES(1, 8, 32, 0, "b"),
-                                             NODES(1, 8, 16, 2, "c"), NODES(1, 8, 2048, 0, "d") };
+    static const char *const locations[] = { "a", "b", "c", "d" };
+    struct tq_node_class classes[] = { NODES(1, 8, 32, 0), NODES(1, 8, 32, 0), NODES(1, 8, 16, 2),
+                                       NODES(1, 8, 2048, 0) };
+    for (size_t i = 0; i < TQ_COUNT_OF(classes); i++)
+        classes[i].location = locations[i];
     struct tq_trace *trace = generate(&(struct tq_site){ classes, 4 }, varied);
     for (size_t i = 0; i < trace->requests.count; i++)
         CU_ASSERT_EQUAL(trace->requests.items[i].vnodes, 1);
