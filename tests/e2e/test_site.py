@@ -1,4 +1,6 @@
 """Site files, presets and --set, as the commands see them."""
+import collections
+import csv
 import json
 import re
 
@@ -89,6 +91,30 @@ class Site(TwinqCase):
         rows = self.schedule("made.csv", *site, "-c", ROOT / "examples/centre.yaml", "--check")
         self.assertEqual({row["outcome"] for row in rows.values()}, {"completed"})
         self.assertEqual({row["queue"] for row in rows.values()}, {"debug", "gpu", "batch"})
+
+    def test_urgent_jobs_preempt_in_the_example_with_pools(self):
+        site = ("-c", ROOT / "examples/site.yaml", "-c", ROOT / "examples/preemption.yaml")
+        self.twinq("generate", *site, "--jobs", 1500, "--load", 1, "--urgent", "2%",
+                   "--urgent-queue", "urgent", "-o", "made.csv")
+        table = self.twinq("run", "made.csv", *site, "--check", "--jobs", "-").stdout
+        rows = list(csv.DictReader(table.splitlines()))
+        self.assertEqual({row["queue"] for row in rows}, {"course", "batch", "urgent"})
+        outcomes = collections.Counter(row["outcome"] for row in rows)
+        self.assertEqual(outcomes["completed"], 1500)
+        self.assertGreater(outcomes["preempted"], 0)
+
+    def test_the_cloud_boots_nodes_for_a_generated_workload(self):
+        site = ("-c", ROOT / "examples/cloud.yaml")
+        self.twinq("generate", *site, "--jobs", 200, "--load", 0.3, "--workflows", "10%",
+                   "-o", "made.yaml")
+        rows = self.schedule("made.yaml", *site, "--check").values()
+        self.assertEqual({row["outcome"] for row in rows}, {"completed"})
+        self.assertTrue(any("gpu1*" in row["nodes"] for row in rows))
+
+    def test_a_pool_can_go_down(self):
+        self.write("jobs.csv", "job,submit,runtime\na,0,10\n")
+        down = "events=[{at: 5, down: all, duration: 20}]"
+        self.assertEqual(self.schedule("jobs.csv", "--cores", 4, "--set", down)["a"]["end"], "35")
 
     def test_presets_and_maintenance_need_no_nodes(self):
         self.write("log.swf", "; MaxProcs: 4\n1 0 0 10 2 -1 -1 2 20 -1 1 1 1 1 1 1 -1 -1\n")
