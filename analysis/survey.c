@@ -3,74 +3,78 @@
 #include <stdlib.h>
 
 #include "analysis/demand.h"
+#include "analysis/survey_tasks.h"
 
-/* Each gives one job's value, or TQ_NO_TIME to leave the job out. */
-typedef int64_t job_measure(const struct tq_trace_job *job);
+/* Each gives one task's value, or TQ_NO_TIME to leave the task out. */
+typedef int64_t task_measure(const struct tq_surveyed_task *task);
 
-static int64_t runtime_of(const struct tq_trace_job *job)
+static int64_t runtime_of(const struct tq_surveyed_task *task)
 {
-    return job->runtime_ms;
+    return task->runtime_ms;
 }
 
-static int64_t recorded_wait_of(const struct tq_trace_job *job)
+static int64_t finite_limit_of(const struct tq_surveyed_task *task)
 {
-    return job->recorded_start_ms == TQ_NO_TIME ? TQ_NO_TIME
-                                                : job->recorded_start_ms - job->submit_ms;
+    return task->limit_ms == TQ_UNLIMITED_MS ? TQ_NO_TIME : task->limit_ms;
 }
 
-static int64_t finite_limit_of(const struct tq_trace_job *job)
+static int64_t limit_use_of(const struct tq_surveyed_task *task)
 {
-    return job->limit_ms == TQ_UNLIMITED_MS ? TQ_NO_TIME : job->limit_ms;
-}
-
-static int64_t limit_use_of(const struct tq_trace_job *job)
-{
-    int64_t limit_ms = finite_limit_of(job);
+    int64_t limit_ms = finite_limit_of(task);
     if (limit_ms == TQ_NO_TIME)
         return TQ_NO_TIME;
-    return llround(TQ_LIMIT_PARTS * (double)tq_min(job->runtime_ms, limit_ms) / (double)limit_ms);
+    return llround(TQ_LIMIT_PARTS * (double)tq_min(task->runtime_ms, limit_ms) / (double)limit_ms);
 }
 
-static struct tq_distribution measure(const struct tq_trace *trace, job_measure *value_of,
+static struct tq_distribution measure(const struct tq_survey *survey, task_measure *value_of,
                                       int64_t *scratch)
 {
     size_t count = 0;
-    for (size_t row = 0; row < trace->jobs.count; row++) {
-        scratch[count] = value_of(&trace->jobs.items[row]);
-        count += scratch[count] != TQ_NO_TIME;
+    for (struct tq_surveyed_task task = { 0 }; tq_survey_next_task(survey, &task);) {
+        scratch[count] = value_of(&task);
+        count += task.instances > 0 && scratch[count] != TQ_NO_TIME;
     }
     return tq_distribution_of(scratch, count);
+}
+
+static void count_tasks(struct tq_survey *survey)
+{
+    for (struct tq_surveyed_task task = { 0 }; tq_survey_next_task(survey, &task);) {
+        if (task.instances == 0)
+            continue;
+        survey->tasks++;
+        survey->instances += (size_t)task.instances;
+        survey->missing_limits += task.limit_ms == TQ_NO_TIME;
+        survey->unlimited += task.limit_ms == TQ_UNLIMITED_MS;
+        survey->over_limit += task.limit_ms != TQ_NO_TIME && task.runtime_ms > task.limit_ms;
+    }
 }
 
 static void survey_times(struct tq_survey *survey, int64_t *scratch)
 {
     const struct tq_trace *trace = survey->trace;
-    size_t count = trace->jobs.count;
+    size_t count = trace->jobs.count, waits = 0;
     survey->first_submit_ms = count ? (double)trace->jobs.items[0].submit_ms : NAN;
     survey->last_submit_ms = count ? (double)trace->jobs.items[count - 1].submit_ms : NAN;
-    survey->runtime = measure(trace, runtime_of, scratch);
-    survey->recorded_wait = measure(trace, recorded_wait_of, scratch);
-    survey->limit = measure(trace, finite_limit_of, scratch);
-    survey->limit_use = measure(trace, limit_use_of, scratch);
+    survey->runtime = measure(survey, runtime_of, scratch);
+    survey->limit = measure(survey, finite_limit_of, scratch);
+    survey->limit_use = measure(survey, limit_use_of, scratch);
     for (size_t row = 0; row < count; row++) {
         const struct tq_trace_job *job = &trace->jobs.items[row];
-        survey->missing_limits += job->limit_ms == TQ_NO_TIME;
-        survey->unlimited += job->limit_ms == TQ_UNLIMITED_MS;
-        survey->over_limit += job->runtime_ms > tq_trace_job_limit_ms(job);
+        if (job->recorded_start_ms != TQ_NO_TIME)
+            scratch[waits++] = job->recorded_start_ms - job->submit_ms;
         survey->recorded_outcomes[job->recorded_outcome]++;
     }
+    survey->recorded_wait = tq_distribution_of(scratch, waits);
 }
 
-static void survey_resource(struct tq_survey *survey, enum tq_resource resource,
-                            const struct tq_resources *amounts, int64_t *scratch)
+static void survey_resource(struct tq_survey *survey, enum tq_resource resource, int64_t *scratch)
 {
-    const struct tq_trace *trace = survey->trace;
     size_t count = 0;
-    for (size_t row = 0; row < trace->jobs.count; row++) {
-        const struct tq_trace_job *job = &trace->jobs.items[row];
-        int64_t amount = scratch[count] = amounts[job->request].of[resource];
-        count += amount > 0;
-        survey->work[resource] += (double)amount * (double)job->runtime_ms;
+    for (struct tq_surveyed_task task = { 0 }; tq_survey_next_task(survey, &task);) {
+        int64_t amount = scratch[count] = tq_request_amount(&task.request, resource);
+        count += task.instances > 0 && amount > 0;
+        survey->work[resource] += tq_surveyed_work(&task, resource);
     }
     survey->amount[resource] = tq_distribution_of(scratch, count);
     survey->mean_demand[resource] =
@@ -79,8 +83,7 @@ static void survey_resource(struct tq_survey *survey, enum tq_resource resource,
                                       (double)tq_site_capacity(survey->site).of[resource]);
 }
 
-static int survey_groups(struct tq_survey *survey, enum tq_grouping by,
-                         const struct tq_resources *amounts, struct tq_error *err)
+static int survey_groups(struct tq_survey *survey, enum tq_grouping by, struct tq_error *err)
 {
     const struct tq_trace *trace = survey->trace;
     const struct tq_groups *groups = survey->groups[by] =
@@ -90,11 +93,8 @@ static int survey_groups(struct tq_survey *survey, enum tq_grouping by,
     double *work = survey->group_work[by] = calloc(groups->list.count + 1, sizeof *work);
     if (!work)
         return tq_out_of_memory(err);
-    for (size_t row = 0; row < trace->jobs.count; row++) {
-        const struct tq_trace_job *job = &trace->jobs.items[row];
-        work[groups->of_row[row]] +=
-            (double)amounts[job->request].of[TQ_MILLICORES] * (double)job->runtime_ms;
-    }
+    for (struct tq_surveyed_task task = { 0 }; tq_survey_next_task(survey, &task);)
+        work[groups->of_row[task.row]] += tq_surveyed_work(&task, TQ_MILLICORES);
     return 0;
 }
 
@@ -112,17 +112,16 @@ static int survey_record(struct tq_survey *survey, struct tq_error *err)
 
 static int fill_survey(struct tq_survey *survey, struct tq_error *err)
 {
-    struct tq_resources *amounts = tq_request_amounts(survey->trace);
-    int64_t *scratch = calloc(survey->trace->jobs.count + 1, sizeof *scratch);
-    int status = amounts && scratch ? survey_record(survey, err) : tq_out_of_memory(err);
+    count_tasks(survey);
+    int64_t *scratch = calloc(survey->tasks + 1, sizeof *scratch);
+    int status = scratch ? survey_record(survey, err) : tq_out_of_memory(err);
     if (status == 0)
         survey_times(survey, scratch);
     for (enum tq_resource resource = 0; status == 0 && resource < TQ_RESOURCE_COUNT; resource++)
-        survey_resource(survey, resource, amounts, scratch);
+        survey_resource(survey, resource, scratch);
     for (enum tq_grouping by = 0; status == 0 && by < TQ_GROUPING_COUNT; by++)
-        status = survey_groups(survey, by, amounts, err);
+        status = survey_groups(survey, by, err);
     free(scratch);
-    free(amounts);
     return status;
 }
 

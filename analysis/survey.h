@@ -35,6 +35,10 @@ struct tq_survey {
     const struct tq_trace *source;
     struct tq_ruled ruled;
     size_t default_limits, default_cores, default_memory; /* jobs that took a queue's */
+
+    /* A plain job is one of each. `work` is of all instances; the amounts, run times and limits
+     * above count each task once. Tasks that prepare or release nodes count in none of them. */
+    size_t tasks, instances;
 };
 
 /* Borrows both for its life. The site may have no nodes. Returns NULL and fills `err`

@@ -2,6 +2,7 @@
 
 #include "analysis/context.h"
 #include "analysis/demand.h"
+#include "analysis/survey_tasks.h"
 #include "core/version.h"
 
 static json_t *json_date(const struct tq_survey *survey, double time_ms)
@@ -61,6 +62,22 @@ static json_t *json_defaults(const struct tq_survey *survey)
                      tq_json_count(survey->default_memory));
 }
 
+static json_t *json_first_tasks(const struct tq_survey *survey)
+{
+    struct tq_task_listing listings[TQ_MOST_TASKS_LISTED];
+    size_t count = tq_survey_list_tasks(survey, listings);
+    json_t *array = json_array();
+    for (size_t i = 0; array && i < count && i < TQ_MOST_TASKS_LISTED; i++) {
+        const struct tq_task_listing *task = &listings[i];
+        array = tq_json_append(
+            array, json_pack("{ss ss ss so so ss ss}", "job", task->job, "task", task->name, "type",
+                             task->type, "instances", tq_json_count((size_t)task->instances),
+                             "core_hours", tq_json_number(task->core_hours), "first_command",
+                             task->first_command, "last_command", task->last_command));
+    }
+    return array;
+}
+
 int tq_survey_write_json(const struct tq_survey *survey, FILE *out, struct tq_error *err)
 {
     json_t *by_grouping = json_object();
@@ -72,6 +89,8 @@ int tq_survey_write_json(const struct tq_survey *survey, FILE *out, struct tq_er
     root = tq_json_set(root, "trace", tq_json_trace_rows(survey->source));
     root = tq_json_set(root, "machine", machine);
     root = tq_json_set(root, "jobs", tq_json_count(survey->trace->jobs.count));
+    root = tq_json_set(root, "tasks", tq_json_count(survey->tasks));
+    root = tq_json_set(root, "instances", tq_json_count(survey->instances));
     root = tq_json_merge(root, json_span(survey));
     root = tq_json_set(root, "core_hours", json_core_hours(survey->work[TQ_MILLICORES]));
     root = tq_json_set(root, "offered_load", tq_json_shares(survey->load));
@@ -88,5 +107,6 @@ int tq_survey_write_json(const struct tq_survey *survey, FILE *out, struct tq_er
     root = tq_json_set(root, "recorded_outcomes", tq_json_outcomes(survey->recorded_outcomes));
     root = tq_json_set(root, "default_jobs", json_defaults(survey));
     root = tq_json_set(root, "by", by_grouping);
+    root = tq_json_set(root, "first_tasks", json_first_tasks(survey));
     return tq_json_write(root, out, err);
 }

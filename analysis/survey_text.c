@@ -1,7 +1,10 @@
 #include "analysis/survey.h"
 
+#include <string.h>
+
 #include "analysis/context.h"
 #include "analysis/demand.h"
+#include "analysis/survey_tasks.h"
 
 #define MOST_NAMES_SHOWN 3
 #define MOST_KINDS_SHOWN 8
@@ -17,6 +20,49 @@ static void write_span(const struct tq_survey *survey, FILE *out)
     struct tq_figure last = tq_show_date(survey->source, survey->last_submit_ms);
     if (*first.text && *last.text)
         tq_write_paragraph(out, "Dates", "%s to %s", first.text, last.text);
+}
+
+static void write_tasks(const struct tq_survey *survey, FILE *out)
+{
+    if (survey->instances > survey->trace->jobs.count)
+        tq_write_paragraph(
+            out, "Tasks", "%s, with %s instances and %s core-hours",
+            tq_show_count(survey->tasks).text, tq_show_count(survey->instances).text,
+            tq_show_number(survey->work[TQ_MILLICORES] / TQ_MILLI / TQ_HOUR_MS).text);
+}
+
+static void write_listing(const struct tq_task_listing *task, FILE *out)
+{
+    struct tq_paragraph paragraph = tq_paragraph_start(out, "Task");
+    tq_paragraph_add(&paragraph, "%s%s%s:", task->job, *task->name ? "/" : "", task->name);
+    if (task->instances == 0)
+        tq_paragraph_add(&paragraph, "to %s each node", task->type);
+    else
+        tq_paragraph_add(&paragraph, "%s instance%s, %s core-hours",
+                         tq_show_count((size_t)task->instances).text,
+                         tq_plural((size_t)task->instances), tq_show_number(task->core_hours).text);
+    tq_paragraph_end(&paragraph);
+    bool varies = strcmp(task->first_command, task->last_command) != 0;
+    if (*task->first_command)
+        tq_write_paragraph(out, varies ? "  first" : "  runs", "%s", task->first_command);
+    if (varies)
+        tq_write_paragraph(out, "  last", "%s", task->last_command);
+}
+
+static void write_listings(const struct tq_survey *survey, FILE *out)
+{
+    struct tq_task_listing listings[TQ_MOST_TASKS_LISTED];
+    size_t count = tq_survey_list_tasks(survey, listings);
+    if (count == 0 || count > TQ_MOST_TASKS_LISTED)
+        return;
+    fputc('\n', out);
+    for (size_t i = 0; i < count; i++)
+        write_listing(&listings[i], out);
+}
+
+static bool has_tasks(const struct tq_survey *survey)
+{
+    return survey->tasks > survey->trace->jobs.count;
 }
 
 static void write_amounts(FILE *out, const char *label, const double amounts[TQ_RESOURCE_COUNT],
@@ -60,7 +106,8 @@ static void write_if_any(FILE *out, const char *label, const struct tq_distribut
 static void write_distributions(const struct tq_survey *survey, FILE *out)
 {
     const double gib = 1024;
-    tq_write_distribution_heading(out, "Of jobs that give it");
+    tq_write_distribution_heading(out,
+                                  has_tasks(survey) ? "Of tasks with it" : "Of jobs that give it");
     write_if_any(out, "  cores", &survey->amount[TQ_MILLICORES], TQ_MILLI);
     write_if_any(out, "  memory (GiB)", &survey->amount[TQ_MEMORY_MIB], gib);
     write_if_any(out, "  disk (GiB)", &survey->amount[TQ_DISK_MIB], gib);
@@ -91,17 +138,23 @@ static void write_defaults(const struct tq_survey *survey, FILE *out)
     tq_paragraph_end(&paragraph);
 }
 
+static struct tq_figure share_of_tasks(const struct tq_survey *survey, size_t count)
+{
+    return tq_show_share(tq_ratio((double)count, (double)survey->tasks));
+}
+
 static void write_limits(const struct tq_survey *survey, FILE *out)
 {
     struct tq_paragraph paragraph = tq_paragraph_start(out, "Limits");
-    tq_paragraph_item(&paragraph, "%s of jobs have one",
-                      share_of_jobs(survey, survey->limit.count).text);
+    tq_paragraph_item(&paragraph, "%s of %s have one",
+                      share_of_tasks(survey, survey->limit.count).text,
+                      has_tasks(survey) ? "tasks" : "jobs");
     if (survey->unlimited > 0)
         tq_paragraph_item(&paragraph, "%s are unlimited",
-                          share_of_jobs(survey, survey->unlimited).text);
+                          share_of_tasks(survey, survey->unlimited).text);
     if (survey->over_limit > 0)
         tq_paragraph_item(&paragraph, "%s (%s) ran past it", tq_show_count(survey->over_limit).text,
-                          share_of_jobs(survey, survey->over_limit).text);
+                          share_of_tasks(survey, survey->over_limit).text);
     tq_paragraph_end(&paragraph);
 }
 
@@ -140,6 +193,7 @@ void tq_survey_write_text(const struct tq_survey *survey, const char *trace_name
     if (survey->trace->jobs.count == 0)
         return;
     write_span(survey, out);
+    write_tasks(survey, out);
     write_defaults(survey, out);
     write_load(survey, out);
     fputc('\n', out);
@@ -152,4 +206,5 @@ void tq_survey_write_text(const struct tq_survey *survey, const char *trace_name
     write_groups(survey, TQ_BY_ACCOUNT, "Accounts", MOST_NAMES_SHOWN, out);
     write_groups(survey, TQ_BY_QUEUE, "Queues", MOST_NAMES_SHOWN, out);
     write_groups(survey, TQ_BY_QOS, "QOS", MOST_NAMES_SHOWN, out);
+    write_listings(survey, out);
 }

@@ -11,8 +11,9 @@ struct tq_inputs {
 };
 
 /* The machine is the site's nodes, else one pool of --cores, else one of the size that the trace
- * states; failing all three the site has no nodes. Returns 0, or -1 with `err` filled. Either way,
- * free `inputs`. */
+ * states; failing all three the site has no nodes. A table's templates, locations or licences are
+ * ignored where the site has none. Returns 0, or -1 with `err` filled. Either way, free `inputs`.
+ */
 int tq_inputs_load(const struct tq_site_options *site, const struct tq_trace_options *trace,
                    struct tq_inputs *inputs, struct tq_error *err);
 

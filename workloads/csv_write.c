@@ -169,7 +169,8 @@ static int add_structure_columns(const struct tq_trace *trace, uint64_t *columns
                                 "instead, by naming the output .yaml or giving --format yaml",
                                 tq_trace_job_id(trace, job, id),
                                 is_whole ? "both memory_use and recorded_memory_use" : "tasks");
-        *columns |= values.given & (FROM_STRUCTURE | TQ_CSV_BIT(TQ_CSV_MEMORY_USE));
+        *columns |= values.given &
+                    (FROM_STRUCTURE | TQ_CSV_BIT(TQ_CSV_MEMORY_USE) | TQ_CSV_BIT(TQ_CSV_CORES));
     }
     return 0;
 }

@@ -77,8 +77,9 @@ struct tq_trace *tq_trace_create(void);
 void tq_trace_destroy(struct tq_trace *trace);
 
 /* Each returns 0, or -1 with `err` filled. An equal text or request gets the same number.
- * A text must be UTF-8. A request's expressions are copied. Details with an eligible time or a
- * structure belong to one job; others may be shared. Adding a job counts it in `rows_read`. */
+ * A text must be UTF-8. A request's expressions are copied. Details with an eligible time, an
+ * `after` or a structure belong to one job; others may be shared. Adding a job counts it in
+ * `rows_read`. */
 int tq_trace_add_text(struct tq_trace *trace, const char *text, size_t length, tq_text *number,
                       struct tq_error *err);
 int tq_trace_add_request(struct tq_trace *trace, const struct tq_request *request, uint32_t *number,

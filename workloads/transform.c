@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "workloads/structure.h"
+#include "workloads/transform_structure.h"
+
 #define YEAR_1980_MS (3652 * TQ_DAY_MS)
 
 int64_t tq_trace_epoch_ms(const struct tq_trace *trace, int64_t given_ms)
@@ -70,7 +73,8 @@ static int keep_window(struct tq_trace *trace, const struct tq_transform *transf
     int64_t from_ms = INT64_MIN;
     int64_t to_ms = INT64_MAX;
     if (resolve_bound(epoch_ms, transform->from, &from_ms, err) < 0 ||
-        resolve_bound(epoch_ms, transform->to, &to_ms, err) < 0)
+        resolve_bound(epoch_ms, transform->to, &to_ms, err) < 0 ||
+        tq_cut_links_at_window(trace, from_ms, to_ms, err) < 0)
         return -1;
     struct tq_trace_job *jobs = trace->jobs.items;
     size_t kept = 0;
@@ -108,9 +112,14 @@ static bool shift_job(struct tq_trace *trace, struct tq_trace_job *job, int64_t 
 static int scale_arrivals(struct tq_trace *trace, double factor, struct tq_error *err)
 {
     int64_t first_ms = submit_range(trace).first_ms;
+    bool has_structure = tq_trace_has_structure(trace);
     for (size_t row = 0; row < trace->jobs.count; row++) {
         struct tq_trace_job *job = &trace->jobs.items[row];
-        if (!shift_job(trace, job, scaled_ms(job->submit_ms, factor) - job->submit_ms))
+        int64_t shift_ms = scaled_ms(job->submit_ms, factor) - job->submit_ms;
+        int is_too_late = has_structure ? tq_shift_hold(trace, job, shift_ms, err) : 0;
+        if (is_too_late < 0)
+            return -1;
+        if (is_too_late || !shift_job(trace, job, shift_ms))
             return tq_bad_input(err, "--arrival-factor %g moves jobs beyond the year 9999", factor);
     }
     if (trace->epoch_ms != TQ_NO_TIME)
@@ -125,6 +134,7 @@ static void make_limits_exact(struct tq_trace *trace)
         struct tq_trace_job *job = &trace->jobs.items[row];
         job->limit_ms = tq_max(job->runtime_ms, TQ_SECOND_MS);
     }
+    tq_make_task_limits_exact(trace);
     trace->has_exact_limits = true;
 }
 
@@ -140,20 +150,6 @@ int tq_trace_transform(struct tq_trace *trace, const struct tq_transform *transf
     if (transform->exact_limits)
         make_limits_exact(trace);
     return tq_trace_sort(trace, err);
-}
-
-static struct tq_request flat_request(const struct tq_request *request)
-{
-    /* Clamped to more than any pool has, so that such a job is still rejected. */
-    int64_t millicores =
-        tq_min(tq_request_amount(request, TQ_MILLICORES), TQ_MAX_VNODES * TQ_MILLI);
-    bool is_one_vnode = millicores % TQ_MILLI != 0 && millicores <= TQ_MAX_AMOUNT;
-    return (struct tq_request){
-        .each.of[TQ_MILLICORES] = is_one_vnode ? millicores : TQ_MILLI,
-        .vnodes = is_one_vnode ? 1 : (uint32_t)tq_divide_up(millicores, TQ_MILLI),
-        .has_default_cores = request->has_default_cores,
-        .prefer = request->prefer,
-    };
 }
 
 struct replacement {
@@ -173,9 +169,7 @@ static int replace_requests(struct tq_trace *trace, struct replacement *replacem
             return -1;
         changes_jobs |= replacement->number != at || replacement->loses_something;
     }
-    struct tq_trace_note note = { .cause =
-                                      "GPUs, features or exclusive use ignored, as the machine is "
-                                      "one pool of cores" };
+    struct tq_trace_note note = { .cause = TQ_POOL_NOTE };
     for (size_t row = 0; changes_jobs && row < trace->jobs.count; row++) {
         struct tq_trace_job *job = &trace->jobs.items[row];
         note.rows += replacements[job->request].loses_something;
@@ -189,14 +183,15 @@ int tq_trace_flatten(struct tq_trace *trace, struct tq_error *err)
     size_t count = trace->requests.count;
     if (count == 0)
         return 0;
+    if (tq_flatten_structures(trace, err) < 0)
+        return -1;
     struct replacement *replacements = calloc(count, sizeof *replacements);
     if (!replacements)
         return tq_out_of_memory(err);
     for (size_t at = 0; at < count; at++) {
         const struct tq_request *request = &trace->requests.items[at];
-        replacements[at].request = flat_request(request);
-        replacements[at].loses_something =
-            tq_request_amount(request, TQ_MILLIGPUS) > 0 || request->features || request->exclusive;
+        replacements[at].request = tq_flat_request(request);
+        replacements[at].loses_something = tq_loses_something_on_a_pool(request);
     }
     int status = replace_requests(trace, replacements, count, err);
     free(replacements);

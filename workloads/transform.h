@@ -17,12 +17,15 @@ struct tq_bound {
 
 /* Applied in this order. Zero changes nothing. */
 struct tq_transform {
-    /* Keeps jobs submitted at or after `from` and before `to`. Keeping none is an error. */
+    /* Keeps jobs submitted at or after `from` and before `to`. Keeping none is an error.
+     * Dependencies on the others are left out, and counted. */
     struct tq_bound from, to;
-    /* Multiplies submit times, rounding down to a second. Recorded start and eligible times move
-     * with their job, and the epoch moves so that the first job keeps its date. */
+    /* Multiplies submit times, rounding down to a second. Recorded start and eligible times and
+     * `hold_until` move with their job, and the epoch moves so that the first job keeps its date.
+     */
     double arrival_factor;
-    bool exact_limits; /* each limit becomes the run time, and at least a second */
+    bool exact_limits; /* each limit, but a whole job's, becomes the run time, and at least a second
+                        */
     bool has_epoch;
     int64_t epoch_ms; /* for dates in `from` and `to`, as tq_trace_epoch_ms takes it */
 };
@@ -37,7 +40,17 @@ int tq_trace_transform(struct tq_trace *trace, const struct tq_transform *transf
 
 /* For a replay on one pool of cores: each job asks for its total cores and nothing else, as
  * one-core vnodes, or as one vnode if the total is not whole. Jobs that lose GPUs, features or
- * exclusive use are counted as mended. `prefer` and `has_default_cores` are kept. */
+ * exclusive use are counted as mended. `prefer` and `has_default_cores` are kept. Tasks are treated
+ * likewise, and a job also loses its location, its size in nodes and its memory steps. */
 int tq_trace_flatten(struct tq_trace *trace, struct tq_error *err);
+
+/* What a site has none of. */
+struct tq_lacks {
+    bool templates, locations, licences;
+};
+
+/* Jobs that name such things no longer do, and are counted as mended. */
+int tq_trace_ignore_what_is_lacked(struct tq_trace *trace, struct tq_lacks lacks,
+                                   struct tq_error *err);
 
 #endif
