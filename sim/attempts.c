@@ -8,16 +8,15 @@ void tq_attempts_free(struct tq_attempts *attempts)
     for (size_t i = 0; i < attempts->slots.count; i++)
         free(attempts->slots.items[i].own_runs);
     free(attempts->slots.items);
-    free(attempts->spare.items);
     free(attempts->ends.items);
     free(attempts->halted.items);
     free(attempts->ending.items);
     tq_table_free(&attempts->by_key);
 }
 
-static bool add_slot(struct tq_attempts *attempts, size_t *slot)
+static bool add_spare_slot(struct tq_attempts *attempts)
 {
-    *slot = attempts->slots.count;
+    attempts->spare = attempts->slots.count + 1;
     return TQ_PUSH(attempts->slots,
                    (struct tq_slot){ .attempt = { .number = 1, .stop_reason = TQ_REASON_COUNT },
                                      .due_ms = TQ_NEVER_MS });
@@ -25,18 +24,21 @@ static bool add_slot(struct tq_attempts *attempts, size_t *slot)
 
 bool tq_attempts_take_slot(struct tq_attempts *attempts, size_t *slot)
 {
-    if (attempts->spare.count > 0)
-        *slot = attempts->spare.items[--attempts->spare.count];
-    else if (!add_slot(attempts, slot))
+    if (!attempts->spare && !add_spare_slot(attempts))
         return false;
-    attempts->slots.items[*slot].order = attempts->start_count++;
+    *slot = attempts->spare - 1;
+    struct tq_slot *taken = &attempts->slots.items[*slot];
+    attempts->spare = taken->next_spare;
+    taken->order = attempts->start_count++;
     return true;
 }
 
-bool tq_attempts_free_slot(struct tq_attempts *attempts, size_t slot)
+void tq_attempts_free_slot(struct tq_attempts *attempts, size_t slot)
 {
-    attempts->slots.items[slot].order = TQ_FREE_SLOT;
-    return TQ_PUSH(attempts->spare, slot);
+    struct tq_slot *freed = &attempts->slots.items[slot];
+    freed->order = TQ_FREE_SLOT;
+    freed->next_spare = attempts->spare;
+    attempts->spare = slot + 1;
 }
 
 static bool is_outdated(const struct tq_attempts *attempts, const struct tq_heap_item *end)

@@ -9,7 +9,8 @@
 #define TQ_FREE_SLOT (-1)
 
 struct tq_slot {
-    int64_t order; /* of its start among all; or TQ_FREE_SLOT */
+    int64_t order;     /* of its start among all; or TQ_FREE_SLOT */
+    size_t next_spare; /* of a free one: as `spare` below */
     struct tq_attempt attempt;
     /* A plain replay has no use for the rest. */
     struct tq_course course;
@@ -23,11 +24,12 @@ struct tq_slot {
 /* A zeroed set is empty. */
 struct tq_attempts {
     TQ_ARRAY(struct tq_slot) slots;
-    TQ_ARRAY(size_t) spare;
+    size_t spare; /* a free slot, plus one; or 0 */
     /* Slots by end, then by order. An end that moves leaves its old item, but never at the top. */
     struct tq_heap ends;
     int64_t start_count;
     TQ_ARRAY(size_t) halted; /* the slots that a stop ends at once */
+    bool is_ending_halted;
     /* Those of this instant, where passes are per event. Some may since have been freed. */
     TQ_ARRAY(struct tq_heap_item) ending;
     struct tq_table by_key; /* to a slot, plus one */
@@ -38,7 +40,7 @@ void tq_attempts_free(struct tq_attempts *attempts);
 /* Gives the slot its order. What else it has is left from an earlier attempt. False without
  * memory, as are the others that return a truth value. */
 bool tq_attempts_take_slot(struct tq_attempts *attempts, size_t *slot);
-bool tq_attempts_free_slot(struct tq_attempts *attempts, size_t slot);
+void tq_attempts_free_slot(struct tq_attempts *attempts, size_t slot);
 
 static inline int64_t tq_attempts_next_end_ms(const struct tq_attempts *attempts)
 {

@@ -6,12 +6,6 @@
 #include "sim/report.h"
 #include "sim/steps.h"
 
-static int64_t next_submit_ms(const struct tq_world *world)
-{
-    return tq_all_are_submitted(world) ? TQ_NEVER_MS
-                                       : world->trace->jobs.items[world->now.submitted].submit_ms;
-}
-
 static bool has_end_now(const struct tq_world *world)
 {
     return tq_attempts_next_end_ms(&world->attempts) == world->now.time_ms;
@@ -25,20 +19,21 @@ static size_t take_end(struct tq_world *world)
     return slot;
 }
 
-static int play_round(struct tq_world *world)
+static int play_round(struct tq_world *world, bool has_ends)
 {
     bool has_happenings = world->happening_ms == world->now.time_ms;
-    while (has_end_now(world))
+    for (; has_ends; has_ends = has_end_now(world))
         if (tq_step_end(world, take_end(world)) != 0)
             return -1;
     if (has_happenings && tq_happen_to_nodes(world) != 0)
         return -1;
-    while (next_submit_ms(world) == world->now.time_ms)
+    while (world->submit_ms == world->now.time_ms)
         if (tq_submit_next(world) != 0)
             return -1;
     if (has_happenings && tq_happen_to_jobs(world, false) != 0)
         return -1;
-    return tq_step_pass(world);
+    /* Where nothing but a start can come of it, a pass needs a job that waits. */
+    return world->now.waiting > 0 || !world->is_plain ? tq_step_pass(world) : 0;
 }
 
 /* Lists the attempts that end now. One that ends at its limit or its predicted time was expected
@@ -60,13 +55,14 @@ static int list_ending(struct tq_world *world)
     return 0;
 }
 
-static int play_round_per_event(struct tq_world *world)
+__attribute__((noinline)) static int play_round_per_event(struct tq_world *world)
 {
     bool has_happenings = world->happening_ms == world->now.time_ms;
-    if (list_ending(world) != 0 ||
-        (has_happenings && (tq_happen_to_nodes(world) != 0 || tq_step_pass(world) != 0)))
+    bool is_quiet = !has_end_now(world) && world->submit_ms != world->now.time_ms;
+    if (list_ending(world) != 0 || (has_happenings && tq_happen_to_nodes(world) != 0) ||
+        ((has_happenings || is_quiet) && tq_step_pass(world) != 0))
         return -1;
-    while (next_submit_ms(world) == world->now.time_ms)
+    while (world->submit_ms == world->now.time_ms)
         if (tq_submit_next(world) != 0 || tq_step_pass(world) != 0)
             return -1;
     if (has_happenings && tq_happen_to_jobs(world, true) != 0)
@@ -80,72 +76,63 @@ static int play_round_per_event(struct tq_world *world)
     return 0;
 }
 
-static int play_events(struct tq_world *world)
+/* A job of zero length brings another round at its instant, as a boot of no length does. `end_ms`
+ * is kept at the time of the next end. */
+static int play_instant(struct tq_world *world, int64_t *end_ms)
 {
-    return world->config->passes == TQ_PASSES_PER_EVENT ? play_round_per_event(world)
-                                                        : play_round(world);
-}
-
-/* A job of zero length brings another round at its instant, as a boot of no length does. */
-static bool needs_round(const struct tq_world *world)
-{
-    return has_end_now(world) || world->happening_ms == world->now.time_ms;
-}
-
-/* Follows each round of a replay that is not plain. */
-static int look_ahead(struct tq_world *world)
-{
-    int status = tq_impasse_resolve(world);
-    tq_happenings_look_ahead(world);
-    return status;
-}
-
-/* The first round may be the pass that the core asked for, alone. */
-static int play_instant(struct tq_world *world, bool has_events)
-{
-    do {
-        if ((has_events ? play_events(world) : tq_step_pass(world)) != 0 ||
-            (!world->is_plain && look_ahead(world) != 0))
+    for (bool needs_round = true; needs_round;) {
+        if ((world->config->passes == TQ_PASSES_PER_EVENT
+                 ? play_round_per_event(world)
+                 : play_round(world, *end_ms == world->now.time_ms)) != 0)
             return -1;
-        has_events = true;
-    } while (needs_round(world));
+        needs_round = false;
+        if (!world->is_plain) {
+            if (tq_impasse_resolve(world) != 0)
+                return -1;
+            tq_happenings_look_ahead(world);
+            needs_round = world->happening_ms == world->now.time_ms;
+        }
+        *end_ms = tq_attempts_next_end_ms(&world->attempts);
+        needs_round |= *end_ms == world->now.time_ms;
+    }
     return 0;
 }
 
 /* An instant with no submission and no end gives a sample only if it changes something. */
-static bool needs_sample(const struct tq_world *world, const struct tq_sample *before,
-                         int64_t earlier_starts)
-{
-    return world->attempts.start_count != earlier_starts ||
-           memcmp(before, &world->now, sizeof *before) != 0;
-}
+struct quiet_instant {
+    struct tq_sample sample;
+    int64_t start_count;
+};
 
-static int play_quiet_instant(struct tq_world *world)
+static int begin_quietly(struct tq_world *world, int64_t time_ms, struct quiet_instant *before)
 {
     if (world->wake_ms <= world->now.time_ms)
         return tq_failure(world->err, "the core asked for a pass at a time that has passed");
-    world->now.time_ms = tq_min(world->wake_ms, world->happening_ms);
-    struct tq_sample before = world->now;
-    int64_t earlier_starts = world->attempts.start_count;
-    if (play_instant(world, world->happening_ms == world->now.time_ms) != 0)
-        return -1;
-    return needs_sample(world, &before, earlier_starts) ? tq_report_instant(world) : 0;
+    *before = (struct quiet_instant){ world->now, world->attempts.start_count };
+    before->sample.time_ms = time_ms;
+    return 0;
 }
 
-static int play_busy_instant(struct tq_world *world, int64_t time_ms)
+static bool has_changed(const struct tq_world *world, const struct quiet_instant *before)
 {
-    world->now.time_ms = time_ms;
-    return play_instant(world, true) != 0 ? -1 : tq_report_instant(world);
+    return world->attempts.start_count != before->start_count ||
+           memcmp(&world->now, &before->sample, sizeof world->now) != 0;
 }
 
 int tq_play_until(struct tq_world *world, int64_t until_ms)
 {
-    for (;;) {
-        int64_t busy_ms = tq_min(next_submit_ms(world), tq_attempts_next_end_ms(&world->attempts));
-        int64_t quiet_ms = tq_min(world->wake_ms, world->happening_ms);
-        if (tq_min(busy_ms, quiet_ms) >= until_ms)
+    struct quiet_instant before = { .start_count = 0 };
+    for (int64_t end_ms = tq_attempts_next_end_ms(&world->attempts);;) {
+        int64_t busy_ms = tq_min(world->submit_ms, end_ms);
+        int64_t time_ms = tq_min(busy_ms, tq_min(world->wake_ms, world->happening_ms));
+        if (time_ms >= until_ms)
             return 0;
-        if ((quiet_ms < busy_ms ? play_quiet_instant(world) : play_busy_instant(world, busy_ms)))
+        bool is_quiet = time_ms < busy_ms;
+        if (is_quiet && begin_quietly(world, time_ms, &before) != 0)
+            return -1;
+        world->now.time_ms = time_ms;
+        if (play_instant(world, &end_ms) != 0 ||
+            ((!is_quiet || has_changed(world, &before)) && tq_report_instant(world) != 0))
             return -1;
     }
 }

@@ -5,16 +5,9 @@
 #include "sim/report.h"
 #include "workloads/structure.h"
 
-/* Without rules, a job's terms are the trace's. */
-static bool set_terms(struct tq_world *world, struct tq_attempt *attempt,
-                      const struct tq_decision *decision)
+static bool set_ruled_terms(struct tq_world *world, struct tq_attempt *attempt,
+                            const struct tq_decision *decision)
 {
-    if (!world->policy.rules) {
-        const struct tq_trace_job *job = &world->trace->jobs.items[decision->job];
-        attempt->limit_ms = attempt->planned_ms = tq_row_limit_ms(world, job);
-        attempt->is_limit_missing = job->limit_ms == TQ_NO_TIME;
-        return true;
-    }
     attempt->limit_ms = decision->limit_ms;
     attempt->planned_ms =
         decision->kind == TQ_DECISION_START ? decision->planned_ms : decision->limit_ms;
@@ -24,6 +17,18 @@ static bool set_terms(struct tq_world *world, struct tq_attempt *attempt,
         return true;
     attempt->credentials = tq_credential_store_add(&world->credentials, attempt->credentials);
     return attempt->credentials != NULL;
+}
+
+/* Without rules, a job's terms are the trace's. False without memory. */
+static inline bool set_terms(struct tq_world *world, struct tq_attempt *attempt,
+                             const struct tq_decision *decision)
+{
+    if (world->policy.rules)
+        return set_ruled_terms(world, attempt, decision);
+    const struct tq_trace_job *job = &world->trace->jobs.items[decision->job];
+    attempt->limit_ms = attempt->planned_ms = tq_row_limit_ms(world, job);
+    attempt->is_limit_missing = job->limit_ms == TQ_NO_TIME;
+    return true;
 }
 
 static void set_instance(struct tq_attempt *attempt, const struct tq_decision *decision)
@@ -106,7 +111,8 @@ static struct tq_outset outset_of(const struct tq_world *world, const struct tq_
     return outset;
 }
 
-static bool start_instance(struct tq_world *world, size_t slot, const struct tq_decision *start)
+__attribute__((noinline)) static bool start_instance(struct tq_world *world, size_t slot,
+                                                     const struct tq_decision *start)
 {
     const struct tq_job_structure *structure =
         tq_trace_structure(world->trace, &world->trace->jobs.items[start->job]);
@@ -266,7 +272,7 @@ static bool carry_over(struct tq_world *world, const struct tq_slot *slot, int64
            tq_fates_add(&fates->errors, slot->key, counts_errors);
 }
 
-static int conclude_instance(struct tq_world *world, size_t slot)
+__attribute__((noinline)) static int conclude_instance(struct tq_world *world, size_t slot)
 {
     struct tq_slot *ended = &world->attempts.slots.items[slot];
     struct tq_attempt *attempt = &ended->attempt;
@@ -277,8 +283,8 @@ static int conclude_instance(struct tq_world *world, size_t slot)
         return tq_out_of_memory(world->err);
     count_running(world, attempt->row, false);
     tq_table_remove(&world->attempts.by_key, ended->key, slot + 1);
-    world->bare_event.task = attempt->task;
-    world->bare_event.instance = attempt->instance;
+    world->end_event.task = attempt->task;
+    world->end_event.instance = attempt->instance;
     if (tq_impasse_see_end(world, attempt, kept_ms) != 0 || tq_report_attempt(world, attempt) != 0)
         return -1;
     free(ended->own_runs);
@@ -286,7 +292,7 @@ static int conclude_instance(struct tq_world *world, size_t slot)
     return 0;
 }
 
-int tq_conclude_attempt(struct tq_world *world, size_t slot)
+inline int tq_conclude_attempt(struct tq_world *world, size_t slot)
 {
     const struct tq_attempt *attempt = &world->attempts.slots.items[slot].attempt;
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
@@ -295,8 +301,8 @@ int tq_conclude_attempt(struct tq_world *world, size_t slot)
         world->now.running--;
     if ((world->is_plain ? tq_report_attempt(world, attempt) : conclude_instance(world, slot)) != 0)
         return -1;
-    world->bare_event.kind = TQ_EVENT_END;
-    world->bare_event.job = attempt->row;
-    world->bare_event.outcome = attempt->outcome;
-    return tq_attempts_free_slot(&world->attempts, slot) ? 0 : tq_out_of_memory(world->err);
+    world->end_event.job = attempt->row;
+    world->end_event.outcome = attempt->outcome;
+    tq_attempts_free_slot(&world->attempts, slot);
+    return 0;
 }

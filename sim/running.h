@@ -14,7 +14,7 @@ int tq_on_reject(struct tq_world *world, const struct tq_decision *rejection);
 int tq_on_drop(struct tq_world *world, const struct tq_decision *drop);
 int tq_on_finish(struct tq_world *world, size_t row, enum tq_outcome outcome);
 
-/* Reports the attempt in the slot, which has come to its end, and frees the slot. `bare_event` is
+/* Reports the attempt in the slot, which has come to its end, and frees the slot. `end_event` is
  * then the end that the core has yet to hear of. */
 int tq_conclude_attempt(struct tq_world *world, size_t slot);
 

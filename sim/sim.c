@@ -62,12 +62,11 @@ static void choose_policy(struct tq_world *world)
 static int prepare_changes(struct tq_world *world)
 {
     const struct tq_trace *trace = world->trace;
-    int64_t first_submit_ms = trace->jobs.count > 0 ? trace->jobs.items[0].submit_ms : 0;
     if (tq_agenda_init(&world->agenda, trace, world->config, world->err) != 0)
         return -1;
     if (!tq_fates_init(&world->fates, trace->jobs.count) ||
         !tq_nodes_init(&world->nodes, &world->config->site) ||
-        !tq_failures_init(&world->failures, world->config, first_submit_ms))
+        !tq_failures_init(&world->failures, world->config, world->submit_ms))
         return tq_out_of_memory(world->err);
     tq_impasse_init(&world->impasse, &world->rules);
     tq_happenings_look_ahead(world);
@@ -104,11 +103,16 @@ static int prepare(struct tq_world *world)
         return tq_out_of_memory(world->err);
     if (may_change_features(world))
         tq_speeds_ignore_features(&world->speeds, world->groups.site, world->trace);
-    return world->replay->check ? prepare_checker(world) : 0;
+    if (world->replay->check && prepare_checker(world) != 0)
+        return -1;
+    return tq_hearers_init(&world->hearers, world->replay, world->checker)
+               ? 0
+               : tq_out_of_memory(world->err);
 }
 
 static void take_down(struct tq_world *world)
 {
+    tq_hearers_free(&world->hearers);
     tq_checker_destroy(world->checker);
     tq_sched_destroy(world->sched);
     tq_attempts_free(&world->attempts);
@@ -130,6 +134,8 @@ int tq_simulate(const struct tq_replay *replay, struct tq_error *err)
                               .config = replay->config,
                               .err = err,
                               .is_plain = tq_replay_is_plain(replay->trace, replay->config),
+                              .end_event.kind = TQ_EVENT_END,
+                              .pass_event.kind = TQ_EVENT_PASS,
                               .wake_ms = TQ_NEVER_MS,
                               .happening_ms = TQ_NEVER_MS };
     int status = prepare(&world) != 0 ? -1 : play(&world);

@@ -4,9 +4,15 @@
 
 #include "sim/steps.h"
 
+static int64_t submit_ms_of(const struct tq_trace *trace, size_t row)
+{
+    return row < trace->jobs.count ? trace->jobs.items[row].submit_ms : TQ_NEVER_MS;
+}
+
 int tq_submitter_init(struct tq_world *world)
 {
     struct tq_submitter *submitter = &world->submitter;
+    world->submit_ms = submit_ms_of(world->trace, 0);
     submitter->event.kind = TQ_EVENT_SUBMIT;
     submitter->event.submission.wants_finish = !world->is_plain;
     submitter->event.submission.credentials = world->policy.rules ? &submitter->credentials : NULL;
@@ -98,7 +104,7 @@ static bool specify_dependencies(struct tq_world *world, const struct tq_depende
 }
 
 /* Adds to a plain submission whatever more the job has. False without memory. */
-static bool add_structure(struct tq_world *world, size_t row)
+__attribute__((noinline)) static bool add_structure(struct tq_world *world, size_t row)
 {
     struct tq_submitter *submitter = &world->submitter;
     const struct tq_job_structure *structure =
@@ -119,7 +125,7 @@ static bool add_structure(struct tq_world *world, size_t row)
 /* Rows are read too seldom for the processor to see the pattern. */
 #define ROWS_FETCHED_AHEAD 4
 
-int tq_submit_next(struct tq_world *world)
+inline int tq_submit_next(struct tq_world *world)
 {
     const struct tq_trace *trace = world->trace;
     struct tq_event *event = &world->submitter.event;
@@ -127,6 +133,7 @@ int tq_submit_next(struct tq_world *world)
     const struct tq_trace_job *job = &trace->jobs.items[row];
     if (row + ROWS_FETCHED_AHEAD < trace->jobs.count)
         __builtin_prefetch(job + ROWS_FETCHED_AHEAD);
+    world->submit_ms = submit_ms_of(trace, row + 1);
     event->job = row;
     event->submission.request = &trace->requests.items[job->request];
     event->submission.limit_ms = tq_row_limit_ms(world, job);

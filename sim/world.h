@@ -12,6 +12,7 @@
 #include "sim/groups.h"
 #include "sim/impasse.h"
 #include "sim/nodes.h"
+#include "sim/report.h"
 #include "sim/speeds.h"
 #include "sim/submit.h"
 #include "sim/unlisted.h"
@@ -24,11 +25,13 @@ struct tq_world {
     bool is_plain;
     struct tq_sched *sched;
     struct tq_checker *checker; /* NULL unless the replay is checked */
+    struct tq_hearers hearers;
     struct tq_sample now;
+    int64_t submit_ms;    /* of the next row, or TQ_NEVER_MS */
     int64_t wake_ms;      /* when the core wants a pass, or TQ_NEVER_MS */
     int64_t happening_ms; /* of the next scripted event, failure, repair or boot, or TQ_NEVER_MS */
     struct tq_attempts attempts;
-    struct tq_event bare_event; /* for ends and passes; reused, as clearing one each time is slow */
+    struct tq_event end_event, pass_event; /* reused, as clearing one each time is slow */
     struct tq_submitter submitter;
     struct tq_speeds speeds;
     struct tq_unlisted unlisted;
@@ -52,7 +55,7 @@ static inline size_t tq_unfinished_count(const struct tq_world *world)
 
 static inline bool tq_all_are_submitted(const struct tq_world *world)
 {
-    return world->now.submitted == world->trace->jobs.count;
+    return world->submit_ms == TQ_NEVER_MS;
 }
 
 #endif
