@@ -2,6 +2,10 @@
 
 #include <inttypes.h>
 
+#include "core/lineup.h"
+#include "core/progress.h"
+#include "core/rank.h"
+
 #define ACCEPTED TQ_REASON_COUNT
 
 static bool may_use(const struct tq_service *service, const struct tq_identity *who)
@@ -79,8 +83,9 @@ static enum tq_reason judge_job(struct tq_view *view, const struct tq_admission 
     struct tq_job job = { .shape = admission->shape,
                           .owner = admission->owner,
                           .hard_limit_ms = admission->limit_ms };
-    int64_t chance_ms =
-        tq_calendar_first_chance_ms(&view->calendar, &job, view->calendar.steady_from_ms);
+    struct tq_calendar all_up = view->calendar;
+    all_up.up = all_up.site;
+    int64_t chance_ms = tq_calendar_first_chance_ms(&all_up, &job, all_up.steady_from_ms);
     return chance_ms == TQ_NO_TIME ? TQ_REASON_ALWAYS_RESERVED : ACCEPTED;
 }
 
@@ -206,8 +211,6 @@ int tq_admit(struct tq_sched *sched, uint64_t id, const struct tq_submission *su
              enum tq_applicant applicant, struct tq_admission *admission, struct tq_error *err)
 {
     int64_t limit_ms = submission->limit_ms;
-    if (tq_jobs_find(&sched->view.jobs, id))
-        return tq_bad_input(err, "job %" PRIu64 " was already submitted", id);
     if (limit_ms <= 0 || (limit_ms > TQ_LAST_TIME_MS && limit_ms != TQ_UNLIMITED_MS))
         return tq_bad_input(err, "job %" PRIu64 ": its limit is out of range", id);
     struct tq_error fault;
@@ -229,28 +232,95 @@ void tq_reject(struct tq_view *view, uint64_t id, const struct tq_admission *adm
     tq_view_had_memory(view, TQ_PUSH(view->decisions, decision));
 }
 
-struct tq_job *tq_enrol(struct tq_sched *sched, uint64_t id, const struct tq_admission *admission,
-                        int32_t priority, int64_t submit_ms)
+bool tq_join_shares(struct tq_view *view, struct tq_owner *owner)
 {
-    struct tq_view *view = &sched->view;
-    struct tq_owner *owner = admission->owner;
     if (view->shares && owner->holder == TQ_NO_NAME)
         owner->holder = tq_shares_add_holder(view->shares, &owner->who, view->now_ms);
-    bool has_holder = !view->shares || owner->holder != TQ_NO_NAME;
-    struct tq_job *job = has_holder ? tq_jobs_add(&view->jobs, id, admission->shape) : NULL;
-    if (!tq_view_had_memory(view, job))
-        return NULL;
-    job->owner = owner;
+    return tq_view_had_memory(view, !view->shares || owner->holder != TQ_NO_NAME);
+}
+
+void tq_give_terms(struct tq_job *job, const struct tq_admission *admission, int32_t priority,
+                   int64_t submit_ms)
+{
+    job->owner = admission->owner;
     job->limit_ms = job->hard_limit_ms = admission->limit_ms;
     job->is_limit_missing = admission->is_limit_missing;
     job->priority = priority;
     job->submit_ms = submit_ms;
     job->key = (struct tq_key){ -(int64_t)priority, job->number };
-    if (view->jobs.are_ruled) {
+    if (job->ruled) {
         job->ruled->eligible_ms = submit_ms;
-        job->ruled->passed_over = 0;
+        job->rank = tq_rank_of(job->owner->level, priority);
     }
-    if (owner->party)
+}
+
+struct tq_job *tq_enrol(struct tq_sched *sched, uint64_t id, const struct tq_admission *admission,
+                        int32_t priority, int64_t submit_ms)
+{
+    struct tq_view *view = &sched->view;
+    struct tq_job *job = tq_join_shares(view, admission->owner)
+                             ? tq_jobs_add(&view->jobs, id, admission->shape)
+                             : NULL;
+    if (!tq_view_had_memory(view, job))
+        return NULL;
+    tq_give_terms(job, admission, priority, submit_ms);
+    if (job->owner->party)
         tq_limits_count_unfinished(job, 1);
     return job;
+}
+
+void tq_predict(struct tq_view *view, struct tq_job *job, int64_t given_ms)
+{
+    const struct tq_prediction_settings *settings = &view->rules.prediction;
+    if (!settings->predictor)
+        return;
+    struct tq_traits traits = tq_job_traits(job);
+    struct tq_forecast_input input = { settings, &traits, job->owner->history, given_ms };
+    if (settings->predictor->predict(&input, &job->limit_ms, &view->error) != 0)
+        tq_view_halt(view);
+    job->limit_ms = tq_min(tq_max(job->limit_ms, 1), job->hard_limit_ms);
+}
+
+int tq_submit_plain(struct tq_sched *sched, uint64_t id, const struct tq_submission *submission,
+                    struct tq_error *err)
+{
+    struct tq_view *view = &sched->view;
+    struct tq_admission admission;
+    if (tq_admit(sched, id, submission, TQ_APPLICANT_NEW, &admission, err) != 0)
+        return -1;
+    if (admission.is_rejected) {
+        tq_reject(view, id, &admission);
+        if (view->life)
+            tq_life_job_finished(view->life, id, TQ_OUTCOME_REJECTED, false);
+        return 0;
+    }
+    struct tq_job *job = tq_enrol(sched, id, &admission, submission->priority, view->now_ms);
+    if (!job)
+        return tq_out_of_memory(err);
+    job->wants_finish = submission->wants_finish;
+    tq_predict(view, job, submission->predicted_ms);
+    tq_lineup_add(view, job, true);
+    return 0;
+}
+
+int tq_check_new_id(const struct tq_sched *sched, uint64_t id, struct tq_error *err)
+{
+    const struct tq_view *view = &sched->view;
+    if (tq_jobs_find(&view->jobs, id) || (view->life && tq_flow_find(view->life, id)))
+        return tq_bad_input(err, "job %" PRIu64 " was already submitted", id);
+    return 0;
+}
+
+void tq_forget(struct tq_sched *sched, struct tq_job *job)
+{
+    struct tq_view *view = &sched->view;
+    if (view->policy.backfill->job_leaving)
+        view->policy.backfill->job_leaving(sched->backfill, job);
+    if (job->state == TQ_JOB_RUNNING)
+        tq_view_vacate(view, job);
+    else
+        tq_lineup_remove(view, job);
+    tq_party_count_unfinished(job->owner->party, -1);
+    view->left_since_pass = true;
+    tq_jobs_remove(&view->jobs, job);
 }

@@ -31,4 +31,20 @@ void tq_reject(struct tq_view *view, uint64_t id, const struct tq_admission *adm
 struct tq_job *tq_enrol(struct tq_sched *sched, uint64_t id, const struct tq_admission *admission,
                         int32_t priority, int64_t submit_ms);
 
+/* The parts of that, for other records. The first is false without memory. */
+bool tq_join_shares(struct tq_view *view, struct tq_owner *owner);
+void tq_give_terms(struct tq_job *job, const struct tq_admission *admission, int32_t priority,
+                   int64_t submit_ms);
+
+/* Plans a waiting job by its predicted time, if there is a predictor. */
+void tq_predict(struct tq_view *view, struct tq_job *job, int64_t given_ms);
+
+/* Each returns 0, or -1 with `err` filled. */
+int tq_check_new_id(const struct tq_sched *sched, uint64_t id, struct tq_error *err);
+int tq_submit_plain(struct tq_sched *sched, uint64_t id, const struct tq_submission *submission,
+                    struct tq_error *err);
+
+/* Undoes the enrolment of a plain job, whether it waits or runs. */
+void tq_forget(struct tq_sched *sched, struct tq_job *job);
+
 #endif

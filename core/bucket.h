@@ -38,6 +38,10 @@ struct tq_bucket {
     struct tq_job_summary refusals[TQ_REFUSALS_KEPT];
 
     struct tq_booking_bound booked;
+
+    /* core/canvass.c: in this edition, the latest of the family's refusals, plus one. */
+    uint64_t canvass_edition;
+    size_t last_refused;
 };
 
 #endif

@@ -21,7 +21,8 @@ bool tq_calendar_init(struct tq_calendar *calendar, const struct tq_site *cut,
 {
     size_t words = tq_class_words(cut);
     size_t count = rules->reservation_count;
-    *calendar = (struct tq_calendar){ .site = cut, .rules = rules, .next_end_ms = INT64_MIN };
+    *calendar =
+        (struct tq_calendar){ .site = cut, .up = cut, .rules = rules, .next_end_ms = INT64_MIN };
     calendar->closures = calloc(count + 1, sizeof *calendar->closures);
     calendar->classes = calloc((count + 1) * words, sizeof *calendar->classes);
     calendar->scratch = tq_shape_create_blank(cut);
@@ -173,7 +174,7 @@ int64_t tq_calendar_earliest(struct tq_calendar *calendar, const struct tq_job *
     for (struct week week = { .lasts_until_ms = INT64_MIN }; from_ms < before_ms;) {
         struct tq_opening opening = tq_calendar_narrow(calendar, job, from_ms);
         bool is_whole = opening.shape == job->shape;
-        bool could_fit = is_whole || tq_parts_fit_when_empty(calendar->site, opening.shape->classes,
+        bool could_fit = is_whole || tq_parts_fit_when_empty(calendar->up, opening.shape->classes,
                                                              &job->shape->parts);
         int64_t start_ms = could_fit ? find(self, opening.shape, from_ms, before_ms) : TQ_NO_TIME;
         if (start_ms == TQ_NO_TIME)

@@ -12,6 +12,7 @@ struct tq_closure {
 
 struct tq_calendar {
     const struct tq_site *site;
+    const struct tq_site *up; /* the same classes, counting only the nodes that take work */
     const struct tq_rules *rules;
     struct tq_closure *closures; /* those not over, by `start_ms` */
     size_t count;

@@ -1,6 +1,5 @@
 #include "core/cluster.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 /* Wider than the range of scores, so that tiers never overlap. */
@@ -41,7 +40,7 @@ static void describe(struct tq_node *node)
         node->own.most.of[r] = room[r];
     if (room[TQ_MILLIGPUS])
         node->own.most.of[TQ_MILLIGPUS] = tq_room_largest_gpu(room, node->node_class);
-    bool is_empty = room[TQ_MILLICORES] == node->node_class->capacity.of[TQ_MILLICORES];
+    bool is_empty = tq_room_covers(room, &node->node_class->capacity);
     node->own.classes = UINT64_C(1) << (node->class_index % 64);
     node->own.empty_classes = is_empty ? node->own.classes : 0;
 }
@@ -158,13 +157,13 @@ void tq_cluster_apply(struct tq_cluster *cluster, const tq_runs *runs, enum tq_d
         const struct tq_run *run = &runs->items[i];
         struct tq_node *node = &cluster->nodes[run->node];
         bool was_indexed = is_indexed(cluster, node);
+        int64_t was_idle = tq_max(node->room[TQ_MILLICORES], 0);
         tq_room_apply(node->room, run, direction);
-        assert(tq_room_covers(node->room, &(struct tq_resources){ { 0 } }));
+        cluster->idle_millicores += tq_max(node->room[TQ_MILLICORES], 0) - was_idle;
         if (was_indexed)
             reindex(cluster, node);
         else
             insert(cluster, node);
-        cluster->idle_millicores += direction * run->held.of[TQ_MILLICORES];
         if (direction == TQ_GIVE)
             tq_change_log_add(&cluster->releases,
                               (struct tq_change){ .node = run->node, .is_gain = true });

@@ -174,3 +174,11 @@ bool tq_audience_has(const struct tq_audience *audience, const struct tq_identit
             return true;
     return false;
 }
+
+bool tq_audience_has_in_each(const struct tq_audience *audience, const struct tq_identity *who)
+{
+    for (enum tq_credential c = 0; c < TQ_CREDENTIAL_COUNT; c++)
+        if (audience->of[c].count > 0 && !tq_audience_entry(audience, c, who))
+            return false;
+    return true;
+}

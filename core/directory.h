@@ -45,6 +45,9 @@ int32_t tq_identity_priority(const struct tq_identity *who, enum tq_credential c
 const char *tq_audience_entry(const struct tq_audience *audience, enum tq_credential credential,
                               const struct tq_identity *who);
 
+/* Whether it is in every list that has names. */
+bool tq_audience_has_in_each(const struct tq_audience *audience, const struct tq_identity *who);
+
 /* Whether it is in any of the lists. */
 bool tq_audience_has(const struct tq_audience *audience, const struct tq_identity *who);
 

@@ -55,25 +55,38 @@ static bool add_spare_ruled(struct tq_jobs *jobs)
     return false;
 }
 
-struct tq_job *tq_jobs_add(struct tq_jobs *jobs, uint64_t id, struct tq_shape *shape)
+bool tq_jobs_begin_wait(struct tq_jobs *jobs, struct tq_job *job)
 {
-    if ((jobs->spare.count == 0 && !add_spare(jobs)) ||
-        (jobs->are_ruled && jobs->spare_ruled.count == 0 && !add_spare_ruled(jobs)))
+    if (jobs->spare_ruled.count == 0 && !add_spare_ruled(jobs))
+        return false;
+    job->ruled = jobs->spare_ruled.items[--jobs->spare_ruled.count];
+    job->ruled->job = job;
+    job->ruled->passed_over = 0;
+    return true;
+}
+
+struct tq_job *tq_jobs_add_unlisted(struct tq_jobs *jobs, uint64_t id, struct tq_shape *shape)
+{
+    if (jobs->spare.count == 0 && !add_spare(jobs))
         return NULL;
     struct tq_job *job = jobs->spare.items[jobs->spare.count - 1];
-    if (!tq_table_add(&jobs->by_id, id, job->slot + 1))
+    if (jobs->are_ruled && !tq_jobs_begin_wait(jobs, job))
         return NULL;
     jobs->spare.count--;
     job->id = id;
-    job->number = jobs->submitted++;
     job->shape = shape;
     job->start_ms = TQ_NO_TIME;
     job->runs.count = 0;
     shape->users++;
-    if (jobs->are_ruled) {
-        job->ruled = jobs->spare_ruled.items[--jobs->spare_ruled.count];
-        job->ruled->job = job;
-    }
+    return job;
+}
+
+struct tq_job *tq_jobs_add(struct tq_jobs *jobs, uint64_t id, struct tq_shape *shape)
+{
+    struct tq_job *job = tq_jobs_add_unlisted(jobs, id, shape);
+    if (!job || !tq_table_add(&jobs->by_id, id, job->slot + 1))
+        return NULL;
+    job->number = jobs->submitted++;
     return job;
 }
 
@@ -84,10 +97,20 @@ void tq_jobs_end_wait(struct tq_jobs *jobs, struct tq_job *job)
     job->ruled = NULL;
 }
 
+void tq_jobs_unlist(struct tq_jobs *jobs, const struct tq_job *job)
+{
+    tq_table_remove(&jobs->by_id, job->id, job->slot + 1);
+}
+
 void tq_jobs_remove(struct tq_jobs *jobs, struct tq_job *job)
 {
+    tq_jobs_unlist(jobs, job);
+    tq_jobs_remove_unlisted(jobs, job);
+}
+
+void tq_jobs_remove_unlisted(struct tq_jobs *jobs, struct tq_job *job)
+{
     tq_jobs_end_wait(jobs, job);
-    tq_table_remove(&jobs->by_id, job->id, job->slot + 1);
     job->shape->users--;
     job->state = TQ_JOB_UNUSED;
     if (job->runs.room > RUNS_KEPT) {

@@ -1,8 +1,12 @@
-/* The record of an unfinished job, and the set of them. */
+/* The record of what waits or runs, and the set of them. It is a plain job, or one instance of a
+ * job with structure (core/flow.h). */
 #ifndef TQ_CORE_JOB_H
 #define TQ_CORE_JOB_H
 
 #include "core/owner.h"
+
+struct tq_instance;
+struct tq_task;
 
 enum tq_job_state {
     TQ_JOB_UNUSED,  /* a spare record */
@@ -22,8 +26,8 @@ struct tq_ruled {
     struct tq_standing
         line; /* with its priority as at time 0 and, if linear in that, no fairshare */
     struct tq_link in_ranking;
-    int32_t tier;
-    bool is_ranked;
+    int64_t tier;
+    bool is_ranked, is_promoted;
     bool has_rival[2]; /* for core/exposure.c, as is `owner_slot` */
     int64_t watch_ms;
     struct tq_link in_watches;
@@ -58,6 +62,20 @@ struct tq_job {
     bool is_limit_missing;
     bool has_core_time;     /* it runs, and still counts towards limits on that */
     struct tq_ruled *ruled; /* NULL with no rules, and once it runs */
+
+    /* For core/life.h. A spare record has none of the first four. */
+    struct tq_task *task;         /* NULL for a plain job */
+    struct tq_instance *instance; /* NULL while it waits to start */
+    struct tq_job *sibling;       /* the same instance, waiting in the next location */
+    struct tq_job *suspended;     /* the record for which this holds all but the cores */
+    int64_t rank;                 /* for preemption, and positive; 0 where there is none */
+    int64_t subtree_rank;         /* the highest, in its bucket */
+    int64_t held_millicores, subtree_millicores; /* among the victims */
+    int64_t start_order;
+    uint64_t weighed_in; /* the last search for victims that listed it */
+    uint64_t served_in;  /* the last canvass in which it had a turn while sidelined */
+    bool wants_finish;
+    bool is_takeable; /* it is among the victims, by `in_queue` */
 };
 
 /* The job that holds `link` as that member of its `ruled`; NULL for NULL. */
@@ -115,6 +133,14 @@ static inline struct tq_job *tq_jobs_find(const struct tq_jobs *jobs, uint64_t i
 
 /* A record with its id, number and shape set, and no booking. NULL without memory. */
 struct tq_job *tq_jobs_add(struct tq_jobs *jobs, uint64_t id, struct tq_shape *shape);
+
+/* The same, but tq_jobs_find does not know it, and it has no number yet. */
+struct tq_job *tq_jobs_add_unlisted(struct tq_jobs *jobs, uint64_t id, struct tq_shape *shape);
+void tq_jobs_unlist(struct tq_jobs *jobs, const struct tq_job *job);
+void tq_jobs_remove_unlisted(struct tq_jobs *jobs, struct tq_job *job);
+
+/* Gives a `ruled` to a job that has run. False without memory. */
+bool tq_jobs_begin_wait(struct tq_jobs *jobs, struct tq_job *job);
 
 /* Takes back its `ruled`, if it has one. */
 void tq_jobs_end_wait(struct tq_jobs *jobs, struct tq_job *job);

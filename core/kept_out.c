@@ -40,8 +40,8 @@ void tq_kept_out_add(struct tq_limits *limits, struct tq_job *job)
     struct tq_party *party = job->owner->party;
     job->state = TQ_JOB_KEPT_OUT;
     tq_tree_insert(&party->kept_out, &job->in_queue, (struct tq_key){ 0, job->number });
-    if (!party->kept_out_among)
-        move(party, &limits->kept_out);
+    if (party->kept_out.first == &job->in_queue)
+        move(party, party->kept_out_among ? party->kept_out_among : &limits->kept_out);
 }
 
 void tq_kept_out_remove(struct tq_limits *limits, struct tq_job *job)

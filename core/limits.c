@@ -46,6 +46,22 @@ struct tq_measures tq_counter_headroom(const struct tq_counter *counter, enum tq
     return headroom_of(counter, gate, now_ms);
 }
 
+static struct tq_counter *licence_of(const struct tq_party *party, size_t index)
+{
+    return party->counters[party->counter_count - party->licence_count + index];
+}
+
+const struct tq_counter *tq_party_lacking_licence(const struct tq_party *party)
+{
+    for (size_t i = 0; i < party->licence_count; i++) {
+        const struct tq_counter *licence = licence_of(party, i);
+        if (licence->used.of[TQ_MEASURE_JOBS] + party->weights[i] >
+            licence->hard.of[TQ_MEASURE_JOBS])
+            return licence;
+    }
+    return NULL;
+}
+
 struct tq_measures tq_party_headroom(const struct tq_party *party, enum tq_gate gate,
                                      int64_t now_ms)
 {
@@ -57,6 +73,8 @@ struct tq_measures tq_party_headroom(const struct tq_party *party, enum tq_gate 
         if (headroom.core_time < least.core_time)
             least.core_time = headroom.core_time;
     }
+    if (party->licence_count > 0 && tq_party_lacking_licence(party))
+        least.of[TQ_MEASURE_JOBS] = 0;
     return least;
 }
 
@@ -87,16 +105,22 @@ bool tq_limits_are_tight(const struct tq_job *job, int64_t now_ms)
         if (!tq_job_is_within(job, &headroom))
             return true;
     }
-    return false;
+    return party->licence_count > 0;
+}
+
+void tq_party_count_unfinished(const struct tq_party *party, int64_t count)
+{
+    for (size_t i = 0; party && i < party->counter_count; i++)
+        party->counters[i]->unfinished += count;
 }
 
 void tq_limits_count_unfinished(const struct tq_job *job, int64_t count)
 {
     const struct tq_party *party = job->owner->party;
     struct tq_measures own = measures_of(job);
+    tq_party_count_unfinished(party, count);
     for (size_t i = 0; i < party->counter_count; i++) {
         struct tq_counter *counter = party->counters[i];
-        counter->unfinished += count;
         for (int m = 0; m < TQ_MEASURE_CORE_MS; m++)
             counter->largest.of[m] = tq_max(counter->largest.of[m], own.of[m]);
         if (own.core_time > counter->largest.core_time)
@@ -153,6 +177,8 @@ void tq_limits_count_running(struct tq_job *job, int64_t count)
     for (size_t i = 0; i < party->counter_count; i++)
         for (int m = 0; m < TQ_MEASURE_CORE_MS; m++)
             party->counters[i]->used.of[m] += count * own.of[m];
+    for (size_t i = 0; i < party->licence_count; i++)
+        licence_of(party, i)->used.of[TQ_MEASURE_JOBS] += count * (party->weights[i] - 1);
     if (count > 0 && party->limits_core_time)
         count_core_time(job, count);
     else

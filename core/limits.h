@@ -33,6 +33,8 @@ struct tq_party {
     struct tq_link among_timed;
     bool limits_waiting, limits_core_time;
     int64_t number;
+    size_t licence_count; /* the last so many counters are licences */
+    int64_t *weights;     /* how many of each a job takes */
     size_t counter_count;
     struct tq_counter *counters[];
 };
@@ -44,7 +46,8 @@ static inline const struct tq_party *tq_lane_party(const struct tq_queue *lane)
 
 struct tq_limits {
     const struct tq_rules *rules;
-    bool has_soft;
+    bool are_any, has_soft;
+    struct tq_limit *licences;
     struct tq_tree lanes, timed; /* the parties with any job in `lane`, and in `by_core_time` */
     struct tq_tree kept_out;     /* the parties that are due a look */
     struct tq_names names;
@@ -54,11 +57,16 @@ struct tq_limits {
     TQ_ARRAY(struct tq_bucket *) buckets, spare_buckets; /* of the lanes */
 };
 
-void tq_limits_init(struct tq_limits *limits, const struct tq_rules *rules);
+/* False without memory; call tq_limits_free all the same. */
+bool tq_limits_init(struct tq_limits *limits, const struct tq_rules *rules);
 void tq_limits_free(struct tq_limits *limits);
 
 /* `*party` is NULL if no limit applies. False without memory. */
-bool tq_party_of(struct tq_limits *limits, const struct tq_identity *who, struct tq_party **party);
+bool tq_party_of(struct tq_limits *limits, const struct tq_identity *who,
+                 struct tq_licence_list licences, struct tq_party **party);
+
+/* The first licence of which too few are free for one more job of the party, or NULL. */
+const struct tq_counter *tq_party_lacking_licence(const struct tq_party *party);
 
 struct tq_measures tq_measures_of(const struct tq_shape *shape, int64_t limit_ms);
 
@@ -95,6 +103,7 @@ enum tq_gate tq_limits_gate(const struct tq_job *job, int64_t now_ms);
 bool tq_limits_are_tight(const struct tq_job *job, int64_t now_ms);
 
 /* Counts a job in or out: as unfinished, as in the queue, and as running. */
+void tq_party_count_unfinished(const struct tq_party *party, int64_t count);
 void tq_limits_count_unfinished(const struct tq_job *job, int64_t count);
 void tq_limits_count_queued(struct tq_limits *limits, struct tq_job *job, int64_t count);
 void tq_limits_count_running(struct tq_job *job, int64_t count);

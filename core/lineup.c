@@ -3,7 +3,15 @@
 #include <stdlib.h>
 
 #include "core/kept_out.h"
+#include "core/parking.h"
 #include "core/sieve.h"
+
+void tq_lineup_enter(struct tq_view *view, struct tq_job *job)
+{
+    tq_queue_add(&view->queue, job);
+    if (view->life)
+        tq_parking_receive(view->life, job);
+}
 
 void tq_lineup_add(struct tq_view *view, struct tq_job *job, bool may_keep_out)
 {
@@ -18,16 +26,19 @@ void tq_lineup_add(struct tq_view *view, struct tq_job *job, bool may_keep_out)
     if (view->ranking.is_needed)
         tq_ranking_add(&view->ranking, job);
     else
-        tq_queue_add(&view->queue, job);
+        tq_lineup_enter(view, job);
 }
 
-static void leave_lane(struct tq_limits *limits, struct tq_job *job)
+static void leave_lane(struct tq_view *view, struct tq_job *job)
 {
+    struct tq_limits *limits = &view->limits;
     struct tq_party *party = job->owner->party;
-    tq_queue_remove(&party->lane, job);
+    tq_queue_remove(job->lane, job);
+    if (job->lane == &view->queue)
+        return;
     if (!job->bucket->jobs.root)
         limits->spare_buckets.items[limits->spare_buckets.count++] = job->bucket;
-    if (!party->lane.order.root)
+    if (party && job->lane == &party->lane && !party->lane.order.root)
         tq_tree_remove(&limits->lanes, &party->among_lanes);
 }
 
@@ -47,12 +58,12 @@ void tq_lineup_remove(struct tq_view *view, struct tq_job *job)
         tq_kept_out_release(&view->limits, party);
     if (view->ranking.is_needed)
         tq_ranking_remove(&view->ranking, job);
-    if (job->state == TQ_JOB_UNRANKED)
-        return;
-    if (party && job->lane == &party->lane)
-        leave_lane(&view->limits, job);
-    else
-        tq_queue_remove(&view->queue, job);
+    if (view->last_served == job) {
+        view->last_served = NULL;
+        view->is_interrupted = true;
+    }
+    if (job->state != TQ_JOB_UNRANKED)
+        leave_lane(view, job);
 }
 
 bool tq_lineup_let_in(struct tq_view *view)
@@ -79,18 +90,26 @@ static struct tq_bucket *spare_bucket(struct tq_limits *limits)
     return NULL;
 }
 
+void tq_lineup_move(struct tq_view *view, struct tq_job *job, struct tq_queue *lane)
+{
+    struct tq_bucket *bucket = NULL;
+    if (lane != &view->queue && !(bucket = tq_queue_bucket_of(lane, job->shape->family)) &&
+        !tq_view_had_memory(view, (bucket = spare_bucket(&view->limits))))
+        return;
+    leave_lane(view, job);
+    tq_queue_add(lane, job);
+    if (bucket)
+        tq_queue_index_in(lane, job, bucket);
+}
+
 void tq_lineup_set_aside(struct tq_view *view, struct tq_job *job)
 {
     struct tq_party *party = job->owner->party;
-    struct tq_bucket *bucket = tq_queue_bucket_of(&party->lane, job->shape->family);
-    if (!bucket && !tq_view_had_memory(view, (bucket = spare_bucket(&view->limits))))
-        return;
-    if (!party->lane.order.root)
+    bool was_empty = !party->lane.order.root;
+    tq_lineup_move(view, job, &party->lane);
+    if (was_empty && party->lane.order.root)
         tq_tree_insert(&view->limits.lanes, &party->among_lanes,
                        (struct tq_key){ 0, party->number });
-    tq_queue_remove(&view->queue, job);
-    tq_queue_add(&party->lane, job);
-    tq_queue_index_in(&party->lane, job, bucket);
 }
 
 static struct tq_job *first_within(const struct tq_queue *lane, struct tq_queue_range range)

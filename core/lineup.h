@@ -13,6 +13,12 @@ void tq_lineup_remove(struct tq_view *view, struct tq_job *job);
 /* Lets jobs into the queue while their limits on waiting jobs have room. True if there was any. */
 bool tq_lineup_let_in(struct tq_view *view);
 
+/* Puts a job that has its key into the queue. */
+void tq_lineup_enter(struct tq_view *view, struct tq_job *job);
+
+/* Moves a job in any lane to another, which may be `view->queue`, where it is then an arrival. */
+void tq_lineup_move(struct tq_view *view, struct tq_job *job, struct tq_queue *lane);
+
 /* For a job of `view->queue` that is over a limit. */
 void tq_lineup_set_aside(struct tq_view *view, struct tq_job *job);
 
@@ -22,7 +28,7 @@ struct tq_job *tq_lineup_find(struct tq_view *view, struct tq_queue_range range,
 /* The first job that this round may start, or NULL. */
 static inline struct tq_job *tq_lineup_first(struct tq_view *view)
 {
-    struct tq_job *first = view->rules.limit_count == 0
+    struct tq_job *first = !view->limits.are_any
                                ? tq_queue_first(&view->queue)
                                : tq_lineup_find(view, TQ_WHOLE_QUEUE, view->round);
     if (view->round == TQ_GATE_OPEN)
@@ -34,7 +40,7 @@ static inline struct tq_job *tq_lineup_first(struct tq_view *view)
 static inline struct tq_job *tq_lineup_next(struct tq_view *view, const struct tq_job *job,
                                             struct tq_key before)
 {
-    if (view->rules.limit_count > 0) {
+    if (view->limits.are_any) {
         struct tq_queue_range rest = { job ? tq_job_key(job) : TQ_QUEUE_FRONT, before };
         return tq_lineup_find(view, rest, TQ_GATE_OPEN);
     }

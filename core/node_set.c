@@ -4,6 +4,7 @@
 
 #include "core/base/heap.h"
 #include "core/features.h"
+#include "core/preemption_rule.h"
 
 static bool add_edges(struct tq_heap *edges, const struct tq_node_set *set)
 {
@@ -45,6 +46,8 @@ bool tq_site_cut(const struct tq_site *site, const struct tq_rules *rules, struc
         had_memory = add_edges(&edges, &rules->queues[i].nodes);
     for (size_t i = 0; had_memory && i < rules->reservation_count; i++)
         had_memory = add_edges(&edges, &rules->reservations[i].nodes);
+    for (size_t i = 0; had_memory && i < rules->preemption_count; i++)
+        had_memory = add_edges(&edges, &rules->preemption[i].nodes);
     struct tq_node_class *pieces =
         had_memory ? calloc(site->class_count + edges.count, sizeof *pieces) : NULL;
     *cut = (struct tq_site){ pieces, pieces ? cut_at(site, &edges, pieces) : 0 };

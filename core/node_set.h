@@ -1,5 +1,6 @@
-/* Queues and reservations may name single nodes. The core cuts the site's classes wherever such a
- * set begins or ends, so that every set is whole classes and the rest of it need know no better. */
+/* Queues, reservations and preemption rules may name single nodes. The core cuts the site's classes
+ * wherever such a set begins or ends, so that every set is whole classes and the rest of it need
+ * know no better. */
 #ifndef TQ_CORE_NODE_SET_H
 #define TQ_CORE_NODE_SET_H
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/limits.h"
+#include "core/rank.h"
 
 #define NUMBER_OF_NO_NAME 0
 
@@ -25,6 +26,9 @@ void tq_owners_free(struct tq_owners *owners)
         free(owners->histories.items[i]);
     free(owners->all.items);
     free(owners->by_key.items);
+    free(owners->variants.items);
+    tq_tuples_free(&owners->variant_keys);
+    tq_tuples_free(&owners->licence_lists);
     free(owners->histories.items);
     tq_tuples_free(&owners->keys);
     tq_names_free(&owners->names);
@@ -62,7 +66,8 @@ static size_t intern(struct tq_owners *owners, struct tq_credentials *credential
     return number == owners->by_key.count && !TQ_PUSH(owners->by_key, NULL) ? TQ_NO_NAME : number;
 }
 
-static struct tq_owner *add_owner(struct tq_owners *owners, const struct tq_identity *who)
+static struct tq_owner *add_owner(struct tq_owners *owners, const struct tq_identity *who,
+                                  struct tq_licence_list licences)
 {
     struct tq_owner *owner = calloc(1, sizeof *owner);
     if (!owner || !TQ_PUSH(owners->all, owner)) {
@@ -73,10 +78,12 @@ static struct tq_owner *add_owner(struct tq_owners *owners, const struct tq_iden
     owner->holder = TQ_NO_NAME;
     owner->number = (int64_t)owners->all.count;
     owner->scope = tq_scope_of(&owners->scopes, who);
+    owner->level = tq_rank_level(owners->directory.rules, who);
+    owner->yields = tq_rules_to_yield_by(owners->directory.rules, who);
     if (owners->directory.rules->prediction.predictor &&
         !(owner->history = tq_history_of(owners, who->names.of[TQ_USER])))
         return NULL;
-    return owner->scope && tq_party_of(owners->limits, who, &owner->party) ? owner : NULL;
+    return owner->scope && tq_party_of(owners->limits, who, licences, &owner->party) ? owner : NULL;
 }
 
 struct tq_owner *tq_owner_of(struct tq_owners *owners, const struct tq_credentials *credentials)
@@ -92,6 +99,23 @@ struct tq_owner *tq_owner_of(struct tq_owners *owners, const struct tq_credentia
     if (full_at == TQ_NO_NAME)
         return NULL;
     if (!owners->by_key.items[full_at])
-        owners->by_key.items[full_at] = add_owner(owners, &who);
+        owners->by_key.items[full_at] = add_owner(owners, &who, (struct tq_licence_list){ 0 });
     return owners->by_key.items[given_at] = owners->by_key.items[full_at];
+}
+
+struct tq_owner *tq_owner_variant(struct tq_owners *owners, const struct tq_owner *base,
+                                  struct tq_licence_list licences)
+{
+    size_t key[] = { (size_t)base->number, 0 };
+    if (licences.count > 0 &&
+        (key[1] = tq_tuples_add(&owners->licence_lists, licences.pairs, 2 * licences.count) + 1) ==
+            0)
+        return NULL;
+    size_t number = tq_tuples_add(&owners->variant_keys, key, TQ_COUNT_OF(key));
+    if (number != owners->variants.count)
+        return number == TQ_NO_NAME ? NULL : owners->variants.items[number];
+    struct tq_owner *owner = add_owner(owners, &base->who, licences);
+    if (owner && licences.count == 0)
+        owner->party = NULL;
+    return owner && TQ_PUSH(owners->variants, owner) ? owner : NULL;
 }

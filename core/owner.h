@@ -19,6 +19,15 @@ struct tq_owner {
     tq_wide fairshare;
     struct tq_link among_ranked;
     int64_t number;
+    /* For preemption: the part of its jobs' rank that is not their own, and a bit for each rule by
+     * which they may be taken. */
+    int64_t level;
+    uint64_t yields;
+};
+
+struct tq_licence_list {
+    const size_t *pairs; /* for each: its index in the rules, and how many */
+    size_t count;
 };
 
 struct tq_owners {
@@ -31,6 +40,8 @@ struct tq_owners {
     TQ_ARRAY(struct tq_owner *) all;
     TQ_ARRAY(struct tq_history *) histories; /* by the number of a name; NULL for none */
     struct tq_owner *anonymous;
+    struct tq_tuples licence_lists, variant_keys;
+    TQ_ARRAY(struct tq_owner *) variants;
 };
 
 /* Borrows all three. False without memory; call tq_owners_free all the same. */
@@ -41,5 +52,10 @@ void tq_owners_free(struct tq_owners *owners);
 /* Each returns NULL without memory. */
 struct tq_owner *tq_owner_of(struct tq_owners *owners, const struct tq_credentials *credentials);
 struct tq_history *tq_history_of(struct tq_owners *owners, const char *user);
+
+/* The same owner, for jobs that also take those licences; or, with none, for what no limit counts.
+ */
+struct tq_owner *tq_owner_variant(struct tq_owners *owners, const struct tq_owner *base,
+                                  struct tq_licence_list licences);
 
 #endif

@@ -1,6 +1,7 @@
 #include "core/pass.h"
 
 #include "core/lineup.h"
+#include "core/turns.h"
 
 static void raise_to_limit(struct tq_sched *sched, struct tq_job *job)
 {
@@ -65,11 +66,12 @@ static bool has_reserved_for_held_job(const struct tq_view *view)
 static bool must_begin_again(struct tq_view *view, uint64_t earlier_upheavals)
 {
     bool has_newcomers = tq_lineup_let_in(view);
-    return !view->out_of_memory && (has_newcomers || (view->upheavals != earlier_upheavals &&
-                                                      has_reserved_for_held_job(view)));
+    return !view->out_of_memory && !view->is_interrupted &&
+           (has_newcomers ||
+            (view->upheavals != earlier_upheavals && has_reserved_for_held_job(view)));
 }
 
-static void play_rounds(struct tq_sched *sched)
+void tq_pass_play_rounds(struct tq_sched *sched)
 {
     struct tq_view *view = &sched->view;
     tq_lineup_let_in(view);
@@ -83,7 +85,7 @@ static void play_rounds(struct tq_sched *sched)
         uint64_t upheavals = view->upheavals;
         view->policy.backfill->pass(sched->backfill, view);
         again = must_begin_again(view, upheavals);
-        if (!again && view->limits.has_soft) {
+        if (!again && view->limits.has_soft && !view->is_interrupted && !view->last_served) {
             second_round(sched);
             again = must_begin_again(view, upheavals);
         }
@@ -93,7 +95,7 @@ static void play_rounds(struct tq_sched *sched)
 static int64_t first_predicted_end_ms(const struct tq_view *view)
 {
     struct tq_link *link = view->predicted > 0 ? view->running.first : NULL;
-    while (link && tq_job_in_time(link)->limit_ms == tq_job_in_time(link)->hard_limit_ms)
+    while (link && tq_job_in_time(link)->limit_ms >= tq_job_in_time(link)->hard_limit_ms)
         link = tq_link_step(link, TQ_RIGHT);
     return link ? link->key.major : TQ_NEVER_MS;
 }
@@ -130,6 +132,9 @@ static void choose_wake(struct tq_view *view)
 void tq_pass_by_rules(struct tq_sched *sched)
 {
     tq_pass_catch_up(sched);
-    play_rounds(sched);
+    if (sched->view.life)
+        tq_turns_play(sched->view.life);
+    else
+        tq_pass_play_rounds(sched);
     choose_wake(&sched->view);
 }

@@ -7,6 +7,9 @@
 /* Ends the predictions, core times and reservations that have run out. */
 void tq_pass_catch_up(struct tq_sched *sched);
 
+/* Has the policy start what it will, up to the view's horizon. */
+void tq_pass_play_rounds(struct tq_sched *sched);
+
 void tq_pass_by_rules(struct tq_sched *sched);
 
 static inline void tq_pass(struct tq_sched *sched)

@@ -120,17 +120,21 @@ void tq_plan_lift_all(struct tq_plan *plan)
     plan->view->booked.count = 0;
 }
 
+static void add_booked(struct tq_plan *plan, const struct tq_run *run, int64_t from_ms,
+                       int64_t until_ms, int64_t factor)
+{
+    struct tq_plan_node *node = &plan->nodes[run->node];
+    if (node->edition != plan->edition &&
+        !tq_view_had_memory(plan->view, tq_profile_copy(&node->booked, &node->running)))
+        return;
+    node->edition = plan->edition;
+    add(plan, &node->booked, run, from_ms, until_ms, factor);
+}
+
 static void change_booked(struct tq_plan *plan, const struct tq_job *job, int64_t factor)
 {
-    for (size_t i = 0; i < job->runs.count; i++) {
-        const struct tq_run *run = &job->runs.items[i];
-        struct tq_plan_node *node = &plan->nodes[run->node];
-        if (node->edition != plan->edition &&
-            !tq_view_had_memory(plan->view, tq_profile_copy(&node->booked, &node->running)))
-            return;
-        node->edition = plan->edition;
-        add(plan, &node->booked, run, job->start_ms, tq_job_end_ms(job), factor);
-    }
+    for (size_t i = 0; i < job->runs.count; i++)
+        add_booked(plan, &job->runs.items[i], job->start_ms, tq_job_end_ms(job), factor);
 }
 
 void tq_plan_hold(struct tq_plan *plan, const struct tq_job *job)
@@ -192,6 +196,30 @@ bool tq_plan_hold_if_free(struct tq_plan *plan, const struct tq_job *job)
         }
     }
     return true;
+}
+
+static void intrude(struct tq_plan *plan, const struct tq_intrusion *intrusion, int64_t factor)
+{
+    for (size_t i = 0; i < intrusion->yield_count; i++) {
+        const struct tq_yield *yield = &intrusion->yields[i];
+        int64_t until_ms = tq_max(yield->until_ms, tq_view_soon_ms(plan->view));
+        if (until_ms > intrusion->from_ms)
+            add_booked(plan, &yield->run, intrusion->from_ms, until_ms, -factor);
+    }
+    for (size_t i = 0; i < intrusion->runs->count; i++)
+        add_booked(plan, &intrusion->runs->items[i], intrusion->from_ms, intrusion->until_ms,
+                   factor);
+}
+
+bool tq_plan_tolerates(struct tq_plan *plan, const struct tq_intrusion *intrusion)
+{
+    bool has_room = true;
+    intrude(plan, intrusion, TQ_TAKE);
+    for (size_t i = 0; i < intrusion->runs->count && has_room; i++)
+        has_room = !is_overdrawn(tq_plan_profile(plan, intrusion->runs->items[i].node),
+                                 intrusion->from_ms, intrusion->until_ms - intrusion->from_ms);
+    intrude(plan, intrusion, TQ_GIVE);
+    return has_room;
 }
 
 void tq_plan_give_up(struct tq_plan *plan, const struct tq_job *job)

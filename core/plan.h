@@ -3,6 +3,7 @@
 #ifndef TQ_CORE_PLAN_H
 #define TQ_CORE_PLAN_H
 
+#include "core/intrusion.h"
 #include "core/profile.h"
 #include "core/view.h"
 
@@ -39,10 +40,10 @@ static inline struct tq_resources tq_plan_least_need(const struct tq_shape *shap
 {
     const int64_t *each = part->need.of;
     int64_t vnodes = shape->node_count == 1 ? part->count : 1;
-    int64_t all_cores = part->exclusive ? node->node_class->capacity.of[TQ_MILLICORES] : 0;
-    return (struct tq_resources){ { tq_max(vnodes * each[TQ_MILLICORES], all_cores),
-                                    vnodes * each[TQ_MEMORY_MIB], vnodes * each[TQ_DISK_MIB],
-                                    vnodes * each[TQ_MILLIGPUS] } };
+    if (part->exclusive)
+        return node->node_class->capacity;
+    return (struct tq_resources){ { vnodes * each[TQ_MILLICORES], vnodes * each[TQ_MEMORY_MIB],
+                                    vnodes * each[TQ_DISK_MIB], vnodes * each[TQ_MILLIGPUS] } };
 }
 
 /* Call after a job starts; its booking, if it had one, must have been lifted. */
@@ -75,6 +76,9 @@ void tq_plan_hold_copies(struct tq_plan *plan, const struct tq_job *job, int64_t
 
 /* Holds the job's booking, unless there is no longer room for it outside reservations. */
 bool tq_plan_hold_if_free(struct tq_plan *plan, const struct tq_job *job);
+
+/* Whether it leaves room for every booking that is held. */
+bool tq_plan_tolerates(struct tq_plan *plan, const struct tq_intrusion *intrusion);
 
 /* Gives a job whose booking is not held a new one, not held either. */
 void tq_plan_rebook(struct tq_plan *plan, struct tq_job *job, int64_t start_ms,

@@ -9,6 +9,7 @@
 
 #include "core/site.h"
 
+struct tq_intrusion;
 struct tq_job;
 struct tq_offer;
 struct tq_rules;
@@ -32,14 +33,19 @@ struct tq_backfill {
     void *(*create)(struct tq_view *view);
     void (*destroy)(void *self);
     void (*pass)(void *self, struct tq_view *view);
-    /* Optional: a job from an exported state was added, running or waiting; or a running job has
-     * outlived its predicted time, and is now planned to its limit. */
+    /* Optional: a job from an exported state was added, running or waiting; a running job has
+     * outlived its predicted time, and is now planned to its limit; or the core itself has given
+     * a job its nodes. A node that closes is told as a running job that holds all its cores for
+     * ever, and leaves when the node opens. */
     void (*job_restored)(void *self, struct tq_job *job);
     /* Optional: a running job is about to end, or a waiting one to be cancelled. */
     void (*job_leaving)(void *self, struct tq_job *job);
     /* Optional: follows `pass`, for the jobs over a soft limit. Without it they start in order, and
      * only while no other job waits. */
     void (*second_round)(void *self, struct tq_view *view);
+    /* Optional: whether a start that the core would make itself (core/intrusion.h) delays no
+     * reservation ahead of its job. Without it, only the first job in the queue may preempt. */
+    bool (*tolerates)(void *self, const struct tq_intrusion *intrusion);
 };
 
 /* A job that is being placed, for a start at some time. */

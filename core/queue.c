@@ -31,6 +31,17 @@ static bool summarize(struct tq_link *link)
            update(&subtree->most.disk_mib, all.most.disk_mib);
 }
 
+static bool summarize_with_ranks(struct tq_link *link)
+{
+    struct tq_job *job = tq_job_in_bucket(link);
+    int64_t rank = job->rank;
+    for (int side = TQ_LEFT; side <= TQ_RIGHT; side++)
+        if (link->child[side])
+            rank = tq_max(rank, tq_job_in_bucket(link->child[side])->subtree_rank);
+    bool has_changed = update(&job->subtree_rank, rank);
+    return summarize(link) || has_changed;
+}
+
 bool tq_bucket_summary(const struct tq_bucket *bucket, struct tq_queue_range range,
                        struct tq_job_summary *summary)
 {
@@ -97,7 +108,7 @@ void tq_queue_index_in(struct tq_queue *lane, struct tq_job *job, struct tq_buck
 {
     const struct tq_shape *family = job->shape->family;
     if (!bucket->jobs.root) {
-        bucket->jobs.summarize = summarize;
+        bucket->jobs.summarize = job->rank ? summarize_with_ranks : summarize;
         tq_tree_insert(&lane->buckets, &bucket->by_cores,
                        (struct tq_key){ family->millicores, family->number });
     }

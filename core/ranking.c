@@ -4,7 +4,8 @@
 
 #include "core/exposure.h"
 #include "core/labels.h"
-#include "core/view.h"
+#include "core/life.h"
+#include "core/lineup.h"
 
 static bool has_ranks(const struct tq_rules *rules)
 {
@@ -27,7 +28,7 @@ bool tq_ranking_init(struct tq_ranking *ranking, const struct tq_rules *rules,
         .stale_before = TQ_QUEUE_FRONT,
         .reads = order->reads ? order->reads(rules) : 0,
         /* The search breaks ties in another backfill order by label. */
-        .is_needed = order != &tq_rank || has_ranks(rules) ||
+        .is_needed = order != &tq_rank || has_ranks(rules) || rules->pool_count > 0 ||
                      rules->backfill_order != TQ_BACKFILL_BY_PRIORITY,
     };
     if (!rules->fairshare.algorithm)
@@ -201,7 +202,8 @@ void tq_ranking_remove(struct tq_ranking *ranking, struct tq_job *job)
 void tq_ranking_pass_over(struct tq_view *view, const struct tq_job *starting)
 {
     for (struct tq_job *job = beside(starting, TQ_LEFT); job; job = beside(job, TQ_LEFT)) {
-        if (tq_view_gate(view, job) != TQ_GATE_OPEN)
+        if (tq_view_gate(view, job) != TQ_GATE_OPEN ||
+            (view->life && !tq_life_is_in_line(view->life, job)))
             continue;
         job->ruled->passed_over++;
         job->ruled->line.until_ms = 0;
@@ -357,15 +359,33 @@ static void move_those_out_of_place(struct tq_view *view)
 
 static void rank_newcomer(struct tq_view *view, struct tq_job *job)
 {
-
     if (view->shares && !list_with_owner(view, job))
         return;
     tq_tree_remove(&view->ranking.unranked, &job->ruled->in_ranking);
     job->ruled->tier = tq_identity_tier(&job->owner->who);
+    job->ruled->is_promoted = false;
     job->ruled->watch_ms = TQ_NEVER_MS;
     draw_line(view, job);
     put_in(&view->ranking, job);
-    tq_queue_add(&view->queue, job);
+    tq_lineup_enter(view, job);
+}
+
+/* Above any tier, so that the promoted keep their order. */
+#define PROMOTION (INT64_C(1) << 32)
+
+void tq_ranking_promote(struct tq_view *view, struct tq_job *job, bool is_promoted)
+{
+    struct tq_ranking *ranking = &view->ranking;
+    struct tq_job *ahead = beside(job, TQ_LEFT);
+    struct tq_job *behind = beside(job, TQ_RIGHT);
+    take_out(ranking, job);
+    tq_queue_lift(job);
+    if (ahead)
+        watch(ranking, ahead, behind);
+    job->ruled->is_promoted = is_promoted;
+    job->ruled->tier = tq_identity_tier(&job->owner->who) + (is_promoted ? PROMOTION : 0);
+    put_back(ranking, job);
+    view->upheavals += beside(job, TQ_LEFT) != ahead;
 }
 
 void tq_ranking_update(struct tq_view *view)

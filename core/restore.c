@@ -111,7 +111,7 @@ static int restore_job(struct tq_sched *sched, const struct tq_job_fact *fact, s
 {
     struct tq_view *view = &sched->view;
     struct tq_admission admission;
-    if (admit(sched, fact, &admission, err) != 0)
+    if (tq_check_new_id(sched, fact->id, err) != 0 || admit(sched, fact, &admission, err) != 0)
         return -1;
     if (admission.is_rejected) {
         tq_reject(view, fact->id, &admission);

@@ -28,7 +28,7 @@ int64_t tq_room_gpu_slots(const int64_t *room, const struct tq_node_class *node_
         return tq_room_largest_gpu(room, node_class) / milligpus;
     int64_t slots = 0;
     for (size_t at = TQ_RESOURCE_COUNT; at < tq_room_width(node_class); at++)
-        slots += room[at] / milligpus;
+        slots += tq_max(room[at], 0) / milligpus;
     return slots;
 }
 

@@ -1,5 +1,6 @@
 /* The arithmetic of one node. A room is what is free there, as an array of amounts: the resources
- * in the order of enum tq_resource, then the free thousandths of each GPU. */
+ * in the order of enum tq_resource, then the free thousandths of each GPU. An amount is negative
+ * where a node is closed, or where a taker already holds what its victims have yet to give up. */
 #ifndef TQ_CORE_ROOM_H
 #define TQ_CORE_ROOM_H
 
@@ -54,9 +55,8 @@ static inline int64_t tq_room_slots(const int64_t *room, const struct tq_node_cl
                                     const struct tq_part *part)
 {
     const int64_t *need = part->need.of;
-    /* Every vnode takes some cores, so a node with all its cores is empty. */
     if (!tq_room_covers(room, &part->need) ||
-        (part->exclusive && room[TQ_MILLICORES] < node_class->capacity.of[TQ_MILLICORES]))
+        (part->exclusive && !tq_room_covers(room, &node_class->capacity)))
         return 0;
     int64_t slots = 1;
     if (!part->apart) {

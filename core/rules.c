@@ -1,6 +1,8 @@
 #include "core/rules.h"
 
 #include "core/features.h"
+#include "core/job_spec.h"
+#include "core/preemption_rule.h"
 
 #define EVERY_WEEKDAY 0x7FU
 
@@ -48,6 +50,24 @@ static bool is_too_deep(const struct tq_account *account)
     return account != NULL;
 }
 
+static int check_preemption(const struct tq_rules *rules, size_t node_count, struct tq_error *err)
+{
+    if (rules->preemption_count > TQ_MAX_PREEMPTION_RULES || rules->pool_count > TQ_MAX_POOLS)
+        return tq_bad_input(err, "there may be %d rules of preemption and %d pools",
+                            TQ_MAX_PREEMPTION_RULES, TQ_MAX_POOLS);
+    for (size_t i = 0; i < rules->preemption_count; i++) {
+        const struct tq_preemption_rule *rule = &rules->preemption[i];
+        if (!is_sound_set(&rule->nodes, node_count) || rule->mode > TQ_PREEMPT_NONE ||
+            !is_between(rule->grace_ms, 0, TQ_LAST_TIME_MS) ||
+            !is_between(rule->least_run_ms, 0, TQ_LAST_TIME_MS))
+            return tq_bad_input(err, "preemption rule %zu is out of range", i + 1);
+    }
+    for (size_t i = 0; i < rules->pool_count; i++)
+        if (!is_between(rules->pools[i].weight, 0, TQ_MAX_WEIGHT))
+            return tq_bad_input(err, "pool %s: its weight is out of range", rules->pools[i].name);
+    return 0;
+}
+
 int tq_rules_check(const struct tq_rules *rules, const struct tq_site *site, struct tq_error *err)
 {
     size_t node_count = tq_site_node_count(site);
@@ -66,11 +86,15 @@ int tq_rules_check(const struct tq_rules *rules, const struct tq_site *site, str
     for (size_t i = 0; i < rules->limit_count; i++)
         if (rules->limits[i].most_waiting < 1)
             return tq_bad_input(err, "limit %s lets no job wait", rules->limits[i].name);
+    for (size_t i = 0; i < rules->licence_count; i++)
+        if (!is_between(rules->licences[i].count, 0, TQ_MAX_LICENCE_COUNT))
+            return tq_bad_input(err, "licence %s: its count is out of range",
+                                rules->licences[i].name);
     if (!is_between(rules->epoch_ms, -TQ_LAST_TIME_MS, TQ_LAST_TIME_MS) ||
         !is_between(rules->priority.period_ms, 0, TQ_LAST_TIME_MS) ||
         (rules->fairshare.algorithm && !is_between(rules->fairshare.period_ms, 1, TQ_LAST_TIME_MS)))
         return tq_bad_input(err, "the epoch or a period is out of range");
-    return 0;
+    return check_preemption(rules, node_count, err);
 }
 
 struct tq_request tq_request_in_queue(struct tq_request request, const struct tq_queue_rules *queue)

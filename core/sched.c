@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/admission.h"
+#include "core/events.h"
 #include "core/lineup.h"
 #include "core/pass.h"
 
@@ -18,8 +19,7 @@ static bool init(struct tq_sched *sched, const struct tq_site *site, const struc
     view->placer.cluster = &view->cluster;
     view->considered_before = TQ_QUEUE_BACK;
     view->wake_ms = TQ_NEVER_MS;
-    tq_limits_init(&view->limits, rules);
-    if (!tq_site_cut(site, rules, &sched->cut) ||
+    if (!tq_limits_init(&view->limits, rules) || !tq_site_cut(site, rules, &sched->cut) ||
         !tq_cluster_init(&view->cluster, &sched->cut, policy->placement) ||
         !tq_shapes_init(&sched->shapes, &sched->cut) ||
         !tq_calendar_init(&view->calendar, &sched->cut, rules) ||
@@ -31,7 +31,8 @@ static bool init(struct tq_sched *sched, const struct tq_site *site, const struc
             return false;
         view->reranks_at_once = tq_shares_are_instant(view->shares);
     }
-    return !policy->backfill->create || (sched->backfill = policy->backfill->create(view));
+    return (!policy->backfill->create || (sched->backfill = policy->backfill->create(view))) &&
+           (!tq_life_is_needed(site, rules) || tq_life_begin(sched));
 }
 
 struct tq_sched *tq_sched_create(const struct tq_site *site, const struct tq_policy *policy,
@@ -40,6 +41,10 @@ struct tq_sched *tq_sched_create(const struct tq_site *site, const struct tq_pol
     if (tq_site_check(site, err) != 0 ||
         (policy->rules && tq_rules_check(policy->rules, site, err) != 0))
         return NULL;
+    if (!policy->rules && tq_life_is_needed(site, &(struct tq_rules){ 0 })) {
+        (void)tq_bad_input(err, "elastic nodes and locations need a policy with rules");
+        return NULL;
+    }
     struct tq_sched *sched = calloc(1, sizeof *sched);
     if (sched && init(sched, site, policy))
         return sched;
@@ -55,6 +60,7 @@ void tq_sched_destroy(struct tq_sched *sched)
     struct tq_view *view = &sched->view;
     if (sched->backfill)
         view->policy.backfill->destroy(sched->backfill);
+    tq_life_destroy(view->life);
     tq_jobs_free(&view->jobs);
     tq_shares_destroy(view->shares);
     tq_ranking_free(&view->ranking);
@@ -79,50 +85,14 @@ int tq_view_failure(const struct tq_view *view, struct tq_error *err)
     return -1;
 }
 
-static void predict(struct tq_view *view, struct tq_job *job, int64_t given_ms)
-{
-    const struct tq_prediction_settings *settings = &view->rules.prediction;
-    struct tq_traits traits = tq_job_traits(job);
-    struct tq_forecast_input input = { settings, &traits, job->owner->history, given_ms };
-    if (settings->predictor->predict(&input, &job->limit_ms, &view->error) != 0)
-        tq_view_halt(view);
-    job->limit_ms = tq_min(tq_max(job->limit_ms, 1), job->hard_limit_ms);
-}
-
 static int on_submit(struct tq_sched *sched, const struct tq_event *event, struct tq_error *err)
 {
-    struct tq_view *view = &sched->view;
     const struct tq_submission *submission = &event->submission;
-    struct tq_admission admission;
-    if (tq_admit(sched, event->job, submission, TQ_APPLICANT_NEW, &admission, err) != 0)
+    if (submission->spec || submission->wants_finish)
+        return tq_events_apply(sched, event, err);
+    if (tq_check_new_id(sched, event->job, err) != 0)
         return -1;
-    if (admission.is_rejected) {
-        tq_reject(view, event->job, &admission);
-        return 0;
-    }
-    struct tq_job *job =
-        tq_enrol(sched, event->job, &admission, submission->priority, view->now_ms);
-    if (!job)
-        return tq_out_of_memory(err);
-    if (view->rules.prediction.predictor)
-        predict(view, job, submission->predicted_ms);
-    tq_lineup_add(view, job, true);
-    return 0;
-}
-
-static void forget(struct tq_sched *sched, struct tq_job *job)
-{
-    struct tq_view *view = &sched->view;
-    if (view->policy.backfill->job_leaving)
-        view->policy.backfill->job_leaving(sched->backfill, job);
-    if (job->state == TQ_JOB_RUNNING)
-        tq_view_vacate(view, job);
-    else
-        tq_lineup_remove(view, job);
-    if (job->owner->party)
-        tq_limits_count_unfinished(job, -1);
-    view->left_since_pass = true;
-    tq_jobs_remove(&view->jobs, job);
+    return tq_submit_plain(sched, event->job, submission, err);
 }
 
 static int on_end(struct tq_sched *sched, const struct tq_event *event, struct tq_error *err)
@@ -130,7 +100,7 @@ static int on_end(struct tq_sched *sched, const struct tq_event *event, struct t
     struct tq_job *job = tq_jobs_find(&sched->view.jobs, event->job);
     if (!job || job->state != TQ_JOB_RUNNING)
         return tq_bad_input(err, "job %" PRIu64 " cannot end: it is not running", event->job);
-    forget(sched, job);
+    tq_forget(sched, job);
     return 0;
 }
 
@@ -140,18 +110,21 @@ static int on_cancel(struct tq_sched *sched, const struct tq_event *event, struc
     if (!job)
         return tq_bad_input(err, "job %" PRIu64 " cannot be cancelled: it is not known",
                             event->job);
-    struct tq_decision stop = { .kind = TQ_DECISION_STOP,
-                                .reason = TQ_REASON_CANCELLED,
-                                .job = job->id };
     if (job->state == TQ_JOB_RUNNING)
-        tq_view_had_memory(&sched->view, TQ_PUSH(sched->view.decisions, stop));
+        tq_view_decide(&sched->view, (struct tq_decision){ .kind = TQ_DECISION_STOP,
+                                                           .reason = TQ_REASON_CANCELLED,
+                                                           .job = job->id,
+                                                           .deadline_ms = event->time_ms,
+                                                           .outcome = TQ_OUTCOME_CANCELLED });
     else
-        forget(sched, job);
+        tq_forget(sched, job);
     return 0;
 }
 
 static int apply(struct tq_sched *sched, const struct tq_event *event, struct tq_error *err)
 {
+    if (sched->view.life && event->kind != TQ_EVENT_PASS)
+        return tq_events_apply(sched, event, err);
     switch (event->kind) {
     case TQ_EVENT_SUBMIT:
         return on_submit(sched, event, err);
@@ -163,9 +136,8 @@ static int apply(struct tq_sched *sched, const struct tq_event *event, struct tq
         tq_pass(sched);
         return 0;
     default:
-        break;
+        return tq_events_apply(sched, event, err);
     }
-    return tq_bad_input(err, "unknown kind of event: %d", (int)event->kind);
 }
 
 int tq_sched_step(struct tq_sched *sched, const struct tq_event *event, struct tq_decisions *out,

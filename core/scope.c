@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/rank.h"
+
 void tq_scopes_free(struct tq_scopes *scopes)
 {
     for (size_t i = 0; i < scopes->all.count; i++) {
@@ -58,6 +60,7 @@ static struct tq_scope *add_scope(struct tq_scopes *scopes, const struct tq_iden
         return NULL;
     for (size_t i = 0; i < admitting_count; i++)
         scope->is_admitted[admitting[i]] = true;
+    scope->takes = tq_rules_to_take_by(scopes->rules, who);
     mark_classes(scope, scopes->site, who);
     for (size_t reach = scope->first_reach; reach < TQ_REACH_COUNT; reach++) {
         struct tq_shapes *shapes = &scope->shapes[reach];
@@ -73,19 +76,20 @@ static struct tq_scope *add_scope(struct tq_scopes *scopes, const struct tq_iden
 struct tq_scope *tq_scope_of(struct tq_scopes *scopes, const struct tq_identity *who)
 {
     const struct tq_rules *rules = scopes->rules;
-    size_t *key = calloc(1 + rules->reservation_count, sizeof *key);
+    size_t *key = calloc(2 + rules->reservation_count, sizeof *key);
     if (!key)
         return NULL;
-    size_t length = 1;
-    /* The queue, and then the reservations that admit it. */
+    size_t length = 2;
+    /* The queue, the rules of preemption, and then the reservations that admit it. */
     key[0] = who->queue ? (size_t)(who->queue - rules->queues) : SIZE_MAX;
+    key[1] = tq_rules_to_take_by(rules, who);
     for (size_t i = 0; i < rules->reservation_count; i++)
         if (tq_audience_has(&rules->reservations[i].allowed, who))
             key[length++] = i;
     size_t number = tq_tuples_add(&scopes->keys, key, length);
     struct tq_scope *scope = number < scopes->all.count ? scopes->all.items[number] : NULL;
     if (number == scopes->all.count)
-        scope = add_scope(scopes, who, key + 1, length - 1);
+        scope = add_scope(scopes, who, key + 2, length - 2);
     free(key);
     return scope;
 }

@@ -1,5 +1,6 @@
-/* A scope is all that the rules say of where a job may run: its queue's nodes, and the reservations
- * that admit it. Each has shapes of its own, so what is learnt of one job holds for its family. */
+/* A scope is all that the rules say of where a job may run: its queue's nodes, the reservations
+ * that admit it, and the rules by which it may preempt. Each has shapes of its own, so what is
+ * learnt of one job holds for its family. */
 #ifndef TQ_CORE_SCOPE_H
 #define TQ_CORE_SCOPE_H
 
@@ -17,6 +18,7 @@ enum tq_reach {
 
 struct tq_scope {
     struct tq_resources capacity; /* of the queue's nodes */
+    uint64_t takes;               /* a bit for each of those rules */
     bool *is_admitted;            /* for each reservation */
     enum tq_reach first_reach;    /* TQ_REACH_ALL if none of its nodes is kept */
     struct tq_shapes shapes[TQ_REACH_COUNT];

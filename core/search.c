@@ -183,6 +183,9 @@ static struct tq_verdict judge(struct search *search, struct tq_job *job)
         return verdict;
     if (!tq_shortage_find(&view->cluster, shape))
         verdict = search->trial->try_start(search->trial->self, job);
+    if (view->has_vetoed && !verdict.started)
+        verdict = (struct tq_verdict){ .limit_ms = tq_max(verdict.limit_ms, job->limit_ms) };
+    view->has_vetoed = false;
     if (!verdict.started && verdict.limit_ms < INT64_MAX)
         note_refusal(job, verdict);
     return verdict;
@@ -218,7 +221,7 @@ static struct tq_queue_range first_round_range(struct tq_view *view)
 {
     /* Only limits can change which job is the first in the course of a round. */
     const struct tq_job *last =
-        view->rules.limit_count > 0 ? view->left_waiting : tq_queue_first(&view->queue);
+        view->limits.are_any ? view->left_waiting : tq_queue_first(&view->queue);
     struct tq_queue_range range = { last ? tq_job_key(last) : TQ_QUEUE_BACK, TQ_QUEUE_BACK };
     int64_t depth = view->rules.backfill_depth;
     if (depth > 0 && view->queued > (size_t)depth + 1) {
@@ -227,6 +230,8 @@ static struct tq_queue_range first_round_range(struct tq_view *view)
         if (last)
             range.before = tq_key_behind(last);
     }
+    if (view->life && tq_key_before(tq_view_horizon(view), range.before))
+        range.before = tq_view_horizon(view);
     view->considered_before = range.before;
     return range;
 }
@@ -247,7 +252,7 @@ bool tq_search(struct tq_view *view, struct tq_trial *trial, bool is_settled)
     bool all_firm = true;
     bool has_loose_refusal = false;
     nominate_all(&search);
-    while (view->candidates.count > 0 && !view->out_of_memory) {
+    while (view->candidates.count > 0 && !view->out_of_memory && !view->is_interrupted) {
         struct tq_verdict verdict = offer(&search);
         if (!verdict.started && !verdict.is_firm) {
             has_loose_refusal = true;
@@ -258,8 +263,10 @@ bool tq_search(struct tq_view *view, struct tq_trial *trial, bool is_settled)
             nominate_all(&search);
         }
     }
-    /* Jobs beyond the depth were not refused. */
-    if (tq_key_before(view->considered_before, TQ_QUEUE_BACK))
+    for (struct tq_job *job; view->is_interrupted && (job = tq_queue_first_arrival(&view->queue));)
+        tq_queue_index(&view->queue, job);
+    /* Jobs beyond the depth or the horizon were not refused. */
+    if (tq_key_before(view->considered_before, TQ_QUEUE_BACK) || view->is_interrupted)
         tq_view_unsettle(view);
     return all_firm;
 }
@@ -268,5 +275,7 @@ bool tq_search_is_worthwhile(struct tq_view *view)
 {
     if (view->round != TQ_GATE_OPEN)
         return tq_lineup_has_small_job(view);
-    return tq_lineup_first(view) && view->queued > 1 && tq_lineup_has_small_job(view);
+    const struct tq_job *first = tq_lineup_first(view);
+    return first && view->queued > 1 && tq_view_serves(view, first) &&
+           tq_lineup_has_small_job(view);
 }

@@ -342,3 +342,25 @@ struct tq_verdict tq_shadow_try_start(struct tq_shadow *shadow, struct tq_job *j
     assert(slots_short(shadow, shadow->spare_slots.items) == 0);
     return (struct tq_verdict){ .started = tq_view_start(view, job, runs, TQ_REASON_BACKFILLED) };
 }
+
+static void apply_yields(struct tq_shadow *shadow, const struct tq_intrusion *intrusion,
+                         enum tq_direction direction)
+{
+    for (size_t i = 0; i < intrusion->yield_count && intrusion->from_ms <= shadow->time_ms; i++) {
+        struct tq_yield yield = intrusion->yields[i];
+        if (yield.until_ms > shadow->time_ms)
+            apply(shadow, &(tq_runs){ &yield.run, 1, 1 }, direction);
+    }
+}
+
+bool tq_shadow_tolerates(struct tq_shadow *shadow, const struct tq_intrusion *intrusion)
+{
+    if (intrusion->until_ms <= shadow->time_ms)
+        return true;
+    apply_yields(shadow, intrusion, TQ_GIVE);
+    apply(shadow, intrusion->runs, TQ_TAKE);
+    bool is_harmless = slots_short(shadow, shadow->spare_slots.items) == 0;
+    apply(shadow, intrusion->runs, TQ_GIVE);
+    apply_yields(shadow, intrusion, TQ_TAKE);
+    return is_harmless;
+}

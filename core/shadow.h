@@ -4,6 +4,7 @@
 #ifndef TQ_CORE_SHADOW_H
 #define TQ_CORE_SHADOW_H
 
+#include "core/intrusion.h"
 #include "core/search.h"
 
 struct tq_shadow {
@@ -40,5 +41,8 @@ void tq_shadow_job_ending(struct tq_shadow *shadow, const struct tq_job *job);
 
 /* Starts `job` on the first nodes that leave the reserved job placeable at its time. */
 struct tq_verdict tq_shadow_try_start(struct tq_shadow *shadow, struct tq_job *job);
+
+/* Whether it leaves the reserved job placeable at its time. */
+bool tq_shadow_tolerates(struct tq_shadow *shadow, const struct tq_intrusion *intrusion);
 
 #endif

@@ -1,5 +1,7 @@
 #include "core/site.h"
 
+#include <string.h>
+
 #include "core/base/units.h"
 
 static int check_class(const struct tq_node_class *node_class, struct tq_error *err)
@@ -12,6 +14,10 @@ static int check_class(const struct tq_node_class *node_class, struct tq_error *
         capacity[TQ_MILLIGPUS] > TQ_MAX_GPUS_PER_NODE * TQ_MILLI)
         return tq_bad_input(err, "class %s: a node has whole GPUs, and at most %d",
                             node_class->name, TQ_MAX_GPUS_PER_NODE);
+    if (node_class->elastic_count > node_class->count || node_class->idle_timeout_ms < 0 ||
+        node_class->idle_timeout_ms > TQ_UNLIMITED_MS)
+        return tq_bad_input(err, "class %s: its elastic nodes or their timeout are out of range",
+                            node_class->name);
     return 0;
 }
 
@@ -25,7 +31,35 @@ int tq_site_check(const struct tq_site *site, struct tq_error *err)
     for (size_t i = 0; i < site->class_count; i++)
         if (check_class(&site->classes[i], err) != 0)
             return -1;
+    struct tq_locations locations;
+    if (!tq_site_locations(site, &locations))
+        return tq_bad_input(err, "a site has up to %d locations, and then one for every class",
+                            TQ_MAX_LOCATIONS);
     return 0;
+}
+
+size_t tq_location_number(const struct tq_locations *locations, const char *name)
+{
+    size_t number = 0;
+    while (number < locations->count && strcmp(locations->names[number], name) != 0)
+        number++;
+    return number;
+}
+
+bool tq_site_locations(const struct tq_site *site, struct tq_locations *locations)
+{
+    locations->count = 0;
+    for (size_t i = 0; i < site->class_count; i++) {
+        const char *name = site->classes[i].location;
+        if (!name != !site->classes[0].location)
+            return false;
+        if (!name || tq_location_number(locations, name) < locations->count)
+            continue;
+        if (locations->count == TQ_MAX_LOCATIONS)
+            return false;
+        locations->names[locations->count++] = name;
+    }
+    return true;
 }
 
 struct tq_node_class tq_class_piece(const struct tq_node_class *whole, uint32_t first, uint32_t end)

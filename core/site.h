@@ -57,6 +57,17 @@ struct tq_site {
 /* Returns 0 if the site has nodes and keeps to the above, or -1 with `err` filled. */
 int tq_site_check(const struct tq_site *site, struct tq_error *err);
 
+struct tq_locations {
+    const char *names[TQ_MAX_LOCATIONS]; /* in the order of the classes */
+    size_t count;
+};
+
+/* False if there are too many, or some class lacks one. */
+bool tq_site_locations(const struct tq_site *site, struct tq_locations *locations);
+
+/* `locations->count` if there is none of that name. */
+size_t tq_location_number(const struct tq_locations *locations, const char *name);
+
 /* The part of a class from its node `first` on, counted from 0 within it, and before `end`. */
 struct tq_node_class tq_class_piece(const struct tq_node_class *whole, uint32_t first,
                                     uint32_t end);

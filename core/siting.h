@@ -18,8 +18,8 @@ static inline bool tq_view_place_at(struct tq_view *view, const struct tq_job *j
                                     const struct tq_shape *shape, int64_t start_ms,
                                     const struct tq_supply *supply)
 {
-    bool may_be_sited =
-        shape->preferred || view->calendar.count > 0 || view->policy.placement->has_costs;
+    bool may_be_sited = shape->preferred || view->calendar.count > 0 || view->owes_cores ||
+                        view->policy.placement->has_costs;
     bool placed = may_be_sited ? tq_place_as_sited(view, &(struct tq_siting){ view, job, start_ms },
                                                    shape, *supply)
                                : tq_place(&view->placer, shape, supply);

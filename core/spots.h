@@ -10,7 +10,7 @@ struct tq_job;
 struct tq_spot {
     tq_wide priority;
     int64_t number;
-    int32_t tier;
+    int64_t tier;
     struct tq_job *job;
 };
 

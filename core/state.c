@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/core.h"
+#include "core/roster.h"
 
 void tq_state_destroy(struct tq_state *state)
 {
@@ -80,18 +80,12 @@ static bool export_histories(const struct tq_owners *owners, struct tq_state *st
 
 static bool export_jobs(const struct tq_view *view, struct tq_state *state)
 {
-    const struct tq_jobs *jobs = &view->jobs;
-    struct tq_heap by_number = { 0 };
-    bool had_memory = (state->jobs = calloc(jobs->by_id.count + 1, sizeof *state->jobs));
-    for (size_t slot = 0; had_memory && slot < jobs->records.count; slot++) {
-        const struct tq_job *job = jobs->records.items[slot];
-        if (job->state != TQ_JOB_UNUSED)
-            had_memory = tq_heap_push(&by_number, (struct tq_key){ job->number, 0 }, slot);
-    }
-    while (had_memory && by_number.count > 0)
-        had_memory = export_job(view, jobs->records.items[tq_heap_pop(&by_number)],
-                                &state->jobs[state->job_count++]);
-    free(by_number.items);
+    struct tq_roster roster;
+    bool had_memory = tq_roster_init(&roster, view) &&
+                      (state->jobs = calloc(roster.entries.count + 1, sizeof *state->jobs));
+    for (struct tq_roster_entry entry; had_memory && tq_roster_next(&roster, &entry);)
+        had_memory = entry.flow || export_job(view, entry.job, &state->jobs[state->job_count++]);
+    tq_roster_free(&roster);
     return had_memory;
 }
 

@@ -1,5 +1,6 @@
 #include "core/view.h"
 
+#include "core/launch.h"
 #include "core/lineup.h"
 #include "core/shortage.h"
 #include "core/siting.h"
@@ -21,10 +22,14 @@ void tq_view_occupy(struct tq_view *view, struct tq_job *job)
     view->predicted += job->limit_ms < job->hard_limit_ms;
     if (job->owner->party)
         tq_limits_count_running(job, 1);
+    if (view->life)
+        tq_life_count(view->life, job, TQ_TAKE);
 }
 
-static void charge(struct tq_view *view, const struct tq_job *job, enum tq_direction direction)
+void tq_view_charge(struct tq_view *view, const struct tq_job *job, enum tq_direction direction)
 {
+    if (!view->shares)
+        return;
     struct tq_resources held = tq_runs_held(job->runs.items, job->runs.count);
     tq_shares_change(view->shares, job->owner->holder, &held, direction, view->now_ms);
 }
@@ -38,15 +43,21 @@ static void remember(struct tq_history *history, const struct tq_job *job, int64
                                              job->shape->asked.of[TQ_MILLICORES] };
 }
 
-void tq_view_vacate(struct tq_view *view, struct tq_job *job)
+void tq_view_release(struct tq_view *view, struct tq_job *job)
 {
     tq_tree_remove(&view->running, &job->in_time);
     tq_cluster_apply(&view->cluster, &job->runs, TQ_GIVE);
     view->predicted -= job->limit_ms < job->hard_limit_ms;
     if (job->owner->party)
         tq_limits_count_running(job, -1);
-    if (view->shares)
-        charge(view, job, TQ_GIVE);
+    tq_view_charge(view, job, TQ_GIVE);
+    if (view->life)
+        tq_life_count(view->life, job, TQ_GIVE);
+}
+
+void tq_view_vacate(struct tq_view *view, struct tq_job *job)
+{
+    tq_view_release(view, job);
     if (job->owner->history)
         remember(job->owner->history, job, view->now_ms);
 }
@@ -57,7 +68,7 @@ static void announce(struct tq_view *view, const struct tq_job *job, enum tq_rea
         view->policy.overrun == TQ_OVERRUN_KILL && job->hard_limit_ms != TQ_UNLIMITED_MS;
     view->decisions.items[view->decisions.count++] = (struct tq_decision){
         .kind = TQ_DECISION_START,
-        .reason = view->round == TQ_GATE_OPEN ? reason : TQ_REASON_OVER_SOFT_LIMIT,
+        .reason = reason,
         .job = job->id,
         .runs = job->runs.items,
         .run_count = job->runs.count,
@@ -66,6 +77,7 @@ static void announce(struct tq_view *view, const struct tq_job *job, enum tq_rea
         .limit_ms = job->hard_limit_ms,
         .is_limit_missing = job->is_limit_missing,
         .credentials = &job->owner->who.names,
+        .attempt = 1,
     };
 }
 
@@ -82,10 +94,37 @@ bool tq_view_start(struct tq_view *view, struct tq_job *job, const tq_runs *runs
         tq_ranking_pass_over(view, job);
     tq_lineup_remove(view, job);
     tq_view_occupy(view, job);
-    if (view->shares)
-        charge(view, job, TQ_TAKE);
-    announce(view, job, reason);
+    tq_view_charge(view, job, TQ_TAKE);
+    if (view->round != TQ_GATE_OPEN)
+        reason = TQ_REASON_OVER_SOFT_LIMIT;
+    if (!job->task)
+        announce(view, job, reason);
+    if (view->life)
+        tq_launch_begin(view->life, job, reason);
     return true;
+}
+
+static bool fits_now(struct tq_view *view, const struct tq_job *job)
+{
+    if (tq_shortage_rules_out(&view->cluster, job->shape))
+        return false;
+    if (tq_view_place(view, job, NULL))
+        return true;
+    tq_shortage_find(&view->cluster, job->shape); /* so that the next pass knows */
+    return false;
+}
+
+/* An instance that waits in several locations is the first in each. */
+static struct tq_job *place_in_any_location(struct tq_view *view, struct tq_job *first)
+{
+    if (!tq_view_serves(view, first))
+        return NULL;
+    for (struct tq_job *job = first; job; job = job->sibling)
+        if ((job == first ||
+             (tq_life_is_in_line(view->life, job) && tq_view_gate(view, job) <= view->round)) &&
+            fits_now(view, job))
+            return job;
+    return NULL;
 }
 
 struct tq_job *tq_view_place_first(struct tq_view *view)
@@ -93,12 +132,9 @@ struct tq_job *tq_view_place_first(struct tq_view *view)
     if (view->reranks_at_once && tq_lineup_has_small_job(view))
         tq_ranking_update(view);
     struct tq_job *first = tq_lineup_first(view);
-    if (!first || tq_shortage_rules_out(&view->cluster, first->shape))
-        return NULL;
-    if (tq_view_place(view, first, NULL))
-        return first;
-    tq_shortage_find(&view->cluster, first->shape); /* so that the next pass knows */
-    return NULL;
+    if (first && view->life)
+        return place_in_any_location(view, first);
+    return first && fits_now(view, first) ? first : NULL;
 }
 
 bool tq_view_start_first(struct tq_view *view)

@@ -10,6 +10,8 @@
 #include "core/ranking.h"
 #include "core/shares.h"
 
+struct tq_life;
+
 struct tq_view {
     int64_t now_ms;
     struct tq_policy policy;
@@ -43,6 +45,13 @@ struct tq_view {
     struct tq_shares *shares; /* NULL unless the order reads fairshare */
     bool reranks_at_once;     /* after each start from the front */
 
+    struct tq_life *life; /* core/life.h; NULL while every job is plain and no node changes */
+    /* A policy's pass may be cut short, and then follows again. See tq_view_horizon. */
+    const struct tq_job *last_served;
+    bool is_interrupted;
+    bool owes_cores; /* to suspended jobs: see core/dues.h */
+    bool has_vetoed; /* a node, for that cause */
+
     struct tq_cluster cluster;
     bool has_error; /* `out_of_memory` was set for this instead */
     struct tq_error error;
@@ -59,6 +68,26 @@ static inline bool tq_view_had_memory(struct tq_view *view, bool succeeded)
 static inline void tq_view_halt(struct tq_view *view)
 {
     view->has_error = view->out_of_memory = true;
+}
+
+/* Only jobs before this key have a turn. A policy that starts others does no harm, but they then go
+ * before a job that would have preempted, or before a sweep's next instance. */
+static inline struct tq_key tq_view_horizon(const struct tq_view *view)
+{
+    if (view->is_interrupted)
+        return TQ_QUEUE_FRONT;
+    return view->last_served ? tq_key_behind(view->last_served) : TQ_QUEUE_BACK;
+}
+
+static inline bool tq_view_serves(const struct tq_view *view, const struct tq_job *job)
+{
+    return !view->life || tq_key_before(tq_job_key(job), tq_view_horizon(view));
+}
+
+/* A decision that is made now. */
+static inline void tq_view_decide(struct tq_view *view, struct tq_decision decision)
+{
+    tq_view_had_memory(view, TQ_PUSH(view->decisions, decision));
 }
 
 static inline struct tq_job *tq_job_in_time(const struct tq_link *link)
@@ -125,7 +154,13 @@ bool tq_view_start_first(struct tq_view *view);
 /* Enters a job that is in no queue as running from its `start_ms` on its `runs`. */
 void tq_view_occupy(struct tq_view *view, struct tq_job *job);
 
-/* Releases all that a running job holds, as it ends. */
+/* Releases all that a running job holds. The second is for one that ends: its user's history has
+ * it. */
+void tq_view_release(struct tq_view *view, struct tq_job *job);
 void tq_view_vacate(struct tq_view *view, struct tq_job *job);
+
+/* Fairshare counts what a job holds from the one call to the other. Starting and releasing call it.
+ */
+void tq_view_charge(struct tq_view *view, const struct tq_job *job, enum tq_direction direction);
 
 #endif

@@ -250,7 +250,7 @@ static bool arrival_goes_ahead(const struct conservative *policy, const struct t
 static void book_to_depth(struct conservative *policy)
 {
     struct tq_plan *plan = &policy->plan;
-    for (struct tq_job *job; (job = next_ahead(policy, TQ_QUEUE_BACK));)
+    for (struct tq_job *job; (job = next_ahead(policy, tq_view_horizon(plan->view)));)
         if (!tq_shortage_rules_out(&plan->view->cluster, job->shape) &&
             tq_plan_place_now(plan, job))
             tq_plan_start(plan, job, TQ_REASON_BACKFILLED);
@@ -271,16 +271,33 @@ static void search(void *self, struct tq_view *view)
     policy->is_settled = policy->booked > 0;
 }
 
-static void pass(void *self, struct tq_view *view)
+static void discard_if_out_of_date(struct conservative *policy, const struct tq_view *view)
 {
-    struct conservative *policy = self;
     if (tq_plan_extend_overdue(&policy->plan) || policy->is_stale ||
         policy->planned_after != view->upheavals || arrival_goes_ahead(policy, &view->queue))
         discard_plan(policy);
+}
+
+static void pass(void *self, struct tq_view *view)
+{
+    struct conservative *policy = self;
+    discard_if_out_of_date(policy, view);
     if (policy->booked == 0)
         tq_plan_start_from_the_front(&policy->plan);
     policy->planned_after = view->upheavals;
     search(policy, view);
+}
+
+static bool tolerates(void *self, const struct tq_intrusion *intrusion)
+{
+    struct conservative *policy = self;
+    struct tq_key goal = tq_job_key(intrusion->job);
+    discard_if_out_of_date(policy, policy->plan.view);
+    if (!tq_key_before(last_booked_key(policy), goal))
+        discard_plan(policy);
+    for (struct tq_job *ahead; (ahead = next_ahead(policy, goal));)
+        book(policy, ahead, goal);
+    return tq_plan_tolerates(&policy->plan, intrusion);
 }
 
 const struct tq_backfill tq_conservative = {
@@ -292,4 +309,5 @@ const struct tq_backfill tq_conservative = {
     .job_restored = job_restored,
     .job_leaving = job_leaving,
     .second_round = search,
+    .tolerates = tolerates,
 };

@@ -2,6 +2,7 @@
  * time at which it could have been. */
 #include <stdlib.h>
 
+#include "core/lineup.h"
 #include "core/shadow.h"
 #include "policies/registry.h"
 
@@ -94,6 +95,17 @@ static void second_round(void *self, struct tq_view *view)
     }
 }
 
+static bool tolerates(void *self, const struct tq_intrusion *intrusion)
+{
+    struct easy *easy = self;
+    struct tq_view *view = easy->shadow.view;
+    const struct tq_job *first = tq_lineup_first(view);
+    if (!first || !tq_key_before(tq_job_key(first), tq_job_key(intrusion->job)))
+        return true;
+    easy->all_firm &= tq_shadow_reserve(&easy->shadow, first);
+    return !view->out_of_memory && tq_shadow_tolerates(&easy->shadow, intrusion);
+}
+
 const struct tq_backfill tq_easy = {
     .name = "easy",
     .create = create,
@@ -102,4 +114,5 @@ const struct tq_backfill tq_easy = {
     .job_restored = job_restored,
     .job_leaving = job_leaving,
     .second_round = second_round,
+    .tolerates = tolerates,
 };

@@ -108,7 +108,8 @@ static struct tq_verdict try_start(void *self, struct tq_job *job)
 
 static void settle_each_queue(struct per_queue *policy)
 {
-    for (struct tq_job *job; (job = next_of_its_queue(policy, TQ_QUEUE_BACK));)
+    const struct tq_view *view = policy->plan.view;
+    for (struct tq_job *job; (job = next_of_its_queue(policy, tq_view_horizon(view)));)
         if (tq_plan_place_now(&policy->plan, job))
             tq_plan_start(&policy->plan, job, TQ_REASON_BACKFILLED);
         else
@@ -126,14 +127,28 @@ static void search(void *self, struct tq_view *view)
     tq_search(view, &trial, view->round != TQ_GATE_OPEN);
 }
 
-static void pass(void *self, struct tq_view *view)
+static void forget_bookings(struct per_queue *policy)
 {
-    struct per_queue *policy = self;
     tq_plan_lift_all(&policy->plan);
     tq_plan_extend_overdue(&policy->plan);
     memset(policy->is_booked, 0, policy->queue_count * sizeof *policy->is_booked);
     policy->booked_count = 0;
     policy->walked = TQ_QUEUE_FRONT;
+}
+
+static bool tolerates(void *self, const struct tq_intrusion *intrusion)
+{
+    struct per_queue *policy = self;
+    forget_bookings(policy);
+    for (struct tq_job *job; (job = next_of_its_queue(policy, tq_job_key(intrusion->job)));)
+        book(policy, job);
+    return tq_plan_tolerates(&policy->plan, intrusion);
+}
+
+static void pass(void *self, struct tq_view *view)
+{
+    struct per_queue *policy = self;
+    forget_bookings(policy);
     tq_view_unsettle(view);
     tq_plan_start_from_the_front(&policy->plan);
     search(policy, view);
@@ -147,4 +162,5 @@ const struct tq_backfill tq_easy_per_queue = {
     .job_restored = job_restored,
     .job_leaving = job_leaving,
     .second_round = search,
+    .tolerates = tolerates,
 };

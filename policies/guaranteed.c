@@ -177,18 +177,18 @@ static void compress(struct guaranteed *policy)
     }
 }
 
-/* With no limits, only arrivals can lack a promise. */
+/* With no limits, and no pass that is cut short, only arrivals can lack a promise. */
 static void promise_the_rest(struct guaranteed *policy, struct tq_view *view)
 {
     struct tq_queue *queue = &view->queue;
-    if (view->rules.limit_count == 0) {
+    if (!view->limits.are_any && !view->life) {
         for (struct tq_job *job; (job = tq_queue_first_arrival(queue)) && !view->out_of_memory;)
             promise_earliest(policy, job, INT64_MAX);
         return;
     }
     for (struct tq_job *job, *next = tq_queue_first(queue); (job = next) && !view->out_of_memory;) {
         next = tq_queue_next(job);
-        if (!has_promise(job) && !is_over_limit(policy, job))
+        if (!has_promise(job) && !is_over_limit(policy, job) && tq_view_serves(view, job))
             promise_earliest(policy, job, INT64_MAX);
     }
     for (struct tq_link *link = policy->promises.first; link && !view->out_of_memory;) {
@@ -234,10 +234,31 @@ static void second_round(void *self, struct tq_view *view)
     struct guaranteed *policy = self;
     for (struct tq_job *job, *next = tq_queue_first(&view->queue); (job = next);) {
         next = tq_queue_next(job);
-        if (!has_promise(job) && !tq_shortage_rules_out(&view->cluster, job->shape) &&
+        if (!has_promise(job) && !view->is_interrupted &&
+            !tq_shortage_rules_out(&view->cluster, job->shape) &&
             tq_view_gate(view, job) == TQ_GATE_SOFT && tq_plan_place_now(&policy->plan, job))
             tq_plan_start(&policy->plan, job, TQ_REASON_OVER_SOFT_LIMIT);
     }
+}
+
+static bool tolerates(void *self, const struct tq_intrusion *intrusion)
+{
+    struct guaranteed *policy = self;
+    struct tq_plan *plan = &policy->plan;
+    const struct tq_job *job = intrusion->job;
+    policy->needs_repair |= tq_plan_extend_overdue(plan);
+    if (policy->needs_repair) {
+        tq_plan_lift_all(plan);
+        for (struct tq_link *link = policy->promises.first; link;
+             link = tq_link_step(link, TQ_RIGHT))
+            tq_plan_hold(plan, tq_job_in_time(link));
+    }
+    if (has_promise(job))
+        tq_plan_lift(plan, job);
+    bool keeps_promises = tq_plan_tolerates(plan, intrusion);
+    if (has_promise(job))
+        tq_plan_hold(plan, job);
+    return keeps_promises;
 }
 
 const struct tq_backfill tq_guaranteed = {
@@ -249,4 +270,5 @@ const struct tq_backfill tq_guaranteed = {
     .job_restored = job_restored,
     .job_leaving = job_leaving,
     .second_round = second_round,
+    .tolerates = tolerates,
 };

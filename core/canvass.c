@@ -1,0 +1,119 @@
+#include "core/canvass.h"
+
+#include "core/life.h"
+#include "core/lineup.h"
+
+struct finder {
+    const struct tq_life *life;
+    const struct tq_wanted *wanted;
+    struct tq_queue_range range; /* ends at `found` */
+    struct tq_job *found;
+    /* Of the family in hand: */
+    int64_t rank_above;
+    size_t last_refused;
+};
+
+void tq_canvass_begin(struct tq_life *life)
+{
+    life->canvass.edition++;
+    life->canvass.refusals.count = 0;
+}
+
+static size_t last_refused(const struct tq_canvass *canvass, const struct tq_job *job)
+{
+    const struct tq_bucket *bucket = job->shape->bucket;
+    return bucket->canvass_edition == canvass->edition ? bucket->last_refused : 0;
+}
+
+void tq_canvass_refuse(struct tq_life *life, const struct tq_job *job, int64_t limit_ms)
+{
+    struct tq_canvass *canvass = &life->canvass;
+    struct tq_refused refused = { job->rank, limit_ms, job->shape->space,
+                                  last_refused(canvass, job) };
+    if (!tq_view_had_memory(life->view, TQ_PUSH(canvass->refusals, refused)))
+        return;
+    job->shape->bucket->canvass_edition = canvass->edition;
+    job->shape->bucket->last_refused = canvass->refusals.count;
+}
+
+static bool rules_out(const struct finder *finder, int64_t rank, const struct tq_job_summary *jobs)
+{
+    if (rank <= finder->rank_above)
+        return true;
+    for (size_t at = finder->last_refused; at > 0;) {
+        const struct tq_refused *refused = &finder->life->canvass.refusals.items[at - 1];
+        if (rank <= refused->rank && jobs->least_limit_ms >= refused->limit_ms &&
+            tq_space_within(refused->space, jobs->least))
+            return true;
+        at = refused->earlier;
+    }
+    return false;
+}
+
+static void take_up_family(struct finder *finder, const struct tq_job *job)
+{
+    finder->rank_above = finder->wanted->rank_above(finder->life, job, finder->wanted->context);
+    finder->last_refused = last_refused(&finder->life->canvass, job);
+}
+
+static bool consider(struct finder *finder, struct tq_job *job)
+{
+    struct tq_job_summary alone = tq_job_summary(job);
+    if (!tq_queue_range_has(finder->range, tq_job_key(job)) ||
+        rules_out(finder, job->rank, &alone) ||
+        tq_view_gate(finder->life->view, job) != TQ_GATE_OPEN)
+        return false;
+    finder->found = job;
+    finder->range.before = tq_job_key(job);
+    return true;
+}
+
+static bool search_under(struct finder *finder, const struct tq_link *link)
+{
+    for (; link; link = link->child[TQ_RIGHT]) {
+        struct tq_job *job = tq_job_in_bucket(link);
+        if (rules_out(finder, job->subtree_rank, &job->subtree))
+            return false;
+        if (!tq_key_before(finder->range.after, link->key))
+            continue;
+        if (search_under(finder, link->child[TQ_LEFT]) ||
+            !tq_key_before(link->key, finder->range.before) || consider(finder, job))
+            return true;
+    }
+    return false;
+}
+
+static void search_lane(struct finder *finder, const struct tq_queue *lane)
+{
+    for (const struct tq_link *link = tq_tree_first_after(&lane->arrivals, finder->range.after);
+         link && tq_key_before(link->key, finder->range.before);
+         link = tq_link_step(link, TQ_RIGHT)) {
+        take_up_family(finder, tq_job_in_bucket(link));
+        consider(finder, tq_job_in_bucket(link));
+    }
+    for (struct tq_link *link = lane->buckets.first; link; link = tq_link_step(link, TQ_RIGHT)) {
+        const struct tq_tree *jobs = &TQ_OWNER(link, struct tq_bucket, by_cores)->jobs;
+        take_up_family(finder, tq_job_in_bucket(jobs->root));
+        search_under(finder, jobs->root);
+    }
+}
+
+struct tq_job *tq_canvass_next(struct tq_life *life, const struct tq_wanted *wanted)
+{
+    const struct tq_view *view = life->view;
+    struct finder finder = { .life = life,
+                             .wanted = wanted,
+                             .range = { wanted->after, TQ_QUEUE_BACK } };
+    if (view->out_of_memory)
+        return NULL;
+    search_lane(&finder, &view->queue);
+    for (const struct tq_queue *lane = &view->queue; (lane = tq_lineup_next_lane(view, lane));) {
+        struct tq_measures headroom =
+            tq_party_headroom(tq_lane_party(lane), TQ_GATE_OPEN, view->now_ms);
+        if (!tq_headroom_is_gone(&headroom))
+            search_lane(&finder, lane);
+    }
+    if (wanted->includes_parked)
+        search_lane(&finder, &life->parked);
+    return finder.found;
+}

@@ -1,0 +1,150 @@
+/* A flow is a job with structure. Its instances wait and run as records of core/job.h, just as
+ * plain jobs do. A plain job becomes a flow of one instance when more happens to it than a start
+ * and an end. */
+#ifndef TQ_CORE_FLOW_H
+#define TQ_CORE_FLOW_H
+
+#include "core/flow_facts.h"
+#include "core/life.h"
+
+struct tq_instance {
+    struct tq_link link; /* among its task's `again`, or else its flow's `active` */
+    struct tq_link among_due;
+    struct tq_task *task;
+    struct tq_job *job;     /* NULL while it waits for another attempt */
+    struct tq_job *residue; /* holds what it keeps while it is suspended */
+    struct tq_instance_progress progress;
+};
+
+struct tq_edge {
+    uint32_t child;
+    enum tq_after kind;
+};
+
+struct tq_task {
+    struct tq_flow *flow;
+    struct tq_task_spec *spec; /* with its queue's route and defaults applied */
+    struct tq_owner *owner;
+    struct tq_shape *shape; /* of a fresh instance, once that is known and has one location */
+    int64_t number;         /* of its first instance, in the order of submission */
+    struct tq_task_progress progress;
+    enum tq_reason rejection; /* if a new site forbids it; else TQ_REASON_COUNT */
+    uint32_t count, active_count, again_count, unmet;
+    struct tq_tree again; /* instances that wait for another attempt */
+    size_t first_edge, edge_count;
+    /* For core/heads.c: */
+    struct tq_job *head;
+    struct tq_link among_ready, among_offered;
+    struct tq_task *next_touched;
+    bool is_ready, is_touched, is_confined;
+    uint64_t offered_in;
+    uint64_t laid_in; /* for core/autoscale.c */
+};
+
+/* One of a flow's dependencies on other jobs. */
+struct tq_wait {
+    struct tq_link link;
+    struct tq_flow *flow;
+    struct tq_dependency *dependency;
+};
+
+struct tq_flow {
+    uint64_t id;
+    int64_t number;
+    struct tq_job_spec *spec;
+    struct tq_flow_progress progress;
+    struct tq_task *tasks;
+    struct tq_task *first, *prepare, *release; /* the first is ordinary; the others may be NULL */
+    struct tq_edge *edges;
+    struct tq_wait *waits;
+    size_t unmet, unfinished_tasks;
+    bool is_doomed;        /* a dependency is broken, and its review will cancel it */
+    uint64_t locations;    /* a bit for each that it may still use; 0 where they do not matter */
+    int64_t numbers_each;  /* of an instance: one for each location that it may wait in */
+    struct tq_tree active; /* instances with nodes, by task and number */
+    int64_t millicores;    /* that the ordinary ones among them ask for */
+    struct tq_tree footholds;
+    int64_t foothold_count;
+    struct tq_tree ready, offered; /* tasks */
+    struct tq_task *touched;
+    bool offers_all;
+    struct tq_link by_id, among_dirty, among_keepers, among_timers;
+    bool is_dirty, is_keeper, has_timer;
+};
+
+/* A key for a job's id, which may be any number. */
+static inline struct tq_key tq_id_key(uint64_t id, int64_t serial)
+{
+    return (struct tq_key){ (int64_t)(id >> 2), (int64_t)(id & 3) << 60 | serial };
+}
+
+static inline uint32_t tq_task_number(const struct tq_task *task)
+{
+    return (uint32_t)(task - task->flow->tasks);
+}
+
+/* Its instances that have no nodes and are not finished. */
+static inline uint32_t tq_task_backlog(const struct tq_task *task)
+{
+    return task->count - task->progress.next_fresh + task->again_count;
+}
+
+static inline bool tq_flow_is_held(const struct tq_flow *flow)
+{
+    return flow->progress.is_held || flow->progress.hold_until_ms > 0;
+}
+
+/* NULL for NULL. */
+static inline struct tq_instance *tq_instance_at(const struct tq_link *link)
+{
+    return TQ_OWNER(link, struct tq_instance, link);
+}
+
+static inline struct tq_instance *tq_instance_next(const struct tq_instance *instance)
+{
+    return tq_instance_at(tq_link_step(&instance->link, TQ_RIGHT));
+}
+
+static inline bool tq_instance_is_ordinary(const struct tq_instance *instance)
+{
+    return instance->task->spec->role == TQ_TASK_ORDINARY;
+}
+
+/* Each gives NULL if there is none. The second looks only among the active. */
+struct tq_flow *tq_flow_find(const struct tq_life *life, uint64_t id);
+struct tq_instance *tq_instance_find(const struct tq_flow *flow, uint32_t task, uint32_t number);
+
+/* Copies a sound `spec`. The flow is known to nobody yet, and its tasks have no owners. Like the
+ * rest here, without memory it halts the view and gives NULL. */
+struct tq_flow *tq_flow_create(struct tq_life *life, uint64_t id, const struct tq_job_spec *spec);
+
+/* Makes it known, once its tasks have owners. It takes numbers from `first_number` on, and returns
+ * the next that is free. */
+int64_t tq_flow_register(struct tq_life *life, struct tq_flow *flow, int64_t first_number);
+
+/* For one that is not known, or no longer. It leaves its instances' records alone. Accepts NULL. */
+void tq_flow_destroy(struct tq_flow *flow);
+
+/* The job of one task that a plain submission means. It borrows all that it is given. */
+struct tq_job_spec tq_plain_spec(const struct tq_submission *submission, struct tq_task_spec *task);
+
+/* The flow of a record, which is made now if it is a plain job. */
+struct tq_flow *tq_flow_adopt(struct tq_life *life, struct tq_job *job);
+
+/* The same for a job by its id. NULL also if there is none. */
+struct tq_flow *tq_flow_of_id(struct tq_life *life, uint64_t id);
+
+/* An instance that is in no tree. */
+struct tq_instance *tq_instance_create(struct tq_life *life, struct tq_task *task, uint32_t number);
+
+/* Enters an instance, with its record, among the active; and takes it out, and forgets the record.
+ */
+void tq_instance_activate(struct tq_instance *instance, struct tq_job *job);
+void tq_instance_deactivate(struct tq_life *life, struct tq_instance *instance);
+
+void tq_instance_wait_again(struct tq_instance *instance);
+
+/* Has tq_progress_review look at it. */
+void tq_flow_mark(struct tq_life *life, struct tq_flow *flow);
+
+#endif

@@ -1,0 +1,124 @@
+#include "core/intake.h"
+
+#include <inttypes.h>
+
+#include "core/opening.h"
+#include "core/progress.h"
+#include "core/vetting.h"
+
+bool tq_intake_needs_flow(const struct tq_life *life, const struct tq_request *request)
+{
+    return life->has_activation_filter || (life->locations.count > 1 && request->vnodes != 1);
+}
+
+static void reject(struct tq_life *life, uint64_t id, const struct tq_admission *admission,
+                   const char *message)
+{
+    struct tq_view *view = life->view;
+    tq_reject(view, id, admission);
+    if (!view->out_of_memory)
+        view->decisions.items[view->decisions.count - 1].message =
+            tq_life_keep_message(life, message);
+    tq_life_job_finished(life, id, TQ_OUTCOME_REJECTED, false);
+}
+
+static int submit_flow(struct tq_life *life, uint64_t id, const struct tq_submission *submission,
+                       struct tq_error *err)
+{
+    static const struct tq_credentials anonymous = { { 0 } };
+    struct tq_view *view = life->view;
+    const struct tq_job_spec *spec = submission->spec;
+    struct tq_flow *flow = tq_flow_create(life, id, spec);
+    if (!flow)
+        return tq_out_of_memory(err);
+    struct tq_flow_progress *progress = &flow->progress;
+    progress->priority = submission->priority;
+    progress->submit_ms = view->now_ms;
+    progress->wants_finish = submission->wants_finish;
+    progress->is_held = spec->is_held;
+    progress->hold_until_ms = spec->hold_until_ms > view->now_ms ? spec->hold_until_ms : 0;
+    progress->needs_opening = spec->least_millicores > 0 || spec->least_nodes > 1;
+    struct tq_admission admission;
+    int status =
+        tq_flow_admit(life, flow, submission->credentials ? submission->credentials : &anonymous,
+                      TQ_APPLICANT_NEW, &admission, err);
+    if (status == 0 && admission.is_rejected)
+        reject(life, id, &admission, NULL);
+    if (status != 0 || admission.is_rejected) {
+        tq_flow_destroy(flow);
+        return status;
+    }
+    view->jobs.submitted = tq_flow_register(life, flow, view->jobs.submitted);
+    tq_progress_begin(life, flow);
+    return 0;
+}
+
+/* For a submission with a sound spec. */
+static int enrol(struct tq_life *life, uint64_t id, struct tq_submission submission,
+                 struct tq_error *err)
+{
+    const struct tq_task_spec *task = submission.spec->tasks;
+    if (!tq_job_spec_is_plain(submission.spec) || task->queue ||
+        tq_intake_needs_flow(life, &task->request))
+        return submit_flow(life, id, &submission, err);
+    submission.request = &task->request;
+    submission.limit_ms = task->limit_ms;
+    submission.is_limit_missing = task->is_limit_missing;
+    submission.predicted_ms = task->predicted_ms;
+    return tq_submit_plain(life->sched, id, &submission, err);
+}
+
+static int vet(struct tq_life *life, uint64_t id, struct tq_submission submission,
+               struct tq_draft *draft, struct tq_error *err)
+{
+    struct tq_view *view = life->view;
+    struct tq_outlook outlook = tq_outlook_for(life, id);
+    struct tq_vetting vetting;
+    if (tq_vet(&life->sched->owners.directory, &outlook, draft, &vetting, &view->error) != 0) {
+        tq_view_halt(view);
+        return tq_view_failure(view, err);
+    }
+    submission.spec = &draft->spec;
+    submission.credentials = &draft->credentials;
+    submission.priority = draft->priority;
+    if (vetting.rejection == TQ_REASON_COUNT)
+        return enrol(life, id, submission, err);
+    struct tq_admission admission = { .owner =
+                                          tq_owner_of(&life->sched->owners, &draft->credentials),
+                                      .limit_ms = draft->tasks[0].limit_ms,
+                                      .is_limit_missing = draft->tasks[0].is_limit_missing,
+                                      .is_rejected = true,
+                                      .rejection = vetting.rejection };
+    if (tq_view_had_memory(view, admission.owner))
+        reject(life, id, &admission, vetting.message);
+    return 0;
+}
+
+int tq_intake(struct tq_life *life, uint64_t id, const struct tq_submission *submission,
+              struct tq_error *err)
+{
+    const struct tq_rules *rules = &life->view->rules;
+    bool is_vetted = rules->template_count > 0 || (rules->filter && rules->filter->submit);
+    if (!submission->spec && !is_vetted && !tq_intake_needs_flow(life, submission->request))
+        return tq_submit_plain(life->sched, id, submission, err);
+    struct tq_submission whole = *submission;
+    struct tq_task_spec task;
+    struct tq_job_spec plain;
+    if (!submission->spec) {
+        plain = tq_plain_spec(submission, &task);
+        whole.spec = &plain;
+    }
+    struct tq_error fault;
+    if (tq_job_spec_check(whole.spec, &fault) != 0)
+        return tq_view_had_memory(life->view, fault.kind == TQ_ERROR_INPUT)
+                   ? tq_bad_input(err, "job %" PRIu64 ": %s", id, fault.cause)
+                   : tq_out_of_memory(err);
+    if (!is_vetted)
+        return enrol(life, id, whole, err);
+    struct tq_draft draft;
+    bool had_memory = tq_draft_init(&draft, whole.spec, whole.credentials, whole.priority);
+    int status = tq_view_had_memory(life->view, had_memory) ? vet(life, id, whole, &draft, err)
+                                                            : tq_out_of_memory(err);
+    tq_draft_free(&draft);
+    return status;
+}

@@ -1,0 +1,322 @@
+#include "core/progress.h"
+
+#include <stdlib.h>
+
+#include "core/attempt.h"
+#include "core/heads.h"
+#include "core/keep.h"
+
+static enum tq_outcome outcome_of(const struct tq_task *task)
+{
+    if (task->progress.finished < task->count)
+        return TQ_OUTCOME_UNKNOWN;
+    return task->progress.has_failed ? TQ_OUTCOME_FAILED : TQ_OUTCOME_COMPLETED;
+}
+
+static void count_finished(struct tq_life *life, struct tq_task *task, uint32_t count)
+{
+    task->progress.finished += count;
+    if (count > 0 && task->progress.finished == task->count)
+        tq_view_had_memory(life->view, TQ_PUSH(life->concluded, task));
+    tq_heads_touch(life, task);
+}
+
+struct drop {
+    enum tq_reason reason;
+    const char *message;
+};
+
+static void drop(struct tq_life *life, struct tq_task *task, struct drop cause,
+                 const struct tq_instance_progress *first, uint32_t count)
+{
+    tq_view_decide(
+        life->view,
+        (struct tq_decision){ .kind = TQ_DECISION_DROP,
+                              .reason = cause.reason,
+                              .job = task->flow->id,
+                              .limit_ms = first->limit_ms ? first->limit_ms : task->spec->limit_ms,
+                              .is_limit_missing = task->spec->is_limit_missing,
+                              .credentials = &task->owner->who.names,
+                              .task = tq_task_number(task),
+                              .instance = first->number,
+                              .attempt = first->attempts + 1,
+                              .count = count,
+                              .message = cause.message });
+    task->progress.has_failed = true;
+    count_finished(life, task, count);
+}
+
+static void drop_first_again(struct tq_life *life, struct tq_task *task, struct drop cause)
+{
+    struct tq_instance *instance = tq_instance_at(task->again.first);
+    tq_tree_remove(&task->again, &instance->link);
+    task->again_count--;
+    drop(life, task, cause, &instance->progress, 1);
+    free(instance);
+}
+
+static void drop_backlog(struct tq_life *life, struct tq_task *task, struct drop cause)
+{
+    while (task->again.first)
+        drop_first_again(life, task, cause);
+    struct tq_instance_progress first = { .number = task->progress.next_fresh };
+    task->progress.next_fresh = task->count;
+    if (first.number < task->count)
+        drop(life, task, cause, &first, task->count - first.number);
+}
+
+static void note_outcome(struct tq_flow *flow, enum tq_outcome outcome)
+{
+    if (flow->progress.outcome == TQ_OUTCOME_UNKNOWN)
+        flow->progress.outcome = outcome;
+}
+
+void tq_flow_end(struct tq_life *life, struct tq_flow *flow, enum tq_outcome outcome,
+                 enum tq_reason reason, const char *message)
+{
+    struct drop cause = { reason, tq_life_keep_message(life, message) };
+    struct tq_stop stop = { .reason = reason,
+                            .outcome = reason == TQ_REASON_JOB_TIME ? TQ_OUTCOME_TIMEOUT
+                                                                    : TQ_OUTCOME_CANCELLED,
+                            .is_final = true };
+    if (flow->progress.is_ending || flow->unfinished_tasks == 0)
+        return;
+    flow->progress.is_ending = true;
+    note_outcome(flow, outcome);
+    tq_flow_withdraw_due(life, flow);
+    for (size_t t = 0; t < flow->spec->task_count; t++)
+        drop_backlog(life, &flow->tasks[t], cause);
+    for (struct tq_instance *at = tq_instance_at(flow->active.first); at; at = tq_instance_next(at))
+        if (at->task != flow->release)
+            tq_attempt_stop(life, at, &stop);
+    tq_flow_mark(life, flow);
+}
+
+static void fail(struct tq_life *life, struct tq_task *task, enum tq_outcome outcome)
+{
+    task->progress.has_failed = true;
+    note_outcome(task->flow, outcome);
+    if (task->spec->fails_job)
+        tq_flow_end(life, task->flow, outcome, TQ_REASON_TASK_FAILED, NULL);
+}
+
+void tq_task_count_end(struct tq_life *life, struct tq_task *task, enum tq_outcome outcome)
+{
+    if (outcome != TQ_OUTCOME_COMPLETED)
+        fail(life, task, outcome);
+    count_finished(life, task, 1);
+}
+
+void tq_task_give_up(struct tq_life *life, struct tq_task *task, enum tq_reason reason)
+{
+    const struct tq_instance *again = tq_instance_at(task->again.first);
+    enum tq_outcome outcome = again ? again->progress.last_outcome : TQ_OUTCOME_UNKNOWN;
+    (again ? drop_first_again : drop_backlog)(life, task, (struct drop){ reason, NULL });
+    task->flow->progress.needs_opening = false;
+    fail(life, task, outcome != TQ_OUTCOME_UNKNOWN ? outcome : TQ_OUTCOME_CANCELLED);
+}
+
+/* Tells the tasks that wait for its start, or those that still wait once it has ended. */
+static void tell_children(struct tq_life *life, const struct tq_task *task, bool of_start)
+{
+    for (size_t i = 0; i < task->edge_count; i++) {
+        struct tq_edge edge = task->flow->edges[task->first_edge + i];
+        struct tq_task *child = &task->flow->tasks[edge.child];
+        if (of_start != (edge.kind == TQ_AFTER_START && task->progress.has_started))
+            continue;
+        if (tq_prospect_of(edge.kind, of_start, outcome_of(task)) == TQ_PROSPECT_BROKEN) {
+            drop_backlog(life, child, (struct drop){ TQ_REASON_DEPENDENCY, NULL });
+        } else if (--child->unmet == 0) {
+            child->progress.ready_ms = life->view->now_ms;
+            life->has_news = true;
+            tq_heads_touch(life, child);
+        }
+    }
+}
+
+void tq_task_started(struct tq_life *life, struct tq_task *task)
+{
+    struct tq_flow *flow = task->flow;
+    if (flow->progress.first_start_ms == TQ_NO_TIME) {
+        flow->progress.first_start_ms = life->view->now_ms;
+        tq_life_job_started(life, flow->id);
+        tq_flow_mark(life, flow);
+    }
+    if (task->progress.has_started)
+        return;
+    task->progress.has_started = true;
+    tell_children(life, task, true);
+}
+
+static void let_go(struct tq_life *life, struct tq_flow *flow)
+{
+    flow->progress.eligible_ms = life->view->now_ms;
+    life->has_news = true;
+    tq_flow_mark(life, flow);
+}
+
+static void tell_waiting_jobs(struct tq_life *life, uint64_t id, bool has_started,
+                              enum tq_outcome outcome)
+{
+    for (struct tq_link *link = tq_tree_first_after(&life->waits, tq_id_key(id, 0)); link;) {
+        struct tq_wait *wait = TQ_OWNER(link, struct tq_wait, link);
+        struct tq_dependency *dependency = wait->dependency;
+        if (dependency->on != id)
+            return;
+        link = tq_link_step(link, TQ_RIGHT);
+        dependency->prospect = tq_prospect_of(dependency->kind, has_started, outcome);
+        if (dependency->prospect == TQ_PROSPECT_OPEN)
+            continue;
+        tq_tree_remove(&life->waits, &wait->link);
+        wait->flow->is_doomed |= dependency->prospect == TQ_PROSPECT_BROKEN;
+        wait->flow->unmet--;
+        let_go(life, wait->flow);
+    }
+}
+
+void tq_life_job_started(struct tq_life *life, uint64_t id)
+{
+    tell_waiting_jobs(life, id, true, TQ_OUTCOME_UNKNOWN);
+}
+
+void tq_life_job_finished(struct tq_life *life, uint64_t id, enum tq_outcome outcome,
+                          bool wants_finish)
+{
+    if (outcome == TQ_OUTCOME_UNKNOWN)
+        outcome = TQ_OUTCOME_COMPLETED;
+    if (wants_finish)
+        tq_view_decide(life->view, (struct tq_decision){ .kind = TQ_DECISION_FINISH,
+                                                         .reason = TQ_REASON_NOTHING_LEFT,
+                                                         .job = id,
+                                                         .outcome = outcome });
+    tell_waiting_jobs(life, id, false, outcome);
+}
+
+static void begin_task(struct tq_life *life, struct tq_task *task)
+{
+    for (size_t i = 0; i < task->spec->after_count; i++) {
+        const struct tq_dependency *dependency = &task->spec->after[i];
+        const struct tq_task *parent = &task->flow->tasks[dependency->on];
+        task->unmet -= tq_prospect_of(dependency->kind, parent->progress.has_started,
+                                      outcome_of(parent)) == TQ_PROSPECT_MET;
+    }
+    task->flow->unfinished_tasks -= task->count > 0 && task->progress.finished == task->count;
+    tq_heads_touch(life, task);
+}
+
+void tq_progress_begin(struct tq_life *life, struct tq_flow *flow)
+{
+    for (size_t t = flow->spec->task_count; t-- > 0;)
+        begin_task(life, &flow->tasks[t]);
+    for (size_t i = 0; i < flow->spec->after_count; i++) {
+        struct tq_dependency *dependency = (struct tq_dependency *)&flow->spec->after[i];
+        flow->waits[i] = (struct tq_wait){ .flow = flow, .dependency = dependency };
+        flow->is_doomed |= dependency->prospect == TQ_PROSPECT_BROKEN;
+        if (dependency->prospect != TQ_PROSPECT_OPEN)
+            continue;
+        flow->unmet++;
+        tq_tree_insert(&life->waits, &flow->waits[i].link,
+                       tq_id_key(dependency->on, ++life->serial));
+    }
+    tq_party_count_unfinished(flow->first->owner->party, 1);
+}
+
+int64_t tq_flow_deadline_ms(const struct tq_life *life, const struct tq_flow *flow)
+{
+    bool has_one = flow->spec->limit_ms && flow->spec->limit_ms != TQ_UNLIMITED_MS &&
+                   flow->progress.first_start_ms != TQ_NO_TIME &&
+                   life->view->policy.overrun == TQ_OVERRUN_KILL;
+    return has_one ? flow->progress.first_start_ms + flow->spec->limit_ms : TQ_NEVER_MS;
+}
+
+static void set_timer(struct tq_life *life, struct tq_flow *flow, int64_t time_ms)
+{
+    if (flow->has_timer)
+        tq_tree_remove(&life->timers, &flow->among_timers);
+    flow->has_timer = time_ms < TQ_NEVER_MS;
+    if (flow->has_timer)
+        tq_tree_insert(&life->timers, &flow->among_timers,
+                       (struct tq_key){ time_ms, flow->number });
+}
+
+static int64_t next_timer_ms(const struct tq_life *life, const struct tq_flow *flow)
+{
+    int64_t hold_ms = flow->progress.hold_until_ms;
+    if (flow->progress.is_ending || flow->unfinished_tasks == 0)
+        return TQ_NEVER_MS;
+    return tq_min(hold_ms ? hold_ms : TQ_NEVER_MS, tq_flow_deadline_ms(life, flow));
+}
+
+static void finish(struct tq_life *life, struct tq_flow *flow)
+{
+    for (size_t i = 0; i < flow->spec->after_count; i++)
+        if (flow->spec->after[i].prospect == TQ_PROSPECT_OPEN)
+            tq_tree_remove(&life->waits, &flow->waits[i].link);
+    tq_keep_forget(life, flow);
+    tq_tree_remove(&life->flows, &flow->by_id);
+    tq_party_count_unfinished(flow->first->owner->party, -1);
+    tq_life_job_finished(life, flow->id, flow->progress.outcome, flow->progress.wants_finish);
+    tq_flow_destroy(flow);
+}
+
+static void review(struct tq_life *life, struct tq_flow *flow)
+{
+    if (flow->is_doomed)
+        tq_flow_end(life, flow, TQ_OUTCOME_CANCELLED, TQ_REASON_DEPENDENCY, NULL);
+    tq_heads_update(life, flow);
+    set_timer(life, flow, next_timer_ms(life, flow));
+    if (flow->touched || life->concluded.count > 0)
+        return;
+    tq_tree_remove(&life->dirty, &flow->among_dirty);
+    flow->is_dirty = false;
+    if (flow->unfinished_tasks == 0 && !flow->active.root)
+        finish(life, flow);
+}
+
+void tq_progress_review(struct tq_life *life)
+{
+    tq_filtering_carry_out(life);
+    while (!life->view->out_of_memory && (life->concluded.count > 0 || life->dirty.first)) {
+        if (life->concluded.count == 0) {
+            review(life, TQ_OWNER(life->dirty.first, struct tq_flow, among_dirty));
+            continue;
+        }
+        struct tq_task *task = life->concluded.items[--life->concluded.count];
+        task->flow->unfinished_tasks--;
+        tell_children(life, task, false);
+    }
+}
+
+void tq_flow_hold(struct tq_life *life, struct tq_flow *flow, int64_t until_ms)
+{
+    if (until_ms == 0)
+        flow->progress.is_held = true;
+    else if (until_ms > life->view->now_ms)
+        flow->progress.hold_until_ms = tq_max(flow->progress.hold_until_ms, until_ms);
+    if (tq_flow_is_held(flow))
+        tq_flow_withdraw_due(life, flow);
+    tq_flow_mark(life, flow);
+}
+
+void tq_flow_release(struct tq_life *life, struct tq_flow *flow)
+{
+    if (tq_flow_is_held(flow))
+        let_go(life, flow);
+    flow->progress.is_held = false;
+    flow->progress.hold_until_ms = 0;
+}
+
+void tq_progress_catch_up(struct tq_life *life)
+{
+    int64_t now_ms = life->view->now_ms;
+    for (struct tq_link *link; (link = life->timers.first) && link->key.major <= now_ms;) {
+        struct tq_flow *flow = TQ_OWNER(link, struct tq_flow, among_timers);
+        set_timer(life, flow, TQ_NEVER_MS);
+        if (tq_flow_deadline_ms(life, flow) <= now_ms) {
+            tq_flow_end(life, flow, TQ_OUTCOME_TIMEOUT, TQ_REASON_JOB_TIME, NULL);
+        } else {
+            flow->progress.hold_until_ms = 0;
+            let_go(life, flow);
+        }
+    }
+}
