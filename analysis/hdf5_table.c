@@ -205,6 +205,8 @@ static bool write_chunk(struct column *column, hsize_t first, hsize_t count)
     release(memory_space);
     release(file_space);
     free_copies(column);
+    if (is_text(column)) /* an empty text is not copied in */
+        memset(column->cells, 0, count * column->cell_size);
     column->is_blank = true;
     return done;
 }
@@ -238,8 +240,10 @@ static bool put_cell(struct column *column, size_t at, union tq_h5_cell cell)
     }
     assert(strlen(cell.text) <= column->longest);
     if (!is_variable(column)) {
-        strncpy(place, cell.text, column->cell_size);
-        column->is_blank &= !*cell.text;
+        if (*cell.text) {
+            strncpy(place, cell.text, column->cell_size);
+            column->is_blank = false;
+        }
         return true;
     }
     column->is_blank = false;
@@ -262,7 +266,7 @@ void tq_h5_table_fit(struct tq_h5_table *table, const struct tq_h5_row *row)
     for (size_t i = 0; i < table->column_count; i++) {
         struct column *column = &table->columns[i];
         assert(!column->cells);
-        if (is_text(column) && strlen(row->cells[i].text) > column->longest)
+        if (is_text(column) && *row->cells[i].text && strlen(row->cells[i].text) > column->longest)
             column->longest = strlen(row->cells[i].text);
     }
 }

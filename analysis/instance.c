@@ -2,14 +2,13 @@
 
 #include <string.h>
 
+#include "core/draft.h"
+
 struct tq_request tq_task_request(const struct tq_task_spec *task)
 {
     if (task->role != TQ_TASK_ORDINARY)
         return (struct tq_request){ .each.of[TQ_MILLICORES] = TQ_MILLI, .vnodes = 1 };
-    struct tq_request request = task->request;
-    if (task->is_loose)
-        request.vnodes = 1;
-    return request;
+    return tq_instance_request(task);
 }
 
 struct tq_request tq_attempt_request(const struct tq_trace *trace, const struct tq_attempt *attempt)

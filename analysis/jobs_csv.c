@@ -188,7 +188,9 @@ static void write_row(const struct tq_jobs_csv *csv, const struct tq_attempt *at
     write_text(csv, names.of[TQ_USER]);
     write_text(csv, names.of[TQ_ACCOUNT]);
     write_text(csv, names.of[TQ_QUEUE]);
-    write_text(csv, details->kind ? tq_trace_text(trace, details->kind) : tq_kind_name(need->kind));
+    write_text(csv, tq_trace_text(trace, details->kind));
+    if (!details->kind)
+        fputs_unlocked(tq_kind_name(need->kind), csv->out);
     write_text(csv, tq_reason_text(attempt->reason));
     write_text(csv, names.of[TQ_QOS]);
     write_durations(csv, attempt);

@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "analysis/result_tables.h"
+#include "config/job_read.h"
 #include "core/version.h"
 #include "sim/unlisted.h"
+#include "workloads/write.h"
 
 enum {
     ATTEMPTS,
@@ -116,6 +118,38 @@ static struct tq_config settled_config(const struct tq_result_origin *origin)
     return config;
 }
 
+static bool any_job_has_structure(const struct tq_trace *trace)
+{
+    for (size_t i = 0; i < trace->details.count; i++)
+        if (trace->details.items[i].structure)
+            return true;
+    return false;
+}
+
+/* A table may be far longer than a job file, but cannot hold tasks. */
+static int write_trace(const struct tq_result_file *file, FILE *out, struct tq_error *err)
+{
+    if (tq_trace_write_csv(file->trace, out, err) == 0)
+        return 0;
+    if (err->kind == TQ_ERROR_INPUT && tq_trace_write_yaml(file->trace, out, err) == 0)
+        return 0;
+    return err->kind != TQ_ERROR_INPUT
+               ? -1
+               : tq_bad_input_at(err, file->name, 0,
+                                 "cannot hold the workload, since " TQ_JOB_FILE_TOO_LARGE
+                                 "; --jobs writes the schedule");
+}
+
+/* The columns of /workload/jobs have no room for structure. */
+static int store_trace(const struct tq_result_file *file, struct tq_error *err)
+{
+    struct document trace;
+    if (open_document(&trace, err) < 0)
+        return -1;
+    return store_document(file, "/workload/trace", &trace, write_trace(file, trace.stream, err),
+                          err);
+}
+
 static int start_file(struct tq_result_file *file, const char *path,
                       const struct tq_result_origin *origin, struct tq_error *err)
 {
@@ -124,6 +158,8 @@ static int start_file(struct tq_result_file *file, const char *path,
     if (file->id < 0 || !write_attributes(file->id, origin) ||
         !tq_write_origin_tables(file->id, origin) || !start_tables(file, &origin->config->rules))
         return cannot_write(file, err);
+    if (any_job_has_structure(file->trace) && store_trace(file, err) < 0)
+        return -1;
     struct document site;
     if (open_document(&site, err) < 0)
         return -1;

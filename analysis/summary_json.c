@@ -18,10 +18,7 @@ static json_t *json_rules(const struct tq_rules *rules)
     object = tq_json_set(object, "backfill_depth",
                          rules->backfill_depth ? json_integer(rules->backfill_depth) : json_null());
     object = tq_json_set(object, "limits", tq_json_count(rules->limit_count));
-    object = tq_json_set(object, "reservations", tq_json_count(rules->reservation_count));
-    object = tq_json_set(object, "preemption_rules", tq_json_count(rules->preemption_count));
-    object = tq_json_set(object, "pools", tq_json_count(rules->pool_count));
-    return tq_json_set(object, "templates", tq_json_count(rules->template_count));
+    return tq_json_set(object, "reservations", tq_json_count(rules->reservation_count));
 }
 
 static json_t *json_policy(const struct tq_config *config)
@@ -36,6 +33,9 @@ static json_t *json_policy(const struct tq_config *config)
     object = tq_json_merge(object, json_pack("{ss ss ss}", "placement", policy->placement->name,
                                              "overrun", tq_overrun_name(policy->overrun), "passes",
                                              tq_passes_name(config->passes)));
+    object = tq_json_set(object, "preemption_rules", tq_json_count(config->rules.preemption_count));
+    object = tq_json_set(object, "pools", tq_json_count(config->rules.pool_count));
+    object = tq_json_set(object, "templates", tq_json_count(config->rules.template_count));
     return tq_json_merge(object, json_rules(&config->rules));
 }
 

@@ -90,18 +90,20 @@ static const struct tq_trace_details *details_of(const struct tq_trace *trace,
     return &trace->details.items[job->details];
 }
 
+/* A dependency or a hold would account for it. */
 static bool was_held(const struct tq_trace *trace, const struct tq_trace_job *job)
 {
     const struct tq_trace_details *details = details_of(trace, job);
-    return details->eligible_ms > job->submit_ms && !details->after && !details->structure;
+    if (details->eligible_ms <= job->submit_ms || details->after)
+        return false;
+    const struct tq_job_structure *structure = tq_trace_structure(trace, job);
+    return !structure || !(structure->spec.is_held || structure->spec.hold_until_ms);
 }
 
-/* That of a job file's task is replayed. */
+/* Use that has steps is in the job's structure instead, and is replayed. */
 static bool has_memory_use(const struct tq_trace *trace, const struct tq_trace_job *job)
 {
-    const struct tq_trace_details *details = details_of(trace, job);
-    return details->memory_use &&
-           !(details->structure && tq_trace_structure(trace, job)->work[0].memory_step_count > 0);
+    return details_of(trace, job)->memory_use;
 }
 
 static size_t count_jobs(const struct tq_trace *trace, job_test *applies)
@@ -124,7 +126,8 @@ static bool say_of_jobs(const struct tq_trace *trace, job_test *applies, const c
 static bool eligible_ignored(const struct tq_summary *summary, struct tq_warning *warning)
 {
     return say_of_jobs(summary->trace, was_held,
-                       "an `eligible` time after the submission: a job may start once submitted",
+                       "an `eligible` time after the submission: a job may start once submitted, "
+                       "unless it has `after` or `hold_until`",
                        warning);
 }
 
@@ -132,8 +135,10 @@ static bool eligible_ignored(const struct tq_summary *summary, struct tq_warning
 static bool memory_use_ignored(const struct tq_summary *summary, struct tq_warning *warning)
 {
     return tq_site_capacity(&summary->config->site).of[TQ_MEMORY_MIB] > 0 &&
-           say_of_jobs(summary->trace, has_memory_use,
-                       "the recorded `memory_use`: no job runs out of memory", warning);
+           say_of_jobs(
+               summary->trace, has_memory_use,
+               "a `memory_use` with no times: only steps such as `0:1G;1h:14G` can end a job",
+               warning);
 }
 
 static bool has_prediction(const struct tq_trace *trace, const struct tq_trace_job *job)
