@@ -4,7 +4,7 @@
 
 #include "sim/steps.h"
 
-/* Longer than any period after which reservations, priorities or a sane filter repeat. */
+/* Longer than any period after which reservations, priorities or filters repeat. */
 #define QUIET_MS (35 * TQ_DAY_MS)
 #define QUIET_WAKES 1000
 #define MOST_SETBACKS 1000000

@@ -48,6 +48,14 @@ int64_t tq_replay_epoch_ms(const struct tq_trace *trace, const struct tq_config 
     return epoch_ms != TQ_NO_TIME ? epoch_ms : 0;
 }
 
+static bool has_filters(const struct tq_rules *rules)
+{
+    for (size_t i = 0; i < rules->template_count; i++)
+        if (rules->templates[i].filter)
+            return true;
+    return rules->filter != NULL;
+}
+
 static void choose_policy(struct tq_world *world)
 {
     const struct tq_rules *given = world->config->policy.rules;
@@ -57,6 +65,7 @@ static void choose_policy(struct tq_world *world)
     world->rules = given ? *given : tq_default_rules();
     world->rules.epoch_ms = tq_replay_epoch_ms(world->trace, world->config);
     world->policy.rules = &world->rules;
+    world->has_filters = has_filters(&world->rules);
 }
 
 static int prepare_changes(struct tq_world *world)
@@ -71,14 +80,6 @@ static int prepare_changes(struct tq_world *world)
     tq_impasse_init(&world->impasse, &world->rules);
     tq_happenings_look_ahead(world);
     return 0;
-}
-
-static bool may_change_features(const struct tq_world *world)
-{
-    for (size_t i = 0; i < world->rules.template_count; i++)
-        if (world->rules.templates[i].filter)
-            return true;
-    return world->rules.filter || world->agenda.has_moves;
 }
 
 static int prepare_checker(struct tq_world *world)
@@ -101,7 +102,7 @@ static int prepare(struct tq_world *world)
         return -1;
     if (!tq_speeds_init(&world->speeds, world->groups.site, world->trace))
         return tq_out_of_memory(world->err);
-    if (may_change_features(world))
+    if (world->has_filters || world->agenda.has_moves)
         tq_speeds_ignore_features(&world->speeds, world->groups.site, world->trace);
     if (world->replay->check && prepare_checker(world) != 0)
         return -1;

@@ -107,19 +107,25 @@ static bool specify_dependencies(struct tq_world *world, const struct tq_depende
 __attribute__((noinline)) static bool add_structure(struct tq_world *world, size_t row)
 {
     struct tq_submitter *submitter = &world->submitter;
-    const struct tq_job_structure *structure =
-        tq_trace_structure(world->trace, &world->trace->jobs.items[row]);
+    const struct tq_trace *trace = world->trace;
+    const struct tq_trace_job *job = &trace->jobs.items[row];
+    const struct tq_job_structure *structure = tq_trace_structure(trace, job);
     size_t after_count = 0;
     const struct tq_dependency *after =
         submitter->links ? tq_links_of(submitter->links, row, &after_count) : NULL;
+    /* Only filters read a name, for which a plain submission has no place. */
+    tq_text name = world->has_filters ? trace->details.items[job->details].name : 0;
     tq_fates_submit(&world->fates, row, structure ? structure->spec.task_count : 1);
-    submitter->event.submission.spec = structure || after_count > 0 ? &submitter->spec : NULL;
+    submitter->event.submission.spec =
+        structure || after_count > 0 || name ? &submitter->spec : NULL;
     if (!submitter->event.submission.spec)
         return true;
-    if (structure)
-        tq_impasse_expect(&world->impasse, structure->spec.hold_until_ms);
-    return (structure ? specify_structure(world, structure) : specify_row(submitter)) &&
-           specify_dependencies(world, after, after_count);
+    if (!(structure ? specify_structure(world, structure) : specify_row(submitter)))
+        return false;
+    if (name)
+        submitter->spec.name = tq_trace_text(trace, name);
+    tq_impasse_expect(&world->impasse, submitter->spec.hold_until_ms);
+    return specify_dependencies(world, after, after_count);
 }
 
 /* Rows are read too seldom for the processor to see the pattern. */

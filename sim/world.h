@@ -40,6 +40,7 @@ struct tq_world {
     struct tq_rules rules;   /* the configuration's or the default ones, with the epoch */
 
     /* A plain replay leaves the rest zeroed. */
+    bool has_filters;
     struct tq_fates fates;
     struct tq_nodes nodes;
     struct tq_agenda agenda;
