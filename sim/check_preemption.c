@@ -6,17 +6,7 @@
 #include "sim/check_order.h"
 #include "sim/check_pools.h"
 #include "sim/check_start.h"
-
-struct taking {
-    struct tq_roll *roll;
-    const struct tq_decision *victims;
-    size_t count;
-    struct tq_rolled_task *task;
-    const struct tq_rolled *taker; /* the task's next instance; NULL if its ticket is not known */
-    bool had_unseen;               /* before these victims */
-    enum tq_answer is_guaranteed;
-    bool is_simple; /* each victim goes alone, and by the same mode on all its nodes */
-};
+#include "sim/check_taking.h"
 
 static bool preempts(const struct tq_decision *decision)
 {
@@ -34,24 +24,7 @@ size_t tq_check_count_victims(const struct tq_decision *decisions, size_t count)
     return victims;
 }
 
-/* Lays any breach to the victim. NULL if it is unknown. */
-static struct tq_rolled *victim_of(const struct taking *taking, size_t index)
-{
-    const struct tq_decision *decision = &taking->victims[index];
-    taking->roll->culprit =
-        (struct tq_culprit){ decision->job, decision->task, decision->instance };
-    return tq_roll_find(&taking->roll->by_row[decision->job]->tasks[decision->task],
-                        decision->instance);
-}
-
-static const char *blame_taker(const struct taking *taking, const char *fault)
-{
-    taking->roll->culprit =
-        (struct tq_culprit){ taking->task->job->row, taking->task->index, TQ_WHOLE_JOB };
-    return fault;
-}
-
-static const char *find_taker(struct taking *taking)
+static const char *find_taker(struct tq_taking *taking)
 {
     struct tq_roll *roll = taking->roll;
     const struct tq_decision *first = taking->victims;
@@ -64,7 +37,7 @@ static const char *find_taker(struct taking *taking)
     taking->task = task;
     const char *fault = tq_check_may_go(roll, task);
     if (fault)
-        return blame_taker(taking, fault);
+        return tq_taking_blame(taking, fault);
     const struct tq_rolled *next = tq_task_first(task);
     while (tq_rolled_holds_nodes(next))
         next = tq_rolled_next(next);
@@ -74,7 +47,7 @@ static const char *find_taker(struct taking *taking)
     return NULL;
 }
 
-static const char *taker_fault(const struct taking *taking)
+static const char *taker_fault(const struct tq_taking *taking)
 {
     struct tq_roll *roll = taking->roll;
     const struct tq_rolled *taker = taking->taker;
@@ -97,7 +70,8 @@ static bool is_in_all(const struct tq_audience *audience, const struct tq_identi
 }
 
 /* A bit for each rule that may be the first to match on that node. */
-static uint64_t rules_on(const struct taking *taking, const struct tq_rolled *victim, uint32_t node)
+static uint64_t rules_on(const struct tq_taking *taking, const struct tq_rolled *victim,
+                         uint32_t node)
 {
     const struct tq_rulebook *book = &taking->roll->book;
     uint64_t found = 0;
@@ -114,7 +88,7 @@ static uint64_t rules_on(const struct taking *taking, const struct tq_rolled *vi
     return found;
 }
 
-static uint64_t rules_for(struct taking *taking, const struct tq_rolled *victim)
+static uint64_t rules_for(struct tq_taking *taking, const struct tq_rolled *victim)
 {
     uint64_t found = rules_on(taking, victim, victim->stint.runs[0].node);
     for (size_t i = 1; i < victim->stint.run_count; i++) {
@@ -126,10 +100,10 @@ static uint64_t rules_for(struct taking *taking, const struct tq_rolled *victim)
 }
 
 /* The rules by which one of a job's victims may bring the others with it. */
-static const char *note_whole_rules(struct taking *taking, size_t index)
+static const char *note_whole_rules(struct tq_taking *taking, size_t index)
 {
     const struct tq_rules *rules = &taking->roll->book.rules;
-    const struct tq_rolled *victim = victim_of(taking, index);
+    const struct tq_rolled *victim = tq_taking_victim(taking, index);
     if (!victim || victim->stage != TQ_STAGE_RUNNING || tq_rolled_is_stopped(victim))
         return "it was preempted, and is not running or is under notice already";
     struct tq_rolled_job *job = victim->task->job;
@@ -188,7 +162,7 @@ struct verdict {
     bool may_requeue, may_cancel, may_go_alone;
 };
 
-static struct verdict judge(struct taking *taking, const struct tq_rolled *victim,
+static struct verdict judge(struct tq_taking *taking, const struct tq_rolled *victim,
                             const struct tq_decision *decision)
 {
     const struct tq_roll *roll = taking->roll;
@@ -205,13 +179,13 @@ static struct verdict judge(struct taking *taking, const struct tq_rolled *victi
     return verdict;
 }
 
-static bool is_of_other_pool(const struct taking *taking, const struct tq_rolled *victim)
+static bool is_of_other_pool(const struct tq_taking *taking, const struct tq_rolled *victim)
 {
     return tq_roll_pool_use(taking->roll, &taking->taker->ticket) !=
            tq_roll_pool_use(taking->roll, &victim->ticket);
 }
 
-static bool may_be_outranked(const struct taking *taking, const struct tq_rolled *victim)
+static bool may_be_outranked(const struct tq_taking *taking, const struct tq_rolled *victim)
 {
     if (!taking->taker || (taking->is_guaranteed != TQ_NO && is_of_other_pool(taking, victim)))
         return true;
@@ -233,7 +207,7 @@ static void join_calm(struct tq_roll *roll, struct tq_rolled_task *task)
 
 /* A chain in which each victim takes from the next has come round, and goes on, once it has more
  * links than there are tasks in it. */
-static bool closes_loop(const struct taking *taking, struct tq_rolled_task *victim)
+static bool closes_loop(const struct tq_taking *taking, struct tq_rolled_task *victim)
 {
     join_calm(taking->roll, taking->task);
     join_calm(taking->roll, victim);
@@ -241,7 +215,7 @@ static bool closes_loop(const struct taking *taking, struct tq_rolled_task *vict
     return victim->takings_before > taking->roll->tasks_in_calm;
 }
 
-static const char *take(struct taking *taking, size_t index)
+static const char *take(struct tq_taking *taking, size_t index)
 {
     static const char *const faults[] = {
         [NO_RULE] = "it was preempted, and no rule matches",
@@ -252,7 +226,7 @@ static const char *take(struct taking *taking, size_t index)
     };
     struct tq_roll *roll = taking->roll;
     const struct tq_decision *decision = &taking->victims[index];
-    struct tq_rolled *victim = victim_of(taking, index);
+    struct tq_rolled *victim = tq_taking_victim(taking, index);
     if (victim->stage != TQ_STAGE_RUNNING || tq_rolled_is_stopped(victim))
         return "it was preempted twice at once";
     struct verdict verdict = judge(taking, victim, decision);
@@ -278,9 +252,9 @@ static const char *take(struct taking *taking, size_t index)
     return NULL;
 }
 
-static const char *aftermath_fault(struct taking *taking, size_t index)
+static const char *aftermath_fault(struct tq_taking *taking, size_t index)
 {
-    const struct tq_rolled *victim = victim_of(taking, index);
+    const struct tq_rolled *victim = tq_taking_victim(taking, index);
     const struct tq_rolled_job *job = victim->task->job;
     if (job->active > 0 && job->may_be_taken_in_part != taking->roll->taking)
         return "it was preempted with scope: job, and the rest of its job was not";
@@ -290,76 +264,21 @@ static const char *aftermath_fault(struct taking *taking, size_t index)
     return NULL;
 }
 
-/* The change in the taker's slots. */
-static int64_t suppose(const struct taking *taking, size_t index, enum tq_direction direction)
-{
-    const struct tq_stint *stint = &victim_of(taking, index)->stint;
-    int64_t change = 0;
-    for (size_t i = 0; i < stint->run_count; i++) {
-        struct tq_run run = stint->runs[i];
-        if (taking->victims[index].kind == TQ_DECISION_SUSPEND)
-            run = (struct tq_run){ .node = run.node, .held = { { run.held.of[TQ_MILLICORES] } } };
-        change += tq_ledger_suppose(&taking->roll->book.ledger, &taking->taker->ticket.request,
-                                    &run, 1, direction);
-    }
-    return change;
-}
-
-/* Whether the taker would start on any nodes that hold it. */
-static bool fits_anywhere(const struct taking *taking)
-{
-    struct tq_roll *roll = taking->roll;
-    const struct tq_rolled_job *job = taking->task->job;
-    const struct tq_job_spec *spec = job->spec;
-    return !tq_rulebook_bar_nodes_at(&roll->book, &taking->taker->ticket, roll->now_ms) &&
-           !spec->least_millicores && !spec->least_nodes && !spec->most_nodes &&
-           (job->location || !roll->book.has_locations);
-}
-
-static const char *need_fault(const struct taking *taking)
-{
-    const struct tq_rolled *taker = taking->taker;
-    if (!taker || taking->had_unseen || taking->task->in_doubt > 0 ||
-        !tq_ledger_can_count(&taker->ticket.request))
-        return NULL;
-    bool is_judged = fits_anywhere(taking);
-    if (!is_judged)
-        tq_ledger_allow_only(&taking->roll->book.ledger, &(struct tq_node_set){ 0 });
-    int64_t vnodes = taker->ticket.request.vnodes;
-    int64_t slots = tq_ledger_slots(&taking->roll->book.ledger, &taker->ticket.request, TQ_NOW);
-    if (is_judged && slots >= vnodes)
-        return blame_taker(taking, "it preempts, and fits without");
-    for (size_t i = 0; i < taking->count; i++)
-        slots += suppose(taking, i, TQ_GIVE);
-    if (slots < vnodes)
-        return blame_taker(taking, "it preempts, and cannot start even so");
-    /* Several instances of a task may take one after the other. */
-    is_judged &= taking->is_simple && taking->task->waiting == 1;
-    for (size_t i = 0; is_judged && i < taking->count; i++) {
-        if (slots + suppose(taking, i, TQ_TAKE) >= vnodes)
-            return "it was preempted, and could have been spared";
-        suppose(taking, i, TQ_GIVE);
-    }
-    for (size_t i = 0; i < taking->count; i++)
-        suppose(taking, i, TQ_TAKE);
-    return NULL;
-}
-
 const char *tq_check_taking(struct tq_roll *roll, const struct tq_decision *victims, size_t count)
 {
-    struct taking taking = { .roll = roll,
-                             .victims = victims,
-                             .count = count,
-                             .had_unseen = tq_roll_may_have_unseen(roll),
-                             .is_simple = true };
+    struct tq_taking taking = { .roll = roll,
+                                .victims = victims,
+                                .count = count,
+                                .had_unseen = tq_roll_may_have_unseen(roll),
+                                .is_simple = true };
     roll->taking++;
     const char *fault = find_taker(&taking);
     if (!fault && (fault = taker_fault(&taking)))
-        return blame_taker(&taking, fault);
+        return tq_taking_blame(&taking, fault);
     for (size_t i = 0; !fault && i < count; i++)
         fault = note_whole_rules(&taking, i);
     if (!fault)
-        fault = need_fault(&taking);
+        fault = tq_check_need(&taking);
     for (size_t i = 0; !fault && i < count; i++)
         fault = take(&taking, i);
     for (size_t i = 0; !fault && i < count; i++)

@@ -48,7 +48,7 @@ static int64_t rounding_us(int64_t millispeed)
 }
 
 static const char *loss_fault(const struct tq_rolled *rolled, const struct tq_attempt *attempt,
-                              int64_t worked_ms, int64_t checkpoint_every_ms, int64_t millispeed)
+                              int64_t worked_ms, int64_t checkpoint_every_ms)
 {
     const struct tq_stint *stint = &rolled->stint;
     int64_t lost_ms = attempt->lost_ms;
@@ -56,10 +56,9 @@ static const char *loss_fault(const struct tq_rolled *rolled, const struct tq_at
     if (attempt->outcome == TQ_OUTCOME_COMPLETED ||
         (stint->keeps_progress && attempt->outcome == stint->stop_outcome))
         is_as_due = lost_ms == 0;
-    else if (checkpoint_every_ms)
-        is_as_due = lost_ms >= 0 && lost_ms <= worked_ms &&
-                    (tq_wide)lost_ms * millispeed <=
-                        (tq_wide)checkpoint_every_ms * TQ_MILLI + rounding_us(millispeed);
+    else if (checkpoint_every_ms && tq_task_is_ordinary(rolled->task))
+        is_as_due = lost_ms >= 0 && lost_ms <= tq_min(worked_ms, checkpoint_every_ms) &&
+                    (worked_ms - lost_ms) % checkpoint_every_ms == 0;
     return is_as_due ? NULL : "it is reported to lose other work than it had not saved";
 }
 
@@ -68,8 +67,7 @@ static const char *keep_work(const struct tq_roll *roll, struct tq_rolled *rolle
 {
     struct tq_task_work work = work_of(roll, rolled->task);
     int64_t millispeed = millispeed_of(roll, &rolled->stint);
-    const char *fault =
-        loss_fault(rolled, attempt, worked_ms, work.checkpoint_every_ms, millispeed);
+    const char *fault = loss_fault(rolled, attempt, worked_ms, work.checkpoint_every_ms);
     rolled->kept_work_us += (tq_wide)(worked_ms - attempt->lost_ms) * millispeed;
     rolled->kept_work_error_us += rounding_us(millispeed);
     if (fault || attempt->outcome != TQ_OUTCOME_COMPLETED || !tq_task_is_ordinary(rolled->task))

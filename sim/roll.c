@@ -43,8 +43,10 @@ static void destroy_job(struct tq_rolled_job *job)
     if (!job)
         return;
     for (size_t t = 0; job->tasks && t < job->spec->task_count; t++) {
-        while (job->tasks[t].instances.first)
-            tq_roll_forget(tq_task_first(&job->tasks[t]));
+        for (struct tq_rolled *next = tq_task_first(&job->tasks[t]), *at; (at = next);) {
+            next = tq_rolled_next(at);
+            tq_roll_forget(at);
+        }
         free(job->tasks[t].progress.waiters.items);
     }
     tq_table_free(&job->stays_by_node);

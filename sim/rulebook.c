@@ -15,8 +15,8 @@ static void survey_site(struct tq_rulebook *book, const struct tq_config *config
     const struct tq_node_class *classes = config->site.classes;
     for (size_t i = 0; i < config->site.class_count; i++) {
         book->has_kept_nodes |= classes[i].is_kept;
-        book->has_locations |=
-            classes[i].location && strcmp(classes[i].location, classes[0].location) != 0;
+        book->has_locations |= classes[i].location && classes[0].location &&
+                               strcmp(classes[i].location, classes[0].location) != 0;
     }
     for (size_t i = 0; i < config->happenings.event_count; i++)
         book->has_moves |= config->happenings.events[i].kind == TQ_SCRIPTED_MOVE;

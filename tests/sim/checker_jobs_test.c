@@ -45,6 +45,8 @@ TEST(a_job_waits_for_another)
     SOUND(pair);
     WRONG_WITH(pair, "start a", "start a; start b", "before a job");
     WRONG_WITH(pair, "success:", "failure:", "before a job");
+    WRONG_WITH(pair, "10 pass", "10 hold a", "is not there");
+    WRONG_WITH(pair, "10 pass", "9 pass", "time went back");
     WRONG_WITH(pair, "start b", "drop b why=dependency", "not broken");
     WRONG_WITH(pair, "; finish a | 10 pass; start b",
                " outcome=failed; finish a outcome=failed | 10 pass", "was not cancelled");

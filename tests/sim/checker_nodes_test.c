@@ -47,7 +47,7 @@ TEST(core_time_in_is_launches_and_useful_and_lost_work)
     WRONG_WITH(failure, "lost=5", "lost=25", "lose other work");
     WRONG_WITH(failure, "checkpoint_every: 20", "keep: false", "lose other work");
     WRONG_WITH(failure, "launch=2;", "launch=2 lost=1;", "lose other work");
-    WRONG_WITH(failure, "lost=5", "lost=6", "is not its run time");
+    WRONG_WITH(failure, "lost=5", "lost=6", "lose other work");
     WRONG_WITH(failure, "runtime: 50", "runtime: 49", "is not its run time");
     WRONG_WITH(failure, "cores: 4", "cores: 4, speed: 1.1", "is not its run time");
 }
