@@ -1,5 +1,5 @@
-# Two groups share the nodes of site.yaml, and urgent jobs do not wait for either. The keys are
-# described in docs/preemption.md and docs/nodes.md.
+# Two groups share the nodes of site.yaml, and urgent jobs take what either has borrowed. The keys
+# are described in docs/preemption.md and docs/nodes.md.
 #
 #   twinq generate -c examples/site.yaml --urgent 2% --urgent-queue urgent -o jobs.csv
 #   twinq run jobs.csv -c examples/site.yaml -c examples/preemption.yaml --by queue
