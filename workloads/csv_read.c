@@ -94,7 +94,7 @@ static int read_job_row(struct reader *reader, struct tq_csv_row *row)
     }
     if (tq_csv_in_doubt(&reader->dialect))
         return hold_row(reader, row, filled);
-    return release_held_rows(reader) < 0 ? -1 : add_row(reader, row);
+    return reader->held_rows.count > 0 && release_held_rows(reader) < 0 ? -1 : add_row(reader, row);
 }
 
 static bool is_totals_label(struct tq_span text)

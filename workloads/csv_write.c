@@ -194,7 +194,10 @@ static bool write_row(const struct tq_trace *trace, const struct tq_trace_job *j
             const char *text = tq_job_format(&values, tq_first_key(left), buffer);
             if (!text)
                 return false;
-            tq_csv_write_text(out, text);
+            if (tq_form_is_number(tq_job_keys[column].form))
+                fputs_unlocked(text, out);
+            else
+                tq_csv_write_text(out, text);
         } else if (!(from_values & TQ_CSV_BIT(column)) && cells[column] != BLANK) {
             write_cell(trace, job, column, cells[column], out);
         }

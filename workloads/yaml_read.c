@@ -199,6 +199,16 @@ static bool is_job_key(struct tq_span word)
     return tq_span_spells(word, TQ_JOBS_KEY);
 }
 
+/* Whether the key that starts the line opens a section of a site file. */
+static bool opens_a_site(struct tq_span line, size_t length)
+{
+    static const char *const sections[] = { "nodes", "queues", "accounts", "policy", "sim", NULL };
+    struct tq_span value =
+        tq_span_trim(tq_span_after(tq_span_trim(tq_span_after(line, length)), 1));
+    return tq_span_spells_any((struct tq_span){ line.text, length }, sections) &&
+           (value.length == 0 || strchr("{#", value.text[0]));
+}
+
 /* The title above a table may look like YAML too. */
 static bool recognises_yaml(struct tq_span head)
 {
@@ -211,7 +221,7 @@ static bool recognises_yaml(struct tq_span head)
         bool is_marked = strchr("{[", line.text[0]) || starts_with(line, "%YAML") ||
                          starts_with(line, "---") || starts_with(line, "- ") ||
                          (line.length == 1 && line.text[0] == '-');
-        if (!length && !is_marked)
+        if (length ? opens_a_site(line, length) : !is_marked)
             return false;
         struct tq_csv_header_place header = tq_csv_find_header(head);
         return header.line < number ||

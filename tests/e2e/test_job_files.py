@@ -1,0 +1,87 @@
+"""Job files, as inspect, convert and run take them."""
+import gzip
+import json
+import re
+
+from harness import ROOT, TwinqCase
+
+EXAMPLE = ROOT / "examples/workflow-job.yaml"
+SITE = ROOT / "examples/site.yaml"
+
+
+class JobFiles(TwinqCase):
+    def survey(self, *arguments, **options):
+        return json.loads(self.twinq("inspect", *arguments, "--json", **options).stdout)
+
+    def test_inspect_counts_instances_and_shows_commands(self):
+        survey = self.survey(EXAMPLE)
+        self.assertEqual([survey[key] for key in ("jobs", "tasks", "instances")], [2, 5, 204])
+        self.assertAlmostEqual(survey["core_hours"], 200 * 4 / 2 + (10 + 60 + 1 + 15) / 60, 3)
+        self.assertEqual(survey["first_tasks"][2]["last_command"], "./align part-200.fq")
+        text = self.twinq("inspect", EXAMPLE).stdout
+        self.assertIn("genome/align: 200 instances, 400 core-hours", text)
+        self.assertIn("./align part-001.fq", text)
+        self.assertIn("./merge part-*.bam", text)
+
+    def test_a_long_command_is_cut_and_shown_safely(self):
+        self.write("job.yaml", '{runtime: 1, command: "\\e[2J%s"}' % ("é" * 300))
+        self.assertNotIn("\x1b", self.twinq("inspect", "job.yaml").stdout)
+        self.assertTrue(self.survey("job.yaml")["first_tasks"][0]["first_command"].endswith("é..."))
+
+    def test_it_may_be_packed_or_piped(self):
+        packed = gzip.compress(EXAMPLE.read_bytes())
+        self.assertEqual(self.survey("-", stdin=packed), self.survey(EXAMPLE))
+        error = self.twinq("inspect", "-", stdin=gzip.compress(b"runtime: 1\ncore: 2\n"), status=2)
+        self.assertIn('standard input:2: unknown key "core"', error.stderr)
+
+    def test_include_starts_from_the_including_file(self):
+        (self.folder / "jobs/saved").mkdir(parents=True)
+        self.write("jobs/job.yaml", "tasks: [include: saved/a.yaml]")
+        self.write("jobs/saved/a.yaml", "{include: b.yaml, cores: 2}")
+        self.write("jobs/saved/b.yaml", "runtime: 3h")
+        self.assertEqual(self.survey("jobs/job.yaml")["core_hours"], 6)
+
+    def test_a_copy_replays_as_its_source(self):
+        expected = self.twinq("run", EXAMPLE, "-c", SITE, "--check", "--jobs", "-").stdout
+        self.assertIn("out-of-memory", expected)
+        for name in ("copy.yml", "copy.yaml.gz"):
+            self.twinq("convert", EXAMPLE, "-o", name)
+            self.assertEqual(self.twinq("run", name, "-c", SITE, "--jobs", "-").stdout, expected)
+
+    def test_csv_refuses_tasks_and_swf_lists_its_losses(self):
+        error = self.twinq("convert", EXAMPLE, "-o", "copy.csv", status=2).stderr
+        self.assertRegex(error, "job genome.*--format yaml")
+        self.assertFalse((self.folder / "copy.csv").exists())
+        losses = self.twinq("convert", EXAMPLE, "--format", "swf").stderr
+        for lost in ("tasks and sweeps", "retries", "commands: 2", "dependencies", "memory use"):
+            self.assertIn(lost, losses)
+
+    def test_a_table_is_replayed_in_the_order_of_after(self):
+        self.write("t.csv", "job,submit,runtime,after,exit_code\n"
+                            "a,0,10,,1\nb,0,5,failure:a;gone,\nc,0,5,a,\n")
+        rows = self.schedule("t.csv", "--cores", 4)
+        self.assertEqual((rows["b"]["start"], rows["c"]["outcome"]), ("10", "cancelled"))
+        self.assertIn("mended 1 row: after names a job", self.twinq("convert", "t.csv").stderr)
+
+    def test_a_table_may_name_what_the_site_has_none_of(self):
+        self.write("t.csv", "job,submit,runtime,location,licenses,template\na,0,10,R00-M1,x,y\n")
+        self.assertEqual(self.schedule("t.csv", "-c", SITE)["a"]["outcome"], "completed")
+        self.assertRegex(self.twinq("run", "t.csv", "-c", SITE).stdout, r"location\s+ignored")
+
+    def test_what_a_few_lines_may_stand_for_is_bounded(self):
+        self.write("job.yaml", "runtime: 1\ncommand: %s\ntasks:\n%s"
+                   % ("x" * 2**20, "- {}\n" * 600))
+        self.assertIn("512 MiB", self.twinq("inspect", "job.yaml", status=2).stderr)
+
+    def test_a_file_that_is_too_large_is_refused(self):
+        packed = gzip.compress(b"jobs:\n") + gzip.compress(b"#" * 2**20 + b"\n") * 128
+        self.assertIn("at most 128 MiB", self.twinq("inspect", "-", stdin=packed, status=2).stderr)
+
+    def test_the_manual_has_every_key_and_its_examples_are_read(self):
+        manual = (ROOT / "docs/job-files.md").read_text()
+        keys = re.findall(r'\] = \{ "(\w+)"', (ROOT / "config/job_keys.c").read_text())
+        self.assertGreater(len(keys), 60)
+        self.assertEqual([key for key in keys if f"`{key}`" not in manual], [])
+        self.write("align.yaml", "{command: align, runtime: 1}")
+        for example in re.findall(r"```yaml\n(.*?)```", manual, re.S):
+            self.twinq("inspect", self.write("example.yaml", example))
