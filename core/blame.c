@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/flow.h"
 #include "core/plan_search.h"
 
 struct victim {
@@ -13,6 +14,16 @@ struct inquest {
     struct tq_plan plan;
     TQ_ARRAY(struct victim) open; /* those with nobody to blame yet */
 };
+
+/* The record by which it is still in the queue, or NULL. */
+static const struct tq_job *record_of(const struct tq_view *view, const struct tq_why *why)
+{
+    const struct tq_job *job = tq_jobs_find(&view->jobs, why->job);
+    const struct tq_flow *flow = view->life ? tq_flow_find(view->life, why->job) : NULL;
+    if (flow)
+        job = flow->tasks[why->task].head;
+    return job && job->state != TQ_JOB_RUNNING ? job : NULL;
+}
 
 static void name(struct tq_why *why, uint64_t job_ahead)
 {
@@ -43,11 +54,15 @@ static void replay_bookings(struct inquest *inquest, const struct tq_waiting *wa
     for (struct tq_link *link = view->running.first; link; link = tq_link_step(link, TQ_RIGHT))
         tq_plan_job_started(&inquest->plan, tq_job_in_time(link));
     tq_plan_extend_overdue(&inquest->plan);
-    if (view->decisions.count > 0 && !view->out_of_memory)
-        blame_on(inquest, view->decisions.items[0].job, view->now_ms);
+    for (size_t i = 0; i < view->decisions.count && !view->out_of_memory; i++) {
+        if (view->decisions.items[i].kind == TQ_DECISION_START) {
+            blame_on(inquest, view->decisions.items[i].job, view->now_ms);
+            break;
+        }
+    }
     for (size_t i = 0; i < waiting->count && inquest->open.count > 0 && !view->out_of_memory; i++) {
-        const struct tq_job *job = tq_jobs_find(&view->jobs, waiting->jobs[i].job);
-        if (job->state == TQ_JOB_RUNNING || job->start_ms <= view->now_ms)
+        const struct tq_job *job = record_of(view, &waiting->jobs[i]);
+        if (!job || job->start_ms <= view->now_ms)
             continue;
         tq_plan_hold(&inquest->plan, job);
         blame_on(inquest, job->id, job->start_ms);
@@ -58,9 +73,9 @@ void tq_blame(struct tq_view *view, const struct tq_waiting *waiting)
 {
     struct inquest inquest = { 0 };
     for (struct tq_why *why = waiting->jobs; why < waiting->jobs + waiting->count; why++) {
-        if (why->cause != TQ_CAUSE_PRIORITY)
+        const struct tq_job *job = why->cause == TQ_CAUSE_PRIORITY ? record_of(view, why) : NULL;
+        if (!job)
             continue;
-        const struct tq_job *job = tq_jobs_find(&view->jobs, why->job);
         why->is_beyond_depth = !tq_key_before(tq_job_key(job), view->considered_before);
         /* Under a policy that books no nodes, it is always the first that is waited for. */
         if (view->left_waiting && view->left_waiting != job)

@@ -41,6 +41,8 @@ struct tq_outlook {
      * a second, and a requeued job is held too. False without memory. */
     bool (*hold)(void *self, uint64_t job, int64_t duration_ms);
     bool (*requeue)(void *self, uint64_t job, int64_t hold_ms);
+    /* Of the site's, for a well-formed request: 0 if it could never run, and -1 without memory. */
+    int64_t (*fewest_nodes)(void *self, const struct tq_request *request);
 };
 
 enum tq_ruling_kind {

@@ -88,19 +88,27 @@ void tq_footholds_abandon(struct tq_life *life, struct tq_instance *release)
     call_off(life, release);
 }
 
+void tq_footholds_count(struct tq_life *life, const struct tq_instance *instance)
+{
+    const tq_runs *runs = &instance->job->runs;
+    for (size_t i = 0; are_kept(instance) && i < runs->count; i++) {
+        struct tq_foothold *foothold =
+            tq_foothold_on(life, instance->task->flow, runs->items[i].node);
+        if (foothold)
+            foothold->runs++;
+    }
+}
+
 void tq_footholds_join(struct tq_life *life, const struct tq_instance *instance)
 {
     struct tq_flow *flow = instance->task->flow;
     const tq_runs *runs = &instance->job->runs;
+    tq_footholds_count(life, instance);
     for (size_t i = 0; are_kept(instance) && i < runs->count; i++) {
-        struct tq_foothold *foothold = tq_foothold_on(life, flow, runs->items[i].node);
         struct tq_instance *release = duty_on(flow->release, runs->items[i].node);
-        if (!foothold)
-            return;
-        foothold->runs++;
         if (release && release->progress.phase == TQ_PHASE_DUE) {
             call_off(life, release);
-            foothold->progress.tenure = TQ_TENURE_READY;
+            tq_foothold_find(flow, runs->items[i].node)->progress.tenure = TQ_TENURE_READY;
         }
     }
 }

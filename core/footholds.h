@@ -22,6 +22,9 @@ void tq_footholds_free(struct tq_flow *flow);
 void tq_footholds_join(struct tq_life *life, const struct tq_instance *instance);
 void tq_footholds_leave(struct tq_life *life, const struct tq_instance *instance);
 
+/* The part of joining that a restored instance needs. */
+void tq_footholds_count(struct tq_life *life, const struct tq_instance *instance);
+
 /* Has the nodes of a due instance prepared. True if they all are. */
 bool tq_footholds_prepare(struct tq_life *life, const struct tq_instance *instance);
 

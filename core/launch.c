@@ -92,14 +92,6 @@ static void add_other_claims(const struct tq_life *life, const struct tq_instanc
     }
 }
 
-static bool is_overdrawn(const int64_t *room, size_t width)
-{
-    for (size_t at = 0; at < width; at++)
-        if (room[at] < 0)
-            return true;
-    return false;
-}
-
 /* Once its own victims are to be gone, it does not wait for those of other takers. */
 static bool has_room(const struct tq_life *life, const struct tq_instance *instance)
 {
@@ -110,9 +102,9 @@ static bool has_room(const struct tq_life *life, const struct tq_instance *insta
         int64_t room[TQ_MAX_ROOM_WIDTH];
         memcpy(room, node->room, width * sizeof *room);
         room[TQ_MILLICORES] = tq_unused_millicores(life, node);
-        if (is_overdrawn(room, width) && job->start_ms <= life->view->now_ms)
+        if (tq_room_is_overdrawn(room, width) && job->start_ms <= life->view->now_ms)
             add_other_claims(life, instance, node->number, room);
-        if (is_overdrawn(room, width))
+        if (tq_room_is_overdrawn(room, width))
             return false;
     }
     return true;

@@ -119,12 +119,20 @@ static bool order_requeue(void *self, uint64_t job, int64_t hold_ms)
     return order(self, job, hold_ms, true);
 }
 
+static int64_t count_fewest_nodes(void *self, const struct tq_request *request)
+{
+    struct tq_life *life = self;
+    struct tq_error err;
+    const struct tq_shape *shape = tq_shapes_get(&life->sched->shapes, request, &err);
+    return shape ? shape->fewest_nodes : -1;
+}
+
 struct tq_outlook tq_outlook_for(struct tq_life *life, uint64_t job)
 {
     life->filtering.judged = job;
     life->filtering.has_glances = false;
-    return (struct tq_outlook){ life->view->now_ms, life,       measure,
-                                list_jobs,          order_hold, order_requeue };
+    return (struct tq_outlook){ life->view->now_ms, life,          measure,           list_jobs,
+                                order_hold,         order_requeue, count_fewest_nodes };
 }
 
 void tq_filtering_carry_out(struct tq_life *life)

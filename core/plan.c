@@ -176,10 +176,7 @@ static bool is_overdrawn(const struct tq_profile *profile, int64_t from_ms, int6
         return true;
     int64_t least[TQ_MAX_ROOM_WIDTH];
     tq_profile_least(profile, window, least);
-    for (size_t at = 0; at < profile->width; at++)
-        if (least[at] < 0)
-            return true;
-    return false;
+    return tq_room_is_overdrawn(least, profile->width);
 }
 
 bool tq_plan_hold_if_free(struct tq_plan *plan, const struct tq_job *job)

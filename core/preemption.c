@@ -10,7 +10,8 @@
 /* What a suspended instance keeps is planned to outlast all that could resume or start now. */
 #define RESIDUE_MS (2 * TQ_UNLIMITED_MS)
 
-void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance)
+void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance,
+                         void (*seat)(struct tq_life *life, struct tq_job *job))
 {
     struct tq_view *view = life->view;
     struct tq_job *job = instance->job;
@@ -19,9 +20,9 @@ void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance)
         return;
     for (size_t i = 0; i < residue->runs.count; i++)
         residue->runs.items[i].held.of[TQ_MILLICORES] = 0;
-    residue->limit_ms = RESIDUE_MS;
+    residue->limit_ms = instance->progress.phase == TQ_PHASE_RUNNING ? RESIDUE_MS : 0;
     residue->hard_limit_ms = 0;
-    tq_seat(life, residue);
+    seat(life, residue);
     tq_limits_stop_clock(residue);
     residue->suspended = job;
     instance->residue = residue;
@@ -41,7 +42,7 @@ static void suspend(struct tq_life *life, struct tq_instance *instance, const st
     if (job->hard_limit_ms != TQ_UNLIMITED_MS)
         job->hard_limit_ms = tq_max(job->hard_limit_ms - ran_ms, 1);
     job->limit_ms = job->hard_limit_ms;
-    tq_suspension_begin(life, instance);
+    tq_suspension_begin(life, instance, tq_seat);
     struct tq_decision decision =
         tq_decision_about(instance, TQ_DECISION_SUSPEND, TQ_REASON_PREEMPTED);
     decision.taker = taker->id;

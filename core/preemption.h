@@ -8,8 +8,10 @@
  * would delay a reservation, or is turned away by a filter; it may then have left the queue. */
 bool tq_preempt_for(struct tq_life *life, struct tq_job *taker);
 
-/* For an instance whose record has its runs and what is left of its limit, and is not seated. */
-void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance);
+/* For an instance whose record has its runs and what is left of its limit, and is not seated.
+ * `seat` is tq_seat, or does as much. */
+void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance,
+                         void (*seat)(struct tq_life *life, struct tq_job *job));
 
 /* Whether a suspended instance's cores are free, outside reservations. */
 bool tq_could_resume(struct tq_life *life, const struct tq_job *job);

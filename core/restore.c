@@ -3,8 +3,11 @@
 #include <string.h>
 
 #include "core/admission.h"
+#include "core/flow_state.h"
+#include "core/intake.h"
 #include "core/lineup.h"
-#include "core/state.h"
+#include "core/parking.h"
+#include "core/progress.h"
 
 static bool is_sound(const struct tq_run *run, const struct tq_node_class *node_class)
 {
@@ -27,14 +30,12 @@ static bool suits(const struct tq_shape *shape, const struct tq_node *node,
            (!shape->request.exclusive || tq_room_covers(run->held.of, &node->node_class->capacity));
 }
 
-/* Whether the runs lie in order on nodes that suit the job, and fit there: now, or else
- * when empty. */
-static bool runs_fit(const struct tq_cluster *cluster, const struct tq_shape *shape,
-                     const struct tq_job_fact *fact)
+bool tq_runs_fit(const struct tq_cluster *cluster, const struct tq_shape *shape,
+                 const struct tq_run *runs, size_t run_count, bool now)
 {
     int64_t room[TQ_MAX_ROOM_WIDTH] = { 0 };
-    for (size_t i = 0; i < fact->run_count; i++) {
-        const struct tq_run *run = &fact->runs[i];
+    for (size_t i = 0; i < run_count; i++) {
+        const struct tq_run *run = &runs[i];
         if (run->node >= cluster->node_count || (i > 0 && run->node < run[-1].node))
             return false;
         const struct tq_node *node = &cluster->nodes[run->node];
@@ -43,15 +44,20 @@ static bool runs_fit(const struct tq_cluster *cluster, const struct tq_shape *sh
             return false;
         if (i == 0 || run->node != run[-1].node) {
             tq_room_fill(room, node->node_class);
-            if (fact->is_running)
+            if (now)
                 memcpy(room, node->room, width * sizeof *room);
         }
         tq_room_apply(room, run, TQ_TAKE);
-        for (size_t at = 0; at < width; at++)
-            if (room[at] < 0)
-                return false;
+        if (tq_room_is_overdrawn(room, width))
+            return false;
     }
-    return fact->run_count > 0;
+    return run_count > 0;
+}
+
+static bool runs_fit(const struct tq_cluster *cluster, const struct tq_shape *shape,
+                     const struct tq_job_fact *fact)
+{
+    return tq_runs_fit(cluster, shape, fact->runs, fact->run_count, fact->is_running);
 }
 
 static int admit(struct tq_sched *sched, const struct tq_job_fact *fact,
@@ -68,11 +74,21 @@ static int admit(struct tq_sched *sched, const struct tq_job_fact *fact,
         (admission->is_rejected || !runs_fit(&sched->view.cluster, admission->shape, fact)) &&
         tq_admit(sched, fact->id, &submission, TQ_APPLICANT_RUNNING, admission, err) != 0)
         return -1;
-    if (admission->is_rejected && (fact->is_running || !sched->view.policy.rules))
+    if (admission->is_rejected && !sched->view.policy.rules)
         return tq_bad_input(err, "job %" PRIu64 ": %s", fact->id,
                             tq_reason_text(admission->rejection));
-
     return 0;
+}
+
+/* A flow keeps its request apart from what it runs on, so it can stay on nodes that have lost its
+ * features. */
+static bool must_be_flow(const struct tq_view *view, const struct tq_job_fact *fact,
+                         const struct tq_admission *admission)
+{
+    if (view->life && tq_intake_needs_flow(view->life, &fact->request))
+        return true;
+    return view->policy.rules && fact->is_running &&
+           (admission->is_rejected || !runs_fit(&view->cluster, admission->shape, fact));
 }
 
 static int restore_runs(struct tq_view *view, const struct tq_job_fact *fact, struct tq_job *job,
@@ -111,17 +127,21 @@ static int restore_job(struct tq_sched *sched, const struct tq_job_fact *fact, s
 {
     struct tq_view *view = &sched->view;
     struct tq_admission admission;
+    if (view->life && fact->is_running)
+        tq_restore_power(view->life, fact->runs, fact->run_count);
     if (tq_check_new_id(sched, fact->id, err) != 0 || admit(sched, fact, &admission, err) != 0)
         return -1;
+    if (must_be_flow(view, fact, &admission))
+        return tq_life_begin(sched) ? tq_flow_restore_plain(view->life, fact, err)
+                                    : tq_out_of_memory(err);
     if (admission.is_rejected) {
         tq_reject(view, fact->id, &admission);
-        sched->undelivered = view->decisions.count;
-        view->left_since_pass = true;
         return view->out_of_memory ? tq_out_of_memory(err) : 0;
     }
     struct tq_job *job = tq_enrol(sched, fact->id, &admission, fact->priority, fact->submit_ms);
     if (!job)
         return tq_out_of_memory(err);
+    job->wants_finish = fact->wants_finish;
     if (view->jobs.are_ruled)
         restore_standing(view, fact, job);
     if (restore_runs(view, fact, job, err) != 0)
@@ -134,7 +154,10 @@ static int restore_job(struct tq_sched *sched, const struct tq_job_fact *fact, s
         struct tq_resources held = tq_runs_held(job->runs.items, job->runs.count);
         tq_shares_resume(view->shares, job->owner->holder, &held);
     }
-    if (view->policy.backfill->job_restored)
+    if (fact->is_running && view->life)
+        tq_restore_victim(view->life, job, fact->start_order);
+    bool is_parked = view->life && job->lane == &view->life->parked && job->state == TQ_JOB_INDEXED;
+    if (view->policy.backfill->job_restored && !is_parked)
         view->policy.backfill->job_restored(sched->backfill, job);
     return view->out_of_memory ? tq_out_of_memory(err) : 0;
 }
@@ -155,21 +178,84 @@ static int restore_history(struct tq_owners *owners, const struct tq_history_fac
     return 0;
 }
 
+/* Every node is healthy until all that runs is back on it. */
+static int restore_nodes(struct tq_life *life, const struct tq_state *state, bool with_health,
+                         struct tq_error *err)
+{
+    for (const struct tq_node_fact *fact = state->nodes; fact < state->nodes + state->node_count;
+         fact++) {
+        if (fact->node >= life->view->cluster.node_count || fact->health > TQ_DOWN ||
+            fact->power > TQ_POWER_BOOTING)
+            return tq_bad_input(err, "the state of node number %" PRIu32 " is out of range",
+                                fact->node);
+        bool is_elastic = life->autoscale.nodes && life->autoscale.nodes[fact->node].is_elastic;
+        struct tq_node_state own = life->nodes.states[fact->node];
+        if (with_health)
+            own.health = fact->health;
+        else if (is_elastic)
+            own.power = fact->power;
+        tq_node_set_state(life, fact->node, own);
+        if (with_health && is_elastic)
+            tq_autoscale_set_idle_since(life, fact->node,
+                                        clamp(fact->idle_since_ms, 0, life->view->now_ms));
+    }
+    return 0;
+}
+
+static int restore_jobs(struct tq_sched *sched, const struct tq_state *state, struct tq_error *err)
+{
+    size_t flow = 0;
+    for (size_t i = 0; i <= state->job_count; i++) {
+        for (; flow < state->flow_count &&
+               (state->flows[flow].jobs_before <= i || i == state->job_count);
+             flow++)
+            if (tq_flow_restore(sched->view.life, &state->flows[flow], err) != 0)
+                return -1;
+        if (i < state->job_count && restore_job(sched, &state->jobs[i], err) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int finish_life(struct tq_life *life, const struct tq_state *state, struct tq_error *err)
+{
+    struct tq_view *view = life->view;
+    for (size_t i = 0; i < state->flow_count; i++)
+        if (tq_flow_restore_due(life, &state->flows[i], err) != 0)
+            return -1;
+    if (restore_nodes(life, state, true, err) != 0)
+        return -1;
+    for (size_t i = 0, count = view->decisions.count; i < count; i++)
+        tq_life_job_finished(life, view->decisions.items[i].job, TQ_OUTCOME_REJECTED, false);
+    tq_progress_review(life);
+    for (size_t i = 0; i < state->flow_count && !view->out_of_memory; i++)
+        tq_flow_restore_heads(life, &state->flows[i]);
+    tq_parking_update(life);
+    return 0;
+}
+
 static int restore(struct tq_sched *sched, const struct tq_state *state, struct tq_error *err)
 {
     struct tq_view *view = &sched->view;
+    bool needs_life = state->flow_count + state->node_count > 0;
     view->now_ms = state->now_ms;
-    view->left_since_pass = state->left_since_pass;
+    if (needs_life && !view->policy.rules)
+        return tq_bad_input(err, "structure, holds and changes to nodes need a policy with rules");
+    if ((needs_life || state->has_life) && view->policy.rules && !tq_life_begin(sched))
+        return tq_out_of_memory(err);
     if (view->shares && state->usage &&
         tq_shares_restore(view->shares, state->usage, state->now_ms, err) != 0)
         return -1;
     for (size_t i = 0; view->rules.prediction.predictor && i < state->history_count; i++)
         if (restore_history(&sched->owners, &state->histories[i], err) != 0)
             return -1;
-    for (size_t i = 0; i < state->job_count; i++)
-        if (restore_job(sched, &state->jobs[i], err) != 0)
-            return -1;
-    return 0;
+    if ((view->life && restore_nodes(view->life, state, false, err) != 0) ||
+        restore_jobs(sched, state, err) != 0 ||
+        (view->life && finish_life(view->life, state, err) != 0))
+        return -1;
+    sched->undelivered = view->decisions.count;
+    view->left_since_pass = state->left_since_pass || view->decisions.count > 0;
+    return view->out_of_memory ? tq_view_failure(view, err) : 0;
 }
 
 struct tq_sched *tq_sched_restore(const struct tq_site *site, const struct tq_policy *policy,

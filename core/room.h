@@ -41,6 +41,15 @@ static inline bool tq_room_covers(const int64_t *room, const struct tq_resources
     return any_negative >= 0;
 }
 
+/* Looks at single GPUs too. */
+static inline bool tq_room_is_overdrawn(const int64_t *room, size_t width)
+{
+    for (size_t at = 0; at < width; at++)
+        if (room[at] < 0)
+            return true;
+    return false;
+}
+
 /* Sets `room` to that of an empty node. */
 void tq_room_fill(int64_t *room, const struct tq_node_class *node_class);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/flow_state.h"
 #include "core/roster.h"
 
 void tq_state_destroy(struct tq_state *state)
@@ -18,21 +19,14 @@ void tq_state_destroy(struct tq_state *state)
     }
     for (size_t i = 0; i < state->history_count; i++)
         free((char *)state->histories[i].user);
+    for (size_t i = 0; i < state->flow_count; i++)
+        tq_flow_fact_free(&state->flows[i]);
+    free(state->flows);
+    free(state->nodes);
     free(state->jobs);
     free(state->histories);
     tq_usage_destroy(state->usage);
     free(state);
-}
-
-static bool export_runs(const struct tq_job *job, struct tq_job_fact *fact)
-{
-    struct tq_run *runs = calloc(job->runs.count, sizeof *runs);
-    if (!runs)
-        return false;
-    fact->start_ms = job->start_ms;
-    fact->runs = memcpy(runs, job->runs.items, job->runs.count * sizeof *runs);
-    fact->run_count = job->runs.count;
-    return true;
 }
 
 static bool export_job(const struct tq_view *view, const struct tq_job *job,
@@ -47,20 +41,20 @@ static bool export_job(const struct tq_view *view, const struct tq_job *job,
                               .start_ms = TQ_NO_TIME,
                               .is_limit_missing = job->is_limit_missing,
                               .planned_ms = job->limit_ms < job->hard_limit_ms ? job->limit_ms : 0,
-                              .is_kept_out = job->state == TQ_JOB_KEPT_OUT };
+                              .is_kept_out = job->state == TQ_JOB_KEPT_OUT,
+                              .wants_finish = job->wants_finish,
+                              .start_order = job->is_takeable ? job->start_order : 0 };
     if (job->ruled) {
         fact->kept_out_ms = job->ruled->eligible_ms - job->submit_ms;
         fact->passed_over = job->ruled->passed_over;
     }
-    for (int c = 0; c < TQ_CREDENTIAL_COUNT; c++) {
-        const char *name = job->owner->who.names.of[c];
-        if (*name && !(fact->credentials.of[c] = strdup(name)))
-            return false;
-    }
     bool has_runs =
         job->start_ms != TQ_NO_TIME && (fact->is_running || view->policy.backfill->keeps_promises);
-    return tq_request_copy(&fact->request, &job->shape->request) &&
-           (!has_runs || export_runs(job, fact));
+    if (has_runs)
+        fact->start_ms = job->start_ms;
+    return tq_export_credentials(&job->owner->who.names, &fact->credentials) &&
+           tq_request_copy(&fact->request, &job->shape->request) &&
+           (!has_runs || tq_export_runs(&job->runs, &fact->runs, &fact->run_count));
 }
 
 static bool export_histories(const struct tq_owners *owners, struct tq_state *state)
@@ -78,15 +72,29 @@ static bool export_histories(const struct tq_owners *owners, struct tq_state *st
     return state->histories != NULL;
 }
 
+static bool export_entry(const struct tq_view *view, struct tq_roster_entry entry,
+                         struct tq_state *state)
+{
+    if (entry.job)
+        return export_job(view, entry.job, &state->jobs[state->job_count++]);
+    struct tq_flow_fact *fact = &state->flows[state->flow_count++];
+    fact->jobs_before = state->job_count;
+    return tq_flow_export(view, entry.flow, fact);
+}
+
 static bool export_jobs(const struct tq_view *view, struct tq_state *state)
 {
     struct tq_roster roster;
-    bool had_memory = tq_roster_init(&roster, view) &&
-                      (state->jobs = calloc(roster.entries.count + 1, sizeof *state->jobs));
+    size_t plain_count = view->jobs.by_id.count;
+    bool had_memory =
+        tq_roster_init(&roster, view) &&
+        (state->jobs = calloc(plain_count + 1, sizeof *state->jobs)) &&
+        (state->flows = calloc(roster.entries.count - plain_count + 1, sizeof *state->flows));
     for (struct tq_roster_entry entry; had_memory && tq_roster_next(&roster, &entry);)
-        had_memory = entry.flow || export_job(view, entry.job, &state->jobs[state->job_count++]);
+        had_memory = export_entry(view, entry, state);
     tq_roster_free(&roster);
-    return had_memory;
+    state->has_life = view->life != NULL;
+    return had_memory && (!view->life || tq_nodes_export(view->life, state));
 }
 
 struct tq_state *tq_sched_export(const struct tq_sched *sched, struct tq_error *err)

@@ -1,12 +1,15 @@
 #include "core/why.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/blame.h"
 #include "core/kept_out.h"
+#include "core/lack.h"
 #include "core/lineup.h"
 #include "core/pass.h"
+#include "core/progress.h"
+#include "core/roster.h"
 
 struct explainer {
     struct tq_view *view;
@@ -21,6 +24,12 @@ static bool name_limit(const struct tq_view *view, const struct tq_job *job, str
     if (gate == TQ_GATE_OPEN)
         return false;
     struct tq_measures own = tq_measures_of(job->shape, job->hard_limit_ms);
+    const struct tq_counter *licence = tq_party_lacking_licence(job->owner->party);
+    if (licence) {
+        why->cause = TQ_CAUSE_LICENCE;
+        why->name = licence->limit->name;
+        return true;
+    }
     why->cause = TQ_CAUSE_LIMIT;
     why->is_soft = gate == TQ_GATE_SOFT;
     why->measure = TQ_MEASURE_COUNT;
@@ -32,84 +41,6 @@ static bool name_limit(const struct tq_view *view, const struct tq_job *job, str
         why->name = counter->limit->name;
     }
     return true;
-}
-
-static bool fits(const struct tq_cluster *cluster, const struct tq_shape *shape)
-{
-    for (const struct tq_part *part = shape->parts.items;
-         part < shape->parts.items + shape->parts.count; part++)
-        if (tq_cluster_slots(cluster, shape, part, part->count_so_far) < part->count_so_far)
-            return false;
-    return true;
-}
-
-/* As tq_cluster_slots, if every core were idle. The index leaves out nodes that have none. */
-static int64_t slots_with_all_cores(const struct tq_cluster *cluster, const struct tq_shape *shape,
-                                    const struct tq_part *part, int64_t enough)
-{
-    int64_t slots = 0;
-    for (size_t i = 0; i < cluster->node_count && slots < enough; i++) {
-        const struct tq_node *node = &cluster->nodes[i];
-        int64_t room[TQ_MAX_ROOM_WIDTH];
-        if (!tq_shape_can_use(shape, node->class_index))
-            continue;
-        memcpy(room, node->room, tq_room_width(node->node_class) * sizeof *room);
-        room[TQ_MILLICORES] = node->node_class->capacity.of[TQ_MILLICORES];
-        slots += tq_room_slots(room, node->node_class, part);
-    }
-    return slots;
-}
-
-#define EXCLUSIVENESS TQ_RESOURCE_COUNT
-
-/* Whether the shape would fit now if it did not need that resource, or to be exclusive. */
-static bool fits_without(const struct tq_cluster *cluster, const struct tq_shape *shape, int spared)
-{
-    for (size_t p = 0; p < shape->parts.count; p++) {
-        struct tq_part part = shape->parts.items[p];
-        part.exclusive &= spared != EXCLUSIVENESS;
-        if (spared != EXCLUSIVENESS)
-            part.need.of[spared] = spared == TQ_MILLICORES;
-        int64_t slots = spared == TQ_MILLICORES
-                            ? slots_with_all_cores(cluster, shape, &part, part.count_so_far)
-                            : tq_cluster_slots(cluster, shape, &part, part.count_so_far);
-        if (slots < part.count_so_far)
-            return false;
-    }
-    return true;
-}
-
-static unsigned lacking_in_all(const struct explainer *explainer, const struct tq_shape *shape)
-{
-    unsigned lacking = 0;
-    for (int r = 0; r < TQ_RESOURCE_COUNT; r++) {
-        int64_t free_amount = 0;
-        for (size_t i = 0; i < explainer->view->cluster.site->class_count; i++)
-            if (tq_shape_can_use(shape, i))
-                free_amount += explainer->free_by_class[i].of[r];
-        lacking |= (unsigned)(free_amount < shape->asked.of[r]) << r;
-    }
-    return lacking;
-}
-
-static void name_resources(const struct explainer *explainer, const struct tq_shape *shape,
-                           struct tq_why *why)
-{
-    const struct tq_cluster *cluster = &explainer->view->cluster;
-    why->cause = TQ_CAUSE_RESOURCES;
-    why->lacks_empty_nodes =
-        shape->request.exclusive && fits_without(cluster, shape, EXCLUSIVENESS);
-    if (why->lacks_empty_nodes)
-        return;
-    unsigned asked = 0;
-    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
-        asked |= (unsigned)(shape->parts.items[0].need.of[r] > 0) << r;
-    if ((why->lacking = asked & lacking_in_all(explainer, shape)))
-        return;
-    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
-        why->lacking |= (unsigned)(asked >> r & 1 && fits_without(cluster, shape, r)) << r;
-    if (!why->lacking)
-        why->lacking = asked;
 }
 
 /* The answer is the same for every job of a shape, and may take a look at every node. */
@@ -125,42 +56,61 @@ static bool lacks_resources(struct explainer *explainer, const struct tq_shape *
         if (like->cause == TQ_CAUSE_RESOURCES)
             why->cause = TQ_CAUSE_RESOURCES;
     } else {
-        if (!fits(&view->cluster, shape))
-            name_resources(explainer, shape, why);
+        if (!tq_fits_now(&view->cluster, shape))
+            tq_name_lacking(&view->cluster, explainer->free_by_class, shape, why);
         tq_view_had_memory(view, tq_table_add(&explainer->by_shape, (uint64_t)shape->number,
                                               explainer->waiting->count));
     }
     return why->cause == TQ_CAUSE_RESOURCES;
 }
 
-/* For a job that would fit but for reservations: one of them is on a node that has room for it. */
-static void name_reservation(struct tq_view *view, const struct tq_job *job, struct tq_why *why)
+static uint64_t entry_key(uint64_t id, uint32_t task)
 {
-    const struct tq_shape *open = tq_calendar_opening(&view->calendar, job, view->now_ms).shape;
-    if (open == job->shape || fits(&view->cluster, open))
-        return;
-    const struct tq_node *node = NULL;
-    do
-        node = tq_cluster_next_fit(&view->cluster, job->shape, tq_shape_smallest_part(open), node);
-    while (tq_shape_can_use(open, node->class_index));
-    why->cause = TQ_CAUSE_RESERVATION;
-    why->name = tq_calendar_next_closing(&view->calendar, job, node->class_index, view->now_ms)
-                    .reservation->name;
+    return tq_hash_word(id, (uint64_t)task << 32);
 }
 
-static struct tq_why *begin_why(struct explainer *explainer, const struct tq_job *job)
+/* NULL if it has none yet. */
+static struct tq_why *entry_of(const struct explainer *explainer, uint64_t id, uint32_t task)
+{
+    size_t probes = 0;
+    for (size_t found; (found = tq_table_next(&explainer->by_job, entry_key(id, task), &probes));) {
+        struct tq_why *why = &explainer->waiting->jobs[found - 1];
+        if (why->job == id && why->task == task)
+            return why;
+    }
+    return NULL;
+}
+
+static struct tq_why *add_entry(struct explainer *explainer, uint64_t id, uint32_t task,
+                                const struct tq_owner *owner, enum tq_cause cause)
+{
+    struct tq_why *why = &explainer->waiting->jobs[explainer->waiting->count++];
+    *why = (struct tq_why){ .job = id,
+                            .cause = cause,
+                            .tier = tq_identity_tier(&owner->who),
+                            .eligible_ms = TQ_NO_TIME,
+                            .priority.total = NAN,
+                            .task = task,
+                            .until_ms = TQ_NEVER_MS };
+    tq_view_had_memory(explainer->view, tq_table_add(&explainer->by_job, entry_key(id, task),
+                                                     explainer->waiting->count));
+    return why;
+}
+
+/* NULL if its task already has an entry. */
+static struct tq_why *begin_why(struct explainer *explainer, const struct tq_job *job,
+                                enum tq_cause cause)
 {
     struct tq_view *view = explainer->view;
-    struct tq_why *why = &explainer->waiting->jobs[explainer->waiting->count++];
-
-    *why = (struct tq_why){ .job = job->id,
-                            .cause = TQ_CAUSE_PRIORITY,
-                            .tier = tq_identity_tier(&job->owner->who),
-                            .eligible_ms = job->ruled->eligible_ms };
+    uint32_t task = job->task ? tq_task_number(job->task) : 0;
+    if (entry_of(explainer, job->id, task))
+        return NULL;
+    struct tq_why *why = add_entry(explainer, job->id, task, job->owner, cause);
+    why->eligible_ms = job->ruled->eligible_ms;
+    why->priority.total = 0;
     if (view->shares)
         job->owner->fairshare = tq_shares_factor(view->shares, job->owner->holder);
     tq_ranking_ask(view, job, &why->priority);
-    tq_view_had_memory(view, tq_table_add(&explainer->by_job, job->id, explainer->waiting->count));
     return why;
 }
 
@@ -168,43 +118,125 @@ static void explain_queue(struct explainer *explainer)
 {
     struct tq_view *view = explainer->view;
     for (struct tq_job *job = tq_queue_first(&view->queue); job; job = tq_queue_next(job)) {
-        struct tq_why *why = begin_why(explainer, job);
-        if (!name_limit(view, job, why) && !lacks_resources(explainer, job->shape, why))
-            name_reservation(view, job, why);
+        struct tq_why *why = begin_why(explainer, job, TQ_CAUSE_PRIORITY);
+        if (!why || name_limit(view, job, why) || lacks_resources(explainer, job->shape, why))
+            continue;
+        tq_name_reservation(view, job, why);
+        if (why->cause == TQ_CAUSE_PRIORITY && job->task &&
+            job->task->flow->progress.turned_away_since_ms != TQ_NO_TIME)
+            why->cause = TQ_CAUSE_FILTER;
     }
 }
 
-static void explain_kept_out(struct explainer *explainer, const struct tq_state *state)
+static void explain_lanes(struct explainer *explainer, const struct tq_life *life)
 {
-    struct tq_view *view = explainer->view;
-    for (size_t i = 0; i < state->job_count; i++) {
-        struct tq_job *job = tq_jobs_find(&view->jobs, state->jobs[i].id);
-        if (!job || job->state != TQ_JOB_KEPT_OUT)
-            continue;
-        job->ruled->eligible_ms = view->now_ms;
-        struct tq_why *why = begin_why(explainer, job);
-        why->cause = TQ_CAUSE_LIMIT;
-        why->name = tq_party_full_counter(job->owner->party)->limit->name;
-        why->measure = TQ_MEASURE_COUNT;
-        why->eligible_ms = TQ_NO_TIME;
+    for (struct tq_job *job = tq_queue_first(&life->sidelined); job; job = tq_queue_next(job)) {
+        struct tq_why *why =
+            begin_why(explainer, job, job->instance ? TQ_CAUSE_SUSPENDED : TQ_CAUSE_LIMIT);
+        if (why && !job->instance) {
+            why->name = "of the job itself";
+            why->measure = TQ_MEASURE_NODES;
+        }
     }
+    for (struct tq_job *job = tq_queue_first(&life->parked); job; job = tq_queue_next(job))
+        begin_why(explainer, job, TQ_CAUSE_NODES_DOWN);
+}
+
+static void explain_if_kept_out(struct explainer *explainer, struct tq_job *job)
+{
+    if (!job || job->state != TQ_JOB_KEPT_OUT)
+        return;
+    job->ruled->eligible_ms = explainer->view->now_ms;
+    struct tq_why *why = begin_why(explainer, job, TQ_CAUSE_LIMIT);
+    if (!why)
+        return;
+    why->name = tq_party_full_counter(job->owner->party)->limit->name;
+    why->measure = TQ_MEASURE_COUNT;
+    why->eligible_ms = TQ_NO_TIME;
+}
+
+static void explain_gate(struct explainer *explainer, const struct tq_flow *flow)
+{
+    const struct tq_dependency *open = flow->spec->after;
+    struct tq_why *why = add_entry(explainer, flow->id, tq_task_number(flow->first),
+                                   flow->first->owner, TQ_CAUSE_HOLD);
+    if (flow->unmet == 0) {
+        why->until_ms = flow->progress.is_held ? TQ_NEVER_MS : flow->progress.hold_until_ms;
+        return;
+    }
+    while (open->prospect != TQ_PROSPECT_OPEN)
+        open++;
+    why->cause = TQ_CAUSE_DEPENDENCY;
+    why->has_job_ahead = true;
+    why->job_ahead = open->on;
+    why->after = open->kind;
+}
+
+static void explain_flow(struct explainer *explainer, const struct tq_flow *flow)
+{
+    bool has_backlog = false;
+    for (size_t t = 0; t < flow->spec->task_count; t++) {
+        explain_if_kept_out(explainer, flow->tasks[t].head);
+        has_backlog |= tq_task_backlog(&flow->tasks[t]) > 0;
+    }
+    for (struct tq_instance *at = tq_instance_at(flow->active.first); at;
+         at = tq_instance_next(at)) {
+        const struct tq_instance_progress *progress = &at->progress;
+        if (!(progress->is_kept || progress->awaits_room) || !tq_instance_is_ordinary(at) ||
+            entry_of(explainer, flow->id, progress->task))
+            continue;
+        add_entry(explainer, flow->id, progress->task, at->task->owner,
+                  progress->is_kept ? TQ_CAUSE_FILTER : TQ_CAUSE_VICTIMS)
+            ->until_ms = at->job->start_ms;
+    }
+    if (has_backlog && (flow->unmet > 0 || tq_flow_is_held(flow)) &&
+        !entry_of(explainer, flow->id, tq_task_number(flow->first)))
+        explain_gate(explainer, flow);
+}
+
+static void explain_the_rest(struct explainer *explainer)
+{
+    struct tq_roster roster;
+    tq_view_had_memory(explainer->view, tq_roster_init(&roster, explainer->view));
+    for (struct tq_roster_entry entry;
+         !explainer->view->out_of_memory && tq_roster_next(&roster, &entry);)
+        if (entry.flow)
+            explain_flow(explainer, entry.flow);
+        else
+            explain_if_kept_out(explainer, entry.job);
+    tq_roster_free(&roster);
 }
 
 /* Plays a pass, to see which jobs nothing holds, and which job the others wait for. */
 static void try_a_pass(struct tq_sched *sched, struct explainer *explainer)
 {
     struct tq_view *view = &sched->view;
-    struct tq_why *jobs = explainer->waiting->jobs;
+    view->decisions.count = 0;
     tq_pass(sched);
-    for (size_t i = 0; i < view->decisions.count; i++)
-        jobs[tq_table_get(&explainer->by_job, view->decisions.items[i].job) - 1].cause =
-            TQ_CAUSE_NONE;
+    for (size_t i = 0; i < view->decisions.count; i++) {
+        const struct tq_decision *decision = &view->decisions.items[i];
+        struct tq_why *why = entry_of(explainer, decision->job, decision->task);
+        if (why && (decision->kind == TQ_DECISION_START || decision->kind == TQ_DECISION_RESUME))
+            why->cause = TQ_CAUSE_NONE;
+    }
     if (!view->out_of_memory)
         tq_blame(view, explainer->waiting);
 }
 
-static void explain(struct tq_sched *sched, const struct tq_state *state,
-                    struct tq_waiting *waiting)
+/* Brings a restored core up to its time, as a pass first would. */
+static void catch_up(struct tq_sched *sched)
+{
+    struct tq_view *view = &sched->view;
+    tq_pass_catch_up(sched);
+    if (view->life) {
+        tq_progress_catch_up(view->life);
+        tq_progress_review(view->life);
+    }
+    tq_lineup_let_in(view);
+    tq_ranking_update(view);
+}
+
+static void explain(struct tq_sched *sched, struct tq_waiting *waiting)
 {
     struct tq_view *view = &sched->view;
     struct explainer explainer = { .view = view, .waiting = waiting };
@@ -213,17 +245,15 @@ static void explain(struct tq_sched *sched, const struct tq_state *state,
     if (!tq_view_had_memory(view, explainer.free_by_class))
         return;
     for (size_t i = 0; i < cluster->node_count; i++)
-        for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        for (int r = 0;
+             r < TQ_RESOURCE_COUNT && (!view->life || tq_node_is_open(view->life->nodes.states[i]));
+             r++)
             explainer.free_by_class[cluster->nodes[i].class_index].of[r] +=
-                cluster->nodes[i].room[r];
-    view->decisions.count = 0;
-    tq_pass_catch_up(sched);
-    tq_lineup_let_in(view);
-    tq_ranking_update(view);
-    if (!view->out_of_memory) {
-        explain_queue(&explainer);
-        explain_kept_out(&explainer, state);
-    }
+                tq_max(cluster->nodes[i].room[r], 0);
+    explain_queue(&explainer);
+    if (view->life)
+        explain_lanes(&explainer, view->life);
+    explain_the_rest(&explainer);
     if (!view->out_of_memory)
         try_a_pass(sched, &explainer);
     free(explainer.free_by_class);
@@ -242,12 +272,12 @@ int tq_explain_waiting(const struct tq_site *site, const struct tq_policy *polic
     struct tq_sched *sched = tq_sched_restore(site, &ruled, state, err);
     if (!sched)
         return -1;
-    size_t count = 0;
-    for (size_t i = 0; i < state->job_count; i++)
-        count += !state->jobs[i].is_running;
-    if (tq_view_had_memory(&sched->view,
-                           (waiting->jobs = calloc(count + 1, sizeof *waiting->jobs))))
-        explain(sched, state, waiting);
+    catch_up(sched);
+    /* Each entry has a record or a flow of its own. */
+    size_t most = sched->view.jobs.records.count + state->job_count + state->flow_count;
+    if (!sched->view.out_of_memory &&
+        tq_view_had_memory(&sched->view, (waiting->jobs = calloc(most + 1, sizeof *waiting->jobs))))
+        explain(sched, waiting);
     int result = sched->view.out_of_memory ? tq_view_failure(&sched->view, err) : 0;
     tq_sched_destroy(sched);
     if (result != 0) {

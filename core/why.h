@@ -47,7 +47,7 @@ struct tq_why {
 };
 
 struct tq_waiting {
-    struct tq_why *jobs; /* in the queue's order, then those kept out of it */
+    struct tq_why *jobs; /* in the queue's order, then those outside it */
     size_t count;
 };
 
