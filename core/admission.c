@@ -51,16 +51,6 @@ static enum tq_reason judge_bounds(const struct tq_job_bounds *bounds,
     return fits ? ACCEPTED : for_size;
 }
 
-static bool is_alone_over_limit(const struct tq_admission *admission)
-{
-    const struct tq_party *party = admission->owner->party;
-    struct tq_measures own = tq_measures_of(admission->shape, admission->limit_ms);
-    for (size_t i = 0; party && i < party->counter_count; i++)
-        if (tq_first_excess(&own, &party->counters[i]->hard) != TQ_MEASURE_COUNT)
-            return true;
-    return false;
-}
-
 static enum tq_reason judge_job(struct tq_view *view, const struct tq_admission *admission)
 {
     const struct tq_identity *who = &admission->owner->who;
@@ -76,13 +66,15 @@ static enum tq_reason judge_job(struct tq_view *view, const struct tq_admission 
         reason = judge_bounds(&who->qos->bounds, admission, TQ_REASON_QOS_TIME, TQ_REASON_QOS_SIZE);
     if (reason != ACCEPTED)
         return reason;
-    if (is_alone_over_limit(admission))
-        return TQ_REASON_ALONE_OVER_LIMIT;
-    if (!tq_calendar_has_standing(&view->calendar))
+    if (!admission->owner->party && !tq_calendar_has_standing(&view->calendar))
         return ACCEPTED;
     struct tq_job job = { .shape = admission->shape,
                           .owner = admission->owner,
                           .hard_limit_ms = admission->limit_ms };
+    if (tq_is_alone_over_limit(&job))
+        return TQ_REASON_ALONE_OVER_LIMIT;
+    if (!tq_calendar_has_standing(&view->calendar))
+        return ACCEPTED;
     struct tq_calendar all_up = view->calendar;
     all_up.up = all_up.site;
     int64_t chance_ms = tq_calendar_first_chance_ms(&all_up, &job, all_up.steady_from_ms);

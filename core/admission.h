@@ -11,6 +11,7 @@ struct tq_admission {
     bool is_limit_missing;
     bool is_rejected;
     enum tq_reason rejection;
+    int32_t further_instances; /* see struct tq_job */
 };
 
 enum tq_applicant {

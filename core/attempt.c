@@ -5,6 +5,7 @@
 #include "core/footholds.h"
 #include "core/keep.h"
 #include "core/launch.h"
+#include "core/preemption.h"
 #include "core/progress.h"
 #include "core/terms.h"
 
@@ -94,11 +95,7 @@ static void vacate(struct tq_life *life, struct tq_instance *instance, bool ran_
 {
     struct tq_job *job = instance->job;
     if (instance->progress.is_suspended) {
-        if (instance->progress.phase == TQ_PHASE_RUNNING)
-            tq_unqueue(life, job);
-        tq_unseat(life, instance->residue);
-        tq_life_discard(life, instance->residue);
-        instance->residue = NULL;
+        tq_suspension_end(life, instance);
     } else if (ran_its_course && instance->progress.ran_ms == 0 &&
                tq_instance_is_ordinary(instance)) {
         tq_life_tell_leaving(life, job);
@@ -118,6 +115,7 @@ static bool take_retry(struct tq_instance *instance, enum tq_outcome outcome)
 {
     struct tq_instance_progress *progress = &instance->progress;
     const struct tq_task_spec *spec = instance->task->spec;
+    int64_t job_limit_ms = instance->task->flow->spec->limit_ms;
     if (progress->retries_used >= spec->retries)
         return false;
     progress->retries_used++;
@@ -126,8 +124,9 @@ static bool take_retry(struct tq_instance *instance, enum tq_outcome outcome)
         int64_t memory_mib = request.each.of[TQ_MEMORY_MIB] + request.total.of[TQ_MEMORY_MIB];
         progress->memory_mib = raise_by(memory_mib, spec->retry_memory_millifactor, TQ_MAX_AMOUNT);
     } else if (outcome == TQ_OUTCOME_TIMEOUT && spec->retry_time_millifactor) {
-        progress->limit_ms = raise_by(progress->limit_ms ? progress->limit_ms : spec->limit_ms,
-                                      spec->retry_time_millifactor, TQ_LAST_TIME_MS);
+        progress->limit_ms = raise_by(
+            progress->limit_ms ? progress->limit_ms : spec->limit_ms, spec->retry_time_millifactor,
+            tq_min(job_limit_ms ? job_limit_ms : INT64_MAX, TQ_LAST_TIME_MS));
     }
     return true;
 }
@@ -173,7 +172,6 @@ void tq_attempt_end(struct tq_life *life, struct tq_instance *instance, enum tq_
     }
     progress->last_outcome = outcome;
     progress->eligible_ms = life->view->now_ms;
-    progress->is_suspended = false;
     progress->ran_ms = 0;
     tq_instance_wait_again(instance);
 }

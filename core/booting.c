@@ -106,7 +106,8 @@ static void count_against_limits(struct tq_life *life, const struct tq_job *job)
     struct tq_job like = { .shape = job->shape,
                            .start_ms = life->view->now_ms,
                            .owner = job->owner,
-                           .hard_limit_ms = job->hard_limit_ms };
+                           .hard_limit_ms = job->hard_limit_ms,
+                           .further_instances = job->further_instances };
     struct tq_autoscale *autoscale = &life->autoscale;
     if (job->owner->party && tq_view_had_memory(life->view, TQ_PUSH(autoscale->counted, like)))
         tq_limits_count_running(&autoscale->counted.items[autoscale->counted.count - 1], 1);

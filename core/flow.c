@@ -4,6 +4,7 @@
 
 #include "core/footholds.h"
 #include "core/heads.h"
+#include "core/terms.h"
 
 static struct tq_link *link_with(const struct tq_tree *tree, struct tq_key key)
 {
@@ -55,6 +56,14 @@ static bool draw_edges(struct tq_flow *flow)
     return true;
 }
 
+static void give_job_limit(struct tq_task_spec *task, int64_t job_limit_ms)
+{
+    if (!job_limit_ms || (!task->is_limit_missing && task->limit_ms <= job_limit_ms))
+        return;
+    task->limit_ms = job_limit_ms;
+    task->is_limit_missing = false;
+}
+
 static void list_tasks(struct tq_flow *flow)
 {
     for (size_t t = flow->spec->task_count; t-- > 0;) {
@@ -66,6 +75,7 @@ static void list_tasks(struct tq_flow *flow)
             *(task->spec->role == TQ_TASK_PREPARE ? &flow->prepare : &flow->release) = task;
             continue;
         }
+        give_job_limit(task->spec, flow->spec->limit_ms);
         flow->first = task;
         flow->unfinished_tasks++;
         task->count = (uint32_t)tq_task_instance_count(task->spec);
@@ -123,6 +133,7 @@ void tq_flow_destroy(struct tq_flow *flow)
     free_instances(&flow->active);
     tq_footholds_free(flow);
     free(flow->tasks);
+    free(flow->vacated.items);
     free(flow->edges);
     free(flow->waits);
     free(flow->spec);
@@ -149,6 +160,7 @@ static void adopt_running(struct tq_life *life, struct tq_task *task, struct tq_
     task->progress.has_started = true;
     task->flow->progress.first_start_ms = job->start_ms;
     tq_instance_activate(instance, job);
+    tq_flow_settle_in(life, task->flow, job->runs.items[0].node);
 }
 
 struct tq_flow *tq_flow_adopt(struct tq_life *life, struct tq_job *job)
@@ -187,11 +199,12 @@ struct tq_flow *tq_flow_of_id(struct tq_life *life, uint64_t id)
 
 struct tq_instance *tq_instance_create(struct tq_life *life, struct tq_task *task, uint32_t number)
 {
-    struct tq_instance *instance = malloc(sizeof *instance);
-    if (tq_view_had_memory(life->view, instance) && instance)
-        *instance =
-            (struct tq_instance){ .task = task,
-                                  .progress = { .task = tq_task_number(task), .number = number } };
+    struct tq_instance *instance = calloc(1, sizeof *instance);
+    if (!tq_view_had_memory(life->view, instance) || !instance)
+        return NULL;
+    instance->task = task;
+    instance->progress.task = tq_task_number(task);
+    instance->progress.number = number;
     return instance;
 }
 

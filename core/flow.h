@@ -59,12 +59,14 @@ struct tq_flow {
     struct tq_wait *waits;
     size_t unmet, unfinished_tasks;
     bool is_doomed;        /* a dependency is broken, and its review will cancel it */
-    uint64_t locations;    /* a bit for each that it may still use; 0 where they do not matter */
+    uint64_t locations;    /* a bit for each that it may still use; 0 where it need not choose */
     int64_t numbers_each;  /* of an instance: one for each location that it may wait in */
     struct tq_tree active; /* instances with nodes, by task and number */
     int64_t millicores;    /* that the ordinary ones among them ask for */
     struct tq_tree footholds;
     int64_t foothold_count;
+    TQ_ARRAY(uint32_t)
+    vacated; /* nodes that stay prepared until it has had its chance to keep them */
     struct tq_tree ready, offered; /* tasks */
     struct tq_task *touched;
     bool offers_all;

@@ -85,6 +85,7 @@ static bool give_record(struct tq_life *life, struct tq_instance *instance,
                       (progress->number == TQ_OPENING ? 0 : progress->number * flow->numbers_each);
     tq_give_terms(job, &terms, flow->progress.priority, flow->progress.submit_ms);
     job->rank = tq_rank_of(job->owner->level, job->priority);
+    job->further_instances = terms.further_instances;
     job->start_ms = seat->start_ms;
     job->limit_ms = seat->planned_ms;
     job->hard_limit_ms = seat->limit_ms;
@@ -199,7 +200,7 @@ int tq_flow_restore(struct tq_life *life, const struct tq_flow_fact *fact, struc
         tq_keep_note(life, flow, fact->progress.freed_millicores);
     for (size_t i = 0; i < fact->foothold_count; i++) {
         struct tq_foothold *foothold = tq_foothold_on(life, flow, fact->footholds[i].node);
-        if (!foothold)
+        if (!foothold || (flow->is_keeper && !TQ_PUSH(flow->vacated, foothold->progress.node)))
             return tq_out_of_memory(err);
         foothold->progress = fact->footholds[i];
     }

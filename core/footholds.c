@@ -118,8 +118,13 @@ static void depart(struct tq_life *life, struct tq_foothold *foothold, const str
                    const struct tq_run *run)
 {
     struct tq_flow *flow = last->task->flow;
-    if (foothold->progress.tenure == TQ_TENURE_NEW || !flow->release ||
-        life->nodes.states[run->node].health == TQ_DOWN) {
+    bool is_prepared = foothold->progress.tenure != TQ_TENURE_NEW &&
+                       life->nodes.states[run->node].health != TQ_DOWN;
+    if (is_prepared && flow->prepare && !flow->release && flow->is_keeper) {
+        tq_view_had_memory(life->view, TQ_PUSH(flow->vacated, run->node));
+        return;
+    }
+    if (!is_prepared || !flow->release) {
         forget(flow, foothold);
         return;
     }
@@ -218,5 +223,16 @@ void tq_footholds_lend(struct tq_life *life, struct tq_flow *flow, enum tq_direc
             continue;
         (direction == TQ_GIVE ? tq_unseat : tq_seat)(life, at->job);
         at->progress.is_hosted = direction == TQ_GIVE;
+    }
+}
+
+void tq_footholds_give_up_vacated(struct tq_life *life, struct tq_flow *flow)
+{
+    while (flow->vacated.count > 0) {
+        struct tq_foothold *foothold =
+            tq_foothold_find(flow, flow->vacated.items[--flow->vacated.count]);
+        if (foothold && foothold->runs == 0 && foothold->progress.tenure == TQ_TENURE_READY)
+            forget(flow, foothold);
+        tq_flow_mark(life, flow);
     }
 }

@@ -35,6 +35,9 @@ void tq_footholds_end_duty(struct tq_life *life, struct tq_instance *duty, enum 
  * pass unless the job comes back. These give those cores up for a while, and take them again. */
 void tq_footholds_lend(struct tq_life *life, struct tq_flow *flow, enum tq_direction direction);
 
+/* Call once the job has had its chance to keep what it held. */
+void tq_footholds_give_up_vacated(struct tq_life *life, struct tq_flow *flow);
+
 /* For a release that is due, on a node that has gone down. */
 void tq_footholds_abandon(struct tq_life *life, struct tq_instance *release);
 

@@ -109,6 +109,7 @@ static struct tq_job *make_head(struct tq_life *life, struct tq_task *task,
     if (!tq_view_had_memory(view, job) || !job)
         return NULL;
     job->task = task;
+    job->further_instances = terms->further_instances;
     job->number = task->number + next_instance(task) * flow->numbers_each +
                   (flow->numbers_each > 1 ? (int64_t)location : 0);
     tq_give_terms(job, terms, flow->progress.priority, flow->progress.submit_ms);

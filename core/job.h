@@ -72,8 +72,9 @@ struct tq_job {
     int64_t subtree_rank;         /* the highest, in its bucket */
     int64_t held_millicores, subtree_millicores; /* among the victims */
     int64_t start_order;
-    uint64_t weighed_in; /* the last search for victims that listed it */
-    uint64_t served_in;  /* the last canvass in which it had a turn while sidelined */
+    uint64_t weighed_in;       /* the last search for victims that listed it */
+    uint64_t served_in;        /* the last canvass in which it had a turn while sidelined */
+    int32_t further_instances; /* for which a job's opening counts in limits; 0 in a spare record */
     bool wants_finish;
     bool is_takeable; /* it is among the victims, by `in_queue` */
 };

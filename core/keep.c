@@ -107,18 +107,23 @@ static int64_t serve_one(struct tq_life *life, struct tq_flow *flow)
     return 0;
 }
 
+static void serve(struct tq_life *life, struct tq_flow *flow, int64_t millicores)
+{
+    tq_footholds_lend(life, flow, TQ_GIVE);
+    for (int64_t served = 1; millicores > 0 && served > 0; millicores -= served)
+        served = serve_one(life, flow);
+    tq_footholds_lend(life, flow, TQ_TAKE);
+}
+
 void tq_keep_serve(struct tq_life *life)
 {
     for (struct tq_link *link; (link = life->keepers.first) && !life->view->out_of_memory;) {
         struct tq_flow *flow = TQ_OWNER(link, struct tq_flow, among_keepers);
         int64_t millicores = flow->progress.freed_millicores;
         tq_keep_forget(life, flow);
-        if (!flow->offered.first)
-            continue;
-        tq_footholds_lend(life, flow, TQ_GIVE);
-        for (int64_t served = 1; millicores > 0 && served > 0; millicores -= served)
-            served = serve_one(life, flow);
-        tq_footholds_lend(life, flow, TQ_TAKE);
+        if (flow->offered.first)
+            serve(life, flow, millicores);
+        tq_footholds_give_up_vacated(life, flow);
         tq_progress_review(life);
     }
 }

@@ -151,5 +151,6 @@ void tq_life_discard(struct tq_life *life, struct tq_job *job)
     job->instance = NULL;
     job->sibling = job->suspended = NULL;
     job->served_in = 0;
+    job->further_instances = 0;
     tq_jobs_remove_unlisted(&life->view->jobs, job);
 }

@@ -11,9 +11,13 @@ struct tq_measures tq_measures_of(const struct tq_shape *shape, int64_t limit_ms
                                  .core_time = (tq_wide)asked[TQ_MILLICORES] * limit_ms };
 }
 
-static struct tq_measures measures_of(const struct tq_job *job)
+struct tq_measures tq_job_measures(const struct tq_job *job)
 {
-    return tq_measures_of(job->shape, job->hard_limit_ms);
+    struct tq_measures measures = tq_measures_of(job->shape, job->hard_limit_ms);
+    measures.of[TQ_MEASURE_JOBS] += job->further_instances;
+    measures.of[TQ_MEASURE_NODES] =
+        tq_max(measures.of[TQ_MEASURE_NODES], measures.of[TQ_MEASURE_JOBS]);
+    return measures;
 }
 
 enum tq_measure tq_first_excess(const struct tq_measures *amounts, const struct tq_measures *bounds)
@@ -51,15 +55,34 @@ static struct tq_counter *licence_of(const struct tq_party *party, size_t index)
     return party->counters[party->counter_count - party->licence_count + index];
 }
 
-const struct tq_counter *tq_party_lacking_licence(const struct tq_party *party)
+/* For how many of the party's jobs there are enough of it free. */
+static int64_t licensed_jobs(const struct tq_party *party, size_t index)
 {
-    for (size_t i = 0; i < party->licence_count; i++) {
-        const struct tq_counter *licence = licence_of(party, i);
-        if (licence->used.of[TQ_MEASURE_JOBS] + party->weights[i] >
-            licence->hard.of[TQ_MEASURE_JOBS])
-            return licence;
-    }
+    const struct tq_counter *licence = licence_of(party, index);
+    return (licence->hard.of[TQ_MEASURE_JOBS] - licence->used.of[TQ_MEASURE_JOBS]) /
+           party->weights[index];
+}
+
+const struct tq_counter *tq_lacking_licence(const struct tq_job *job)
+{
+    for (size_t i = 0; i < job->owner->party->licence_count; i++)
+        if (licensed_jobs(job->owner->party, i) <= job->further_instances)
+            return licence_of(job->owner->party, i);
     return NULL;
+}
+
+bool tq_is_alone_over_limit(const struct tq_job *job)
+{
+    const struct tq_party *party = job->owner->party;
+    struct tq_measures own = tq_job_measures(job);
+    for (size_t i = 0; party && i < party->counter_count; i++)
+        if (tq_first_excess(&own, &party->counters[i]->hard) != TQ_MEASURE_COUNT)
+            return true;
+    for (size_t i = 0; party && i < party->licence_count; i++)
+        if (own.of[TQ_MEASURE_JOBS] * party->weights[i] >
+            licence_of(party, i)->hard.of[TQ_MEASURE_JOBS])
+            return true;
+    return false;
 }
 
 struct tq_measures tq_party_headroom(const struct tq_party *party, enum tq_gate gate,
@@ -73,14 +96,14 @@ struct tq_measures tq_party_headroom(const struct tq_party *party, enum tq_gate 
         if (headroom.core_time < least.core_time)
             least.core_time = headroom.core_time;
     }
-    if (party->licence_count > 0 && tq_party_lacking_licence(party))
-        least.of[TQ_MEASURE_JOBS] = 0;
+    for (size_t i = 0; i < party->licence_count; i++)
+        least.of[TQ_MEASURE_JOBS] = tq_min(least.of[TQ_MEASURE_JOBS], licensed_jobs(party, i));
     return least;
 }
 
 bool tq_job_is_within(const struct tq_job *job, const struct tq_measures *headroom)
 {
-    struct tq_measures own = measures_of(job);
+    struct tq_measures own = tq_job_measures(job);
     return tq_first_excess(&own, headroom) == TQ_MEASURE_COUNT;
 }
 
@@ -117,7 +140,7 @@ void tq_party_count_unfinished(const struct tq_party *party, int64_t count)
 void tq_limits_count_unfinished(const struct tq_job *job, int64_t count)
 {
     const struct tq_party *party = job->owner->party;
-    struct tq_measures own = measures_of(job);
+    struct tq_measures own = tq_job_measures(job);
     tq_party_count_unfinished(party, count);
     for (size_t i = 0; i < party->counter_count; i++) {
         struct tq_counter *counter = party->counters[i];
@@ -143,7 +166,7 @@ void tq_limits_count_queued(struct tq_limits *limits, struct tq_job *job, int64_
         return;
     if (!party->by_core_time.root)
         tq_tree_insert(&limits->timed, &party->among_timed, (struct tq_key){ 0, party->number });
-    struct tq_key key = { as_key(measures_of(job).core_time), job->number };
+    struct tq_key key = { as_key(tq_job_measures(job).core_time), job->number };
     if (count > 0)
         tq_tree_insert(&party->by_core_time, &job->ruled->by_core_time, key);
     else
@@ -164,6 +187,13 @@ static void count_core_time(struct tq_job *job, int64_t count)
     job->has_core_time = count > 0;
 }
 
+void tq_limits_count_suspended(const struct tq_job *job, int64_t count)
+{
+    const struct tq_party *party = job->owner->party;
+    for (size_t i = 0; party && party->limits_core_time && i < party->counter_count; i++)
+        party->counters[i]->used.core_time += count * tq_job_measures(job).core_time;
+}
+
 void tq_limits_stop_clock(struct tq_job *job)
 {
     if (job->has_core_time)
@@ -173,12 +203,13 @@ void tq_limits_stop_clock(struct tq_job *job)
 void tq_limits_count_running(struct tq_job *job, int64_t count)
 {
     const struct tq_party *party = job->owner->party;
-    struct tq_measures own = measures_of(job);
+    struct tq_measures own = tq_job_measures(job);
     for (size_t i = 0; i < party->counter_count; i++)
         for (int m = 0; m < TQ_MEASURE_CORE_MS; m++)
             party->counters[i]->used.of[m] += count * own.of[m];
     for (size_t i = 0; i < party->licence_count; i++)
-        licence_of(party, i)->used.of[TQ_MEASURE_JOBS] += count * (party->weights[i] - 1);
+        licence_of(party, i)->used.of[TQ_MEASURE_JOBS] +=
+            count * own.of[TQ_MEASURE_JOBS] * (party->weights[i] - 1);
     if (count > 0 && party->limits_core_time)
         count_core_time(job, count);
     else
@@ -193,18 +224,18 @@ static int64_t opening_ms(const struct tq_party *party, enum tq_gate gate, int64
         tq_tree_first_after(&party->by_core_time, (struct tq_key){ as_key(room), INT64_MAX });
     if (!next)
         return TQ_NEVER_MS;
-    tq_wide wanted = measures_of(TQ_RULED_JOB(next, by_core_time)).core_time;
+    tq_wide wanted = tq_job_measures(TQ_RULED_JOB(next, by_core_time)).core_time;
     tq_wide wait_ms = 0;
     for (size_t i = 0; i < party->counter_count; i++) {
         const struct tq_counter *counter = party->counters[i];
         const struct tq_measures *bounds = gate == TQ_GATE_OPEN ? &counter->soft : &counter->hard;
         tq_wide excess = wanted - tq_counter_headroom(counter, gate, now_ms).core_time;
-        if (wanted > bounds->core_time)
+        if (wanted > bounds->core_time || (excess > 0 && counter->timed_millicores == 0))
             return TQ_NEVER_MS;
         if (excess > 0 && (excess - 1) / counter->timed_millicores + 1 > wait_ms)
             wait_ms = (excess - 1) / counter->timed_millicores + 1;
     }
-    return now_ms + (int64_t)wait_ms;
+    return wait_ms > TQ_UNLIMITED_MS ? TQ_NEVER_MS : now_ms + (int64_t)wait_ms;
 }
 
 int64_t tq_limits_next_opening_ms(const struct tq_limits *limits, int64_t now_ms)

@@ -65,10 +65,9 @@ void tq_limits_free(struct tq_limits *limits);
 bool tq_party_of(struct tq_limits *limits, const struct tq_identity *who,
                  struct tq_licence_list licences, struct tq_party **party);
 
-/* The first licence of which too few are free for one more job of the party, or NULL. */
-const struct tq_counter *tq_party_lacking_licence(const struct tq_party *party);
-
 struct tq_measures tq_measures_of(const struct tq_shape *shape, int64_t limit_ms);
+
+struct tq_measures tq_job_measures(const struct tq_job *job);
 
 /* The first measure in which `amounts` is over `bounds`, or TQ_MEASURE_COUNT. */
 enum tq_measure tq_first_excess(const struct tq_measures *amounts,
@@ -95,7 +94,12 @@ struct tq_measures tq_party_headroom(const struct tq_party *party, enum tq_gate 
 
 bool tq_job_is_within(const struct tq_job *job, const struct tq_measures *headroom);
 
+bool tq_is_alone_over_limit(const struct tq_job *job);
+
 /* The rest are for a job whose owner has a party. */
+
+/* The first of which too few are free for the job, or NULL. */
+const struct tq_counter *tq_lacking_licence(const struct tq_job *job);
 
 enum tq_gate tq_limits_gate(const struct tq_job *job, int64_t now_ms);
 
@@ -107,6 +111,9 @@ void tq_party_count_unfinished(const struct tq_party *party, int64_t count);
 void tq_limits_count_unfinished(const struct tq_job *job, int64_t count);
 void tq_limits_count_queued(struct tq_limits *limits, struct tq_job *job, int64_t count);
 void tq_limits_count_running(struct tq_job *job, int64_t count);
+
+/* Counts a suspended job's core time in or out. It does not fall. */
+void tq_limits_count_suspended(const struct tq_job *job, int64_t count);
 
 /* A running job that has passed its limit has no core time left. */
 void tq_limits_stop_clock(struct tq_job *job);

@@ -70,7 +70,18 @@ static struct tq_admission terms_on(struct tq_life *life, const struct tq_openin
         request.each.of[r] = amount < TQ_MAX_AMOUNT ? (int64_t)amount : TQ_MAX_AMOUNT;
         request.total.of[r] = 0;
     }
-    return tq_terms_of_request(life, size->lead, request, size->limit_ms, location);
+    struct tq_admission terms =
+        tq_terms_of_request(life, size->lead, request, size->limit_ms, location);
+    terms.further_instances = (int32_t)tq_min(size->instances - 1, TQ_MAX_VNODES);
+    struct tq_job job = { .shape = terms.shape,
+                          .owner = terms.owner,
+                          .hard_limit_ms = terms.limit_ms,
+                          .further_instances = terms.further_instances };
+    if (!terms.is_rejected && tq_is_alone_over_limit(&job)) {
+        terms.is_rejected = true;
+        terms.rejection = TQ_REASON_ALONE_OVER_LIMIT;
+    }
+    return terms;
 }
 
 struct tq_admission tq_opening_terms(struct tq_life *life, const struct tq_flow *flow,

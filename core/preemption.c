@@ -24,6 +24,7 @@ void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance,
     residue->hard_limit_ms = 0;
     seat(life, residue);
     tq_limits_stop_clock(residue);
+    tq_limits_count_suspended(job, 1);
     residue->suspended = job;
     instance->residue = residue;
     instance->progress.is_suspended = true;
@@ -31,6 +32,17 @@ void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance,
     job->ruled->eligible_ms = tq_max(job->submit_ms, tq_task_eligible_ms(instance->task));
     if (instance->progress.phase == TQ_PHASE_RUNNING)
         tq_lineup_add(view, job, false);
+}
+
+void tq_suspension_end(struct tq_life *life, struct tq_instance *instance)
+{
+    if (instance->progress.phase == TQ_PHASE_RUNNING)
+        tq_unqueue(life, instance->job);
+    tq_limits_count_suspended(instance->job, -1);
+    tq_unseat(life, instance->residue);
+    tq_life_discard(life, instance->residue);
+    instance->residue = NULL;
+    instance->progress.is_suspended = false;
 }
 
 static void suspend(struct tq_life *life, struct tq_instance *instance, const struct tq_job *taker)
@@ -175,11 +187,7 @@ bool tq_resume(struct tq_life *life, struct tq_job *job)
         add_yield(life, residue->runs.items[i], residue);
     if (must_ask_policy(life, job) && !is_tolerated(life, job, &job->runs, life->view->now_ms))
         return false;
-    tq_unqueue(life, job);
-    tq_unseat(life, residue);
-    tq_life_discard(life, residue);
-    instance->residue = NULL;
-    instance->progress.is_suspended = false;
+    tq_suspension_end(life, instance);
     job->start_ms = life->view->now_ms;
     tq_seat(life, job);
     tq_victims_add(life, job);

@@ -13,6 +13,9 @@ bool tq_preempt_for(struct tq_life *life, struct tq_job *taker);
 void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance,
                          void (*seat)(struct tq_life *life, struct tq_job *job));
 
+/* Its record then neither waits nor is seated. */
+void tq_suspension_end(struct tq_life *life, struct tq_instance *instance);
+
 /* Whether a suspended instance's cores are free, outside reservations. */
 bool tq_could_resume(struct tq_life *life, const struct tq_job *job);
 

@@ -66,8 +66,6 @@ struct tq_admission tq_terms_of_request(struct tq_life *life, const struct tq_ta
         admission =
             (struct tq_admission){ .is_rejected = true, .rejection = TQ_REASON_NO_SUCH_NODE };
     admission.owner = task->owner;
-    if (task->flow->spec->limit_ms)
-        admission.limit_ms = tq_min(admission.limit_ms, task->flow->spec->limit_ms);
     return admission;
 }
 
@@ -75,7 +73,6 @@ struct tq_admission tq_terms_of_instance(struct tq_life *life, struct tq_task *t
                                          const struct tq_instance *instance, size_t location)
 {
     const struct tq_task_spec *spec = task->spec;
-    int64_t job_limit_ms = task->flow->spec->limit_ms;
     int64_t raised_ms = instance ? instance->progress.limit_ms : 0;
     bool is_usual = !raised_ms && !(instance && instance->progress.memory_mib) &&
                     !(task->flow->locations & (task->flow->locations - 1));
@@ -83,7 +80,7 @@ struct tq_admission tq_terms_of_instance(struct tq_life *life, struct tq_task *t
         return (struct tq_admission){
             .owner = task->owner,
             .shape = task->shape,
-            .limit_ms = job_limit_ms ? tq_min(spec->limit_ms, job_limit_ms) : spec->limit_ms,
+            .limit_ms = spec->limit_ms,
             .is_limit_missing = spec->is_limit_missing,
         };
     struct tq_admission admission =
@@ -100,8 +97,12 @@ struct tq_admission tq_terms_of_instance(struct tq_life *life, struct tq_task *t
 
 bool tq_flow_settle_in(struct tq_life *life, struct tq_flow *flow, uint32_t node)
 {
-    if (!(flow->locations & (flow->locations - 1)))
+    if (life->locations.count <= 1 ||
+        (flow->locations && !(flow->locations & (flow->locations - 1))))
         return false;
+    if (flow->first->shape)
+        flow->first->shape->users--;
+    flow->first->shape = NULL;
     flow->spec->location = life->view->cluster.nodes[node].node_class->location;
     flow->locations = UINT64_C(1) << tq_location_number(&life->locations, flow->spec->location);
     return true;
@@ -151,14 +152,12 @@ static bool is_over_size(const struct tq_job_spec *spec, const struct tq_shape *
 static void keep_defaults(struct tq_task *task, const struct tq_admission *admission)
 {
     struct tq_task_spec *spec = task->spec;
-    int64_t job_limit_ms = task->flow->spec->limit_ms;
     spec->request.each = admission->shape->request.each;
     spec->request.total = admission->shape->request.total;
     spec->request.has_default_cores = false;
     spec->queue = admission->owner->who.names.of[TQ_QUEUE];
-    spec->limit_ms =
-        admission->is_limit_missing && job_limit_ms ? job_limit_ms : admission->limit_ms;
-    spec->is_limit_missing = admission->is_limit_missing && !job_limit_ms;
+    spec->limit_ms = admission->limit_ms;
+    spec->is_limit_missing = admission->is_limit_missing;
 }
 
 static int admit_task(struct tq_life *life, struct tq_task *task, struct tq_credentials credentials,
@@ -207,6 +206,12 @@ static bool suits_every_task(struct tq_life *life, const struct tq_flow *flow, s
     return !flow->progress.needs_opening || !tq_opening_terms(life, flow, location).is_rejected;
 }
 
+static bool could_span(const struct tq_flow *flow)
+{
+    return flow->spec->task_count > 1 || flow->first->count > 1 ||
+           flow->first->spec->request.vnodes != 1;
+}
+
 static void find_locations(struct tq_life *life, struct tq_flow *flow, struct tq_admission *result)
 {
     const struct tq_locations *locations = &life->locations;
@@ -214,7 +219,7 @@ static void find_locations(struct tq_life *life, struct tq_flow *flow, struct tq
     size_t named_number = named ? tq_location_number(locations, named) : 0;
     if (named && named_number == locations->count) {
         reject(result, TQ_REASON_NO_LOCATION);
-    } else if (locations->count > 1) {
+    } else if (locations->count > 1 && (named || could_span(flow))) {
         for (size_t i = 0; i < locations->count; i++)
             if ((!named || i == named_number) && suits_every_task(life, flow, i))
                 flow->locations |= UINT64_C(1) << i;

@@ -23,8 +23,8 @@ static bool name_limit(const struct tq_view *view, const struct tq_job *job, str
     enum tq_gate gate = tq_view_gate(view, job);
     if (gate == TQ_GATE_OPEN)
         return false;
-    struct tq_measures own = tq_measures_of(job->shape, job->hard_limit_ms);
-    const struct tq_counter *licence = tq_party_lacking_licence(job->owner->party);
+    struct tq_measures own = tq_job_measures(job);
+    const struct tq_counter *licence = tq_lacking_licence(job);
     if (licence) {
         why->cause = TQ_CAUSE_LICENCE;
         why->name = licence->limit->name;
