@@ -72,8 +72,12 @@ const char *tq_draft_join_features(struct tq_draft *draft, const char *own, cons
     return joined;
 }
 
-int64_t tq_outlook_nodes(const struct tq_outlook *outlook, const struct tq_request *request)
+struct tq_bulk tq_bulk_of(const struct tq_outlook *outlook, const struct tq_request *request)
 {
+    bool is_apart = request->apart || tq_request_has_total(request);
+    struct tq_bulk bulk = { .nodes = is_apart ? tq_max(request->vnodes, 1) : 1 };
+    for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT; r++)
+        bulk.asked.of[r] = tq_request_amount(request, r);
     (void)outlook;
-    return request->apart || tq_request_has_total(request) ? tq_max(request->vnodes, 1) : 1;
+    return bulk;
 }

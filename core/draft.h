@@ -37,8 +37,13 @@ int64_t tq_stated_limit_ms(const struct tq_job_spec *spec, const struct tq_task_
 /* What one instance of the task asks for. */
 struct tq_request tq_instance_request(const struct tq_task_spec *task);
 
-/* The fewest nodes that could hold a well-formed request. */
-int64_t tq_outlook_nodes(const struct tq_outlook *outlook, const struct tq_request *request);
+struct tq_bulk {
+    struct tq_resources asked;
+    int64_t nodes;
+};
+
+/* What a request counts for in bounds. */
+struct tq_bulk tq_bulk_of(const struct tq_outlook *outlook, const struct tq_request *request);
 
 /* An expression that needs both `own`, which may be NULL, and `more`, which it may borrow. Its
  * brackets may be one deeper than theirs. NULL without memory. */

@@ -26,9 +26,11 @@ struct tq_identity tq_case_identity(const struct tq_case *job, const struct tq_t
     return tq_directory_identify(job->directory, &given);
 }
 
-struct tq_request tq_case_request(const struct tq_case *job, const struct tq_task_spec *task)
+struct tq_bulk tq_case_bulk(const struct tq_case *job, const struct tq_task_spec *task)
 {
-    return tq_request_in_queue(tq_instance_request(task), tq_case_identity(job, task).queue);
+    struct tq_request request =
+        tq_request_in_queue(tq_instance_request(task), tq_case_identity(job, task).queue);
+    return tq_bulk_of(job->outlook, &request);
 }
 
 static int ask_filter(const struct tq_case *job, const struct tq_filter *filter,

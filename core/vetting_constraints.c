@@ -110,19 +110,16 @@ static bool allows_task(const struct tq_case *job, const struct tq_task_spec *ta
     const struct tq_template_constraints *allowed = &job->template->constraints;
     if (task->role != TQ_TASK_ORDINARY)
         return allows_limit(job, task);
-    struct tq_request request = tq_case_request(job, task);
+    struct tq_bulk bulk = tq_case_bulk(job, task);
     return (!tq_is_named(task->queue) ||
             allows_name(job, task, "queue", task->queue, &allowed->queues)) &&
            allows_limit(job, task) &&
-           allows_amount(job, task, TQ_BOUNDED_MILLICORES,
-                         tq_request_amount(&request, TQ_MILLICORES)) &&
-           allows_amount(job, task, TQ_BOUNDED_NODES, tq_outlook_nodes(job->outlook, &request)) &&
-           allows_amount(job, task, TQ_BOUNDED_MEMORY_MIB,
-                         tq_request_amount(&request, TQ_MEMORY_MIB)) &&
-           allows_amount(job, task, TQ_BOUNDED_MILLIGPUS,
-                         tq_request_amount(&request, TQ_MILLIGPUS)) &&
+           allows_amount(job, task, TQ_BOUNDED_MILLICORES, bulk.asked.of[TQ_MILLICORES]) &&
+           allows_amount(job, task, TQ_BOUNDED_NODES, bulk.nodes) &&
+           allows_amount(job, task, TQ_BOUNDED_MEMORY_MIB, bulk.asked.of[TQ_MEMORY_MIB]) &&
+           allows_amount(job, task, TQ_BOUNDED_MILLIGPUS, bulk.asked.of[TQ_MILLIGPUS]) &&
            allows_amount(job, task, TQ_BOUNDED_RETRIES, task->retries) &&
-           allows_flag(job, task, "exclusive", request.exclusive, allowed->exclusive);
+           allows_flag(job, task, "exclusive", task->request.exclusive, allowed->exclusive);
 }
 
 static bool allows_job(const struct tq_case *job)

@@ -114,12 +114,14 @@ static void give_sizes(const struct tq_case *job)
     int64_t millicores = spec->least_millicores;
     int64_t nodes = spec->least_nodes;
     int64_t instances = 0;
+    if (spec->task_count == 1 && tq_task_instance_count(spec->tasks) == 1)
+        return;
     for (size_t i = 0; i < spec->task_count; i++) {
         if (spec->tasks[i].role != TQ_TASK_ORDINARY)
             continue;
-        struct tq_request request = tq_case_request(job, &spec->tasks[i]);
-        millicores = tq_max(millicores, tq_request_amount(&request, TQ_MILLICORES));
-        nodes = tq_max(nodes, tq_outlook_nodes(job->outlook, &request));
+        struct tq_bulk bulk = tq_case_bulk(job, &spec->tasks[i]);
+        millicores = tq_max(millicores, bulk.asked.of[TQ_MILLICORES]);
+        nodes = tq_max(nodes, bulk.nodes);
         instances += tq_task_instance_count(&spec->tasks[i]);
     }
     if (instances == 1)

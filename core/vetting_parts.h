@@ -26,8 +26,8 @@ static inline bool tq_is_named(const char *name)
 /* The job's credentials, in the queue of `task`, which may be NULL. */
 struct tq_identity tq_case_identity(const struct tq_case *job, const struct tq_task_spec *task);
 
-/* What one instance of an ordinary task will ask for, once its queue has given its defaults. */
-struct tq_request tq_case_request(const struct tq_case *job, const struct tq_task_spec *task);
+/* What one instance of an ordinary task will count for, once its queue has given its defaults. */
+struct tq_bulk tq_case_bulk(const struct tq_case *job, const struct tq_task_spec *task);
 
 void tq_give_defaults(const struct tq_case *job);
 
