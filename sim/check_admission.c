@@ -199,7 +199,7 @@ static void describe(struct tq_roll *roll, struct tq_rolled_job *job,
     job->is_altered = job->is_outcome_in_doubt = may_be_altered(&roll->book.rules, spec);
     job->is_welcome = TQ_YES;
     job->regroupings = roll->regroupings;
-    job->first_work_ms = job->first_start_ms = TQ_NO_TIME;
+    job->first_start_ms = TQ_NO_TIME;
     job->perhaps_held_until_ms = spec->is_held ? TQ_NEVER_MS : spec->hold_until_ms;
     if (!job->is_altered) {
         job->held_until_ms = job->perhaps_held_until_ms;

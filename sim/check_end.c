@@ -18,7 +18,8 @@ static int64_t timeout_ms(const struct tq_roll *roll, const struct tq_rolled *ro
     const struct tq_stint *stint = &rolled->stint;
     int64_t pause_ms =
         rolled->stage == TQ_STAGE_SUSPENDED ? roll->now_ms - stint->suspended_since_ms : 0;
-    return stint->deadline_ms + pause_ms + roll->config->happenings.launch_delay_ms;
+    return tq_min(stint->own_deadline_ms + pause_ms, TQ_NEVER_MS) +
+           roll->config->happenings.launch_delay_ms;
 }
 
 static const char *end_fault(const struct tq_roll *roll, const struct tq_rolled *rolled,
@@ -29,8 +30,7 @@ static const char *end_fault(const struct tq_roll *roll, const struct tq_rolled 
     bool is_stopped = tq_rolled_is_stopped(rolled);
     if (roll->now_ms > timeout_ms(roll, rolled) || (is_stopped && roll->now_ms > stint->stop_ms))
         return "it ran past its deadline";
-    if (tq_task_is_ordinary(rolled->task) &&
-        roll->now_ms > tq_check_job_deadline_ms(roll, job, job->first_work_ms))
+    if (tq_task_is_ordinary(rolled->task) && roll->now_ms > tq_check_job_deadline_ms(roll, job))
         return "it ran past its job's limit";
     if (roll->is_plain)
         return NULL;
@@ -38,9 +38,12 @@ static const char *end_fault(const struct tq_roll *roll, const struct tq_rolled 
         return "it is reported with another outcome than it ended with";
     if (is_stopped && roll->now_ms == stint->stop_ms && outcome == stint->stop_outcome)
         return NULL;
-    bool ends_itself = outcome == TQ_OUTCOME_COMPLETED || outcome == TQ_OUTCOME_FAILED ||
-                       outcome == TQ_OUTCOME_OUT_OF_MEMORY ||
-                       (outcome == TQ_OUTCOME_TIMEOUT && roll->now_ms == timeout_ms(roll, rolled));
+    bool ends_itself =
+        outcome == TQ_OUTCOME_COMPLETED || outcome == TQ_OUTCOME_FAILED ||
+        outcome == TQ_OUTCOME_OUT_OF_MEMORY ||
+        (outcome == TQ_OUTCOME_TIMEOUT &&
+         roll->now_ms >= tq_min(stint->deadline_ms + roll->config->happenings.launch_delay_ms,
+                                timeout_ms(roll, rolled)));
     if (!ends_itself)
         return "it ended with an outcome that nothing gave it now";
     bool is_asleep =
@@ -55,11 +58,12 @@ static enum tq_answer has_another_attempt(const struct tq_roll *roll,
     const struct tq_rolled_job *job = rolled->task->job;
     if (roll->is_plain || outcome == TQ_OUTCOME_COMPLETED || job->is_ending)
         return TQ_NO;
-    if (job->is_altered)
+    if (job->is_altered || roll->now_ms >= tq_check_job_deadline_ms(roll, job))
         return TQ_UNSURE;
-    if (tq_outcome_uses_retry(outcome))
-        return rolled->failures < task->retries ? TQ_YES : TQ_NO;
-    return task->is_not_rerunnable ? TQ_NO : rolled->stint.is_requeued;
+    bool has_retry = rolled->failures < task->retries;
+    if (tq_outcome_uses_retry(outcome) ? !has_retry : task->is_not_rerunnable)
+        return TQ_NO;
+    return tq_rolled_is_stopped(rolled) ? rolled->stint.is_requeued : TQ_YES;
 }
 
 static int64_t grown(int64_t amount, int64_t millifactor, int64_t most)
@@ -150,8 +154,7 @@ static const char *end_job(struct tq_roll *roll, struct tq_rolled_job *job, enum
     enum tq_outcome outcome = TQ_OUTCOME_CANCELLED;
     if (reason == TQ_REASON_JOB_TIME) {
         outcome = TQ_OUTCOME_TIMEOUT;
-        if (!job->is_altered &&
-            roll->now_ms < tq_check_job_deadline_ms(roll, job, job->first_start_ms))
+        if (!job->is_altered && roll->now_ms < tq_check_job_deadline_ms(roll, job))
             return "it was ended for its job's limit, which has not passed";
     } else if (reason == TQ_REASON_FILTER && roll->has_activation_filters) {
         outcome = TQ_OUTCOME_FAILED;
@@ -198,15 +201,21 @@ const char *tq_check_stop(struct tq_roll *roll, struct tq_rolled_task *task,
     struct tq_rolled *rolled = tq_roll_find(task, stop->instance);
     if (!rolled || !tq_rolled_holds_nodes(rolled))
         return "it was told to stop, and is not running";
-    if (stop->outcome != outcome_of_stop(stop->reason) || stop->deadline_ms > roll->now_ms)
+    bool is_filters_requeue =
+        stop->reason == TQ_REASON_FILTER && stop->outcome == TQ_OUTCOME_PREEMPTED;
+    if ((stop->outcome != outcome_of_stop(stop->reason) && !is_filters_requeue) ||
+        stop->deadline_ms > roll->now_ms)
         return "it was not told to stop at once, with the outcome that its cause has";
     const char *fault = NULL;
     if (stop->reason == TQ_REASON_NODE_DOWN) {
         if (!tq_check_is_on_down_node(roll, &rolled->stint))
             fault = "it was stopped for a node that is not down";
     } else if (stop->reason == TQ_REASON_REQUEUED) {
-        if (!roll->has_filters && (event->kind != TQ_EVENT_REQUEUE || event->job != stop->job))
+        if (event->kind != TQ_EVENT_REQUEUE || event->job != stop->job)
             fault = "it was requeued, and nobody asked for that";
+    } else if (is_filters_requeue) {
+        if (!roll->has_filters)
+            fault = "it was requeued, and the site has no filter";
     } else {
         fault = end_job(roll, task->job, stop->reason);
     }
@@ -283,7 +292,7 @@ static const char *finish_fault(const struct tq_roll *roll, struct tq_rolled_job
     bool may_differ = job->is_outcome_in_doubt && outcome > TQ_OUTCOME_COMPLETED;
     if (outcome != due && !may_differ)
         return "it was finished with another outcome than its instances give it";
-    return tq_check_empty_nodes(roll, job);
+    return tq_check_empty_nodes(roll, job, true);
 }
 
 const char *tq_check_finish(struct tq_roll *roll, struct tq_rolled_job *job,
@@ -314,13 +323,14 @@ bool tq_check_is_all_stopped(const struct tq_rolled_job *job, int64_t now_ms)
     return true;
 }
 
-const char *tq_check_loose_ends(const struct tq_rolled_job *job, int64_t now_ms)
+const char *tq_check_loose_ends(const struct tq_roll *roll, struct tq_rolled_job *job)
 {
     if (job->gate.is_broken || job->broken_tasks > 0)
         return "a dependency is broken, and what waits for it was not cancelled";
-    if (job->is_ending && (job->waiting > 0 || !tq_check_is_all_stopped(job, now_ms)))
+    if (job->is_ending && (job->waiting > 0 || !tq_check_is_all_stopped(job, roll->now_ms)))
         return "it was cancelled or has failed, and some of it goes on";
-    return job->waiting + job->running + job->in_doubt == 0
+    return job->waiting + job->running + job->in_doubt == 0 &&
+                   !tq_check_empty_nodes(roll, job, true)
                ? "nothing is left of it, and it was not finished"
                : NULL;
 }

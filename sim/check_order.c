@@ -38,12 +38,13 @@ static enum tq_answer is_free_in_its_job(const struct tq_roll *roll, const struc
         !tq_roll_has_licences(roll, task, false))
         return TQ_NO;
     bool awaits_minimum =
-        (spec->least_millicores || spec->least_nodes) && job->first_work_ms == TQ_NO_TIME;
+        (spec->least_millicores || spec->least_nodes) && job->first_start_ms == TQ_NO_TIME;
     bool may_lack_room =
         (spec->most_millicores || spec->most_nodes) && (job->running > 0 || spec->task_count > 1);
     bool is_located = job->location || !roll->book.has_locations;
-    return roll->now_ms < job->perhaps_held_until_ms || awaits_minimum || may_lack_room ||
-                   job->prepare || !is_located
+    /* One that a start has made ready may have missed its turn, and gets another in this pass. */
+    return task->ready_round == roll->round || roll->now_ms < job->perhaps_held_until_ms ||
+                   awaits_minimum || may_lack_room || job->prepare || !is_located
                ? TQ_UNSURE
                : TQ_YES;
 }
@@ -112,7 +113,9 @@ static const struct tq_rolled *protected_one(struct tq_roll *roll)
 
 bool tq_check_is_behind_another(struct tq_roll *roll, const struct tq_rolled *rolled)
 {
-    if (!sees_everything(roll) || rolled->task->job->is_altered)
+    /* Promises that come due together are served before a task's next instance has its turn. */
+    if (!sees_everything(roll) || rolled->task->job->is_altered ||
+        (roll->config->policy.backfill->keeps_promises && !roll->is_plain))
         return false;
     struct tq_key key = { tq_rulebook_place(&roll->book, &rolled->ticket),
                           (int64_t)(rolled->task->serial + rolled->instance) };
@@ -171,7 +174,11 @@ void tq_check_note_turn(struct tq_roll *roll, struct tq_precedence *precedence,
     if (decision->kind != TQ_DECISION_START || decision->reason == TQ_REASON_KEEPS)
         return;
     const struct tq_rolled *first = protected_one(roll);
-    if (!first || (precedence->is_passed_over && precedence->serial == first->link.key.minor) ||
+    /* A start may take the first out of its guarantee, and it keeps its reservation all the same.
+     */
+    if (!first ||
+        (precedence->is_passed_over &&
+         (precedence->serial == first->link.key.minor || roll->book.rules.pool_count)) ||
         (first->task->job->row == decision->job && first->task->index == decision->task))
         return;
     *precedence = (struct tq_precedence){ true, first->link.key.minor,

@@ -40,6 +40,7 @@ bool tq_check_link(struct tq_roll *roll, struct tq_rolled_job *job)
 
 static void let_into_queue(struct tq_roll *roll, struct tq_rolled_task *task)
 {
+    task->ready_round = roll->round;
     for (struct tq_rolled *at = tq_task_first(task); at; at = tq_rolled_next(at)) {
         tq_roll_lift(roll, at);
         tq_roll_place(roll, at);
@@ -97,12 +98,8 @@ static bool note_first_start(struct tq_roll *roll, struct tq_milestones *progres
 bool tq_check_note_start(struct tq_roll *roll, struct tq_rolled_task *task)
 {
     struct tq_rolled_job *job = task->job;
-    if (job->first_start_ms == TQ_NO_TIME)
+    if (job->first_start_ms == TQ_NO_TIME) {
         job->first_start_ms = roll->now_ms;
-    if (!tq_task_is_ordinary(task))
-        return true;
-    if (job->first_work_ms == TQ_NO_TIME) {
-        job->first_work_ms = roll->now_ms;
         job->has_begun = true;
     }
     return roll->is_plain || (tq_roll_touch(roll, job) && note_first_start(roll, &task->progress) &&
@@ -141,7 +138,6 @@ bool tq_check_note_finish(struct tq_roll *roll, struct tq_rolled_job *job, enum 
 {
     struct tq_legacy *fate = roll->fates ? &roll->fates[job->row] : NULL;
     if (fate) {
-        fate->first_work_ms = job->first_work_ms;
         fate->first_start_ms = job->first_start_ms;
         fate->progress.outcome = outcome;
     }
@@ -176,9 +172,9 @@ bool tq_check_settle_before(struct tq_roll *roll, const struct tq_rolled_task *t
     return true;
 }
 
-int64_t tq_check_job_deadline_ms(const struct tq_roll *roll, const struct tq_rolled_job *job,
-                                 int64_t start_ms)
+int64_t tq_check_job_deadline_ms(const struct tq_roll *roll, const struct tq_rolled_job *job)
 {
+    int64_t start_ms = job->first_start_ms;
     int64_t limit_ms = job->spec->limit_ms;
     bool runs_on = roll->config->policy.overrun == TQ_OVERRUN_ALLOW || limit_ms == 0 ||
                    limit_ms == TQ_UNLIMITED_MS || start_ms == TQ_NO_TIME || job->is_altered;

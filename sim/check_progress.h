@@ -27,8 +27,7 @@ bool tq_check_waits_on_doubt(const struct tq_rolled_task *task);
 /* The core treats the task as ready, so those instances have. */
 bool tq_check_settle_before(struct tq_roll *roll, const struct tq_rolled_task *task);
 
-/* When the job's own limit ends it, counting from that start; TQ_NEVER_MS if it does not. */
-int64_t tq_check_job_deadline_ms(const struct tq_roll *roll, const struct tq_rolled_job *job,
-                                 int64_t start_ms);
+/* When the job's own limit ends it; TQ_NEVER_MS if it does not. */
+int64_t tq_check_job_deadline_ms(const struct tq_roll *roll, const struct tq_rolled_job *job);
 
 #endif

@@ -31,8 +31,8 @@ struct tq_gate {
 struct tq_stint {
     struct tq_run *runs;
     size_t run_count;
-    int64_t start_ms, expected_ms; /* the second is a length of time */
-    int64_t deadline_ms;
+    int64_t start_ms, expected_ms;            /* the second is a length of time */
+    int64_t own_deadline_ms, deadline_ms;     /* by its limit, and as it was told */
     int64_t suspended_ms, suspended_since_ms; /* the first leaves out the present suspension */
     /* Of its last stop, if that has an outcome: */
     enum tq_outcome stop_outcome;
@@ -79,7 +79,8 @@ struct tq_rolled_task {
     int64_t waiting, running, in_doubt; /* what is suspended counts as running */
     uint32_t next_instance;             /* after the last that has started or been dropped */
     bool has_failed;
-    bool is_doomed; /* it counts among its job's `broken_tasks` */
+    bool is_doomed;       /* it counts among its job's `broken_tasks` */
+    uint64_t ready_round; /* in which its last dependency was met */
     struct tq_gate gate;
     struct tq_milestones progress;
     uint64_t calm;          /* the last in which it took or was taken from */
@@ -123,10 +124,10 @@ struct tq_rolled_job {
     int64_t waiting, in_doubt;
     int64_t active; /* running, and neither stopped nor suspended */
     int64_t asked_millicores, node_count;
-    int64_t spare_nodes; /* those beyond one, of instances whose vnodes might have shared it */
-    int64_t running;     /* of any role */
-    size_t broken_tasks; /* that have not ended */
-    int64_t first_work_ms, first_start_ms; /* of an ordinary task, and of any; or TQ_NO_TIME */
+    int64_t spare_nodes;    /* those beyond one, of instances whose vnodes might have shared it */
+    int64_t running;        /* of any role */
+    size_t broken_tasks;    /* that have not ended */
+    int64_t first_start_ms; /* of any role; or TQ_NO_TIME */
 
     bool is_cancelled, has_failed_fast, is_ending;
     enum tq_outcome outcome; /* unknown while it is set to complete */

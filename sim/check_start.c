@@ -17,7 +17,7 @@ static const char *job_fault(const struct tq_roll *roll, const struct tq_rolled_
         return "it goes before a job that it depends on";
     if (job->is_ending)
         return "it goes on, and its job was cancelled or has failed";
-    if (roll->now_ms >= tq_check_job_deadline_ms(roll, job, job->first_work_ms))
+    if (roll->now_ms >= tq_check_job_deadline_ms(roll, job))
         return "it goes on past its job's limit";
     return NULL;
 }
@@ -66,13 +66,13 @@ static const char *rule_fault(const struct tq_roll *roll, const struct tq_ticket
     return NULL;
 }
 
-static const char *deadline_fault(const struct tq_roll *roll, const struct tq_decision *start,
-                                  int64_t limit_ms)
+/* The job's own limit may cut it short. */
+static bool is_deadline(const struct tq_roll *roll, const struct tq_rolled_job *job,
+                        int64_t deadline_ms, int64_t own_ms)
 {
-    bool runs_on = roll->config->policy.overrun == TQ_OVERRUN_ALLOW || limit_ms == TQ_UNLIMITED_MS;
-    return start->deadline_ms == (runs_on ? TQ_NEVER_MS : roll->now_ms + limit_ms)
-               ? NULL
-               : "its deadline is not its limit";
+    return deadline_ms == own_ms ||
+           (deadline_ms < own_ms &&
+            (job->is_altered || deadline_ms == tq_check_job_deadline_ms(roll, job)));
 }
 
 static const char *turn_fault(struct tq_roll *roll, const struct tq_rolled *rolled,
@@ -117,8 +117,13 @@ static const char *take_nodes(struct tq_roll *roll, const struct tq_rolled *roll
 static const char *begin(struct tq_roll *roll, struct tq_rolled *rolled,
                          const struct tq_decision *start)
 {
-    const char *fault = deadline_fault(roll, start, rolled->ticket.limit_ms);
-    if (fault || (fault = take_nodes(roll, rolled, start)))
+    int64_t limit_ms = rolled->ticket.limit_ms;
+    bool runs_on = roll->config->policy.overrun == TQ_OVERRUN_ALLOW || limit_ms == TQ_UNLIMITED_MS;
+    int64_t own_deadline_ms = runs_on ? TQ_NEVER_MS : roll->now_ms + limit_ms;
+    if (!is_deadline(roll, rolled->task->job, start->deadline_ms, own_deadline_ms))
+        return "its deadline is not its limit";
+    const char *fault = take_nodes(roll, rolled, start);
+    if (fault)
         return fault;
     struct tq_run *runs = calloc(start->run_count, sizeof *runs);
     if (!runs)
@@ -130,6 +135,7 @@ static const char *begin(struct tq_roll *roll, struct tq_rolled *rolled,
         .run_count = start->run_count,
         .start_ms = roll->now_ms,
         .expected_ms = roll->book.has_rules ? start->planned_ms : rolled->ticket.limit_ms,
+        .own_deadline_ms = own_deadline_ms,
         .deadline_ms = start->deadline_ms,
     };
     tq_roll_place(roll, rolled);
@@ -210,9 +216,12 @@ const char *tq_check_resumption(struct tq_roll *roll, struct tq_rolled_task *tas
     if (!tq_ledger_move_cores(&roll->book.ledger, stint->runs, stint->run_count, TQ_TAKE))
         return "a node is over-allocated";
     int64_t pause_ms = roll->now_ms - stint->suspended_since_ms;
-    if (stint->deadline_ms != TQ_NEVER_MS)
-        stint->deadline_ms += pause_ms;
-    if (resumption->deadline_ms != stint->deadline_ms)
+    if (stint->own_deadline_ms != TQ_NEVER_MS)
+        stint->own_deadline_ms += pause_ms;
+    stint->deadline_ms = resumption->deadline_ms;
+    /* Its launch may have carried it past its limit, and it is then about to end. */
+    int64_t own_ms = tq_max(stint->own_deadline_ms, roll->now_ms + 1);
+    if (!is_deadline(roll, task->job, stint->deadline_ms, own_ms))
         return "its deadline has not moved by the time that it was suspended";
     tq_roll_lift(roll, rolled);
     rolled->stage = TQ_STAGE_RUNNING;

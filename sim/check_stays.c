@@ -142,16 +142,18 @@ bool tq_check_note_departure(struct tq_roll *roll, const struct tq_rolled *rolle
     return true;
 }
 
-const char *tq_check_empty_nodes(const struct tq_roll *roll, struct tq_rolled_job *job)
+const char *tq_check_empty_nodes(const struct tq_roll *roll, struct tq_rolled_job *job,
+                                 bool last_chance)
 {
     for (size_t i = 0; i < job->stays.count; i++) {
         struct tq_stay *stay = &job->stays.items[i];
         forget_if_failed(roll, stay);
         if (stay->presence != TQ_JOINED || stay->occupants > 0)
             continue;
-        if (job->release)
+        if (!job->release)
+            stay->presence = TQ_ABSENT;
+        else if (last_chance || roll->book.ledger.nodes[stay->node].room[TQ_MILLICORES] >= TQ_MILLI)
             return "it has left a node, and not released it";
-        stay->presence = TQ_ABSENT;
     }
     return NULL;
 }

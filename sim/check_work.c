@@ -110,9 +110,8 @@ const char *tq_check_job_report(struct tq_roll *roll, struct tq_accounts *accoun
         return "its end is reported twice, or before it has come";
     fate->is_reported = true;
     accounts->unreported_jobs--;
-    bool has_its_start =
-        job->first_start_ms == fate->first_start_ms || job->first_start_ms == fate->first_work_ms;
-    return job->outcome == fate->progress.outcome && job->end_ms == roll->now_ms && has_its_start
+    return job->outcome == fate->progress.outcome && job->end_ms == roll->now_ms &&
+                   job->first_start_ms == fate->first_start_ms
                ? NULL
                : "it is reported with another outcome, first start or end than it had";
 }

@@ -184,18 +184,19 @@ static const char *review(struct tq_roll *roll, struct tq_rolled_job *job)
 {
     const char *fault = job->has_begun ? tq_check_minimum(roll, job) : NULL;
     if (!fault)
-        fault = tq_check_loose_ends(job, roll->now_ms);
+        fault = tq_check_loose_ends(roll, job);
     job->has_begun = job->has_given_up_cores = false;
     job->is_touched =
         tq_roll_may_have_unseen(roll) && job->stays.count > 0 && !roll->has_activation_filters;
     if (!fault && !tq_roll_may_have_unseen(roll))
-        fault = tq_check_empty_nodes(roll, job);
+        fault = tq_check_empty_nodes(roll, job, false);
     return fault ? blame_job(roll, job->row, fault) : NULL;
 }
 
 static const char *close_pass(struct tq_roll *roll, const struct tq_precedence *precedence,
                               int64_t wake_ms)
 {
+    roll->round++;
     roll->has_awaited = roll->awaited > 0;
     roll->has_regrouped_meanwhile &= tq_roll_may_have_unseen(roll);
     size_t kept = 0;
@@ -231,6 +232,7 @@ static const char *check_step(struct tq_checker *checker, const struct tq_event 
     bool is_pass = event->kind == TQ_EVENT_PASS;
     struct tq_precedence precedence = { 0 };
     const char *fault = NULL;
+    roll->round++;
     if (is_pass)
         tq_check_drop_outlived_predictions(roll);
     else

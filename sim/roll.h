@@ -13,7 +13,7 @@ extern const char tq_check_no_memory[];
 /* What stays known of a job after its end. */
 struct tq_legacy {
     struct tq_milestones progress;
-    int64_t first_work_ms, first_start_ms;
+    int64_t first_start_ms;
     bool is_reported;
 };
 
@@ -40,6 +40,7 @@ struct tq_roll {
     int64_t now_ms;
     struct tq_culprit culprit;
     uint64_t serial, regroupings;
+    uint64_t round; /* changes before the decisions of each step, and after those of a pass */
 
     struct tq_tree queue;   /* those that are ready, and not open */
     struct tq_tree running; /* by expected end */
