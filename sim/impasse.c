@@ -1,12 +1,10 @@
 #include "sim/impasse.h"
 
-#include <stdlib.h>
-
 #include "sim/steps.h"
+#include "sim/trial.h"
 
 /* Longer than any period after which reservations, priorities or filters repeat. */
 #define QUIET_MS (35 * TQ_DAY_MS)
-#define QUIET_WAKES 1000
 #define MOST_SETBACKS 1000000
 #define SETBACKS_PER_NODE 10
 #define MOST_ATTEMPTS 100
@@ -86,82 +84,6 @@ int tq_impasse_see_failure(struct tq_world *world, bool fails)
     return never_starts || is_out_of_time ? give_up_on(world, next_unfinished(world, 0)) : 0;
 }
 
-/* A copy of the core, played ahead on nodes that never fail and boot at once. */
-struct trial {
-    struct tq_sched *sched;
-    struct tq_error *err;
-    int64_t now_ms, wake_ms;
-    TQ_ARRAY(uint32_t) booting;
-    bool has_hope; /* it has started, stopped or finished something */
-};
-
-static int try_step(struct trial *trial, enum tq_event_kind kind, uint32_t node)
-{
-    struct tq_event event = { .kind = kind, .time_ms = trial->now_ms, .node = node };
-    struct tq_decisions decisions;
-    if (tq_sched_step(trial->sched, &event, &decisions, trial->err) != 0)
-        return -1;
-    trial->wake_ms = decisions.wake_ms;
-    for (size_t i = 0; i < decisions.count; i++) {
-        const struct tq_decision *decision = &decisions.items[i];
-        if (decision->kind == TQ_DECISION_BOOT && !TQ_PUSH(trial->booting, decision->node))
-            return tq_out_of_memory(trial->err);
-        trial->has_hope |= decision->kind != TQ_DECISION_BOOT &&
-                           decision->kind != TQ_DECISION_RELEASE &&
-                           decision->kind != TQ_DECISION_DROP;
-    }
-    return 0;
-}
-
-static int try_instant(struct trial *trial)
-{
-    do {
-        while (trial->booting.count > 0)
-            if (try_step(trial, TQ_EVENT_NODE_BOOTED, trial->booting.items[--trial->booting.count]))
-                return -1;
-        if (try_step(trial, TQ_EVENT_PASS, 0) != 0)
-            return -1;
-    } while (trial->booting.count > 0 && !trial->has_hope);
-    return 0;
-}
-
-static int play_trial(const struct tq_world *world, struct trial *trial)
-{
-    for (uint32_t node = 0; node < world->nodes.count; node++) {
-        const struct tq_node_state *state = &world->nodes.states[node];
-        if (state->has_failed &&
-            try_step(trial, tq_node_scripted_event(state, trial->now_ms), node) != 0)
-            return -1;
-    }
-    int64_t quiet_until_ms = tq_max(trial->now_ms, world->impasse.expects_ms) + QUIET_MS;
-    for (int wakes = 0; !trial->has_hope && trial->now_ms <= TQ_LAST_TIME_MS &&
-                        (wakes < QUIET_WAKES || trial->now_ms < quiet_until_ms);
-         wakes += wakes < QUIET_WAKES) {
-        if (try_instant(trial) != 0)
-            return -1;
-        trial->now_ms = trial->wake_ms;
-    }
-    return 0;
-}
-
-static int look_for_hope(const struct tq_world *world, bool *has_hope)
-{
-    struct tq_state *state = tq_sched_export(world->sched, world->err);
-    if (!state)
-        return -1;
-    struct trial trial = {
-        .sched = tq_sched_restore(world->groups.site, &world->policy, state, world->err),
-        .err = world->err,
-        .now_ms = world->now.time_ms,
-    };
-    tq_state_destroy(state);
-    int status = trial.sched ? play_trial(world, &trial) : -1;
-    tq_sched_destroy(trial.sched);
-    free(trial.booting.items);
-    *has_hope = trial.has_hope;
-    return status;
-}
-
 static int cancel_the_rest(struct tq_world *world)
 {
     world->impasse.is_reached = true;
@@ -185,7 +107,8 @@ int tq_impasse_resolve(struct tq_world *world)
         (impasse->hope_starts == world->attempts.start_count && impasse->hope_jobs == job_count))
         return 0;
     bool has_hope;
-    if (look_for_hope(world, &has_hope) != 0)
+    if (tq_trial_run(world, tq_max(world->now.time_ms, impasse->expects_ms) + QUIET_MS,
+                     &has_hope) != 0)
         return -1;
     impasse->hope_starts = world->attempts.start_count;
     impasse->hope_jobs = job_count;

@@ -62,7 +62,7 @@ int tq_nodes_review_health(struct tq_world *world, uint32_t node)
     state->health = (uint8_t)health;
     if (report(world, node) != 0)
         return -1;
-    return tq_step(world, &(struct tq_event){ .kind = events_by_health[health], .node = node });
+    return tq_step_node(world, events_by_health[health], node);
 }
 
 static int set_power(struct tq_world *world, uint32_t node, enum tq_power power)
@@ -102,7 +102,7 @@ int tq_nodes_end_boots(struct tq_world *world)
         if (state->power != TQ_POWER_BOOTING || state->booted_ms != world->now.time_ms)
             continue;
         if (set_power(world, node, TQ_POWER_ON) != 0 ||
-            tq_step(world, &(struct tq_event){ .kind = TQ_EVENT_NODE_BOOTED, .node = node }) != 0)
+            tq_step_node(world, TQ_EVENT_NODE_BOOTED, node) != 0)
             return -1;
     }
     return 0;

@@ -1,5 +1,7 @@
 #include "sim/steps.h"
 
+#include "sim/trial.h"
+
 /* All but a start. */
 __attribute__((noinline)) static int carry_out_rarer(struct tq_world *world,
                                                      const struct tq_decision *decision)
@@ -23,8 +25,7 @@ __attribute__((noinline)) static int carry_out_rarer(struct tq_world *world,
 }
 
 /* These ends may halt more. The steps that it makes leave those to it, so it recurses no deeper. */
-__attribute__((noinline)) static int end_halted(struct tq_world *world, bool follows_pass,
-                                                struct tq_decisions *decisions)
+__attribute__((noinline)) static int end_halted(struct tq_world *world, bool follows_pass)
 {
     struct tq_attempts *attempts = &world->attempts;
     attempts->is_ending_halted = true;
@@ -33,24 +34,42 @@ __attribute__((noinline)) static int end_halted(struct tq_world *world, bool fol
             if (tq_step_end(world, attempts->halted.items[i]) != 0)
                 return -1;
         attempts->halted.count = 0;
-        if (follows_pass && tq_step_into(world, &world->pass_event, decisions) != 0)
+        if (follows_pass && tq_step_pass(world) != 0)
             return -1;
     }
     attempts->is_ending_halted = false;
     return 0;
 }
 
-int tq_heed(struct tq_world *world, const struct tq_event *event, struct tq_decisions *decisions)
+/* By value, so that the caller's copy can stay in registers. */
+static int check(const struct tq_world *world, const struct tq_event *event,
+                 struct tq_decisions decisions)
 {
-    if (world->checker && tq_checker_step(world->checker, event, decisions, world->err) != 0)
+    return tq_checker_step(world->checker, event, &decisions, world->err);
+}
+
+/* Keep this the only call of the core's step, which is then inlined: a second call costs a shallow
+ * replay 1.5% more instructions. */
+int tq_step(struct tq_world *world, struct tq_event *event)
+{
+    struct tq_decisions decisions;
+    event->time_ms = world->now.time_ms;
+    if (tq_sched_step(world->sched, event, &decisions, world->err) != 0 ||
+        (world->checker && check(world, event, decisions) != 0))
         return -1;
-    for (size_t i = 0; i < decisions->count; i++) {
-        const struct tq_decision *decision = &decisions->items[i];
+    if (event->kind == TQ_EVENT_PASS)
+        world->wake_ms = decisions.wake_ms;
+    if (decisions.count == 0)
+        return 0;
+    if (world->trial)
+        return tq_trial_note(world, decisions.items, decisions.count);
+    for (size_t i = 0; i < decisions.count; i++) {
+        const struct tq_decision *decision = &decisions.items[i];
         if ((decision->kind == TQ_DECISION_START ? tq_on_start(world, decision)
                                                  : carry_out_rarer(world, decision)) != 0)
             return -1;
     }
     if (world->attempts.halted.count == 0 || world->attempts.is_ending_halted)
         return 0;
-    return end_halted(world, event->kind == TQ_EVENT_PASS, decisions);
+    return end_halted(world, event->kind == TQ_EVENT_PASS);
 }

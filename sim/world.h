@@ -17,6 +17,8 @@
 #include "sim/submit.h"
 #include "sim/unlisted.h"
 
+struct tq_trial;
+
 struct tq_world {
     const struct tq_replay *replay;
     const struct tq_trace *trace;
@@ -25,6 +27,7 @@ struct tq_world {
     bool is_plain;
     struct tq_sched *sched;
     struct tq_checker *checker; /* NULL unless the replay is checked */
+    struct tq_trial *trial;     /* NULL, but in the stand-in world of sim/trial.h */
     struct tq_hearers hearers;
     struct tq_sample now;
     int64_t submit_ms;    /* of the next row, or TQ_NEVER_MS */
