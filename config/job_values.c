@@ -56,25 +56,25 @@ static int check_node_bounds(const struct tq_job_values *values, struct tq_error
 static int join_node_terms(const struct tq_job_values *values, struct tq_arena *arena,
                            const char **features, struct tq_error *err)
 {
-    static const char *const terms[] = { "&cores>=", "&cores<=", "&memory>=", "&memory<=",
-                                         "&" TQ_NODE_TERM };
+    static const char *const terms[] = { "cores>=", "cores<=", "memory>=", "memory<=",
+                                         TQ_NODE_TERM };
     uint64_t keys =
         values->given & (TQ_KEY_BIT(TQ_KEY_ON_NODES + 1) - TQ_KEY_BIT(TQ_KEY_MIN_NODE_CORES));
     if (!keys)
         return 0;
     const char *own = *features ? *features : "";
-    const char *nodes = tq_job_text(values, TQ_KEY_ON_NODES);
-    char *joined = tq_arena_alloc(arena, strlen(own) + (nodes ? strlen(nodes) : 0) +
-                                             TQ_COUNT_OF(terms) * NODE_TERM_SIZE);
+    const char *nodes = tq_job_has(values, TQ_KEY_ON_NODES) ? values->texts[TQ_KEY_ON_NODES] : "";
+    char *joined =
+        tq_arena_alloc(arena, strlen(own) + strlen(nodes) + TQ_COUNT_OF(terms) * NODE_TERM_SIZE);
     if (!joined)
         return tq_out_of_memory(err);
     char *end =
         strchr(own, '|') ? stpcpy(stpcpy(stpcpy(joined, "("), own), ")") : stpcpy(joined, own);
     for (; keys; keys &= keys - 1) {
         enum tq_job_key key = tq_first_key(keys);
-        end = stpcpy(end, terms[key - TQ_KEY_MIN_NODE_CORES]);
+        end = stpcpy(stpcpy(end, "&"), terms[key - TQ_KEY_MIN_NODE_CORES]);
         if (key == TQ_KEY_ON_NODES)
-            end = stpcpy(end, values->texts[key]);
+            end = stpcpy(end, nodes);
         else if (tq_job_keys[key].form == TQ_FORM_SIZE)
             end += tq_format_size(end, values->numbers[key]);
         else

@@ -1,5 +1,6 @@
 #include "workloads/links.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,11 +49,15 @@ static struct namesakes *namesakes_of(const struct directory *directory, int64_t
 
 static bool enter(struct directory *directory, int64_t key, size_t row)
 {
-    struct namesakes *group = namesakes_of(directory, key);
-    if (group && !group->second)
+    size_t found = tq_table_get(&directory->by_key, (uint64_t)key);
+    if (!found)
+        return TQ_PUSH(directory->groups, (struct namesakes){ .first = (uint32_t)row + 1 }) &&
+               tq_table_add(&directory->by_key, (uint64_t)key, directory->groups.count);
+    assert(directory->groups.items);
+    struct namesakes *group = &directory->groups.items[found - 1];
+    if (!group->second)
         group->second = (uint32_t)row + 1;
-    return group || (TQ_PUSH(directory->groups, (struct namesakes){ .first = (uint32_t)row + 1 }) &&
-                     tq_table_add(&directory->by_key, (uint64_t)key, directory->groups.count));
+    return true;
 }
 
 static void pass(const struct directory *directory, int64_t key, size_t row)
