@@ -124,7 +124,9 @@ static void read_vnodes(const struct tq_access *access)
 static void read_nodes(const struct tq_access *access)
 {
     struct tq_request request = tq_instance_request(task_of(access));
-    tq_push_scaled(access->lua, &count_scale, tq_bulk_of(access->call->outlook, &request).nodes);
+    int64_t nodes = tq_nodes_needed(access->call->outlook, &request);
+    tq_demand_memory(access->lua, nodes > 0);
+    tq_push_scaled(access->lua, &count_scale, nodes);
 }
 
 /* Its part is whether they are apart. */

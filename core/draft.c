@@ -72,12 +72,12 @@ const char *tq_draft_join_features(struct tq_draft *draft, const char *own, cons
     return joined;
 }
 
-struct tq_bulk tq_bulk_of(const struct tq_outlook *outlook, const struct tq_request *request)
+int64_t tq_nodes_needed(const struct tq_outlook *outlook, const struct tq_request *request)
 {
-    bool is_apart = request->apart || tq_request_has_total(request);
-    struct tq_bulk bulk = { .nodes = is_apart ? tq_max(request->vnodes, 1) : 1 };
-    for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT; r++)
-        bulk.asked.of[r] = tq_request_amount(request, r);
-    (void)outlook;
-    return bulk;
+    if (request->vnodes && (request->apart || tq_request_has_total(request)))
+        return request->vnodes;
+    if (request->vnodes == 1 || tq_request_fault(request))
+        return 1;
+    int64_t nodes = outlook->fewest_nodes(outlook->self, request);
+    return nodes ? nodes : 1;
 }

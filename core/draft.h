@@ -37,13 +37,8 @@ int64_t tq_stated_limit_ms(const struct tq_job_spec *spec, const struct tq_task_
 /* What one instance of the task asks for. */
 struct tq_request tq_instance_request(const struct tq_task_spec *task);
 
-struct tq_bulk {
-    struct tq_resources asked;
-    int64_t nodes;
-};
-
-/* What a request counts for in bounds. */
-struct tq_bulk tq_bulk_of(const struct tq_outlook *outlook, const struct tq_request *request);
+/* The fewest that hold the request, and at least 1. -1 without memory. */
+int64_t tq_nodes_needed(const struct tq_outlook *outlook, const struct tq_request *request);
 
 /* An expression that needs both `own`, which may be NULL, and `more`, which it may borrow. Its
  * brackets may be one deeper than theirs. NULL without memory. */

@@ -18,7 +18,7 @@ int tq_clipped_length(const char *name)
     return length;
 }
 
-struct tq_identity tq_case_identity(const struct tq_case *job, const struct tq_task_spec *task)
+struct tq_identity tq_case_identity(struct tq_case *job, const struct tq_task_spec *task)
 {
     struct tq_credentials given = job->draft->credentials;
     if (task && tq_is_named(task->queue))
@@ -26,15 +26,18 @@ struct tq_identity tq_case_identity(const struct tq_case *job, const struct tq_t
     return tq_directory_identify(job->directory, &given);
 }
 
-struct tq_bulk tq_case_bulk(const struct tq_case *job, const struct tq_task_spec *task)
+struct tq_bulk tq_case_bulk(struct tq_case *job, const struct tq_task_spec *task)
 {
     struct tq_request request =
         tq_request_in_queue(tq_instance_request(task), tq_case_identity(job, task).queue);
-    return tq_bulk_of(job->outlook, &request);
+    struct tq_bulk bulk = { .nodes = tq_nodes_needed(job->outlook, &request) };
+    for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT; r++)
+        bulk.asked.of[r] = tq_request_amount(&request, r);
+    job->lacks_memory |= bulk.nodes < 0;
+    return bulk;
 }
 
-static int ask_filter(const struct tq_case *job, const struct tq_filter *filter,
-                      struct tq_error *err)
+static int ask_filter(struct tq_case *job, const struct tq_filter *filter, struct tq_error *err)
 {
     if (!filter || !filter->submit)
         return 0;
@@ -82,7 +85,7 @@ static void choose_template(struct tq_case *job)
 int tq_vet(const struct tq_directory *directory, const struct tq_outlook *outlook,
            struct tq_draft *draft, struct tq_vetting *vetting, struct tq_error *err)
 {
-    struct tq_case job = { directory, outlook, NULL, draft, vetting };
+    struct tq_case job = { directory, outlook, NULL, draft, vetting, false };
     draft->directory = directory;
     vetting->rejection = ACCEPTED;
     vetting->message[0] = '\0';
@@ -100,5 +103,5 @@ int tq_vet(const struct tq_directory *directory, const struct tq_outlook *outloo
     if (vetting->rejection != ACCEPTED)
         return 0;
     tq_give_allowed_values(&job);
-    return tq_apply_constraints(&job) ? 0 : tq_out_of_memory(err);
+    return tq_apply_constraints(&job) && !job.lacks_memory ? 0 : tq_out_of_memory(err);
 }

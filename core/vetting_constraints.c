@@ -9,8 +9,7 @@
 
 /* `task` is NULL for the job as a whole. */
 TQ_PRINTF(3, 4)
-static bool reject(const struct tq_case *job, const struct tq_task_spec *task, const char *format,
-                   ...)
+static bool reject(struct tq_case *job, const struct tq_task_spec *task, const char *format, ...)
 {
     char *message = job->vetting->message;
     int used =
@@ -58,7 +57,7 @@ static struct shown show(enum tq_bounded quantity, int64_t value)
     return shown;
 }
 
-static bool allows_as_much(const struct tq_case *job, const struct tq_task_spec *task,
+static bool allows_as_much(struct tq_case *job, const struct tq_task_spec *task,
                            enum tq_bounded quantity, const char *property, int64_t value)
 {
     const struct tq_allowed_span *span = &job->template->constraints.spans[quantity];
@@ -67,7 +66,7 @@ static bool allows_as_much(const struct tq_case *job, const struct tq_task_spec 
                   tq_bounded_names(quantity).most, show(quantity, span->most).text);
 }
 
-static bool allows_amount(const struct tq_case *job, const struct tq_task_spec *task,
+static bool allows_amount(struct tq_case *job, const struct tq_task_spec *task,
                           enum tq_bounded quantity, int64_t value)
 {
     const struct tq_allowed_span *span = &job->template->constraints.spans[quantity];
@@ -78,8 +77,8 @@ static bool allows_amount(const struct tq_case *job, const struct tq_task_spec *
     return allows_as_much(job, task, quantity, names.property, value);
 }
 
-static bool allows_name(const struct tq_case *job, const struct tq_task_spec *task,
-                        const char *property, const char *name, const struct tq_name_list *list)
+static bool allows_name(struct tq_case *job, const struct tq_task_spec *task, const char *property,
+                        const char *name, const struct tq_name_list *list)
 {
     if (tq_list_allows(list, name))
         return true;
@@ -89,15 +88,15 @@ static bool allows_name(const struct tq_case *job, const struct tq_task_spec *ta
                   TQ_CLIPPED(second), list->count > 2 ? " or ..." : "");
 }
 
-static bool allows_flag(const struct tq_case *job, const struct tq_task_spec *task,
-                        const char *property, bool value, enum tq_insistence insistence)
+static bool allows_flag(struct tq_case *job, const struct tq_task_spec *task, const char *property,
+                        bool value, enum tq_insistence insistence)
 {
     return insistence != (value ? TQ_MUST_NOT_BE : TQ_MUST_BE) ||
            reject(job, task, "%s is %s, and must be %s", property, value ? "true" : "false",
                   value ? "false" : "true");
 }
 
-static bool allows_limit(const struct tq_case *job, const struct tq_task_spec *task)
+static bool allows_limit(struct tq_case *job, const struct tq_task_spec *task)
 {
     int64_t limit_ms = tq_stated_limit_ms(&job->draft->spec, task);
     if (task->role != TQ_TASK_ORDINARY)
@@ -105,7 +104,7 @@ static bool allows_limit(const struct tq_case *job, const struct tq_task_spec *t
     return limit_ms == 0 || allows_amount(job, task, TQ_BOUNDED_LIMIT_MS, limit_ms);
 }
 
-static bool allows_task(const struct tq_case *job, const struct tq_task_spec *task)
+static bool allows_task(struct tq_case *job, const struct tq_task_spec *task)
 {
     const struct tq_template_constraints *allowed = &job->template->constraints;
     if (task->role != TQ_TASK_ORDINARY)
@@ -122,7 +121,7 @@ static bool allows_task(const struct tq_case *job, const struct tq_task_spec *ta
            allows_flag(job, task, "exclusive", task->request.exclusive, allowed->exclusive);
 }
 
-static bool allows_job(const struct tq_case *job)
+static bool allows_job(struct tq_case *job)
 {
     const struct tq_template_constraints *allowed = &job->template->constraints;
     const struct tq_job_spec *spec = &job->draft->spec;
@@ -159,7 +158,7 @@ static const char *any_location(struct tq_draft *draft, const struct tq_name_lis
 }
 
 /* False without memory. */
-static bool require_features(const struct tq_case *job, const char *required)
+static bool require_features(struct tq_case *job, const char *required)
 {
     struct tq_draft *draft = job->draft;
     for (size_t i = 0; i < draft->spec.task_count; i++) {
@@ -179,7 +178,7 @@ static bool require_features(const struct tq_case *job, const char *required)
     return true;
 }
 
-bool tq_apply_constraints(const struct tq_case *job)
+bool tq_apply_constraints(struct tq_case *job)
 {
     const struct tq_template_constraints *allowed = &job->template->constraints;
     const char *required = allowed->features;

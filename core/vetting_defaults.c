@@ -27,7 +27,7 @@ static void give_flag(bool *flag, unsigned states, unsigned bit, bool fallback)
 }
 
 /* The job's own limit stands for a missing one. */
-static void give_limit(const struct tq_case *job, struct tq_task_spec *task)
+static void give_limit(struct tq_case *job, struct tq_task_spec *task)
 {
     const struct tq_allowed_span *span = &job->template->constraints.spans[TQ_BOUNDED_LIMIT_MS];
     int64_t limit_ms = job->template->defaults.limit_ms;
@@ -64,7 +64,7 @@ static void give_task_defaults(struct tq_task_spec *task, const struct tq_templa
         give_number(&task->most_running, given->most_running);
 }
 
-void tq_give_defaults(const struct tq_case *job)
+void tq_give_defaults(struct tq_case *job)
 {
     const struct tq_template_defaults *given = &job->template->defaults;
     struct tq_draft *draft = job->draft;
@@ -106,7 +106,7 @@ static void give_size(int64_t *most, int64_t fallback, const struct tq_allowed_s
 }
 
 /* Only once the tasks are final. One instance is its own size. */
-static void give_sizes(const struct tq_case *job)
+static void give_sizes(struct tq_case *job)
 {
     const struct tq_template *template = job->template;
     const struct tq_allowed_span *spans = template->constraints.spans;
@@ -132,7 +132,7 @@ static void give_sizes(const struct tq_case *job)
               tq_min(nodes, TQ_MAX_NODES));
 }
 
-void tq_give_allowed_values(const struct tq_case *job)
+void tq_give_allowed_values(struct tq_case *job)
 {
     const struct tq_template_constraints *allowed = &job->template->constraints;
     struct tq_draft *draft = job->draft;

@@ -4,6 +4,8 @@
 
 #include "core/features.h"
 
+#define NODE_MILLICORES 8000
+
 static void measure(void *self, const char *features, struct tq_resources *idle,
                     struct tq_resources *capacity)
 {
@@ -47,6 +49,12 @@ static bool requeue(void *self, uint64_t job, int64_t hold_ms)
     return note_act(self, "requeue", job, hold_ms);
 }
 
+static int64_t fewest_nodes(void *self, const struct tq_request *request)
+{
+    (void)self;
+    return tq_divide_up(tq_request_amount(request, TQ_MILLICORES), NODE_MILLICORES);
+}
+
 static struct tq_config *load_site(const char *site, const char *lua, struct tq_error *err)
 {
     char *yaml;
@@ -77,7 +85,8 @@ static bool try_trial(struct trial *trial, const char *site, const char *lua)
                      .measure = measure,
                      .jobs = list_jobs,
                      .hold = hold,
-                     .requeue = requeue },
+                     .requeue = requeue,
+                     .fewest_nodes = fewest_nodes },
     };
     for (size_t i = 0; i < TQ_COUNT_OF(trial->tasks); i++)
         trial->tasks[i] = (struct tq_task_spec){

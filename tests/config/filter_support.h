@@ -14,7 +14,6 @@
 #define ACTIVATE(body) "function activate(job, cluster) " body " end"
 
 #define TRIAL_NOW_MS 60000
-#define TRIAL_NODE_CORES 8
 #define HIDDEN_RUNTIME_MS 777000
 
 /* One job at one site. Change the first part between begin_trial and vet. */

@@ -203,6 +203,19 @@ TEST(bounds_count_what_the_queue_will_give)
     end_trial(&trial);
 }
 
+TEST(nodes_are_the_fewest_that_hold_the_request)
+{
+    struct trial trial;
+    begin_trial(&trial, ONLY("constraints: {min_nodes: 2, max_nodes: 2}"), NULL);
+    trial.tasks[0].request.vnodes = 8;
+    OUT_OF_BOUNDS(&trial, "nodes 1 is under min_nodes 2");
+    trial.tasks[0].request.vnodes = 16;
+    CU_ASSERT(is_accepted(&trial));
+    trial.tasks[0].request = (struct tq_request){ .total.of = { 17000 } };
+    OUT_OF_BOUNDS(&trial, "nodes 3 is over max_nodes 2");
+    end_trial(&trial);
+}
+
 TEST(max_cores_caps_a_job_of_several_instances)
 {
     struct trial trial;
