@@ -31,6 +31,7 @@ struct tq_stretch {
 struct tq_course {
     int64_t eligible_ms; /* the earliest of the attempts that started; else TQ_NEVER_MS */
     int64_t run_ms;      /* for which any of them was at work */
+    int64_t longest_ms;  /* for which one of them was, though that was lost */
     double area, area_lost, area_cut;
     const struct tq_credentials *credentials;
     uint32_t main_task;

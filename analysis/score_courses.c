@@ -129,6 +129,7 @@ static bool add_to_course(struct tq_score *score, struct tq_course *course,
     int64_t worked_ms = tq_attempt_worked_ms(attempt);
     course->area += millicores * (double)(worked_ms + attempt->launch_ms);
     course->area_lost += millicores * (double)attempt->lost_ms;
+    course->longest_ms = tq_max(course->longest_ms, worked_ms);
     count_recorded_work(score, course, attempt, millicores);
     if (tq_attempt_was_interrupted(attempt))
         worked_ms -= attempt->lost_ms;
@@ -184,8 +185,8 @@ static void score_started_job(struct tq_score *score, const struct tq_course *co
         (struct tq_job_extras){ course->eligible_ms - submit_ms, course->area_lost };
     terms->recorded = tq_recorded_wait_ms(&score->scored, end->row) != TQ_NO_TIME;
     terms->area = course->area;
-    tq_score_times(score, terms, end->first_start_ms - course->eligible_ms, course->run_ms,
-                   end->end_ms - course->eligible_ms);
+    tq_score_times(score, terms, end->first_start_ms - course->eligible_ms,
+                   tq_max(course->run_ms, course->longest_ms), end->end_ms - course->eligible_ms);
     if (end->outcome != TQ_OUTCOME_COMPLETED)
         score->area_cut += course->area_cut;
 }

@@ -133,7 +133,7 @@ static void write_figures(const struct tq_summary *summary, FILE *out)
         struct tq_paragraph paragraph = tq_paragraph_start(out, "Use");
         tq_add_shares(&paragraph, summary->use);
         if (!had_whole_machine(summary))
-            tq_paragraph_add(&paragraph, "of what was up");
+            tq_paragraph_add(&paragraph, "(of what was up)");
         tq_paragraph_end(&paragraph);
     }
 }

@@ -43,9 +43,12 @@ static void write_preemptions(const struct tq_effort *effort, FILE *out)
     if (count == 0)
         return;
     struct tq_paragraph paragraph = tq_paragraph_start(out, "Preempted");
-    tq_paragraph_add(
-        &paragraph, "%s job%s, %s time%s in all:", tq_show_count(effort->preempted_jobs).text,
-        tq_plural(effort->preempted_jobs), tq_show_count(count).text, tq_plural(count));
+    tq_paragraph_add(&paragraph, "%s job%s,", tq_show_count(effort->preempted_jobs).text,
+                     tq_plural(effort->preempted_jobs));
+    if (count == 1)
+        tq_paragraph_add(&paragraph, "once:");
+    else
+        tq_paragraph_add(&paragraph, "%s times in all:", tq_show_count(count).text);
     for (enum tq_preemption_mode mode = 0; mode < TQ_PREEMPT_NONE; mode++)
         if (effort->preemptions[mode] > 0)
             tq_paragraph_item(&paragraph, "%s by %s", tq_show_count(effort->preemptions[mode]).text,

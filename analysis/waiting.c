@@ -19,7 +19,6 @@ void tq_snapshots_free(struct tq_snapshots *snapshots)
     }
     free(snapshots->all.items);
     tq_names_free(&snapshots->texts);
-    tq_directory_free(&snapshots->directory);
 }
 
 const char *tq_limit_key(enum tq_measure measure)
@@ -161,8 +160,17 @@ static const char *keep_text(struct tq_snapshots *snapshots, const char *text)
 
 static int compare_id(const void *id, const void *fact)
 {
-    uint64_t a = *(const uint64_t *)id, b = ((const struct tq_job_fact *)fact)->id;
+    uint64_t a = *(const uint64_t *)id, b = *(const uint64_t *)fact;
     return (a > b) - (a < b);
+}
+
+_Static_assert(offsetof(struct tq_job_fact, id) == 0 && offsetof(struct tq_flow_fact, id) == 0,
+               "each begins with its id");
+
+/* Rows rise in the order of submission. NULL if it is not there. */
+static const void *find_fact(uint64_t row, const void *facts, size_t count, size_t size)
+{
+    return count > 0 ? bsearch(&row, facts, count, size, compare_id) : NULL;
 }
 
 /* NULL where the job has no tasks of its own, or waits whole. */
@@ -176,22 +184,23 @@ static const struct tq_job_spec *spec_of_task(const struct tq_trace *trace,
                                                                                : NULL;
 }
 
-/* The state describes only plain jobs. Others have the trace's names, with the site's defaults. */
+/* As the rules made them. A job is among the state's flows or else its plain jobs. */
 static struct tq_credentials credentials_of(const struct tq_snapshots *snapshots,
                                             const struct tq_state *state, const struct tq_why *why)
 {
-    struct tq_credentials given =
-        tq_attempt_credentials(snapshots->trace, &(struct tq_attempt){ .row = why->job });
-    const struct tq_job_spec *spec = spec_of_task(snapshots->trace, why);
-    if (spec && spec->tasks[why->task].queue)
-        given.of[TQ_QUEUE] = spec->tasks[why->task].queue;
-    if (!snapshots->config->policy.rules)
-        return given;
-    const struct tq_job_fact *fact =
-        state->job_count == 0
-            ? NULL
-            : bsearch(&why->job, state->jobs, state->job_count, sizeof *state->jobs, compare_id);
-    return fact ? fact->credentials : tq_directory_identify(&snapshots->directory, &given).names;
+    if (!snapshots->config->policy.rules && !spec_of_task(snapshots->trace, why))
+        return tq_attempt_credentials(snapshots->trace, &(struct tq_attempt){ .row = why->job });
+    const struct tq_flow_fact *flow =
+        find_fact(why->job, state->flows, state->flow_count, sizeof *state->flows);
+    if (flow) {
+        struct tq_credentials names = flow->credentials;
+        if (flow->spec->tasks[why->task].queue)
+            names.of[TQ_QUEUE] = flow->spec->tasks[why->task].queue;
+        return names;
+    }
+    const struct tq_job_fact *job =
+        find_fact(why->job, state->jobs, state->job_count, sizeof *state->jobs);
+    return job ? job->credentials : (struct tq_credentials){ 0 };
 }
 
 static bool add_waiter(struct tq_snapshots *snapshots, struct tq_snapshot *snapshot,
@@ -249,11 +258,24 @@ static bool count_holds(struct tq_snapshots *snapshots, struct tq_snapshot *snap
     return is_done;
 }
 
+static bool has_instance_running(const struct tq_flow_fact *flow)
+{
+    for (size_t i = 0; i < flow->instance_count; i++) {
+        const struct tq_instance_progress *instance = &flow->instances[i].progress;
+        if ((instance->phase == TQ_PHASE_RUNNING || instance->phase == TQ_PHASE_STOPPING) &&
+            !instance->is_suspended)
+            return true;
+    }
+    return false;
+}
+
 static size_t count_running(const struct tq_state *state)
 {
     size_t count = 0;
     for (size_t i = 0; i < state->job_count; i++)
         count += state->jobs[i].is_running;
+    for (size_t i = 0; i < state->flow_count; i++)
+        count += has_instance_running(&state->flows[i]);
     return count;
 }
 
@@ -261,9 +283,6 @@ static int take_snapshot(void *self, const struct tq_state *state, const struct 
                          struct tq_error *err)
 {
     struct tq_snapshots *snapshots = self;
-    const struct tq_rules *rules = snapshots->config->policy.rules;
-    if (rules && snapshots->all.count == 0 && !tq_directory_init(&snapshots->directory, rules))
-        return tq_out_of_memory(err);
     struct tq_snapshot empty = { .time_ms = state->now_ms, .running = count_running(state) };
     if (!TQ_PUSH(snapshots->all, empty))
         return tq_out_of_memory(err);

@@ -5,7 +5,6 @@
 #include "analysis/json.h"
 #include "analysis/text.h"
 #include "core/base/names.h"
-#include "core/directory.h"
 #include "sim/sim.h"
 
 struct tq_waiter {
@@ -35,7 +34,6 @@ struct tq_snapshots {
     const struct tq_config *config;
     TQ_ARRAY(struct tq_snapshot) all;
     struct tq_names texts;
-    struct tq_directory directory; /* for the defaults of jobs that the state does not describe */
 };
 
 void tq_snapshots_free(struct tq_snapshots *snapshots);

@@ -146,6 +146,13 @@ static void write_priority(const struct tq_why *why, FILE *out)
     tq_paragraph_end(&line);
 }
 
+/* The others are listed after the queue. */
+static bool has_place(const struct tq_why *why)
+{
+    return why->eligible_ms != TQ_NO_TIME && why->cause != TQ_CAUSE_SUSPENDED &&
+           why->cause != TQ_CAUSE_VICTIMS && why->cause != TQ_CAUSE_NODES_DOWN;
+}
+
 static void write_jobs(struct table *table)
 {
     size_t count = table->snapshot->waiters.count, left_out = 0;
@@ -159,8 +166,7 @@ static void write_jobs(struct table *table)
         const struct tq_waiter *waiter = &table->snapshot->waiters.items[place];
         struct row row;
         fill_row(table, place, &row);
-        bool is_kept_out = waiter->why.eligible_ms == TQ_NO_TIME;
-        write_row(table, is_kept_out ? "-" : tq_show_count(place + 1).text, row.cells,
+        write_row(table, has_place(&waiter->why) ? tq_show_count(place + 1).text : "-", row.cells,
                   tq_waiter_hold(table->trace, waiter).text);
         write_priority(&waiter->why, table->out);
     }

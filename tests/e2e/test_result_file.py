@@ -38,6 +38,20 @@ job,submit,runtime,cores,limit,predicted,prefer
 1,2024-03-01 00:00:00,100,,,50,gpu
 2,2024-03-01 00:05:00,100,1,400,,
 """
+EVENTFUL = """\
+nodes: {std: {count: 1, max: 2, cores: 2, boot: 500, idle_timeout: 5}}
+templates: {usual: {default: true, constraints: {max_retries: 3}}}
+policy: {preemption: [{mode: suspend}]}
+events: [{at: 150, down: std1, duration: 10}]
+sim: {seed: 7, launch_delay: 1, failures: [{mtbf: 1h, repair: 1m}]}
+"""
+STRUCTURED = """\
+jobs:
+  - {job: bulk, submit: 0, tasks: [{name: "part-*", sweep: 8-11, runtime: 100}, {runtime: 5}]}
+  - {job: urgent, submit: 10, priority: 5, cores: 2, runtime: 20}
+  - {job: stubborn, submit: 20, retries: 9, runtime: 20}
+  - {job: last, submit: 30, after: bulk, runtime: 20}
+"""
 UNLIMITED = 2**63 - 1
 
 
@@ -143,6 +157,60 @@ class ResultFile(TwinqCase):
             self.write("order.lua", "function priority(job) return 1 end\n")
             self.assert_replays(self.write(name, trace), "-c", "site.yaml",
                                 "-c", self.write("rules.yaml", RULES))
+
+    def eventful(self, trace=STRUCTURED):
+        return self.write("trace", trace), "-c", self.write("eventful.yaml", EVENTFUL)
+
+    def all_attempts(self, *arguments):
+        return self.twinq("run", *arguments, "--jobs", "-").stdout
+
+    def test_attempts_of_tasks_agree_with_the_jobs_csv(self):
+        run = self.result(*self.eventful())
+        messages = [row["text"] for row in rows(run["messages"])]
+        table = list(csv.DictReader(self.all_attempts(*self.eventful()).splitlines()))
+        for attempt, row in zip(rows(run["attempts"]), table, strict=True):
+            for key in ("job", "task", "index", "attempt", "outcome", "reason", "stop_reason"):
+                self.assertEqual("" if attempt[key] is None else str(attempt[key]), row[key])
+            for key in ("launch", "suspended", "lost"):
+                self.assertEqual(attempt[f"{key}_ms"], round(float(row[key] or 0) * 1000))
+            at = attempt["message_row"]
+            self.assertEqual("" if at is None else messages[at], row["message"])
+        self.assertLessEqual({"part-8", "part-11", "2"}, {row["task"] for row in table})
+        self.assertIn("max_retries", messages[0])
+
+    def test_it_says_what_befell_jobs_and_nodes(self):
+        run = self.result(*self.eventful())
+        self.assertEqual(run.attrs["seed"], 7)
+        self.assertEqual(sorted((row["job_row"], row["outcome"]) for row in rows(run["job_ends"])),
+                         [(0, "completed"), (1, "completed"), (2, "rejected"), (3, "completed")])
+        self.assertEqual([(row["time_ms"], row["suspended"]) for row in rows(run["suspensions"])],
+                         [(10000, 1), (10000, 1), (31000, 0), (31000, 0)])
+        changes = [(row["time_ms"], row["node_row"], row["health"], row["power"])
+                   for row in rows(run["node_changes"])]
+        self.assertLessEqual({(0, 1, "healthy", "booting"), (150000, 0, "down", "on")},
+                             set(changes))
+        self.assertEqual([row["elastic"] for row in rows(run["nodes"])], [0, 1])
+
+    def test_the_series_adds_up_to_the_use_of_what_was_up(self):
+        run = self.result(*self.eventful())
+        summary = json.loads(run["summary"][()])
+        time_ms, held = run["series/time_ms"][:], run["series/held_millicores"][:]
+        self.assertAlmostEqual((held[:-1] * (time_ms[1:] - time_ms[:-1])).sum() / 3.6e9,
+                               summary["use"]["cores"] * 2 * summary["nodes"]["up_hours"])
+
+    def test_the_file_alone_replays_jobs_with_structure(self):
+        table = "job,submit,runtime,retries,exit_code,after\n1,5,90,2,1,\n2,9,90,,,end:1\n"
+        for trace in (STRUCTURED, table):
+            arguments = (*self.eventful(trace), "--arrival-factor", 2)
+            run = self.result(*arguments)
+            again = (self.write("again", run["workload/trace"][()]), "-c",
+                     self.write("again.yaml", run["site"][()]))
+            self.assertEqual(self.all_attempts(*again), self.all_attempts(*arguments))
+
+    def test_a_filter_may_give_a_name_of_any_length(self):
+        self.write("f.lua", f"function submit(job) job.account = '{'a' * 200}' end\n")
+        run = self.result(*self.inputs, "--set", "policy.filter={script: f.lua}")
+        self.assertIn("a" * 200, [row["account"] for row in rows(run["attempts"])])
 
     def test_long_tables_cross_chunks(self):
         count = 40000

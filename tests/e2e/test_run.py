@@ -146,12 +146,11 @@ class Warnings(RunCase):
         self.assertEqual(self.warnings(trace, "--cores", 1), ["record-exceeds-machine"])
         self.assertNotIn("record-exceeds-machine", self.warnings(trace, "--cores", 2))
 
-    def test_dependencies_are_said_to_be_ignored(self):
-        trace = self.write("t.csv", "job,submit,runtime,after\n1,0,10,\n2,0,10,1\n")
-        self.assertEqual(self.warnings(trace, "--cores", 1), ["dependencies-ignored"])
-        self.assertNotIn("dependencies-ignored", self.warnings(
-            self.write("t.csv", "job,submit,runtime,after\n1,0,10,\n2,5,10,1\n"),
-            "--cores", 1, "--to", 5))
+    def test_only_dependencies_on_unknown_jobs_are_said_to_be_ignored(self):
+        for after, is_ignored in ((1, False), (7, True)):
+            trace = self.write("t.csv", f"job,submit,runtime,after\n1,0,10,\n2,0,10,{after}\n")
+            self.assertEqual("dependencies-ignored" in self.warnings(trace, "--cores", 1),
+                             is_ignored)
 
     def test_eligible_times_are_said_to_be_ignored_if_they_held_a_job(self):
         for eligible, expected in ((0, []), (4, ["eligible-ignored"])):
@@ -163,6 +162,9 @@ class Warnings(RunCase):
         self.assertEqual(self.warnings(trace, "--cores", 1), [])
         self.assertEqual(self.warnings(trace, "--set", "nodes.a={cores: 1, memory: 4G}"),
                          ["memory-use-ignored"])
+        steps = self.write("t.csv", "job,submit,runtime,memory_use\n1,0,10,0:1G;5:2G\n2,0,10,\n")
+        self.assertNotIn("memory-use-ignored",
+                         self.warnings(steps, "--set", "nodes.a={cores: 1, memory: 4G}"))
 
 
 class Outputs(RunCase):

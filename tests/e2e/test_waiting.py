@@ -19,6 +19,28 @@ long,40,10,9000,1,1G,u4,
 later,50,10,2000,1,1G,u5,
 routed,60,10,100,4,8G,u6,any
 """
+CHANGING = """
+nodes: {a: {count: 1, cores: 4}, b: {count: 1, cores: 4}}
+queues: {batch: {default: true}, side: {}}
+licences: {solver: 1}
+policy: {preemption: [{mode: suspend}]}
+events: [{at: 0, down: b1, duration: 1d}]
+"""
+STRUCTURED = """
+jobs:
+  - {job: low, submit: 0, cores: 2, runtime: 500, priority: -1}
+  - {job: seat, submit: 0, cores: 2, runtime: 500, licences: {solver: 1}}
+  - {job: high, submit: 10, cores: 2, runtime: 500, priority: 1}
+  - {job: second-seat, submit: 20, runtime: 5, licences: {solver: 1}}
+  - {job: next, submit: 20, runtime: 5, after: "end:high"}
+  - {job: later, submit: 20, runtime: 5, hold_until: 300}
+  - {job: far, submit: 20, runtime: 5, features: b}
+  - job: flow
+    submit: 20
+    priority: -2
+    user: u1
+    tasks: [{name: "part-*", sweep: 1-9, runtime: 5}, {queue: side, runtime: 5}]
+"""
 
 
 class Waiting(TwinqCase):
@@ -43,6 +65,30 @@ class Waiting(TwinqCase):
         self.assertEqual(second["limit"], {"name": "one-each", "key": "max_jobs", "soft": False})
         self.assertEqual((long["reservation"], later["job_ahead"]), ("repairs", "routed"))
         self.assertEqual(snapshot["running"], 1)
+
+    def test_structure_preemption_and_nodes_have_their_causes(self):
+        snapshot, = self.snapshots(CHANGING, STRUCTURED, 100)
+        jobs = {(job["job"], job["task"]): job for job in snapshot["jobs"]}
+        self.assertEqual({key: job["cause"] for key, job in jobs.items()}, {
+            ("low", None): "suspended", ("second-seat", None): "licence",
+            ("next", None): "dependency", ("later", None): "hold", ("far", None): "nodes-down",
+            ("flow", "part-*"): "resources", ("flow", "2"): "resources"})
+        self.assertEqual(jobs["next", None]["dependency"], {"job": "high", "after": "end"})
+        self.assertEqual(jobs["later", None]["until_s"], 300)
+        self.assertEqual(jobs["second-seat", None]["licence"], "solver")
+        self.assertEqual([jobs["flow", task]["queue"] for task in ("part-*", "2")],
+                         ["batch", "side"])
+        text = self.run_on(CHANGING, STRUCTURED, "--waiting-at", "100").stdout
+        for line in (r"6 jobs, with 2 running", r"a lack of free cores: 1 job\n",
+                     r"flow +part-\* +u1 +batch", r"its need for the end of job high",
+                     r"a hold, until 300 s", r'a lack of licence "solver"'):
+            self.assertRegex(text, line)
+
+    def test_a_taker_waits_for_its_victims(self):
+        site = "nodes: {a: {cores: 1}}\npolicy: {preemption: [{mode: requeue, grace: 50}]}"
+        trace = "job,submit,runtime,priority\nlow,0,500,0\nhigh,10,5,1\n"
+        job, = self.snapshots(site, trace, 20)[0]["jobs"]
+        self.assertEqual((job["job"], job["cause"], job["until_s"]), ("high", "victims", 60))
 
     def test_the_text_says_the_same(self):
         text = self.run_on(SITE, TRACE, "--waiting-at", "100").stdout
