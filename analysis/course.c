@@ -49,7 +49,7 @@ struct tq_past *tq_course_find_past(const struct tq_course *course,
 
 struct tq_past *tq_course_past(struct tq_course *course, const struct tq_attempt *attempt)
 {
-    struct tq_past *past = tq_course_find_past(course, attempt);
+    struct tq_past *past = course->pasts.items ? tq_course_find_past(course, attempt) : NULL;
     if (past)
         return past;
     bool is_added = TQ_PUSH(course->pasts, (struct tq_past){ 0 }) &&

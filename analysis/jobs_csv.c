@@ -69,6 +69,7 @@ static void write_times(const struct tq_jobs_csv *csv, const struct tq_trace_job
     if (csv->is_plain) {
         add_word(&fields, ",,1");
     } else {
+        /* NOLINTNEXTLINE(misc-redundant-expression): that they are equal is the point */
         _Static_assert(TQ_NO_INDEX == TQ_NO_TIME, "either leaves its field empty");
         write_text(csv, csv->label.task);
         add_number(&fields, tq_format_integer, csv->label.index);
