@@ -49,9 +49,9 @@ struct tq_past *tq_course_find_past(const struct tq_course *course,
 
 struct tq_past *tq_course_past(struct tq_course *course, const struct tq_attempt *attempt)
 {
-    struct tq_past *past = course->pasts.items ? tq_course_find_past(course, attempt) : NULL;
-    if (past)
-        return past;
+    size_t found = tq_table_get(&course->by_instance, key_of(attempt));
+    if (found)
+        return &course->pasts.items[found - 1];
     bool is_added = TQ_PUSH(course->pasts, (struct tq_past){ 0 }) &&
                     tq_table_add(&course->by_instance, key_of(attempt), course->pasts.count);
     return is_added ? &course->pasts.items[course->pasts.count - 1] : NULL;
