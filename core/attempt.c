@@ -25,6 +25,7 @@ static void give_notice(struct tq_life *life, struct tq_instance *instance, int6
 {
     struct tq_job *job = instance->job;
     bool was_running = instance->progress.phase == TQ_PHASE_RUNNING;
+    bool was_takeable = job->is_takeable;
     if (instance->progress.is_suspended) {
         if (was_running)
             tq_unqueue(life, job);
@@ -36,6 +37,8 @@ static void give_notice(struct tq_life *life, struct tq_instance *instance, int6
     job->limit_ms = tq_min(job->limit_ms, stop_ms - job->start_ms);
     job->hard_limit_ms = tq_min(job->hard_limit_ms, stop_ms - job->start_ms);
     tq_seat(life, job);
+    if (was_takeable)
+        tq_victims_add(life, job);
 }
 
 void tq_attempt_stop(struct tq_life *life, struct tq_instance *instance, const struct tq_stop *stop)

@@ -120,7 +120,7 @@ static void take_up(struct tq_life *life, struct tq_instance *instance,
         tq_launch_put_off(life, instance, progress->reason);
     if (!tq_instance_is_ordinary(instance))
         return;
-    if (progress->phase == TQ_PHASE_RUNNING && !progress->is_suspended &&
+    if (progress->phase >= TQ_PHASE_RUNNING && !progress->is_suspended &&
         !flow->spec->is_not_preemptible)
         tq_restore_victim(life, instance->job, seat->start_order);
     tq_footholds_count(life, instance);

@@ -89,7 +89,7 @@ void tq_life_count(struct tq_life *life, struct tq_job *job, enum tq_direction d
 {
     tq_victims_remove(life, job);
     /* What is under notice is as good as gone from its pool. */
-    if (!job->instance || job->instance->progress.phase != TQ_PHASE_STOPPING)
+    if (!tq_is_under_notice(job))
         tq_pools_count(life, job, direction);
     tq_autoscale_count(life, &job->runs, direction);
 }

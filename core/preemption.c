@@ -66,7 +66,7 @@ static void take(struct tq_life *life, const struct tq_victim *victim, const str
 {
     const struct tq_preemption_rule *rule = victim->rule;
     struct tq_flow *flow = tq_flow_adopt(life, victim->job);
-    if (!flow)
+    if (!flow || tq_is_under_notice(victim->job))
         return;
     struct tq_instance *instance = victim->job->instance;
     instance->progress.preemptions++;
@@ -104,12 +104,12 @@ static void lend(struct tq_life *life, const struct tq_job *taker, enum tq_direc
     }
 }
 
-static int64_t longest_grace_ms(const struct tq_victims *victims)
+static int64_t longest_delay_ms(const struct tq_life *life)
 {
+    const struct tq_victims *victims = &life->victims;
     int64_t longest_ms = 0;
     for (size_t i = 0; i < victims->chosen.count; i++)
-        if (victims->chosen.items[i].rule->mode != TQ_PREEMPT_SUSPEND)
-            longest_ms = tq_max(longest_ms, victims->chosen.items[i].rule->grace_ms);
+        longest_ms = tq_max(longest_ms, tq_victim_delay_ms(life, &victims->chosen.items[i]));
     return longest_ms;
 }
 
@@ -144,7 +144,7 @@ bool tq_preempt_for(struct tq_life *life, struct tq_job *taker)
     bool is_placed = tq_view_place(view, taker, NULL);
     lend(life, taker, TQ_TAKE);
     const tq_runs *runs = tq_turns_keep_runs(life);
-    int64_t ready_ms = view->now_ms + longest_grace_ms(victims);
+    int64_t ready_ms = view->now_ms + longest_delay_ms(life);
     if (!is_placed || !is_outside_reservations(view, taker, runs, ready_ms) ||
         !is_tolerated(life, taker, runs, ready_ms) || !tq_flow_adopt(life, taker) ||
         !tq_filtering_allows(life, taker, runs, TQ_REASON_PREEMPTS))

@@ -161,8 +161,9 @@ static int64_t rank_to_preempt(const struct tq_life *life, const struct tq_job *
 static struct tq_job *next_taker(struct tq_life *life)
 {
     const struct tq_wanted wanted = { rank_to_preempt, NULL, TQ_QUEUE_FRONT, false };
-    return life->victims.running.root && life->view->queued > 0 ? tq_canvass_next(life, &wanted)
-                                                                : NULL;
+    return tq_victims_lowest_rank(life) != TQ_NO_RANK && life->view->queued > 0
+               ? tq_canvass_next(life, &wanted)
+               : NULL;
 }
 
 static bool has_its_nodes(struct tq_life *life, const struct tq_job *job)

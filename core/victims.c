@@ -50,7 +50,7 @@ bool tq_victims_init(struct tq_life *life)
         return true;
     size_t words = tq_class_words(cluster->site);
     uint64_t *classes = calloc(rules->preemption_count * words, sizeof *classes);
-    victims->running.summarize = summarize;
+    victims->running.summarize = victims->leaving.summarize = summarize;
     victims->rules_of_class = calloc(cluster->site->class_count, sizeof *victims->rules_of_class);
     victims->edition_of = calloc(cluster->node_count, sizeof *victims->edition_of);
     victims->rooms = calloc(cluster->room_amounts, sizeof *victims->rooms);
@@ -77,6 +77,16 @@ void tq_victims_free(struct tq_victims *victims)
     free(victims->yields.items);
 }
 
+bool tq_is_under_notice(const struct tq_job *job)
+{
+    return job->instance && job->instance->progress.phase == TQ_PHASE_STOPPING;
+}
+
+static struct tq_tree *tree_of(struct tq_life *life, const struct tq_job *job)
+{
+    return tq_is_under_notice(job) ? &life->victims.leaving : &life->victims.running;
+}
+
 void tq_victims_add(struct tq_life *life, struct tq_job *job)
 {
     if (!job->owner->yields)
@@ -84,27 +94,29 @@ void tq_victims_add(struct tq_life *life, struct tq_job *job)
     job->is_takeable = true;
     job->held_millicores = held_millicores(job);
     job->start_order = ++life->victims.start_count;
-    tq_tree_insert(&life->victims.running, &job->in_queue,
+    tq_tree_insert(tree_of(life, job), &job->in_queue,
                    (struct tq_key){ job->rank, -job->start_order });
 }
 
 void tq_victims_remove(struct tq_life *life, struct tq_job *job)
 {
     if (job->is_takeable)
-        tq_tree_remove(&life->victims.running, &job->in_queue);
+        tq_tree_remove(tree_of(life, job), &job->in_queue);
     job->is_takeable = false;
 }
 
 int64_t tq_victims_lowest_rank(const struct tq_life *life)
 {
-    const struct tq_link *first = life->victims.running.first;
-    return first ? first->key.major : TQ_NO_RANK;
+    const struct tq_link *running = life->victims.running.first;
+    const struct tq_link *leaving = life->victims.leaving.first;
+    return tq_min(running ? running->key.major : TQ_NO_RANK,
+                  leaving ? leaving->key.major : TQ_NO_RANK);
 }
 
-static int64_t millicores_below(const struct tq_victims *victims, int64_t rank)
+static int64_t millicores_below(const struct tq_tree *victims, int64_t rank)
 {
     int64_t sum = 0;
-    for (const struct tq_link *link = victims->running.root; link;) {
+    for (const struct tq_link *link = victims->root; link;) {
         bool is_below = link->key.major < rank;
         if (is_below)
             sum += millicores_under(link) - millicores_under(link->child[TQ_RIGHT]);
@@ -128,11 +140,23 @@ static const struct tq_preemption_rule *rule_on(const struct tq_life *life,
     return rule->mode == TQ_PREEMPT_NONE ? NULL : rule;
 }
 
+static int64_t grace_of_ms(const struct tq_preemption_rule *rule)
+{
+    return rule->mode == TQ_PREEMPT_SUSPEND ? 0 : rule->grace_ms;
+}
+
+int64_t tq_victim_delay_ms(const struct tq_life *life, const struct tq_victim *victim)
+{
+    return tq_is_under_notice(victim->job)
+               ? victim->job->instance->progress.stop_ms - life->view->now_ms
+               : grace_of_ms(victim->rule);
+}
+
 bool tq_victim_yields(const struct tq_life *life, const struct tq_job *taker,
                       const struct tq_victim *victim, size_t run_index, struct tq_run *yield)
 {
     *yield = victim->job->runs.items[run_index];
-    if (victim->rule->mode == TQ_PREEMPT_SUSPEND) {
+    if (victim->rule->mode == TQ_PREEMPT_SUSPEND && !tq_is_under_notice(victim->job)) {
         yield->held = (struct tq_resources){ { [TQ_MILLICORES] = yield->held.of[TQ_MILLICORES] } };
         yield->devices = 0;
     }
@@ -150,7 +174,7 @@ static void count_slots(const struct hunt *hunt, const struct tq_node *node, con
 static int64_t *taken_from(const struct hunt *hunt, const struct tq_job *victim)
 {
     const struct tq_pool *pool = tq_pool_of(victim);
-    return pool && pool != tq_pool_of(hunt->taker)
+    return pool && pool != tq_pool_of(hunt->taker) && !tq_is_under_notice(victim)
                ? &hunt->victims->taken_millicores[pool - hunt->life->view->rules.pools]
                : NULL;
 }
@@ -217,6 +241,9 @@ static bool is_protected(const struct hunt *hunt, const struct tq_job *victim,
                          const struct tq_preemption_rule *rule)
 {
     const struct tq_instance *instance = victim->instance;
+    if (tq_is_under_notice(victim))
+        return !hunt->is_patient &&
+               instance->progress.stop_ms > hunt->life->view->now_ms + grace_of_ms(rule);
     int64_t since_ms = victim->start_ms - (instance ? instance->progress.ran_ms : 0);
     int64_t preemptions = instance ? instance->progress.preemptions : 0;
     if (instance && rule->takes_whole_job) {
@@ -280,7 +307,8 @@ static void add_if_takeable(const struct hunt *hunt, struct tq_job *victim)
     if (!rule)
         return;
     list(hunt, (struct tq_victim){ victim, rule, true });
-    if (rule->takes_whole_job && victim->task && !list_whole_job(hunt, victim, rule)) {
+    if (rule->takes_whole_job && victim->task && !tq_is_under_notice(victim) &&
+        !list_whole_job(hunt, victim, rule)) {
         victims->chosen.count = first;
         return;
     }
@@ -312,6 +340,14 @@ static void spare_the_needless(const struct hunt *hunt)
     *count = kept;
 }
 
+static void add_until_it_fits(const struct hunt *hunt, const struct tq_tree *victims)
+{
+    for (const struct tq_link *link = victims->first;
+         link && !fits(hunt) && (hunt->is_guaranteed || link->key.major < hunt->taker->rank);
+         link = tq_link_step(link, TQ_RIGHT))
+        add_if_takeable(hunt, job_of(link));
+}
+
 static bool gather(const struct hunt *hunt)
 {
     struct tq_victims *victims = hunt->victims;
@@ -326,10 +362,8 @@ static bool gather(const struct hunt *hunt)
         victims->spare_slots.items[p] =
             tq_cluster_slots(&view->cluster, hunt->shape, &parts->items[p], needed) - needed;
     }
-    for (const struct tq_link *link = victims->running.first;
-         link && !fits(hunt) && (hunt->is_guaranteed || link->key.major < hunt->taker->rank);
-         link = tq_link_step(link, TQ_RIGHT))
-        add_if_takeable(hunt, job_of(link));
+    add_until_it_fits(hunt, &victims->leaving);
+    add_until_it_fits(hunt, &victims->running);
     if (!fits(hunt) || view->out_of_memory)
         return false;
     spare_the_needless(hunt);
@@ -344,8 +378,9 @@ static bool could_start(struct tq_life *life, const struct tq_job *taker, bool i
                          .taker = taker,
                          .is_guaranteed = tq_is_guaranteed(life, taker),
                          .is_patient = is_patient };
-    int64_t within_reach =
-        millicores_below(hunt.victims, hunt.is_guaranteed ? TQ_NO_RANK : taker->rank);
+    int64_t rank = hunt.is_guaranteed ? TQ_NO_RANK : taker->rank;
+    int64_t within_reach = millicores_below(&hunt.victims->running, rank) +
+                           millicores_below(&hunt.victims->leaving, rank);
     hunt.victims->chosen.count = 0;
     if (taker->shape->millicores > view->cluster.idle_millicores + within_reach)
         return false;

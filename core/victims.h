@@ -15,6 +15,7 @@ struct tq_victim {
 
 struct tq_victims {
     struct tq_tree running; /* lowest rank first, then the latest started */
+    struct tq_tree leaving; /* those under notice, whose room a taker has first and for nothing */
     int64_t start_count;
     uint64_t *rules_of_class; /* a bit for each rule that has its nodes */
     TQ_ARRAY(struct tq_victim) chosen;
@@ -31,7 +32,10 @@ struct tq_victims {
 bool tq_victims_init(struct tq_life *life);
 void tq_victims_free(struct tq_victims *victims);
 
-/* For a record that has begun to run. It is taken out when it gives up its nodes. */
+bool tq_is_under_notice(const struct tq_job *job);
+
+/* For a record that has begun to run, or been given notice. It is taken out when it gives up its
+ * nodes. */
 void tq_victims_add(struct tq_life *life, struct tq_job *job);
 void tq_victims_remove(struct tq_life *life, struct tq_job *job);
 
@@ -40,6 +44,9 @@ int64_t tq_victims_lowest_rank(const struct tq_life *life);
 
 /* Whether the taker could start now, at the cost of `chosen`, which may be none. */
 bool tq_victims_choose(struct tq_life *life, const struct tq_job *taker);
+
+/* How long the victim would keep the taker waiting. */
+int64_t tq_victim_delay_ms(const struct tq_life *life, const struct tq_victim *victim);
 
 /* What the victim would give up of that run. False if it is on a node that the taker cannot have by
  * the victim's rule. */
