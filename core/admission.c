@@ -73,12 +73,7 @@ static enum tq_reason judge_job(struct tq_view *view, const struct tq_admission 
                           .hard_limit_ms = admission->limit_ms };
     if (tq_is_alone_over_limit(&job))
         return TQ_REASON_ALONE_OVER_LIMIT;
-    if (!tq_calendar_has_standing(&view->calendar))
-        return ACCEPTED;
-    struct tq_calendar all_up = view->calendar;
-    all_up.up = all_up.site;
-    int64_t chance_ms = tq_calendar_first_chance_ms(&all_up, &job, all_up.steady_from_ms);
-    return chance_ms == TQ_NO_TIME ? TQ_REASON_ALWAYS_RESERVED : ACCEPTED;
+    return tq_calendar_leaves_time(&view->calendar, &job) ? ACCEPTED : TQ_REASON_ALWAYS_RESERVED;
 }
 
 static void give_default_limit(struct tq_admission *admission)

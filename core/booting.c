@@ -140,7 +140,7 @@ static void lay_with_its_task(struct tq_life *life, const struct tq_job *job)
         return; /* in another location */
     for (int64_t count = job->task ? tq_heads_demand(job) : 1;
          count > 0 && life->autoscale.spare_count > 0 &&
-         tq_view_gate(life->view, job) == TQ_GATE_OPEN;
+         tq_view_gate(life->view, job) != TQ_GATE_SHUT;
          count--) {
         if (!lay(life, job)) {
             tq_canvass_refuse(life, job, life->view->calendar.count > 0 ? job->limit_ms : 0);

@@ -136,7 +136,7 @@ struct tq_opening tq_calendar_narrow(struct tq_calendar *calendar, const struct 
                                      int64_t start_ms)
 {
     struct tq_opening opening = { job->shape, INT64_MAX, INT64_MAX, 0 };
-    int64_t limit_ms = job->hard_limit_ms;
+    int64_t limit_ms = tq_max(job->hard_limit_ms, job->limit_ms); /* more if it prepares nodes */
     for (size_t i = 0; i < calendar->count; i++) {
         const struct tq_closure *closure = &calendar->closures[i];
         if (start_ms >= calendar->steady_from_ms && !is_standing(closure))
@@ -238,4 +238,23 @@ const uint64_t *tq_calendar_own_classes(const struct tq_calendar *calendar,
             classes[word] |= closure->classes[word];
     }
     return has_any ? classes : NULL;
+}
+
+bool tq_calendar_admits(struct tq_calendar *calendar, const struct tq_cluster *cluster,
+                        const struct tq_job *job, const tq_runs *runs, int64_t start_ms)
+{
+    const struct tq_shape *open = tq_calendar_opening(calendar, job, start_ms).shape;
+    for (size_t i = 0; open != job->shape && i < runs->count; i++)
+        if (!tq_shape_can_use(open, cluster->nodes[runs->items[i].node].class_index))
+            return false;
+    return true;
+}
+
+bool tq_calendar_leaves_time(const struct tq_calendar *calendar, const struct tq_job *job)
+{
+    if (!tq_calendar_has_standing(calendar))
+        return true;
+    struct tq_calendar all_up = *calendar;
+    all_up.up = all_up.site;
+    return tq_calendar_first_chance_ms(&all_up, job, all_up.steady_from_ms) != TQ_NO_TIME;
 }

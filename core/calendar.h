@@ -2,6 +2,7 @@
 #ifndef TQ_CORE_CALENDAR_H
 #define TQ_CORE_CALENDAR_H
 
+#include "core/cluster.h"
 #include "core/job.h"
 
 struct tq_closure {
@@ -57,6 +58,13 @@ typedef int64_t tq_start_finder(void *self, const struct tq_shape *shape, int64_
 /* The same for the job, outside reservations. If there is a start, the last call found it. */
 int64_t tq_calendar_earliest(struct tq_calendar *calendar, const struct tq_job *job,
                              int64_t from_ms, int64_t before_ms, tq_start_finder *find, void *self);
+
+/* Whether the job may start on those runs then. */
+bool tq_calendar_admits(struct tq_calendar *calendar, const struct tq_cluster *cluster,
+                        const struct tq_job *job, const tq_runs *runs, int64_t start_ms);
+
+/* Whether standing reservations leave it any time, with every node up. */
+bool tq_calendar_leaves_time(const struct tq_calendar *calendar, const struct tq_job *job);
 
 static inline bool tq_calendar_has_standing(const struct tq_calendar *calendar)
 {

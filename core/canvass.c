@@ -8,6 +8,7 @@ struct finder {
     const struct tq_wanted *wanted;
     struct tq_queue_range range; /* ends at `found` */
     struct tq_job *found;
+    enum tq_gate gate; /* the worst that a job may have */
     /* Of the family in hand: */
     int64_t rank_above;
     size_t last_refused;
@@ -61,7 +62,7 @@ static bool consider(struct finder *finder, struct tq_job *job)
     struct tq_job_summary alone = tq_job_summary(job);
     if (!tq_queue_range_has(finder->range, tq_job_key(job)) ||
         rules_out(finder, job->rank, &alone) ||
-        tq_view_gate(finder->life->view, job) != TQ_GATE_OPEN)
+        tq_view_gate(finder->life->view, job) > finder->gate)
         return false;
     finder->found = job;
     finder->range.before = tq_job_key(job);
@@ -103,17 +104,18 @@ struct tq_job *tq_canvass_next(struct tq_life *life, const struct tq_wanted *wan
     const struct tq_view *view = life->view;
     struct finder finder = { .life = life,
                              .wanted = wanted,
+                             .gate = wanted->includes_all ? TQ_GATE_SOFT : TQ_GATE_OPEN,
                              .range = { wanted->after, TQ_QUEUE_BACK } };
     if (view->out_of_memory)
         return NULL;
     search_lane(&finder, &view->queue);
     for (const struct tq_queue *lane = &view->queue; (lane = tq_lineup_next_lane(view, lane));) {
         struct tq_measures headroom =
-            tq_party_headroom(tq_lane_party(lane), TQ_GATE_OPEN, view->now_ms);
+            tq_party_headroom(tq_lane_party(lane), finder.gate, view->now_ms);
         if (!tq_headroom_is_gone(&headroom))
             search_lane(&finder, lane);
     }
-    if (wanted->includes_parked)
+    if (wanted->includes_all)
         search_lane(&finder, &life->parked);
     return finder.found;
 }

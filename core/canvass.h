@@ -29,7 +29,7 @@ struct tq_wanted {
                           const void *context);
     const void *context;
     struct tq_key after;
-    bool includes_parked;
+    bool includes_all; /* also the parked, and those over only a soft limit */
 };
 
 /* Forgets all refusals. */

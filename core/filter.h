@@ -32,7 +32,8 @@ struct tq_glance {
 struct tq_outlook {
     int64_t now_ms;
     void *self;
-    /* On the nodes that are up and match a well-formed expression, which may be NULL. */
+    /* On the nodes that are up and match a well-formed expression, which may be NULL. What an
+     * instance is being offered is still idle. */
     void (*measure)(void *self, const char *features, struct tq_resources *idle,
                     struct tq_resources *capacity);
     /* Every unfinished job, in the order of submission. NULL without memory. */

@@ -12,12 +12,17 @@ static struct tq_link *link_with(const struct tq_tree *tree, struct tq_key key)
     return link && !tq_key_before(key, link->key) ? link : NULL;
 }
 
-struct tq_flow *tq_flow_find(const struct tq_life *life, uint64_t id)
+/* A tree's shape follows from the minor keys, so those must differ. */
+static struct tq_key flow_key(uint64_t id)
 {
-    return TQ_OWNER(link_with(&life->flows, tq_id_key(id, 0)), struct tq_flow, by_id);
+    return (struct tq_key){ (int64_t)(id >> 62), (int64_t)(id << 2 >> 2) };
 }
 
-/* A tree's shape follows from the minor keys, so those must differ. */
+struct tq_flow *tq_flow_find(const struct tq_life *life, uint64_t id)
+{
+    return TQ_OWNER(link_with(&life->flows, flow_key(id)), struct tq_flow, by_id);
+}
+
 static struct tq_key instance_key(uint32_t task, uint32_t number)
 {
     return (struct tq_key){ 0, (int64_t)task << 32 | number };
@@ -109,7 +114,7 @@ int64_t tq_flow_register(struct tq_life *life, struct tq_flow *flow, int64_t fir
         flow->tasks[t].number = number;
         number += flow->tasks[t].count * flow->numbers_each;
     }
-    tq_tree_insert(&life->flows, &flow->by_id, tq_id_key(flow->id, 0));
+    tq_tree_insert(&life->flows, &flow->by_id, flow_key(flow->id));
     return number;
 }
 

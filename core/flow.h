@@ -74,12 +74,6 @@ struct tq_flow {
     bool is_dirty, is_keeper, has_timer;
 };
 
-/* A key for a job's id, which may be any number. */
-static inline struct tq_key tq_id_key(uint64_t id, int64_t serial)
-{
-    return (struct tq_key){ (int64_t)(id >> 2), (int64_t)(id & 3) << 60 | serial };
-}
-
 static inline uint32_t tq_task_number(const struct tq_task *task)
 {
     return (uint32_t)(task - task->flow->tasks);

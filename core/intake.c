@@ -58,7 +58,10 @@ static int enrol(struct tq_life *life, uint64_t id, struct tq_submission submiss
                  struct tq_error *err)
 {
     const struct tq_task_spec *task = submission.spec->tasks;
-    if (!tq_job_spec_is_plain(submission.spec) || task->queue ||
+    /* A plain job's record has no place for what filters read of it later. */
+    bool is_known_by_name =
+        life->has_filter && (submission.spec->name || submission.spec->template_name);
+    if (!tq_job_spec_is_plain(submission.spec) || task->queue || is_known_by_name ||
         tq_intake_needs_flow(life, &task->request))
         return submit_flow(life, id, &submission, err);
     submission.request = &task->request;

@@ -69,10 +69,10 @@ bool tq_keep_place(struct tq_life *life, const struct tq_job *head)
                &(struct tq_supply){ .self = &confinement, .allow = allow_within_maximum });
 }
 
-static bool may_start(const struct tq_life *life, const struct tq_job *head)
+static bool may_start(const struct tq_life *life, const struct tq_job *head, enum tq_gate gate)
 {
     return (head->state == TQ_JOB_ARRIVED || head->state == TQ_JOB_INDEXED) &&
-           !head->task->flow->progress.is_ending && tq_view_gate(life->view, head) == TQ_GATE_OPEN;
+           !head->task->flow->progress.is_ending && tq_view_gate(life->view, head) <= gate;
 }
 
 /* Brings the flow's heads into the queue's order, where they have their keys. */
@@ -93,7 +93,7 @@ static int64_t serve_one(struct tq_life *life, struct tq_flow *flow)
     for (int tried = 0; link && tried < TQ_MOST_TASKS_TRIED && !life->view->out_of_memory;
          tried++, link = tq_link_step(link, TQ_RIGHT)) {
         struct tq_job *head = tq_task_offered(link)->head;
-        if (!may_start(life, head) || !tq_keep_place(life, head))
+        if (!may_start(life, head, TQ_GATE_OPEN) || !tq_keep_place(life, head))
             continue;
         const tq_runs *runs = tq_turns_keep_runs(life);
         if ((life->view->policy.backfill->keeps_promises &&
@@ -185,7 +185,7 @@ void tq_keep_open(struct tq_life *life, struct tq_instance *opening)
         line_up(life, flow);
         view->owes_cores = false; /* the opening was allowed these nodes */
         struct tq_job *head = next_of_opening(size.lead);
-        if (!head || !may_start(life, head) ||
+        if (!head || !may_start(life, head, TQ_GATE_SOFT) ||
             !tq_view_place(view, head, &(struct tq_supply){ .self = &quota, .allow = allow_quota }))
             break;
         const tq_runs *runs = tq_turns_keep_runs(life);

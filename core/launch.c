@@ -209,8 +209,12 @@ void tq_launch_on(struct tq_life *life, struct tq_job *job, const tq_runs *runs,
 static bool ask_again(struct tq_life *life, struct tq_instance *instance)
 {
     struct tq_flow *flow = instance->task->flow;
-    struct tq_ruling ruling;
-    tq_filtering_ask(life, instance->job, &instance->job->runs, instance->progress.reason, &ruling);
+    struct tq_view *view = life->view;
+    struct tq_ruling ruling = { .kind = TQ_RULING_BLOCK };
+    if (tq_calendar_admits(&view->calendar, &view->cluster, instance->job, &instance->job->runs,
+                           view->now_ms))
+        tq_filtering_ask(life, instance->job, &instance->job->runs, instance->progress.reason,
+                         &ruling);
     instance->progress.is_kept = false;
     if (ruling.kind == TQ_RULING_KEEP)
         keep_waiting(life, instance, ruling.delay_ms);

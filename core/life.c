@@ -17,12 +17,10 @@ bool tq_life_is_needed(const struct tq_site *site, const struct tq_rules *rules)
            rules->filter || (tq_site_locations(site, &locations) && locations.count > 1);
 }
 
-static bool has_activation_filter(const struct tq_rules *rules)
+static void note_filter(struct tq_life *life, const struct tq_filter *filter)
 {
-    for (size_t i = 0; i < rules->template_count; i++)
-        if (rules->templates[i].filter && rules->templates[i].filter->activate)
-            return true;
-    return rules->filter && rules->filter->activate;
+    life->has_filter |= filter != NULL;
+    life->has_activation_filter |= filter && filter->activate;
 }
 
 bool tq_life_begin(struct tq_sched *sched)
@@ -35,7 +33,9 @@ bool tq_life_begin(struct tq_sched *sched)
         return tq_view_had_memory(view, false);
     life->sched = sched;
     life->view = view;
-    life->has_activation_filter = has_activation_filter(&view->rules);
+    note_filter(life, view->rules.filter);
+    for (size_t i = 0; i < view->rules.template_count; i++)
+        note_filter(life, view->rules.templates[i].filter);
     tq_site_locations(&sched->cut, &life->locations);
     return tq_view_had_memory(view, tq_availability_init(life) && tq_pools_init(life) &&
                                         tq_victims_init(life) && tq_autoscale_init(life));

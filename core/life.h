@@ -23,7 +23,7 @@ struct tq_life {
     struct tq_sched *sched;
     struct tq_view *view;
     struct tq_locations locations;
-    bool has_activation_filter;
+    bool has_filter, has_activation_filter;
 
     struct tq_tree flows;                  /* by id */
     struct tq_tree dirty, keepers, timers; /* flows */

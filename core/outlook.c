@@ -24,6 +24,8 @@ static void measure(void *self, const char *features, struct tq_resources *idle,
 {
     const struct tq_life *life = self;
     const struct tq_cluster *cluster = &life->view->cluster;
+    const tq_runs *taken = life->filtering.taken;
+    size_t run = 0;
     *idle = *capacity = (struct tq_resources){ { 0 } };
     for (size_t i = 0, end = 0; i < cluster->site->class_count; i++) {
         const struct tq_node_class *node_class = &cluster->site->classes[i];
@@ -35,6 +37,9 @@ static void measure(void *self, const char *features, struct tq_resources *idle,
                 continue;
             add_to(idle, cluster->nodes[node].room);
             add_to(capacity, node_class->capacity.of);
+            for (; taken && run < taken->count && taken->items[run].node <= node; run++)
+                if (taken->items[run].node == node)
+                    add_to(idle, taken->items[run].held.of);
         }
     }
 }
@@ -131,6 +136,7 @@ struct tq_outlook tq_outlook_for(struct tq_life *life, uint64_t job)
 {
     life->filtering.judged = job;
     life->filtering.has_glances = false;
+    life->filtering.taken = NULL;
     return (struct tq_outlook){ life->view->now_ms, life,          measure,           list_jobs,
                                 order_hold,         order_requeue, count_fewest_nodes };
 }
@@ -153,13 +159,15 @@ void tq_filtering_carry_out(struct tq_life *life)
 }
 
 static void run_filters(struct tq_life *life, const struct tq_flow *flow,
-                        const struct tq_activation *activation, struct tq_ruling *ruling)
+                        const struct tq_activation *activation, const tq_runs *taken,
+                        struct tq_ruling *ruling)
 {
     struct tq_view *view = life->view;
     const char *name = flow->spec->template_name;
     const struct tq_template *kind = name ? tq_template_find(&view->rules, name) : NULL;
     const struct tq_filter *filters[] = { view->rules.filter, kind ? kind->filter : NULL };
     struct tq_outlook outlook = tq_outlook_for(life, flow->id);
+    life->filtering.taken = taken;
     for (size_t i = 0; i < TQ_COUNT_OF(filters) && ruling->kind == TQ_RULING_YES; i++) {
         *ruling = (struct tq_ruling){ 0 };
         if (filters[i] && filters[i]->activate && !view->out_of_memory &&
@@ -185,7 +193,7 @@ void tq_filtering_ask(struct tq_life *life, const struct tq_job *job, const tq_r
     activation.job.asked = job->shape->asked;
     for (size_t i = 0; i < runs->count; i++)
         activation.node_count += i == 0 || runs->items[i].node != runs->items[i - 1].node;
-    run_filters(life, flow, &activation, ruling);
+    run_filters(life, flow, &activation, job->state == TQ_JOB_RUNNING ? runs : NULL, ruling);
     int64_t *since_ms = &flow->progress.turned_away_since_ms;
     if (ruling->kind == TQ_RULING_YES || *since_ms == TQ_NO_TIME)
         *since_ms = ruling->kind == TQ_RULING_YES ? TQ_NO_TIME : now_ms;

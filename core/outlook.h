@@ -16,7 +16,8 @@ struct tq_filter_order {
 };
 
 struct tq_filtering {
-    uint64_t judged; /* the job that a filter is being asked about */
+    uint64_t judged;      /* the job that a filter is being asked about */
+    const tq_runs *taken; /* what it is offered, if that is no longer idle in the cluster */
     TQ_ARRAY(struct tq_glance) glances;
     bool has_glances;
     TQ_ARRAY(struct tq_filter_order) orders;

@@ -155,16 +155,21 @@ static void let_go(struct tq_life *life, struct tq_flow *flow)
     tq_flow_mark(life, flow);
 }
 
-static void tell_waiting_jobs(struct tq_life *life, uint64_t id, bool has_started,
+static struct tq_key wait_key(uint64_t id, int64_t serial)
+{
+    return (struct tq_key){ (int64_t)(id >> 2), (int64_t)(id & 3) << 60 | serial };
+}
+
+static void tell_waiting_jobs(struct tq_life *life, uint64_t id, bool of_start,
                               enum tq_outcome outcome)
 {
-    for (struct tq_link *link = tq_tree_first_after(&life->waits, tq_id_key(id, 0)); link;) {
+    for (struct tq_link *link = tq_tree_first_after(&life->waits, wait_key(id, 0)); link;) {
         struct tq_wait *wait = TQ_OWNER(link, struct tq_wait, link);
         struct tq_dependency *dependency = wait->dependency;
         if (dependency->on != id)
             return;
         link = tq_link_step(link, TQ_RIGHT);
-        dependency->prospect = tq_prospect_of(dependency->kind, has_started, outcome);
+        dependency->prospect = tq_prospect_of(dependency->kind, of_start, outcome);
         if (dependency->prospect == TQ_PROSPECT_OPEN)
             continue;
         tq_tree_remove(&life->waits, &wait->link);
@@ -204,6 +209,14 @@ static void begin_task(struct tq_life *life, struct tq_task *task)
     tq_heads_touch(life, task);
 }
 
+static bool has_started(const struct tq_life *life, uint64_t id)
+{
+    const struct tq_job *plain = tq_jobs_find(&life->view->jobs, id);
+    const struct tq_flow *flow = tq_flow_find(life, id);
+    return (plain && plain->state == TQ_JOB_RUNNING) ||
+           (flow && flow->progress.first_start_ms != TQ_NO_TIME);
+}
+
 void tq_progress_begin(struct tq_life *life, struct tq_flow *flow)
 {
     for (size_t t = flow->spec->task_count; t-- > 0;)
@@ -211,12 +224,15 @@ void tq_progress_begin(struct tq_life *life, struct tq_flow *flow)
     for (size_t i = 0; i < flow->spec->after_count; i++) {
         struct tq_dependency *dependency = (struct tq_dependency *)&flow->spec->after[i];
         flow->waits[i] = (struct tq_wait){ .flow = flow, .dependency = dependency };
+        if (dependency->prospect == TQ_PROSPECT_OPEN)
+            dependency->prospect = tq_prospect_of(
+                dependency->kind, has_started(life, dependency->on), TQ_OUTCOME_UNKNOWN);
         flow->is_doomed |= dependency->prospect == TQ_PROSPECT_BROKEN;
         if (dependency->prospect != TQ_PROSPECT_OPEN)
             continue;
         flow->unmet++;
         tq_tree_insert(&life->waits, &flow->waits[i].link,
-                       tq_id_key(dependency->on, ++life->serial));
+                       wait_key(dependency->on, ++life->serial));
     }
     tq_party_count_unfinished(flow->first->owner->party, 1);
 }

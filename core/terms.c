@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/heads.h"
 #include "core/opening.h"
 
 struct tq_request tq_request_of_instance(const struct tq_task *task,
@@ -66,6 +67,14 @@ struct tq_admission tq_terms_of_request(struct tq_life *life, const struct tq_ta
         admission =
             (struct tq_admission){ .is_rejected = true, .rejection = TQ_REASON_NO_SUCH_NODE };
     admission.owner = task->owner;
+    if (!admission.is_rejected && task->flow->prepare) {
+        struct tq_job job = { .shape = admission.shape,
+                              .owner = task->owner,
+                              .hard_limit_ms = tq_min(limit_ms + tq_flow_preparation_ms(task->flow),
+                                                      TQ_UNLIMITED_MS) };
+        if (!tq_calendar_leaves_time(&life->view->calendar, &job))
+            reject(&admission, TQ_REASON_ALWAYS_RESERVED);
+    }
     return admission;
 }
 
@@ -97,13 +106,14 @@ struct tq_admission tq_terms_of_instance(struct tq_life *life, struct tq_task *t
 
 bool tq_flow_settle_in(struct tq_life *life, struct tq_flow *flow, uint32_t node)
 {
-    if (life->locations.count <= 1 ||
-        (flow->locations && !(flow->locations & (flow->locations - 1))))
+    if (life->locations.count <= 1)
+        return false;
+    flow->spec->location = life->view->cluster.nodes[node].node_class->location;
+    if (flow->locations && !(flow->locations & (flow->locations - 1)))
         return false;
     if (flow->first->shape)
         flow->first->shape->users--;
     flow->first->shape = NULL;
-    flow->spec->location = life->view->cluster.nodes[node].node_class->location;
     flow->locations = UINT64_C(1) << tq_location_number(&life->locations, flow->spec->location);
     return true;
 }
@@ -166,6 +176,11 @@ static int admit_task(struct tq_life *life, struct tq_task *task, struct tq_cred
 {
     const struct tq_task_spec *spec = task->spec;
     struct tq_request request = tq_request_of_instance(task, NULL);
+    const char *named = task->flow->spec->location;
+    size_t location = named ? tq_location_number(&life->locations, named) : TQ_NO_LOCATION;
+    /* So that a route leads to a queue with nodes there. */
+    if (location < life->locations.count)
+        request.features = features_in(life, request.features, location);
     if (spec->queue)
         credentials.of[TQ_QUEUE] = spec->queue;
     struct tq_submission submission = { .request = &request,
