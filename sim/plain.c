@@ -9,8 +9,9 @@ static bool has_fixed_nodes_in_one_place(const struct tq_site *site)
 {
     for (size_t i = 0; i < site->class_count; i++) {
         const struct tq_node_class *node_class = &site->classes[i];
+        const char *first = site->classes[0].location;
         if (node_class->elastic_count > 0 ||
-            (node_class->location && strcmp(node_class->location, site->classes[0].location) != 0))
+            (first && node_class->location && strcmp(node_class->location, first) != 0))
             return false;
     }
     return true;

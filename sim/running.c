@@ -5,6 +5,14 @@
 #include "sim/report.h"
 #include "workloads/structure.h"
 
+static bool has_own_queue(const struct tq_trace *trace, const struct tq_decision *decision)
+{
+    const struct tq_job_structure *structure =
+        tq_trace_structure(trace, &trace->jobs.items[decision->job]);
+    return structure && decision->kind != TQ_DECISION_REJECT &&
+           structure->spec.tasks[decision->task].queue;
+}
+
 static bool set_ruled_terms(struct tq_world *world, struct tq_attempt *attempt,
                             const struct tq_decision *decision)
 {
@@ -12,7 +20,8 @@ static bool set_ruled_terms(struct tq_world *world, struct tq_attempt *attempt,
     attempt->planned_ms =
         decision->kind == TQ_DECISION_START ? decision->planned_ms : decision->limit_ms;
     attempt->is_limit_missing = decision->is_limit_missing;
-    attempt->credentials = world->config->policy.rules ? decision->credentials : NULL;
+    bool may_differ_from_row = world->config->policy.rules || has_own_queue(world->trace, decision);
+    attempt->credentials = may_differ_from_row ? decision->credentials : NULL;
     if (!world->agenda.has_moves || !attempt->credentials)
         return true;
     attempt->credentials = tq_credential_store_add(&world->credentials, attempt->credentials);
@@ -292,7 +301,7 @@ __attribute__((noinline)) static int conclude_instance(struct tq_world *world, s
     return 0;
 }
 
-inline int tq_conclude_attempt(struct tq_world *world, size_t slot)
+int tq_conclude_attempt(struct tq_world *world, size_t slot)
 {
     const struct tq_attempt *attempt = &world->attempts.slots.items[slot].attempt;
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)

@@ -23,7 +23,7 @@ struct tq_attempt {
     int64_t planned_ms;    /* its predicted time, or else its limit */
     bool is_limit_missing; /* neither the job nor its queue gave one, so its run time stood in */
     /* With defaults and routes applied; none is NULL; valid until the replay ends. NULL where the
-     * site has no rules: they are then the trace's. */
+     * site has no rules and the task no queue of its own: they are then the row's. */
     const struct tq_credentials *credentials;
 
     uint32_t task, instance; /* see core/job_spec.h; both are 0 for a plain job */

@@ -131,7 +131,7 @@ __attribute__((noinline)) static bool add_structure(struct tq_world *world, size
 /* Rows are read too seldom for the processor to see the pattern. */
 #define ROWS_FETCHED_AHEAD 4
 
-inline int tq_submit_next(struct tq_world *world)
+int tq_submit_next(struct tq_world *world)
 {
     const struct tq_trace *trace = world->trace;
     struct tq_event *event = &world->submitter.event;

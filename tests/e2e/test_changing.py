@@ -185,6 +185,10 @@ class EventsOnJobs(ChangingCase):
             self.expect(ONE + site, self.TRACE, ["b 0 0 10", "a 50 50 150"],
                         columns="job eligible start end")
 
+    def test_the_end_of_a_hold_leaves_another_in_force(self):
+        self.expect(ONE + events("at: 0, hold: a, duration: 50", "at: 80, release: a"),
+                    jobs("job: a, submit: 0, runtime: 5, hold: true"), ["a 80 85 completed"])
+
     def test_requeue_starts_it_over_at_its_own_place(self):
         self.expect(ONE + events("at: 30, requeue: a"), self.TRACE,
                     ["a 0 30 preempted", "a 30 130 completed", "b 130 140 completed"])

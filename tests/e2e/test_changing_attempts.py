@@ -34,6 +34,10 @@ class Exits(ChangingCase):
         self.expect(site, trace, ["x 5 completed 5", "y 20 completed 20"],
                     columns="task end outcome limit")
 
+    def test_a_task_is_reported_in_its_own_queue_on_a_site_with_no_rules(self):
+        trace = jobs("job: a, submit: 0, queue: x, tasks: [{runtime: 1}, {runtime: 1, queue: y}]")
+        self.expect(ONE, trace, ["0 x", "1 y"], columns="start queue")
+
     def test_a_task_in_a_queue_that_the_site_lacks_goes_by_unknown_queues(self):
         site = ONE + "queues: {batch: {default: true}}\n"
         trace = jobs("job: a, submit: 0, tasks: [{runtime: 1}, {runtime: 1, queue: bacth}]")

@@ -54,7 +54,7 @@ class Failures(ChangingCase):
         self.assertEqual(self.spells(site, self.WATCH)[1], (until, fails_again))
 
     def test_a_job_that_they_never_let_finish_or_start_is_named(self):
-        for count, repair in (4, "1"), (60, "1000d"):
+        for count, repair in (4, "1"), (2000, "1"), (60, "1000d"):
             site = (f"nodes: {{n: {{count: {count}, cores: 1}}}}\n"
                     f"sim: {{failures: [{{mtbf: 1000d, repair: {repair}}}]}}\n")
             trace = f"job,submit,runtime,nodes\nslim,0,1,1\nwide,0,20000d,{count}\n"
