@@ -136,9 +136,14 @@ static enum tq_answer could_run(struct tq_roll *roll, const struct tq_rolled_job
     return answer;
 }
 
-enum tq_answer tq_check_is_welcome(struct tq_roll *roll, const struct tq_rolled_job *job)
+enum tq_answer tq_check_is_welcome(struct tq_roll *roll, struct tq_rolled_job *job)
 {
-    return job->regroupings == roll->regroupings ? job->is_welcome : could_run(roll, job);
+    if (job->regroupings != roll->regroupings) {
+        job->regroupings = roll->regroupings;
+        job->is_welcome = could_run(roll, job);
+        job->may_have_lost_nodes |= job->is_welcome != TQ_YES;
+    }
+    return job->is_welcome;
 }
 
 /* The ticket of all of a job that has not started, or NULL if its tasks' credentials may differ. */
@@ -233,9 +238,14 @@ const char *tq_check_submission(struct tq_roll *roll, size_t row,
 static bool issue_as_started(struct tq_roll *roll, struct tq_rolled *rolled,
                              const struct tq_decision *start)
 {
-    struct tq_given terms = { .credentials = *start->credentials,
-                              .limit_ms = start->limit_ms,
-                              .takes_no_defaults = true };
+    struct tq_given terms = { .limit_ms = start->limit_ms, .takes_no_defaults = true };
+    /* The decision's texts go with the core, which a move replaces. */
+    for (int c = 0; c < TQ_CREDENTIAL_COUNT; c++) {
+        size_t number = tq_names_add(&roll->names, start->credentials->of[c]);
+        if (number == TQ_NO_NAME)
+            return false;
+        terms.credentials.of[c] = roll->names.texts.items[number];
+    }
     terms.request.total.of[TQ_MILLICORES] = tq_runs_asked_millicores(start->runs, start->run_count);
     return tq_rulebook_issue(&roll->book, &terms, &rolled->ticket);
 }

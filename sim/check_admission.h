@@ -9,7 +9,7 @@ const char *tq_check_submission(struct tq_roll *roll, size_t row,
                                 const struct tq_submission *submission);
 
 /* Whether the job is to be let in or, after a regrouping, to stay. */
-enum tq_answer tq_check_is_welcome(struct tq_roll *roll, const struct tq_rolled_job *job);
+enum tq_answer tq_check_is_welcome(struct tq_roll *roll, struct tq_rolled_job *job);
 
 /* Gives an open instance, which is lifted, the ticket that its start shows it to have. */
 const char *tq_check_close(struct tq_roll *roll, struct tq_rolled *rolled,

@@ -58,7 +58,8 @@ static enum tq_answer has_another_attempt(const struct tq_roll *roll,
     const struct tq_rolled_job *job = rolled->task->job;
     if (roll->is_plain || outcome == TQ_OUTCOME_COMPLETED || job->is_ending)
         return TQ_NO;
-    if (job->is_altered || roll->now_ms >= tq_check_job_deadline_ms(roll, job))
+    if (job->is_altered || job->may_have_lost_nodes ||
+        roll->now_ms >= tq_check_job_deadline_ms(roll, job))
         return TQ_UNSURE;
     bool has_retry = rolled->failures < task->retries;
     if (tq_outcome_uses_retry(outcome) ? !has_retry : task->is_not_rerunnable)
@@ -243,11 +244,11 @@ static const char *drop_fault(struct tq_roll *roll, const struct tq_rolled *roll
                    : "it was cancelled for a dependency that is not broken";
     if (!is_reason_to_reject(reason))
         return end_job(roll, job, reason);
-    job->is_outcome_in_doubt |= !tq_outcome_uses_retry(rolled->last_outcome);
-    bool has_changed = rolled->failures > 0 || job->regroupings != roll->regroupings;
-    return job->is_altered ||
-                   (has_changed && (rolled->is_open ||
-                                    tq_rulebook_could_run(&roll->book, &rolled->ticket) != TQ_YES))
+    tq_check_is_welcome(roll, job);
+    job->is_outcome_in_doubt |= job->may_have_lost_nodes;
+    return job->is_altered || job->may_have_lost_nodes ||
+                   (rolled->failures > 0 &&
+                    tq_rulebook_could_run(&roll->book, &rolled->ticket) != TQ_YES)
                ? NULL
                : "it was dropped as unable to run, and could";
 }
@@ -310,14 +311,14 @@ const char *tq_check_finish(struct tq_roll *roll, struct tq_rolled_job *job,
     return fault ? fault : unless_out_of_memory(tq_check_note_finish(roll, job, outcome));
 }
 
-bool tq_check_is_all_stopped(const struct tq_rolled_job *job, int64_t now_ms)
+bool tq_check_is_all_stopped(const struct tq_rolled_job *job, int64_t time_ms)
 {
     for (size_t t = 0; job->running > 0 && t < job->spec->task_count; t++) {
         const struct tq_rolled_task *task = &job->tasks[t];
         const struct tq_rolled *at = tq_task_is_ordinary(task) ? tq_task_first(task) : NULL;
         for (; at; at = tq_rolled_next(at))
             if (tq_rolled_holds_nodes(at) &&
-                (!tq_rolled_is_stopped(at) || at->stint.stop_ms > now_ms))
+                (!tq_rolled_is_stopped(at) || at->stint.stop_ms > time_ms))
                 return false;
     }
     return true;

@@ -25,7 +25,7 @@ const char *tq_check_finish(struct tq_roll *roll, struct tq_rolled_job *job,
 /* After a pass: whether all of the job that had to be stopped, dropped or finished has been. */
 const char *tq_check_loose_ends(const struct tq_roll *roll, struct tq_rolled_job *job);
 
-/* Whether each of its ordinary attempts has been told to stop by now. */
-bool tq_check_is_all_stopped(const struct tq_rolled_job *job, int64_t now_ms);
+/* Whether each of its ordinary attempts has been told to stop by then. */
+bool tq_check_is_all_stopped(const struct tq_rolled_job *job, int64_t time_ms);
 
 #endif

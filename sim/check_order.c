@@ -168,20 +168,21 @@ static int64_t earliest_start_ms(struct tq_roll *roll, const struct tq_ticket *t
 void tq_check_note_turn(struct tq_roll *roll, struct tq_precedence *precedence,
                         const struct tq_decision *decision)
 {
-    /* What a job keeps, or gets back, goes before any reservation. */
-    if (decision->kind == TQ_DECISION_RESUME || decision->reason == TQ_REASON_KEEPS)
+    precedence->has_decisions = true;
+    /* What a job keeps or gets back goes before any reservation, as does one that a start has
+     * made ready and first. */
+    if (decision->kind == TQ_DECISION_RESUME || decision->reason == TQ_REASON_KEEPS ||
+        (decision->reason == TQ_REASON_FIRST_IN_QUEUE && !roll->is_plain))
         precedence->is_passed_over = false;
-    if (decision->kind != TQ_DECISION_START || decision->reason == TQ_REASON_KEEPS)
+    if (decision->kind != TQ_DECISION_START || decision->reason == TQ_REASON_KEEPS ||
+        roll->book.rules.pool_count)
         return;
     const struct tq_rolled *first = protected_one(roll);
-    /* A start may take the first out of its guarantee, and it keeps its reservation all the same.
-     */
-    if (!first ||
-        (precedence->is_passed_over &&
-         (precedence->serial == first->link.key.minor || roll->book.rules.pool_count)) ||
+
+    if (!first || (precedence->is_passed_over && precedence->serial == first->link.key.minor) ||
         (first->task->job->row == decision->job && first->task->index == decision->task))
         return;
-    *precedence = (struct tq_precedence){ true, first->link.key.minor,
+    *precedence = (struct tq_precedence){ true, true, first->link.key.minor,
                                           earliest_start_ms(roll, &first->ticket) };
 }
 
@@ -203,7 +204,9 @@ static const char *stall_fault(struct tq_roll *roll)
 const char *tq_check_left_waiting(struct tq_roll *roll, const struct tq_precedence *precedence,
                                   int64_t wake_ms)
 {
-    const struct tq_rolled *first = protected_one(roll);
+    /* A decision may move a job into or out of its guarantee after it has had its turn. */
+    bool may_have_new_order = precedence->has_decisions && roll->book.rules.pool_count;
+    const struct tq_rolled *first = may_have_new_order ? NULL : protected_one(roll);
     if (first && fits_now(roll, &first->ticket))
         return tq_roll_blame(roll, first, "it is first in the queue and fits, and was not started");
     if (first && precedence->is_passed_over && precedence->serial == first->link.key.minor &&

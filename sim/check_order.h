@@ -12,7 +12,7 @@ bool tq_check_is_behind_another(struct tq_roll *roll, const struct tq_rolled *ro
 
 /* What one pass owes to the first in the queue. Start from zero. */
 struct tq_precedence {
-    bool is_passed_over;
+    bool has_decisions, is_passed_over;
     int64_t serial; /* of the one that was */
     int64_t due_ms; /* when it could have started then */
 };

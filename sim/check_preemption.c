@@ -42,8 +42,6 @@ static const char *find_taker(struct tq_taking *taking)
     while (tq_rolled_holds_nodes(next))
         next = tq_rolled_next(next);
     taking->taker = next->is_open ? NULL : next;
-    taking->is_guaranteed =
-        taking->taker ? tq_check_is_within_guarantee(roll, &next->ticket) : TQ_UNSURE;
     return NULL;
 }
 
@@ -187,10 +185,13 @@ static bool is_of_other_pool(const struct tq_taking *taking, const struct tq_rol
 
 static bool may_be_outranked(const struct tq_taking *taking, const struct tq_rolled *victim)
 {
-    if (!taking->taker || (taking->is_guaranteed != TQ_NO && is_of_other_pool(taking, victim)))
+    if (!taking->taker)
         return true;
     const struct tq_rulebook *book = &taking->roll->book;
     const struct tq_ticket *taker = &taking->taker->ticket;
+    if (is_of_other_pool(taking, victim) &&
+        tq_check_is_within_guarantee(taking->roll, taker) != TQ_NO)
+        return true;
     int32_t priority = victim->task->job->is_altered ? INT32_MIN : victim->ticket.priority;
     return tq_rulebook_rank(book, &taker->who, taker->priority) <
            tq_rulebook_rank(book, &victim->ticket.who, priority);

@@ -114,6 +114,7 @@ struct tq_rolled_job {
     bool is_altered;                                /* a template or a filter may have changed it */
     enum tq_answer is_welcome;                      /* or else is to be rejected */
     uint64_t regroupings;                           /* as of which it was */
+    bool may_have_lost_nodes;                       /* that one of its tasks cannot do without */
     bool is_counted; /* under limits on submitted jobs, by `ticket` */
     struct tq_ticket ticket;
     const char *location;
@@ -123,7 +124,7 @@ struct tq_rolled_job {
     /* Of its ordinary instances: */
     int64_t waiting, in_doubt;
     int64_t active; /* running, and neither stopped nor suspended */
-    int64_t asked_millicores, node_count;
+    int64_t asked_millicores, held_millicores, node_count;
     int64_t spare_nodes;    /* those beyond one, of instances whose vnodes might have shared it */
     int64_t running;        /* of any role */
     size_t broken_tasks;    /* that have not ended */

@@ -79,7 +79,10 @@ static const char *turn_fault(struct tq_roll *roll, const struct tq_rolled *roll
                               const struct tq_decision *start)
 {
     const struct tq_rolled_job *job = rolled->task->job;
-    if (start->reason == TQ_REASON_FIRST_IN_QUEUE && tq_check_is_behind_another(roll, rolled))
+    bool may_be_of_minimum =
+        job->has_begun && (job->spec->least_millicores || job->spec->least_nodes);
+    if (start->reason == TQ_REASON_FIRST_IN_QUEUE && !may_be_of_minimum &&
+        tq_check_is_behind_another(roll, rolled))
         return "it started as the first in the queue, and is not";
     bool may_keep = job->has_given_up_cores && (!job->spec->gives_back || job->is_altered);
     if (start->reason == TQ_REASON_KEEPS && !may_keep && !tq_roll_may_have_unseen(roll))
@@ -266,7 +269,7 @@ static bool has_more_for_minimum(const struct tq_rolled_job *job)
 const char *tq_check_minimum(const struct tq_roll *roll, const struct tq_rolled_job *job)
 {
     const struct tq_job_spec *spec = job->spec;
-    bool has_few_cores = job->asked_millicores < spec->least_millicores;
+    bool has_few_cores = job->held_millicores < spec->least_millicores;
     bool has_few_nodes = job->node_count < spec->least_nodes;
     /* Those that hold their nodes together may still start one by one. */
     if (job->is_altered || job->prepare || roll->has_activation_filters || job->is_ending ||

@@ -84,7 +84,8 @@ static const char *begin_role(struct tq_roll *roll, struct tq_rolled *rolled,
     struct tq_stay *stay = stay_on(roll, task->job, start->instance);
     if (!stay)
         return tq_check_no_memory;
-    if (role == TQ_TASK_PREPARE && stay->presence != TQ_ABSENT)
+    bool may_have_left = stay->presence == TQ_JOINED && stay->occupants == 0 && !task->job->release;
+    if (role == TQ_TASK_PREPARE && stay->presence != TQ_ABSENT && !may_have_left)
         return "it prepares a node that has not left the job";
     if (role == TQ_TASK_RELEASE && release_fault(stay, start))
         return release_fault(stay, start);

@@ -11,7 +11,6 @@ struct tq_taking {
     struct tq_rolled_task *task;
     const struct tq_rolled *taker; /* the task's next instance; NULL if its ticket is not known */
     bool had_unseen;               /* before these victims */
-    enum tq_answer is_guaranteed;
     bool is_simple; /* each victim goes alone, and by the same mode on all its nodes */
 };
 

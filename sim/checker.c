@@ -108,8 +108,9 @@ static const char *check_job_event(struct tq_roll *roll, struct tq_rolled_job *j
     } else if (event->kind == TQ_EVENT_RELEASE) {
         job->held_until_ms = job->perhaps_held_until_ms = 0;
     } else if (event->kind == TQ_EVENT_CANCEL) {
+        bool has_work = job->waiting + job->in_doubt + job->asked_millicores > 0;
         job->is_cancelled = true;
-        if (!tq_check_note_ending(roll, job, TQ_OUTCOME_CANCELLED))
+        if (!tq_check_note_ending(roll, job, has_work ? TQ_OUTCOME_CANCELLED : TQ_OUTCOME_UNKNOWN))
             return tq_check_no_memory;
     }
     return NULL;
@@ -220,7 +221,7 @@ static const char *close_event(struct tq_roll *roll, const struct tq_event *even
     const struct tq_rolled_job *job = roll->by_row[event->job];
     if (job && event->kind == TQ_EVENT_SUBMIT && job->is_welcome == TQ_NO)
         return blame_job(roll, job->row, "it should have been rejected");
-    if (job && event->kind == TQ_EVENT_REQUEUE && !tq_check_is_all_stopped(job, roll->now_ms))
+    if (job && event->kind == TQ_EVENT_REQUEUE && !tq_check_is_all_stopped(job, TQ_NEVER_MS))
         return blame_job(roll, job->row, "it was requeued, and some of it runs on");
     return NULL;
 }

@@ -68,6 +68,7 @@ void tq_roll_free(struct tq_roll *roll)
     free(roll->licences_held);
     free(roll->pools);
     free(roll->touched.items);
+    tq_names_free(&roll->names);
     tq_links_destroy(roll->links);
     tq_rulebook_free(&roll->book);
 }
@@ -143,8 +144,13 @@ static void count_running(struct tq_roll *roll, const struct tq_rolled *rolled, 
     if (!tq_task_is_ordinary(task))
         return;
     task->job->asked_millicores += sign * tq_runs_asked_millicores(stint->runs, stint->run_count);
-    tq_tallies_count_running(&roll->book.tallies, &rolled->ticket,
-                             stint->start_ms + stint->suspended_ms, sign);
+    task->job->held_millicores +=
+        sign * tq_runs_held(stint->runs, stint->run_count).of[TQ_MILLICORES];
+    /* Its core time runs out when it is to stop. */
+    int64_t start_ms = stint->start_ms + stint->suspended_ms;
+    if (tq_rolled_is_stopped(rolled))
+        start_ms = tq_min(start_ms, stint->stop_ms - rolled->ticket.limit_ms);
+    tq_tallies_count_running(&roll->book.tallies, &rolled->ticket, start_ms, sign);
     for (size_t i = 0; i < task->spec->licence_count; i++)
         roll->licences_held[tq_roll_licence(roll, task->spec->licences[i].name)] +=
             sign * task->spec->licences[i].count;

@@ -37,6 +37,7 @@ struct tq_roll {
     struct tq_links *links;        /* these two are NULL where the replay is plain */
     struct tq_legacy *fates;       /* by row */
     struct tq_rolled_job **by_row; /* NULL before a job's submission and after its end */
+    struct tq_names names;         /* of altered jobs' credentials */
     int64_t now_ms;
     struct tq_culprit culprit;
     uint64_t serial, regroupings;

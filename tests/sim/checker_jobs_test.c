@@ -196,6 +196,7 @@ TEST(nodes_are_prepared_before_and_released_after)
         "40 end a.2.0; finish a | 40 done"
     };
     SOUND(roles);
+    SOUND_WITH(roles, "40 end", "35 cancel a | 40 end");
     WRONG_WITH(roles, "start a.1.0 attempt=2", "start a.0", "not prepared");
     WRONG_WITH(roles, "start a.0", "start a.0 node=1", "not prepared");
     WRONG_WITH(roles, "20 pass", "20 down 0 | 20 up 0 | 20 pass", "not prepared");

@@ -131,8 +131,7 @@ TEST(a_job_within_its_guarantee_goes_first)
                                  "cores: 2, queue: qq") "]",
                              "0 pass; start b why=first" };
     SOUND(order);
-    WRONG_WITH(order, "start b why=first", "start a",
-               "job low: it is first in the queue, and a later");
+    WRONG_WITH(order, "; start b why=first", "", "was not started");
     WRONG_WITH(order, "cores: 3", "cores: 2", "and is not");
 }
 
