@@ -69,6 +69,7 @@ void tq_node_set_state(struct tq_life *life, uint32_t node, struct tq_node_state
         closure.runs.count = 0;
     tq_life_tell_seated(life, &closure);
     tq_view_unsettle(life->view);
+    tq_change_log_forget(&life->victims.gains);
     life->view->upheavals++;
 }
 

@@ -1,106 +1,76 @@
 #include "core/dues.h"
 
-#include <stdlib.h>
-
 #include "core/life.h"
 
-static struct tq_due *due_on(const struct tq_dues *dues, uint32_t node)
+void tq_dues_unsettle(struct tq_life *life)
 {
-    return dues->nodes[node].edition == dues->edition ? &dues->nodes[node] : NULL;
+    /* What a policy has learnt under other dues no longer holds. */
+    if (!life->view->has_vetoed_since)
+        return;
+    life->view->has_vetoed_since = false;
+    life->view->upheavals++;
+    tq_view_unsettle(life->view);
 }
 
-/* The suspended instance after `job`, or the first for NULL. */
-static const struct tq_job *next_suspended(const struct tq_life *life, const struct tq_job *job)
+/* The suspended record for which the tenant stands, unless that is not to resume. */
+static const struct tq_job *creditor(const struct tq_tenant *tenant)
 {
-    job = job ? tq_queue_next(job) : tq_queue_first(&life->sidelined);
-    while (job && !job->instance)
-        job = tq_queue_next(job);
-    return job;
+    const struct tq_job *job = tenant->job->suspended;
+    return job && !tq_is_under_notice(job) ? job : NULL;
 }
 
-static void add_debts(struct tq_life *life, const struct tq_job *job)
-{
-    struct tq_dues *dues = &life->dues;
-    for (size_t i = 0; i < job->runs.count; i++) {
-        const struct tq_run *run = &job->runs.items[i];
-        const struct tq_node *node = &life->view->cluster.nodes[run->node];
-        int64_t idle = node->room[TQ_MILLICORES];
-        struct tq_due *due = &dues->nodes[run->node];
-        if (!due_on(dues, run->node))
-            *due = (struct tq_due){ dues->edition, job, idle, life->view->now_ms, TQ_NEVER_MS };
-        due->spare_millicores = tq_max(due->spare_millicores - run->held.of[TQ_MILLICORES],
-                                       idle - node->node_class->capacity.of[TQ_MILLICORES]);
-        life->view->owes_cores |= idle > 0;
-    }
-}
-
-static void play_ends(struct tq_life *life)
-{
-    for (struct tq_link *link = life->view->running.first; link;
-         link = tq_link_step(link, TQ_RIGHT)) {
-        const tq_runs *runs = &tq_job_in_time(link)->runs;
-        for (size_t i = 0; i < runs->count; i++) {
-            struct tq_due *due = due_on(&life->dues, runs->items[i].node);
-            if (!due || (due->spare_millicores >= 0 && link->key.major > due->free_ms))
-                continue;
-            due->spare_millicores += runs->items[i].held.of[TQ_MILLICORES];
-            due->free_ms = tq_max(due->free_ms, link->key.major);
-        }
-    }
-}
-
-static void note_resumption(struct tq_dues *dues, const tq_runs *runs)
-{
-    int64_t resume_ms = 0;
-    for (size_t i = 0; i < runs->count; i++)
-        resume_ms = tq_max(resume_ms, dues->nodes[runs->items[i].node].free_ms);
-    for (size_t i = 0; i < runs->count; i++) {
-        struct tq_due *due = &dues->nodes[runs->items[i].node];
-        due->resume_ms = tq_min(due->resume_ms, resume_ms);
-    }
-}
-
-void tq_dues_update(struct tq_life *life)
+static const struct tq_due *due_on(struct tq_life *life, uint32_t node)
 {
     struct tq_view *view = life->view;
-    struct tq_dues *dues = &life->dues;
-    const struct tq_job *first = next_suspended(life, NULL);
-    bool owed_cores = view->owes_cores;
-    view->owes_cores = false;
-    dues->edition++;
-    if (first && !dues->nodes)
-        tq_view_had_memory(view,
-                           (dues->nodes = calloc(view->cluster.node_count, sizeof *dues->nodes)));
-    if (!dues->nodes || view->policy.backfill->keeps_promises)
-        return;
-    for (const struct tq_job *job = first; job; job = next_suspended(life, job))
-        add_debts(life, job);
-    /* What a policy has learnt under other dues no longer holds. */
-    if (owed_cores || view->owes_cores) {
-        view->upheavals++;
-        tq_view_unsettle(view);
+    struct tq_due *due = &life->dues.nodes[node];
+    const struct tq_tenants *tenants = &life->tenants[node];
+    struct tq_heap *ends = &life->dues.ends;
+    if (due->edition == life->dues.edition)
+        return due;
+    int64_t all = view->cluster.nodes[node].node_class->capacity.of[TQ_MILLICORES];
+    int64_t held = 0;
+    int64_t owed = 0;
+    ends->count = 0;
+    for (const struct tq_tenant *at = tenants->all.items;
+         at < tenants->all.items + tenants->all.count; at++) {
+        int64_t millicores = at->job->runs.items[at->run].held.of[TQ_MILLICORES];
+        held += millicores;
+        if (creditor(at))
+            owed += creditor(at)->runs.items[at->run].held.of[TQ_MILLICORES];
+        else
+            tq_view_had_memory(view,
+                               tq_heap_push(ends, (struct tq_key){ tq_job_end_ms(at->job), 0 },
+                                            (size_t)millicores));
     }
-    if (!view->owes_cores)
-        return;
-    play_ends(life);
-    for (const struct tq_job *job = first; job; job = next_suspended(life, job))
-        note_resumption(dues, &job->runs);
+    *due = (struct tq_due){ life->dues.edition, view->now_ms, all - held - tq_min(owed, all) };
+    while (ends->count > 0 &&
+           (due->spare_millicores < 0 || ends->items[0].key.major <= due->free_ms)) {
+        due->free_ms = tq_max(due->free_ms, ends->items[0].key.major);
+        due->spare_millicores += (int64_t)tq_heap_pop(ends);
+    }
+    return due;
 }
 
-bool tq_dues_concern(const struct tq_life *life, const tq_runs *runs)
+static bool could_resume_before(struct tq_life *life, const struct tq_job *job, int64_t time_ms)
 {
-    for (size_t i = 0; i < runs->count; i++)
-        if (due_on(&life->dues, runs->items[i].node))
-            return true;
-    return false;
+    for (size_t i = 0; i < job->runs.count; i++)
+        if (due_on(life, job->runs.items[i].node)->free_ms >= time_ms)
+            return false;
+    return true;
 }
 
-int64_t tq_dues_leave(const struct tq_life *life, const struct tq_job *job,
-                      const struct tq_offer *offer, const struct tq_part *part)
+int64_t tq_dues_leave(struct tq_life *life, const struct tq_job *job, const struct tq_offer *offer,
+                      const struct tq_part *part)
 {
-    const struct tq_due *due = due_on(&life->dues, offer->node);
-    if (!due || tq_key_before(tq_job_key(job), tq_job_key(due->first)) ||
-        life->view->now_ms + job->limit_ms <= due->resume_ms)
-        return INT64_MAX;
-    return part->exclusive ? 0 : tq_max(due->spare_millicores, 0) / part->need.of[TQ_MILLICORES];
+    const struct tq_tenants *tenants = &life->tenants[offer->node];
+    int64_t end_ms = life->view->now_ms + job->limit_ms;
+    for (size_t i = 0; tenants->suspended_count > 0 && i < tenants->all.count; i++) {
+        const struct tq_job *ahead = creditor(&tenants->all.items[i]);
+        if (ahead && tq_key_before(tq_job_key(ahead), tq_job_key(job)) &&
+            could_resume_before(life, ahead, end_ms))
+            return part->exclusive ? 0
+                                   : tq_max(due_on(life, offer->node)->spare_millicores, 0) /
+                                         part->need.of[TQ_MILLICORES];
+    }
+    return INT64_MAX;
 }

@@ -115,7 +115,10 @@ void tq_jobs_remove_unlisted(struct tq_jobs *jobs, struct tq_job *job)
     job->state = TQ_JOB_UNUSED;
     if (job->runs.room > RUNS_KEPT) {
         free(job->runs.items);
+        free(job->places.items);
         job->runs = (tq_runs){ 0 };
+        job->places.items = NULL;
+        job->places.room = 0;
     }
     jobs->spare.items[jobs->spare.count++] = job;
 }
@@ -124,6 +127,7 @@ void tq_jobs_free(struct tq_jobs *jobs)
 {
     for (size_t i = 0; i < jobs->records.count; i++) {
         free(jobs->records.items[i]->runs.items);
+        free(jobs->records.items[i]->places.items);
         free(jobs->records.items[i]);
     }
     for (size_t i = 0; i < jobs->all_ruled.count; i++)

@@ -70,13 +70,17 @@ struct tq_job {
     struct tq_job *suspended;     /* the record for which this holds all but the cores */
     int64_t rank;                 /* for preemption, and positive; 0 where there is none */
     int64_t subtree_rank;         /* the highest, in its bucket */
-    int64_t held_millicores, subtree_millicores; /* among the victims */
+    /* Among the victims: its cores, and a digest of its nodes' classes. */
+    int64_t held_millicores, subtree_millicores;
+    uint64_t held_classes, subtree_classes;
+    TQ_ARRAY(size_t) places; /* of its runs among their nodes' tenants */
     int64_t start_order;
     uint64_t weighed_in;       /* the last search for victims that listed it */
     uint64_t served_in;        /* the last canvass in which it had a turn while sidelined */
     int32_t further_instances; /* for which a job's opening counts in limits; 0 in a spare record */
     bool wants_finish;
     bool is_takeable; /* it is among the victims, by `in_queue` */
+    bool is_young;
 };
 
 /* The job that holds `link` as that member of its `ruled`; NULL for NULL. */

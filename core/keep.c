@@ -5,6 +5,7 @@
 #include "core/attempt.h"
 #include "core/footholds.h"
 #include "core/heads.h"
+#include "core/hunt.h"
 #include "core/launch.h"
 #include "core/lineup.h"
 #include "core/opening.h"
@@ -82,7 +83,6 @@ static void line_up(struct tq_life *life, struct tq_flow *flow)
     tq_lineup_let_in(life->view);
     if (life->view->ranking.unranked.root)
         tq_ranking_update(life->view);
-    tq_dues_update(life);
 }
 
 /* Returns the cores of the instance that it started; 0 if there is none. */
@@ -98,7 +98,7 @@ static int64_t serve_one(struct tq_life *life, struct tq_flow *flow)
         const tq_runs *runs = tq_turns_keep_runs(life);
         if ((life->view->policy.backfill->keeps_promises &&
              !tq_turns_is_harmless(life, head, runs)) ||
-            tq_victims_would_include(life, head, runs))
+            tq_hunt_would_take(life, head, runs))
             continue;
         int64_t millicores = head->shape->millicores;
         tq_launch_on(life, head, runs, TQ_REASON_KEEPS, TQ_NO_TIME);
@@ -181,9 +181,10 @@ void tq_keep_open(struct tq_life *life, struct tq_instance *opening)
     flow->progress.needs_opening = false;
     for (struct tq_task *task = flow->tasks; task < flow->tasks + flow->spec->task_count; task++)
         task->progress.has_entered |= tq_opening_includes(size.lead, task);
+    bool owed_cores = view->owes_cores;
+    view->owes_cores = false; /* the opening was allowed these nodes */
     for (; size.instances > 0 && !view->out_of_memory; size.instances--) {
         line_up(life, flow);
-        view->owes_cores = false; /* the opening was allowed these nodes */
         struct tq_job *head = next_of_opening(size.lead);
         if (!head || !may_start(life, head, TQ_GATE_SOFT) ||
             !tq_view_place(view, head, &(struct tq_supply){ .self = &quota, .allow = allow_quota }))
@@ -194,5 +195,6 @@ void tq_keep_open(struct tq_life *life, struct tq_instance *opening)
                 view, change_quota(&quota, runs->items[i].node, -(int64_t)runs->items[i].vnodes));
         tq_launch_on(life, head, runs, reason, TQ_NO_TIME);
     }
+    view->owes_cores = owed_cores;
     tq_table_free(&quota);
 }

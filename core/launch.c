@@ -11,8 +11,8 @@
 void tq_launch_begin(struct tq_life *life, struct tq_job *job, enum tq_reason reason)
 {
     struct tq_view *view = life->view;
-    view->is_interrupted |= job->task || (view->owes_cores && tq_dues_concern(life, &job->runs));
     if (job->task) {
+        view->is_interrupted = true;
         tq_view_had_memory(view, TQ_PUSH(life->unsettled, (struct tq_unsettled){ job, reason }));
         return;
     }
@@ -60,6 +60,8 @@ void tq_launch_announce(struct tq_life *life, struct tq_instance *instance, enum
     tq_task_started(life, task);
     if (tq_instance_is_ordinary(instance) && !task->flow->spec->is_not_preemptible)
         tq_victims_add(life, job);
+    if (job->is_takeable) /* while it was due, it was out of a taker's reach */
+        tq_victims_note_gain(&life->victims, &job->runs);
     struct tq_decision start = tq_decision_about(instance, TQ_DECISION_START, reason);
     start.runs = job->runs.items;
     start.run_count = job->runs.count;

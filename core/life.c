@@ -55,7 +55,9 @@ void tq_life_destroy(struct tq_life *life)
     tq_victims_free(&life->victims);
     tq_pools_free(&life->pools);
     free(life->canvass.refusals.items);
+    tq_tenants_destroy(life->tenants, life->view->cluster.node_count);
     free(life->dues.nodes);
+    free(life->dues.ends.items);
     free(life->filtering.glances.items);
     free(life->filtering.orders.items);
     free(life->concluded.items);
@@ -92,6 +94,7 @@ void tq_life_count(struct tq_life *life, struct tq_job *job, enum tq_direction d
     if (!tq_is_under_notice(job))
         tq_pools_count(life, job, direction);
     tq_autoscale_count(life, &job->runs, direction);
+    tq_tenants_count(life, job, direction);
 }
 
 void tq_life_tell_leaving(struct tq_life *life, struct tq_job *job)
@@ -128,6 +131,7 @@ void tq_unqueue(struct tq_life *life, struct tq_job *job)
 {
     tq_life_tell_leaving(life, job);
     tq_lineup_remove(life->view, job);
+    job->lane = NULL;
 }
 
 struct tq_job *tq_life_add_beside(struct tq_life *life, const struct tq_job *like,

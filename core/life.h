@@ -11,6 +11,7 @@
 #include "core/dues.h"
 #include "core/outlook.h"
 #include "core/pools.h"
+#include "core/tenants.h"
 #include "core/victims.h"
 
 /* An instance's record that the policy has just started. */
@@ -34,18 +35,20 @@ struct tq_life {
     TQ_ARRAY(struct tq_unsettled) unsettled;
 
     /* Lanes of the queue that no policy sees: see core/parking.h. */
-    struct tq_queue parked, sidelined;
+    struct tq_queue parked, sidelined, dormant;
     TQ_ARRAY(struct tq_job *) picked; /* scratch, as is the next */
     tq_runs runs;
 
     /* Of this pass: */
-    bool has_news;   /* something has come to wait, which has not had its turn */
-    bool is_blocked; /* by a filter */
+    bool has_news;     /* something has come to wait, which has not had its turn */
+    bool has_hopeless; /* a job could not start even by preempting */
+    bool is_blocked;   /* by a filter */
     int64_t wake_ms;
     TQ_ARRAY(struct tq_job *) promoted;
 
     struct tq_availability nodes;
     struct tq_autoscale autoscale;
+    struct tq_tenants *tenants; /* for each node; NULL with no rules of preemption */
     struct tq_victims victims;
     struct tq_pools pools;
     struct tq_canvass canvass;
@@ -81,7 +84,8 @@ static inline void tq_life_wake_by(struct tq_life *life, int64_t time_ms)
 static inline bool tq_life_is_in_line(const struct tq_life *life, const struct tq_job *job)
 {
     return (job->state == TQ_JOB_ARRIVED || job->state == TQ_JOB_INDEXED) &&
-           job->lane != &life->parked && job->lane != &life->sidelined;
+           job->lane != &life->parked && job->lane != &life->sidelined &&
+           job->lane != &life->dormant;
 }
 
 /* The view calls this whenever a record takes its nodes or gives them up. */

@@ -33,6 +33,14 @@ void tq_parking_receive(struct tq_life *life, struct tq_job *job)
         tq_queue_index(&life->view->queue, job); /* a policy with no state never would */
 }
 
+void tq_parking_rouse(struct tq_life *life, struct tq_job *job)
+{
+    if (job->state == TQ_JOB_INDEXED && job->lane == &life->dormant) {
+        tq_lineup_move(life->view, job, &life->sidelined);
+        job->served_in = 0;
+    }
+}
+
 /* Whether a job of the bucket's family with that much memory and disk would fit. */
 static bool family_fits(const struct tq_life *life, const struct tq_bucket *bucket,
                         struct tq_space space)

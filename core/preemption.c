@@ -2,6 +2,7 @@
 
 #include "core/attempt.h"
 #include "core/heads.h"
+#include "core/hunt.h"
 #include "core/launch.h"
 #include "core/lineup.h"
 #include "core/preemption_rule.h"
@@ -9,6 +10,14 @@
 
 /* What a suspended instance keeps is planned to outlast all that could resume or start now. */
 #define RESIDUE_MS (2 * TQ_UNLIMITED_MS)
+
+static void count_suspended(struct tq_life *life, int count)
+{
+    struct tq_view *view = life->view;
+    life->dues.suspended_count += (size_t)count;
+    view->owes_cores =
+        life->dues.suspended_count > 0 && life->tenants && !view->policy.backfill->keeps_promises;
+}
 
 void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance,
                          void (*seat)(struct tq_life *life, struct tq_job *job))
@@ -22,10 +31,11 @@ void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance,
         residue->runs.items[i].held.of[TQ_MILLICORES] = 0;
     residue->limit_ms = instance->progress.phase == TQ_PHASE_RUNNING ? RESIDUE_MS : 0;
     residue->hard_limit_ms = 0;
+    residue->suspended = job;
+    count_suspended(life, 1);
     seat(life, residue);
     tq_limits_stop_clock(residue);
     tq_limits_count_suspended(job, 1);
-    residue->suspended = job;
     instance->residue = residue;
     instance->progress.is_suspended = true;
     job->key = (struct tq_key){ -(int64_t)job->priority, job->number };
@@ -39,6 +49,7 @@ void tq_suspension_end(struct tq_life *life, struct tq_instance *instance)
     if (instance->progress.phase == TQ_PHASE_RUNNING)
         tq_unqueue(life, instance->job);
     tq_limits_count_suspended(instance->job, -1);
+    count_suspended(life, -1);
     tq_unseat(life, instance->residue);
     tq_life_discard(life, instance->residue);
     instance->residue = NULL;
@@ -113,16 +124,6 @@ static int64_t longest_delay_ms(const struct tq_life *life)
     return longest_ms;
 }
 
-static bool is_outside_reservations(struct tq_view *view, const struct tq_job *job,
-                                    const tq_runs *runs, int64_t start_ms)
-{
-    const struct tq_shape *open = tq_calendar_opening(&view->calendar, job, start_ms).shape;
-    for (size_t i = 0; open != job->shape && i < runs->count; i++)
-        if (!tq_shape_can_use(open, view->cluster.nodes[runs->items[i].node].class_index))
-            return false;
-    return true;
-}
-
 static bool is_tolerated(struct tq_life *life, const struct tq_job *job, const tq_runs *runs,
                          int64_t from_ms)
 {
@@ -136,7 +137,7 @@ bool tq_preempt_for(struct tq_life *life, struct tq_job *taker)
 {
     struct tq_view *view = life->view;
     struct tq_victims *victims = &life->victims;
-    if (tq_view_gate(view, taker) != TQ_GATE_OPEN || !tq_victims_choose(life, taker) ||
+    if (tq_view_gate(view, taker) != TQ_GATE_OPEN || !tq_hunt_choose(life, taker) ||
         victims->chosen.count == 0)
         return false;
     victims->yields.count = 0;
@@ -145,7 +146,7 @@ bool tq_preempt_for(struct tq_life *life, struct tq_job *taker)
     lend(life, taker, TQ_TAKE);
     const tq_runs *runs = tq_turns_keep_runs(life);
     int64_t ready_ms = view->now_ms + longest_delay_ms(life);
-    if (!is_placed || !is_outside_reservations(view, taker, runs, ready_ms) ||
+    if (!is_placed || !tq_calendar_admits(&view->calendar, &view->cluster, taker, runs, ready_ms) ||
         !is_tolerated(life, taker, runs, ready_ms) || !tq_flow_adopt(life, taker) ||
         !tq_filtering_allows(life, taker, runs, TQ_REASON_PREEMPTS))
         return false;
@@ -155,7 +156,7 @@ bool tq_preempt_for(struct tq_life *life, struct tq_job *taker)
     return true;
 }
 
-bool tq_could_resume(struct tq_life *life, const struct tq_job *job)
+bool tq_has_its_cores(const struct tq_life *life, const struct tq_job *job)
 {
     int64_t millicores = 0;
     for (size_t i = 0; i < job->runs.count; i++) {
@@ -165,7 +166,7 @@ bool tq_could_resume(struct tq_life *life, const struct tq_job *job)
         if (tq_unused_millicores(life, &life->view->cluster.nodes[run->node]) < millicores)
             return false;
     }
-    return is_outside_reservations(life->view, job, &job->runs, life->view->now_ms);
+    return true;
 }
 
 /* No reservation is on a drained node, and plans cannot tell what is free there. */

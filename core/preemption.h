@@ -16,8 +16,8 @@ void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance,
 /* Its record then neither waits nor is seated. */
 void tq_suspension_end(struct tq_life *life, struct tq_instance *instance);
 
-/* Whether a suspended instance's cores are free, outside reservations. */
-bool tq_could_resume(struct tq_life *life, const struct tq_job *job);
+/* Whether a suspended instance's cores are free. */
+bool tq_has_its_cores(const struct tq_life *life, const struct tq_job *job);
 
 /* Resumes it, unless that would delay a reservation. */
 bool tq_resume(struct tq_life *life, struct tq_job *job);

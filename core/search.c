@@ -181,11 +181,11 @@ static struct tq_verdict judge(struct search *search, struct tq_job *job)
         tq_refusals_cover(shape->bucket->refusals, shape->bucket->refusal_count, &alone) ||
         tq_shortage_rules_out(&view->cluster, shape))
         return verdict;
+    view->has_vetoed = false;
     if (!tq_shortage_find(&view->cluster, shape))
         verdict = search->trial->try_start(search->trial->self, job);
     if (view->has_vetoed && !verdict.started)
         verdict = (struct tq_verdict){ .limit_ms = tq_max(verdict.limit_ms, job->limit_ms) };
-    view->has_vetoed = false;
     if (!verdict.started && verdict.limit_ms < INT64_MAX)
         note_refusal(job, verdict);
     return verdict;

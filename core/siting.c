@@ -47,7 +47,8 @@ static int64_t allow_debtor(void *self, const struct tq_offer *offer, const stru
     struct debtor *debtor = self;
     const struct tq_supply *supply = &debtor->supply;
     int64_t most = tq_max(taken, tq_dues_leave(debtor->view->life, debtor->job, offer, part));
-    debtor->view->has_vetoed |= most < wanted;
+    if (most < wanted)
+        debtor->view->has_vetoed = debtor->view->has_vetoed_since = true;
     wanted = tq_min(wanted, most);
     return supply->allow && wanted > taken ? supply->allow(supply->self, offer, part, taken, wanted)
                                            : wanted;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/hunt.h"
 #include "core/keep.h"
 #include "core/launch.h"
 #include "core/lineup.h"
@@ -60,7 +61,7 @@ static bool serve_up_to(struct tq_life *life, const struct tq_job *last)
     view->last_served = last;
     for (bool again = true; again && !is_over(life) && view->last_served == last;) {
         view->is_interrupted = false;
-        tq_dues_update(life);
+        tq_dues_unsettle(life);
         tq_pass_play_rounds(life->sched);
         again = view->is_interrupted;
         tq_launch_settle(life);
@@ -88,9 +89,11 @@ static void offer_turn(struct tq_life *life, struct tq_job *job)
 
 static bool is_hopeless(struct tq_life *life, const struct tq_job *job)
 {
-    if (tq_victims_choose(life, job))
+    life->view->has_vetoed = false;
+    if (tq_hunt_choose(life, job))
         return false;
-    bool depends_on_time = life->view->calendar.count > 0 || life->view->owes_cores;
+    life->has_hopeless = true;
+    bool depends_on_time = life->view->calendar.count > 0 || life->view->has_vetoed;
     tq_canvass_refuse(life, job, depends_on_time ? job->limit_ms : 0);
     return true;
 }
@@ -142,7 +145,6 @@ static void serve_guarantees(struct tq_life *life)
     const struct tq_wanted wanted = { rank_within_guarantee, NULL, TQ_QUEUE_FRONT, false };
     tq_canvass_begin(life);
     for (struct tq_job *job; !is_over(life) && (job = tq_canvass_next(life, &wanted));) {
-        tq_dues_update(life);
         bool could_start = !is_hopeless(life, job);
         if (could_start || !pool_has_promoted(life, tq_pool_of(job)))
             promote(life, job);
@@ -168,16 +170,17 @@ static struct tq_job *next_taker(struct tq_life *life)
 
 static bool has_its_nodes(struct tq_life *life, const struct tq_job *job)
 {
-    return job->instance
-               ? tq_could_resume(life, job)
-               : tq_view_gate(life->view, job) == TQ_GATE_OPEN && tq_keep_place(life, job);
+    struct tq_view *view = life->view;
+    if (!job->instance)
+        return tq_view_gate(view, job) == TQ_GATE_OPEN && tq_keep_place(life, job);
+    return tq_has_its_cores(life, job) &&
+           tq_calendar_admits(&view->calendar, &view->cluster, job, &job->runs, view->now_ms);
 }
 
 static void serve_sidelined(struct tq_life *life, struct tq_job *job)
 {
     bool goes_first = job->instance && life->view->policy.backfill->keeps_promises;
     job->served_in = life->canvass.edition;
-    tq_dues_update(life);
     if (!has_its_nodes(life, job) || !(goes_first || serve_up_to(life, job)) ||
         !has_its_nodes(life, job))
         return;
@@ -195,12 +198,12 @@ static void serve_sidelined(struct tq_life *life, struct tq_job *job)
 /* The first that has not had its turn, and may well get its nodes. */
 static struct tq_job *next_sidelined(struct tq_life *life)
 {
-    for (struct tq_job *job = tq_queue_first(&life->sidelined); job; job = tq_queue_next(job)) {
-        if (job->served_in == life->canvass.edition)
-            continue;
-        if (!job->instance || tq_could_resume(life, job))
+    for (struct tq_job *job, *next = tq_queue_first(&life->sidelined); (job = next);) {
+        next = tq_queue_next(job);
+        if (job->instance && life->tenants && !tq_has_its_cores(life, job))
+            tq_lineup_move(life->view, job, &life->dormant);
+        else if (job->served_in != life->canvass.edition)
             return job;
-        job->served_in = life->canvass.edition;
     }
     return NULL;
 }
@@ -220,7 +223,6 @@ static void serve_takers_and_sidelined(struct tq_life *life)
         } else if (!taker) {
             return;
         } else {
-            tq_dues_update(life);
             if (!is_hopeless(life, taker))
                 offer_turn(life, taker);
         }
@@ -247,7 +249,9 @@ void tq_turns_play(struct tq_life *life)
     struct tq_view *view = life->view;
     tq_life_forget_messages(life);
     life->wake_ms = view->wake_ms = TQ_NEVER_MS;
-    life->is_blocked = false;
+    life->is_blocked = life->has_hopeless = false;
+    life->dues.edition++;
+    tq_victims_catch_up(life);
     tq_progress_catch_up(life);
     tq_parking_update(life);
     line_up(life);
@@ -255,6 +259,8 @@ void tq_turns_play(struct tq_life *life)
         play_once(life);
     while (life->has_news && !view->out_of_memory);
     tq_autoscale_play(life);
+    if (life->has_hopeless && life->victims.young.first)
+        tq_life_wake_by(life, life->victims.young.first->key.major);
     if (life->timers.first)
         tq_life_wake_by(life, life->timers.first->key.major);
     tq_view_wake_by(view, life->wake_ms, TQ_REASON_TIMER);

@@ -1,8 +1,8 @@
-/* The running instances that may be preempted, and the choice among them: see docs/preemption.md.
- */
+/* The running instances that may be preempted, and the rules by which. */
 #ifndef TQ_CORE_VICTIMS_H
 #define TQ_CORE_VICTIMS_H
 
+#include "core/change_log.h"
 #include "core/intrusion.h"
 
 struct tq_life;
@@ -13,10 +13,28 @@ struct tq_victim {
     bool leads; /* it and those after it, up to the next that leads, are taken or spared together */
 };
 
+/* Victims whose pools could not spare them: a bit for each pool, modulo 64, and the smallest. */
+struct tq_denial {
+    uint64_t pools;
+    int64_t least_millicores;
+};
+
+/* See core/despair.h. */
+struct tq_despair {
+    int64_t shape_number, rank;
+    bool is_guaranteed, is_patient;
+    size_t part;
+    int64_t lacking; /* slots for that part, when the log of gains was at `gains_read` */
+    uint64_t gains_read;
+    struct tq_denial denied;
+};
+
 struct tq_victims {
     struct tq_tree running; /* lowest rank first, then the latest started */
     struct tq_tree leaving; /* those under notice, whose room a taker has first and for nothing */
+    struct tq_tree young;   /* by when a least run time next ends, through `in_bucket` */
     int64_t start_count;
+    uint64_t whole_job_rules, least_run_rules;
     uint64_t *rules_of_class; /* a bit for each rule that has its nodes */
     TQ_ARRAY(struct tq_victim) chosen;
     /* Scratch: the nodes as they would be without the chosen, laid out as the cluster's rooms. */
@@ -26,6 +44,10 @@ struct tq_victims {
     TQ_ARRAY(int64_t) spare_slots; /* for each part of the taker */
     int64_t *taken_millicores;     /* from each pool */
     TQ_ARRAY(struct tq_yield) yields;
+    /* For core/despair.c: */
+    TQ_ARRAY(struct tq_despair) despairs;
+    struct tq_table despair_by_hash; /* to an index there, plus one */
+    struct tq_change_log gains;      /* nodes where more may have come within a taker's reach */
 };
 
 /* False without memory; call tq_victims_free all the same. */
@@ -42,8 +64,24 @@ void tq_victims_remove(struct tq_life *life, struct tq_job *job);
 /* TQ_NO_RANK if there is none. */
 int64_t tq_victims_lowest_rank(const struct tq_life *life);
 
-/* Whether the taker could start now, at the cost of `chosen`, which may be none. */
-bool tq_victims_choose(struct tq_life *life, const struct tq_job *taker);
+static inline struct tq_job *tq_victim_at(const struct tq_link *link)
+{
+    return TQ_OWNER(link, struct tq_job, in_queue);
+}
+
+int64_t tq_victims_millicores_below(const struct tq_victims *victims, int64_t rank);
+
+/* Call first in a pass. */
+void tq_victims_catch_up(struct tq_life *life);
+void tq_victims_note_gain(struct tq_victims *victims, const tq_runs *runs);
+
+/* NULL if the victim is safe there, or the node is of no use to the taker. */
+const struct tq_preemption_rule *tq_victim_rule(const struct tq_life *life,
+                                                const struct tq_job *taker,
+                                                const struct tq_job *victim, uint32_t node);
+
+int64_t tq_rule_grace_ms(const struct tq_preemption_rule *rule);
+int64_t tq_victim_safe_until_ms(const struct tq_job *victim, const struct tq_preemption_rule *rule);
 
 /* How long the victim would keep the taker waiting. */
 int64_t tq_victim_delay_ms(const struct tq_life *life, const struct tq_victim *victim);
@@ -52,8 +90,5 @@ int64_t tq_victim_delay_ms(const struct tq_life *life, const struct tq_victim *v
  * the victim's rule. */
 bool tq_victim_yields(const struct tq_life *life, const struct tq_job *taker,
                       const struct tq_victim *victim, size_t run_index, struct tq_run *yield);
-
-/* Whether some waiting job could take from `head`, were it to start on those runs, and so start. */
-bool tq_victims_would_include(struct tq_life *life, const struct tq_job *head, const tq_runs *runs);
 
 #endif

@@ -50,7 +50,8 @@ struct tq_view {
     const struct tq_job *last_served;
     bool is_interrupted;
     bool owes_cores; /* to suspended jobs: see core/dues.h */
-    bool has_vetoed; /* a node, for that cause */
+    bool has_vetoed,
+        has_vetoed_since; /* a node, for that cause: in this trial, and since the last pass */
 
     struct tq_cluster cluster;
     bool has_error; /* `out_of_memory` was set for this instead */
