@@ -12,7 +12,7 @@ struct tq_fate {
     int64_t first_start_ms; /* or TQ_NO_TIME */
     uint32_t running;       /* attempts, less the suspended */
     uint8_t outcome;        /* an enum tq_outcome, which is unknown while it is unfinished */
-    bool has_started;       /* an instance of an ordinary task */
+    bool has_started;       /* any attempt, if only to prepare a node */
 };
 
 struct tq_fates {

@@ -80,11 +80,6 @@ static bool start_plain(struct tq_world *world, size_t slot, const struct tq_dec
                         slot);
 }
 
-static bool is_ordinary(const struct tq_job_structure *structure, uint32_t task)
-{
-    return !structure || structure->spec.tasks[task].role == TQ_TASK_ORDINARY;
-}
-
 static bool exits_with_error(const struct tq_world *world, const struct tq_task_work *work,
                              uint64_t key)
 {
@@ -110,7 +105,7 @@ static struct tq_outset outset_of(const struct tq_world *world, const struct tq_
                                                         : start->deadline_ms - world->now.time_ms,
         .outgrows_ms = TQ_NEVER_MS,
     };
-    if (!is_ordinary(structure, start->task))
+    if (structure && structure->spec.tasks[start->task].role != TQ_TASK_ORDINARY)
         return outset;
     outset.checkpoint_every_ms =
         work->checkpoint_every_ms ? work->checkpoint_every_ms : happenings->checkpoint_every_ms;
@@ -140,9 +135,9 @@ __attribute__((noinline)) static bool start_instance(struct tq_world *world, siz
     started->course = tq_course_begin(&outset);
 
     struct tq_fate *fate = &world->fates.by_row[start->job];
-    if (fate->first_start_ms == TQ_NO_TIME)
+    if (!fate->has_started)
         fate->first_start_ms = attempt->start_ms;
-    fate->has_started |= is_ordinary(structure, start->task);
+    fate->has_started = true;
     count_running(world, start->job, true);
     return tq_table_add(&world->attempts.by_key, started->key, slot + 1) &&
            tq_attempts_reschedule(&world->attempts, slot);

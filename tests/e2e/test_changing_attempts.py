@@ -67,6 +67,14 @@ class Dependencies(ChangingCase):
                      "met 50 55 completed", "broken - - cancelled", "unstarted - - cancelled",
                      "late 70 75 completed", "early 75 80 completed"])
 
+    def test_a_job_has_started_once_it_prepares_a_node_whenever_the_other_comes(self):
+        trace = jobs("job: a, submit: 0, tasks: [{type: prepare, runtime: 10, exit_code: 1}, "
+                     "{runtime: 5}]",
+                     *(f"job: at{at}, submit: {at}, runtime: 1, after: ['start:a']"
+                       for at in (0, 5, 20)))
+        self.expect(TWO, trace, ["a 0 10 failed", "a - - cancelled", "at0 0 1 completed",
+                                 "at5 5 6 completed", "at20 20 21 completed"])
+
 
 class Stops(ChangingCase):
     TRACE = "job,submit,runtime,limit,priority\nlow,0,100,500,0\nhigh,30,10,10,5\n"
