@@ -1,5 +1,7 @@
 #include "core/limits.h"
 
+#include "core/flow.h"
+
 struct tq_measures tq_measures_of(const struct tq_shape *shape, int64_t limit_ms)
 {
     const int64_t *asked = shape->asked.of;
@@ -160,7 +162,9 @@ static int64_t as_key(tq_wide core_time)
 void tq_limits_count_queued(struct tq_limits *limits, struct tq_job *job, int64_t count)
 {
     struct tq_party *party = job->owner->party;
-    for (size_t i = 0; i < party->counter_count; i++)
+    /* A task that waits in several locations counts once. */
+    bool is_copy = job->task && job->task->head != job;
+    for (size_t i = 0; !is_copy && i < party->counter_count; i++)
         party->counters[i]->queued += count;
     if (!party->limits_core_time)
         return;

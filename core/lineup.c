@@ -70,9 +70,11 @@ bool tq_lineup_let_in(struct tq_view *view)
 {
     bool has_any = false;
     for (struct tq_job *job; (job = tq_kept_out_next(&view->limits)); has_any = true) {
-        tq_kept_out_remove(&view->limits, job);
-        job->ruled->eligible_ms = view->now_ms;
-        tq_lineup_add(view, job, false);
+        for (; job; job = job->sibling) {
+            tq_kept_out_remove(&view->limits, job);
+            job->ruled->eligible_ms = view->now_ms;
+            tq_lineup_add(view, job, false);
+        }
     }
     return has_any;
 }
