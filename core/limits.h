@@ -45,6 +45,7 @@ static inline const struct tq_party *tq_lane_party(const struct tq_queue *lane)
 }
 
 struct tq_limits {
+    int64_t longest_preparation_ms; /* no job is planned further beyond its limit */
     const struct tq_rules *rules;
     bool are_any, has_soft;
     struct tq_limit *licences;

@@ -137,7 +137,8 @@ static struct tq_job *find_in_lane(const struct tq_view *view, const struct tq_p
          link = tq_link_step(link, TQ_RIGHT)) {
         const struct tq_bucket *bucket = TQ_OWNER(link, struct tq_bucket, by_cores);
         struct tq_sieve sieve = tq_sieve_over(range);
-        struct tq_job *job = tq_sieve_limit(&sieve, tq_bucket_family(bucket), &headroom)
+        struct tq_job *job = tq_sieve_limit(&sieve, tq_bucket_family(bucket), &headroom,
+                                            view->limits.longest_preparation_ms)
                                  ? tq_sieve_first(&sieve, bucket)
                                  : NULL;
         if (job) {

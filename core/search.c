@@ -121,7 +121,8 @@ static void nominate(struct search *search, const struct tq_bucket *bucket,
     struct tq_sieve sieve = tq_sieve_over(search->range);
     sieve.longest_ms = within_ms;
     sieve.largest = largest;
-    if (headroom && !tq_sieve_limit(&sieve, root->shape->family, headroom))
+    if (headroom &&
+        !tq_sieve_limit(&sieve, root->shape->family, headroom, view->limits.longest_preparation_ms))
         return;
     if (tq_shortage_lasts(&view->cluster, root->shape))
         sieve.unfit = tq_space_of(learnt->short_of.need.of);

@@ -6,16 +6,17 @@ static int64_t quotient(tq_wide amount, int64_t divisor)
 }
 
 bool tq_sieve_limit(struct tq_sieve *sieve, const struct tq_shape *family,
-                    const struct tq_measures *headroom)
+                    const struct tq_measures *headroom, int64_t slack_ms)
 {
-    /* No job counts for less than the head of its family, or is planned beyond its limit. */
+    /* No job counts for less than the head of its family. */
     struct tq_measures least = tq_measures_of(family, 1);
     if (tq_first_excess(&least, headroom) != TQ_MEASURE_COUNT)
         return false;
     int64_t vnodes = tq_shape_smallest_part(family)->count_so_far;
     sieve->headroom = headroom;
     sieve->longest_ms =
-        tq_min(sieve->longest_ms, quotient(headroom->core_time, family->asked.of[TQ_MILLICORES]));
+        tq_min(sieve->longest_ms,
+               quotient(headroom->core_time, family->asked.of[TQ_MILLICORES]) + slack_ms);
     sieve->largest.memory_mib =
         tq_min(sieve->largest.memory_mib, headroom->of[TQ_MEASURE_MEMORY_MIB] / vnodes);
     return true;

@@ -41,9 +41,9 @@ static inline bool tq_refusals_cover(const struct tq_job_summary *refusals, size
 }
 
 /* Lets through only those of a family's jobs that are within `headroom`, which it borrows. False if
- * none can be. */
+ * none can be. No job is planned more than `slack_ms` beyond its limit. */
 bool tq_sieve_limit(struct tq_sieve *sieve, const struct tq_shape *family,
-                    const struct tq_measures *headroom);
+                    const struct tq_measures *headroom, int64_t slack_ms);
 
 /* The first in the queue's order, or NULL. */
 struct tq_job *tq_sieve_first(const struct tq_sieve *sieve, const struct tq_bucket *bucket);
