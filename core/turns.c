@@ -255,6 +255,10 @@ void tq_turns_play(struct tq_life *life)
     tq_progress_catch_up(life);
     tq_parking_update(life);
     line_up(life);
+    demote_all(life);
+    /* These are served before the policy has brought the order up to date. */
+    if (view->ranking.reads && (life->keepers.first || life->due.first))
+        tq_ranking_update(view);
     do
         play_once(life);
     while (life->has_news && !view->out_of_memory);
