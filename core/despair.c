@@ -46,6 +46,7 @@ void tq_despair_note(const struct tq_hunt *hunt)
         despair.part++;
     despair.lacking = -victims->spare_slots.items[despair.part];
     despair.gains_read = victims->gains.end;
+    despair.lenders = hunt->lenders;
     despair.denied = hunt->denied;
     struct tq_despair *known = find(victims, &despair);
     if (known) {
@@ -88,7 +89,7 @@ static bool is_still_denied(const struct tq_life *life, const struct tq_denial *
 {
     const struct tq_rules *rules = &life->view->rules;
     for (size_t i = 0; denied->pools && i < rules->pool_count; i++)
-        if (denied->pools >> (i % 64) & 1 &&
+        if (denied->pools & tq_pool_bit(life, &rules->pools[i]) &&
             tq_pool_excess_millicores(life, &rules->pools[i]) >= denied->least_millicores)
             return false;
     return true;
@@ -102,7 +103,7 @@ bool tq_despair_lasts(struct tq_hunt *hunt)
     if (!despair || despair->lacking <= 0)
         return false;
     if (!tq_change_log_reaches(gains, despair->gains_read, hunt->taker->shape->node_count) ||
-        !is_still_denied(hunt->life, &despair->denied))
+        hunt->lenders & ~despair->lenders || !is_still_denied(hunt->life, &despair->denied))
         despair->lacking = 0;
     struct tq_hunt anywhere = *hunt;
     anywhere.shape = hunt->taker->shape;
@@ -111,6 +112,7 @@ bool tq_despair_lasts(struct tq_hunt *hunt)
         despair->lacking -=
             slots_within_reach(&anywhere, tq_change_at(gains, despair->gains_read)->node,
                                &anywhere.shape->parts.items[despair->part]);
+    despair->lenders = hunt->lenders;
     despair->denied = anywhere.denied;
     if (anywhere.has_doubts)
         despair->lacking = 0;

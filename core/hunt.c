@@ -104,9 +104,11 @@ static bool is_denied(struct tq_hunt *hunt, const struct tq_job *victim)
     struct tq_denial *denied = &hunt->denied;
     if (is_lent(hunt, victim, victim->held_millicores))
         return false;
+    if (!(victim->pool_bit & hunt->lenders))
+        return true;
     denied->least_millicores =
         tq_min(denied->pools ? denied->least_millicores : INT64_MAX, victim->held_millicores);
-    denied->pools |= UINT64_C(1) << ((tq_pool_of(victim) - hunt->life->view->rules.pools) % 64);
+    denied->pools |= victim->pool_bit;
     return true;
 }
 
@@ -205,17 +207,22 @@ static void spare_the_needless(struct tq_hunt *hunt)
     *count = kept;
 }
 
-/* True once there is no need or no leave to go on. */
-static bool add_until_it_fits(struct tq_hunt *hunt, const struct tq_link *link)
+static bool may_have_victims(const struct tq_hunt *hunt, const struct tq_link *link, uint64_t pools)
 {
-    for (; link && tq_victim_at(link)->subtree_classes & hunt->shape->class_digest;
-         link = link->child[TQ_RIGHT]) {
-        if (add_until_it_fits(hunt, link->child[TQ_LEFT]) || fits(hunt) ||
-            (!hunt->is_guaranteed && link->key.major >= hunt->taker->rank))
-            return true;
-        add_if_takeable(hunt, tq_victim_at(link));
+    return link && tq_victim_at(link)->subtree_classes & hunt->shape->class_digest &&
+           tq_victim_at(link)->subtree_pools & pools;
+}
+
+/* Goes through those under `link` that are in those pools, until the taker fits. */
+static void add_until_it_fits(struct tq_hunt *hunt, const struct tq_link *link, uint64_t pools)
+{
+    for (; may_have_victims(hunt, link, pools) && !fits(hunt); link = link->child[TQ_RIGHT]) {
+        add_until_it_fits(hunt, link->child[TQ_LEFT], pools);
+        if (link->key.major >= hunt->taker->rank)
+            pools = hunt->is_guaranteed ? hunt->lenders : 0;
+        if (tq_victim_at(link)->pool_bit & pools && !fits(hunt))
+            add_if_takeable(hunt, tq_victim_at(link));
     }
-    return false;
 }
 
 static bool gather(struct tq_hunt *hunt)
@@ -232,8 +239,9 @@ static bool gather(struct tq_hunt *hunt)
         victims->spare_slots.items[p] =
             tq_cluster_slots(&view->cluster, hunt->shape, &parts->items[p], needed) - needed;
     }
-    add_until_it_fits(hunt, victims->leaving.root);
-    add_until_it_fits(hunt, victims->running.root);
+    uint64_t pools = hunt->lenders | tq_pool_bit(hunt->life, tq_pool_of(hunt->taker));
+    add_until_it_fits(hunt, victims->leaving.root, pools);
+    add_until_it_fits(hunt, victims->running.root, pools);
     if (!fits(hunt) && !hunt->minds_budgets)
         tq_despair_note(hunt);
     if (!fits(hunt) || view->out_of_memory)
@@ -258,6 +266,7 @@ static bool could_start(struct tq_life *life, const struct tq_job *taker, bool i
     if (within_reach == 0 || !taker->owner->scope->takes)
         return !tq_shortage_rules_out(&view->cluster, taker->shape) &&
                tq_view_place(view, taker, NULL);
+    hunt.lenders = tq_pools_that_lend(life);
     if (tq_despair_lasts(&hunt))
         return false;
     hunt.shape = tq_calendar_opening(&view->calendar, taker, view->now_ms).shape;

@@ -10,7 +10,8 @@ struct tq_hunt {
     const struct tq_job *taker;
     const struct tq_shape *shape; /* as reservations leave it */
     bool is_guaranteed;
-    bool is_patient; /* it counts what it would have to wait for */
+    bool is_patient;  /* it counts what it would have to wait for */
+    uint64_t lenders; /* a digest of the pools that lend */
     /* It passes over what would take a pool too low, with those chosen so far. */
     bool minds_budgets;
     /* What it has been denied that may yet be had, though no node gains anything: */

@@ -70,9 +70,10 @@ struct tq_job {
     struct tq_job *suspended;     /* the record for which this holds all but the cores */
     int64_t rank;                 /* for preemption, and positive; 0 where there is none */
     int64_t subtree_rank;         /* the highest, in its bucket */
-    /* Among the victims: its cores, and a digest of its nodes' classes. */
+    /* Among the victims: its cores, a digest of its nodes' classes, and its pool. */
     int64_t held_millicores, subtree_millicores;
     uint64_t held_classes, subtree_classes;
+    uint64_t pool_bit, subtree_pools;
     TQ_ARRAY(size_t) places; /* of its runs among their nodes' tenants */
     int64_t start_order;
     uint64_t weighed_in;       /* the last search for victims that listed it */

@@ -35,6 +35,21 @@ int64_t tq_pool_excess_millicores(const struct tq_life *life, const struct tq_po
            (int64_t)(weighted / tq_max(life->pools.total_weight, 1));
 }
 
+uint64_t tq_pool_bit(const struct tq_life *life, const struct tq_pool *pool)
+{
+    return UINT64_C(1) << (pool ? 1 + (pool - life->view->rules.pools) % 63 : 0);
+}
+
+uint64_t tq_pools_that_lend(const struct tq_life *life)
+{
+    const struct tq_rules *rules = &life->view->rules;
+    uint64_t digest = tq_pool_bit(life, NULL);
+    for (size_t i = 0; i < rules->pool_count; i++)
+        if (tq_pool_excess_millicores(life, &rules->pools[i]) > 0)
+            digest |= tq_pool_bit(life, &rules->pools[i]);
+    return digest;
+}
+
 bool tq_is_guaranteed(const struct tq_life *life, const struct tq_job *job)
 {
     const struct tq_pool *pool = tq_pool_of(job);

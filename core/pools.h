@@ -21,6 +21,12 @@ static inline const struct tq_pool *tq_pool_of(const struct tq_job *job)
     return job->owner->who.queue ? job->owner->who.queue->pool : NULL;
 }
 
+/* Its bit in a digest of pools. NULL has one to itself. */
+uint64_t tq_pool_bit(const struct tq_life *life, const struct tq_pool *pool);
+
+/* A digest of the pools that hold more than their guarantees. */
+uint64_t tq_pools_that_lend(const struct tq_life *life);
+
 void tq_pools_count(struct tq_life *life, const struct tq_job *job, enum tq_direction direction);
 
 /* What the pool holds beyond its guarantee; negative if it has room within it. */

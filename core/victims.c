@@ -15,10 +15,12 @@ static bool summarize(struct tq_link *link)
     struct tq_job *job = tq_victim_at(link);
     job->subtree_millicores = job->held_millicores;
     job->subtree_classes = job->held_classes;
+    job->subtree_pools = job->pool_bit;
     for (int side = TQ_LEFT; side <= TQ_RIGHT; side++) {
         if (link->child[side]) {
             job->subtree_millicores += tq_victim_at(link->child[side])->subtree_millicores;
             job->subtree_classes |= tq_victim_at(link->child[side])->subtree_classes;
+            job->subtree_pools |= tq_victim_at(link->child[side])->subtree_pools;
         }
     }
     return true;
@@ -106,6 +108,7 @@ void tq_victims_add(struct tq_life *life, struct tq_job *job)
         return;
     job->is_takeable = true;
     job->held_millicores = tq_runs_held(job->runs.items, job->runs.count).of[TQ_MILLICORES];
+    job->pool_bit = tq_pool_bit(life, tq_is_under_notice(job) ? NULL : tq_pool_of(job));
     job->held_classes = 0;
     for (size_t i = 0; i < job->runs.count; i++)
         job->held_classes |=

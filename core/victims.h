@@ -13,7 +13,7 @@ struct tq_victim {
     bool leads; /* it and those after it, up to the next that leads, are taken or spared together */
 };
 
-/* Victims whose pools could not spare them: a bit for each pool, modulo 64, and the smallest. */
+/* Victims whose pools could not spare them: a digest of the pools, and the smallest of them. */
 struct tq_denial {
     uint64_t pools;
     int64_t least_millicores;
@@ -26,6 +26,7 @@ struct tq_despair {
     size_t part;
     int64_t lacking; /* slots for that part, when the log of gains was at `gains_read` */
     uint64_t gains_read;
+    uint64_t lenders;
     struct tq_denial denied;
 };
 

@@ -24,6 +24,9 @@ class Reference(TwinqCase):
     def test_the_scenarios_of_fairness(self):
         self.run_check(SHARED / "scenarios/check", TWINQ, *SHARED.glob("scenarios/fair-*"))
 
+    def test_the_scenarios_of_jobs(self):
+        self.run_check(SHARED / "scenarios/check", TWINQ, *SHARED.glob("scenarios/jobs-*"))
+
     def test_the_published_easy_plus_plus_slowdown(self):
         """Gaussier, Glesser, Reis and Trystram, SC'15."""
         done = self.twinq("run", TRACES / "KTH-SP2-sc15.swf.gz", "-p", "easy++", "--json")
