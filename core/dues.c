@@ -1,6 +1,7 @@
 #include "core/dues.h"
 
 #include "core/life.h"
+#include "core/shortage.h"
 
 void tq_dues_unsettle(struct tq_life *life)
 {
@@ -66,11 +67,29 @@ int64_t tq_dues_leave(struct tq_life *life, const struct tq_job *job, const stru
     int64_t end_ms = life->view->now_ms + job->limit_ms;
     for (size_t i = 0; tenants->suspended_count > 0 && i < tenants->all.count; i++) {
         const struct tq_job *ahead = creditor(&tenants->all.items[i]);
-        if (ahead && tq_key_before(tq_job_key(ahead), tq_job_key(job)) &&
-            could_resume_before(life, ahead, end_ms))
-            return part->exclusive ? 0
-                                   : tq_max(due_on(life, offer->node)->spare_millicores, 0) /
-                                         part->need.of[TQ_MILLICORES];
+        if (!ahead || !tq_key_before(tq_job_key(ahead), tq_job_key(job)) ||
+            !could_resume_before(life, ahead, end_ms))
+            continue;
+        const struct tq_due *due = due_on(life, offer->node);
+        life->dues.vetoed_until_ms = tq_min(life->dues.vetoed_until_ms, due->free_ms);
+        return part->exclusive ? 0
+                               : tq_max(due->spare_millicores, 0) / part->need.of[TQ_MILLICORES];
     }
     return INT64_MAX;
+}
+
+int64_t tq_dues_soonest_ms(struct tq_view *view, const struct tq_job *job)
+{
+    int64_t soon_ms = tq_view_soon_ms(view);
+    if (!view->owes_cores || tq_shortage_rules_out(&view->cluster, job->shape))
+        return soon_ms;
+    struct tq_dues *dues = &view->life->dues;
+    dues->vetoed_until_ms = TQ_NEVER_MS;
+    if (tq_view_place(view, job, NULL) || dues->vetoed_until_ms == TQ_NEVER_MS)
+        return soon_ms;
+    /* Only a job that would fit but for the dues is taken to wait for them. */
+    view->owes_cores = false;
+    bool would_fit = tq_view_place(view, job, NULL);
+    view->owes_cores = true;
+    return would_fit ? tq_max(soon_ms, dues->vetoed_until_ms) : soon_ms;
 }

@@ -8,6 +8,7 @@
 #include "core/job.h"
 
 struct tq_life;
+struct tq_view;
 
 struct tq_due {
     uint64_t edition;
@@ -20,6 +21,7 @@ struct tq_dues {
     uint64_t edition; /* rises whenever any node's tenants change */
     struct tq_heap ends;
     size_t suspended_count;
+    int64_t vetoed_until_ms; /* the earliest `free_ms` of the nodes that a job was kept from */
 };
 
 /* Call before a policy's pass. */
@@ -28,5 +30,8 @@ void tq_dues_unsettle(struct tq_life *life);
 /* The most vnodes that a waiting job may have on the node. */
 int64_t tq_dues_leave(struct tq_life *life, const struct tq_job *job, const struct tq_offer *offer,
                       const struct tq_part *part);
+
+/* The earliest time for which a job that cannot start now may be reserved. It uses the placer. */
+int64_t tq_dues_soonest_ms(struct tq_view *view, const struct tq_job *job);
 
 #endif

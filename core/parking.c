@@ -25,6 +25,7 @@ void tq_parking_receive(struct tq_life *life, struct tq_job *job)
 {
     if (job->task)
         job->task->progress.has_entered = true;
+    life->has_news |= !job->instance && job->task && job->task->is_confined;
     if (job->instance || (job->task && job->task->is_confined))
         set_aside(life, job, &life->sidelined);
     else if (!tq_could_run(life, job))

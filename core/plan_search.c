@@ -1,5 +1,6 @@
 #include "core/plan_search.h"
 
+#include "core/dues.h"
 #include "core/siting.h"
 
 /* The search for one job. */
@@ -296,6 +297,8 @@ int64_t tq_plan_place_later(struct tq_plan *plan, const struct tq_job *job, int6
 {
     struct finder finder;
     begin(&finder, plan, job);
+    if (plan->view->owes_cores)
+        from_ms = tq_max(from_ms, tq_dues_soonest_ms(plan->view, job));
     return tq_calendar_earliest(&plan->view->calendar, job, from_ms, before_ms, place_later,
                                 &finder);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/dues.h"
 #include "core/siting.h"
 
 bool tq_shadow_init(struct tq_shadow *shadow, struct tq_view *view)
@@ -178,7 +179,8 @@ bool tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
     if (stands && shadow->is_deferred && old_time_ms > view->now_ms)
         return true;
     /* No end can bring it before reservations leave it enough nodes. */
-    int64_t soon_ms = tq_calendar_first_chance_ms(&view->calendar, job, tq_view_soon_ms(view));
+    int64_t soon_ms =
+        tq_calendar_first_chance_ms(&view->calendar, job, tq_dues_soonest_ms(view, job));
     struct tq_opening opening = tq_calendar_opening(&view->calendar, job, soon_ms);
     bool is_like_the_last = shadow->job && shadow->job->shape == job->shape &&
                             !shadow->is_deferred && has_same_nodes(shadow, opening.shape);

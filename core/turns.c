@@ -66,6 +66,7 @@ static bool serve_up_to(struct tq_life *life, const struct tq_job *last)
         again = view->is_interrupted;
         tq_launch_settle(life);
         line_up(life);
+        again &= last || !life->has_news; /* the pass then begins again anyway */
     }
     bool is_waiting = last && view->last_served == last && !is_over(life);
     view->last_served = NULL;
