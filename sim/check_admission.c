@@ -270,13 +270,11 @@ const char *tq_check_close(struct tq_roll *roll, struct tq_rolled *rolled,
     return "its queue is not on its route";
 }
 
-void tq_check_locate(struct tq_roll *roll, struct tq_rolled_job *job, const char *location)
+void tq_check_locate(struct tq_rolled_job *job, const char *location)
 {
     job->location = location;
     for (size_t t = 0; t < job->spec->task_count; t++) {
-        for (struct tq_rolled *at = tq_task_first(&job->tasks[t]); at; at = tq_rolled_next(at)) {
+        for (struct tq_rolled *at = tq_task_first(&job->tasks[t]); at; at = tq_rolled_next(at))
             at->ticket.location = location;
-            tq_rulebook_measure(&roll->book, &at->ticket);
-        }
     }
 }

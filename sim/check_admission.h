@@ -16,6 +16,6 @@ const char *tq_check_close(struct tq_roll *roll, struct tq_rolled *rolled,
                            const struct tq_decision *start);
 
 /* Ties a job and all that waits of it to one location. */
-void tq_check_locate(struct tq_roll *roll, struct tq_rolled_job *job, const char *location);
+void tq_check_locate(struct tq_rolled_job *job, const char *location);
 
 #endif

@@ -39,6 +39,18 @@ enum tq_answer tq_check_is_within_guarantee(const struct tq_roll *roll,
                         least <= guarantee.most_millicores - use->asked_millicores);
 }
 
+/* Of all that prepare or release nodes, in whichever pool. */
+static int64_t millicores_of_roles(const struct tq_roll *roll)
+{
+    int64_t sum = 0;
+    for (struct tq_link *link = roll->running.first; link; link = tq_link_step(link, TQ_RIGHT)) {
+        const struct tq_rolled *rolled = tq_rolled_of(link);
+        if (!tq_task_is_ordinary(rolled->task))
+            sum += tq_runs_held(rolled->stint.runs, rolled->stint.run_count).of[TQ_MILLICORES];
+    }
+    return sum;
+}
+
 bool tq_check_is_below_guarantee(const struct tq_roll *roll, const struct tq_ticket *ticket,
                                  bool counts_waiting)
 {
@@ -47,6 +59,8 @@ bool tq_check_is_below_guarantee(const struct tq_roll *roll, const struct tq_tic
         return false;
     tq_wide lack =
         guarantee_of(roll, ticket->who.queue->pool).least_millicores - use->held_millicores;
+    if (counts_waiting)
+        lack -= millicores_of_roles(roll);
     const struct tq_link *link = counts_waiting ? roll->queue.first : NULL;
     for (; link && lack > 0; link = tq_link_step(link, TQ_RIGHT)) {
         const struct tq_rolled *other = tq_rolled_of(link);

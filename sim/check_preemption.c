@@ -110,7 +110,6 @@ static const char *note_whole_rules(struct tq_taking *taking, size_t index)
     if (job->last_taking != taking->roll->taking) {
         job->last_taking = taking->roll->taking;
         job->whole_rules = 0;
-        job->preemptions++;
     }
     for (uint64_t rest = rules_for(taking, victim); rest; rest &= rest - 1)
         if (rules->preemption[__builtin_ctzll(rest)].takes_whole_job)
@@ -150,7 +149,7 @@ static enum fit fit_of(const struct tq_preemption_rule *rule, const struct tq_ro
     int64_t since_ms = rule->takes_whole_job ? job->first_start_ms : victim->stint.start_ms;
     if (now_ms - since_ms < rule->least_run_ms)
         return TOO_SOON;
-    int64_t earlier = rule->takes_whole_job ? job->preemptions - 1 : victim->preemptions;
+    int64_t earlier = rule->takes_whole_job ? job->times_taken_whole : victim->preemptions;
     return rule->most_preemptions && earlier >= rule->most_preemptions ? TOO_OFTEN : FITS;
 }
 
@@ -256,9 +255,13 @@ static const char *take(struct tq_taking *taking, size_t index)
 static const char *aftermath_fault(struct tq_taking *taking, size_t index)
 {
     const struct tq_rolled *victim = tq_taking_victim(taking, index);
-    const struct tq_rolled_job *job = victim->task->job;
-    if (job->active > 0 && job->may_be_taken_in_part != taking->roll->taking)
-        return "it was preempted with scope: job, and the rest of its job was not";
+    struct tq_rolled_job *job = victim->task->job;
+    if (job->may_be_taken_in_part != taking->roll->taking) {
+        if (job->active > 0)
+            return "it was preempted with scope: job, and the rest of its job was not";
+        job->times_taken_whole += job->last_taken_whole != taking->roll->taking;
+        job->last_taken_whole = taking->roll->taking;
+    }
     if (taking->taker && is_of_other_pool(taking, victim) &&
         tq_check_is_below_guarantee(taking->roll, &victim->ticket, taking->had_unseen))
         return "it was preempted, and that takes its pool below its guarantee";

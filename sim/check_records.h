@@ -143,7 +143,8 @@ struct tq_rolled_job {
     uint64_t last_taking;          /* the last in which it was a victim */
     uint64_t whole_rules;          /* a bit for each rule that may have taken all of it then */
     uint64_t may_be_taken_in_part; /* the last in which a rule could take one instance of it */
-    int64_t preemptions;
+    uint64_t last_taken_whole;
+    int64_t times_taken_whole;
 };
 
 static inline bool tq_outcome_uses_retry(enum tq_outcome outcome)

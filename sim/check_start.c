@@ -99,6 +99,13 @@ static const char *size_fault(const struct tq_rolled_job *job, const struct tq_d
                : NULL;
 }
 
+/* For longer than any plan expects, so that it may run into a reservation. */
+static bool may_have_been_held_up(const struct tq_roll *roll, const struct tq_rolled_job *job)
+{
+    bool may_retry = job->prepare && (job->prepare->spec->retries > 0 || job->is_altered);
+    return roll->has_awaited && (job->release || may_retry || roll->book.tallies.jobs_overrun);
+}
+
 static const char *take_nodes(struct tq_roll *roll, const struct tq_rolled *rolled,
                               const struct tq_decision *start)
 {
@@ -111,7 +118,10 @@ static const char *take_nodes(struct tq_roll *roll, const struct tq_rolled *roll
             tq_ledger_allow_location(ledger, job->location);
         return tq_ledger_take(ledger, NULL, start->runs, start->run_count);
     }
-    tq_rulebook_bar_nodes_at(&roll->book, &rolled->ticket, roll->now_ms);
+    if (may_have_been_held_up(roll, job))
+        tq_rulebook_bar_nodes(&roll->book, &rolled->ticket);
+    else
+        tq_rulebook_bar_nodes_at(&roll->book, &rolled->ticket, roll->now_ms);
     return tq_ledger_take(ledger, job->is_altered ? NULL : &rolled->ticket.request, start->runs,
                           start->run_count);
 }
@@ -200,7 +210,7 @@ const char *tq_check_start(struct tq_roll *roll, struct tq_rolled_task *task,
     if (fault)
         return fault;
     if (roll->book.has_locations && !task->job->location)
-        tq_check_locate(roll, task->job,
+        tq_check_locate(task->job,
                         roll->book.ledger.nodes[start->runs[0].node].node_class->location);
     return tq_task_is_ordinary(task) ? start_ordinary(roll, task, start)
                                      : start_role(roll, task, start);
@@ -271,9 +281,10 @@ const char *tq_check_minimum(const struct tq_roll *roll, const struct tq_rolled_
     const struct tq_job_spec *spec = job->spec;
     bool has_few_cores = job->held_millicores < spec->least_millicores;
     bool has_few_nodes = job->node_count < spec->least_nodes;
+    bool may_lack_room = spec->most_nodes || (spec->most_millicores && spec->task_count > 1);
     /* Those that hold their nodes together may still start one by one. */
-    if (job->is_altered || job->prepare || roll->has_activation_filters || job->is_ending ||
-        !(has_few_cores || has_few_nodes) || !has_more_for_minimum(job))
+    if (may_lack_room || job->is_altered || job->prepare || roll->has_activation_filters ||
+        job->is_ending || !(has_few_cores || has_few_nodes) || !has_more_for_minimum(job))
         return NULL;
     return has_few_cores ? "it began with fewer cores than min_cores"
                          : "it began on fewer nodes than min_nodes";

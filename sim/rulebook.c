@@ -148,7 +148,7 @@ void tq_rulebook_measure(struct tq_rulebook *book, struct tq_ticket *ticket)
     int64_t *least = ticket->least, *most = ticket->most;
     struct tq_resources smallest = { { 0 } };
     tq_rulebook_bar_nodes(book, ticket);
-    bool are_nodes_fixed = !book->has_moves && (ticket->location || !book->has_locations);
+    bool are_nodes_fixed = !book->has_moves && !book->has_locations;
     bool is_known = are_nodes_fixed && fits_when_empty(book, &request);
     int64_t nodes = is_known ? tq_ledger_fewest_nodes(ledger, &request, &smallest) : request.vnodes;
     least[TQ_MEASURE_JOBS] = most[TQ_MEASURE_JOBS] = 1;

@@ -173,3 +173,13 @@ class MixedTest(TwinqCase):
                 seen.update(set(replay.sights()))
         if SEEDS >= USUAL_SEEDS:
             self.assertEqual([sight for sight in SIGHTS if not seen[sight]], [])
+
+    def test_the_owner_of_a_job_that_a_template_changed_is_known_after_a_move(self):
+        site = self.write("site.yaml", """
+            nodes: {n: {cores: 1, features: old}}
+            policy: {preemption: [{of: {user: u1}, mode: suspend}]}
+            templates: {usual: {default: true}}
+            events: [{at: 5, move: n1, from: old}]""")
+        trace = self.write("trace.csv", "job,submit,runtime,user,priority\n"
+                                        "low,0,20,u1,0\nhigh,10,5,u2,1\n")
+        self.assertEqual(self.schedule(trace, "-c", site, "--check")["low"]["suspended"], "5")
