@@ -47,7 +47,7 @@ struct tq_instance_progress {
     int64_t preemptions;
     enum tq_outcome last_outcome;
     int64_t memory_mib, limit_ms; /* as retries have raised them; 0 if they have not */
-    int64_t eligible_ms;          /* when its last attempt ended */
+    int64_t eligible_ms;          /* when its last attempt ended; if suspended, when it queued */
     /* While it is due: */
     enum tq_reason reason;
     bool awaits_room; /* that victims still hold */

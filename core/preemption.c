@@ -39,7 +39,7 @@ void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance,
     instance->residue = residue;
     instance->progress.is_suspended = true;
     job->key = (struct tq_key){ -(int64_t)job->priority, job->number };
-    job->ruled->eligible_ms = tq_max(job->submit_ms, tq_task_eligible_ms(instance->task));
+    job->ruled->eligible_ms = tq_max(job->submit_ms, instance->progress.eligible_ms);
     if (instance->progress.phase == TQ_PHASE_RUNNING)
         tq_lineup_add(view, job, false);
 }
@@ -62,6 +62,7 @@ static void suspend(struct tq_life *life, struct tq_instance *instance, const st
     int64_t ran_ms = life->view->now_ms - job->start_ms;
     tq_unseat(life, job);
     instance->progress.ran_ms += ran_ms;
+    instance->progress.eligible_ms = tq_task_eligible_ms(instance->task);
     if (job->hard_limit_ms != TQ_UNLIMITED_MS)
         job->hard_limit_ms = tq_max(job->hard_limit_ms - ran_ms, 1);
     job->limit_ms = job->hard_limit_ms;
