@@ -136,7 +136,7 @@ struct tq_opening tq_calendar_narrow(struct tq_calendar *calendar, const struct 
                                      int64_t start_ms)
 {
     struct tq_opening opening = { job->shape, INT64_MAX, INT64_MAX, 0 };
-    int64_t limit_ms = tq_max(job->hard_limit_ms, job->limit_ms); /* more if it prepares nodes */
+    int64_t limit_ms = job->hard_limit_ms + job->preparation_ms;
     for (size_t i = 0; i < calendar->count; i++) {
         const struct tq_closure *closure = &calendar->closures[i];
         if (start_ms >= calendar->steady_from_ms && !is_standing(closure))

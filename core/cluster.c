@@ -38,7 +38,7 @@ static void describe(struct tq_node *node)
     const int64_t *room = node->room;
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
         node->own.most.of[r] = room[r];
-    if (room[TQ_MILLIGPUS])
+    if (room[TQ_MILLIGPUS] > 0)
         node->own.most.of[TQ_MILLIGPUS] = tq_room_largest_gpu(room, node->node_class);
     bool is_empty = tq_room_covers(room, &node->node_class->capacity);
     node->own.classes = UINT64_C(1) << (node->class_index % 64);

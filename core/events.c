@@ -44,7 +44,8 @@ static int on_job_event(struct tq_life *life, const struct tq_event *event, stru
         return tq_bad_input(err, "job %" PRIu64 ": the end of its hold is out of range",
                             event->job);
     struct tq_flow *flow = tq_flow_of_id(life, event->job);
-    if (!flow && !life->view->out_of_memory)
+    if (!flow && !life->view->out_of_memory &&
+        tq_untold_outcome(life, event->job) == TQ_OUTCOME_UNKNOWN)
         return tq_bad_input(err, "job %" PRIu64 " cannot be %s: it is not known", event->job,
                             verbs[event->kind]);
     if (!flow)

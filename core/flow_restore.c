@@ -85,6 +85,8 @@ static bool give_record(struct tq_life *life, struct tq_instance *instance,
                       (progress->number == TQ_OPENING ? 0 : progress->number * flow->numbers_each);
     tq_give_terms(job, &terms, flow->progress.priority, flow->progress.submit_ms);
     job->rank = tq_rank_of(job->owner->level, job->priority);
+    if (progress->phase == TQ_PHASE_DUE && tq_instance_is_ordinary(instance))
+        job->preparation_ms = tq_flow_preparation_ms(flow);
     job->further_instances = terms.further_instances;
     job->start_ms = seat->start_ms;
     job->limit_ms = seat->planned_ms;

@@ -115,7 +115,8 @@ static struct tq_job *make_head(struct tq_life *life, struct tq_task *task,
     tq_give_terms(job, terms, flow->progress.priority, flow->progress.submit_ms);
     job->ruled->eligible_ms = tq_max(job->submit_ms, tq_task_eligible_ms(task));
     tq_predict(view, job, task->spec->predicted_ms);
-    job->limit_ms = tq_min(job->limit_ms + tq_flow_preparation_ms(flow), TQ_UNLIMITED_MS);
+    job->preparation_ms = tq_flow_preparation_ms(flow);
+    job->limit_ms = tq_min(job->limit_ms + job->preparation_ms, TQ_UNLIMITED_MS);
     view->limits.longest_preparation_ms =
         tq_max(view->limits.longest_preparation_ms, tq_flow_preparation_ms(flow));
     if (job->owner->party)

@@ -47,7 +47,7 @@ static int64_t planned_once_running_ms(const struct tq_instance *instance)
     const struct tq_job *job = instance->job;
     if (!tq_instance_is_ordinary(instance) || job->limit_ms == TQ_UNLIMITED_MS)
         return job->hard_limit_ms;
-    return tq_max(job->limit_ms - tq_flow_preparation_ms(instance->task->flow), 1);
+    return tq_max(job->limit_ms - job->preparation_ms, 1);
 }
 
 void tq_launch_announce(struct tq_life *life, struct tq_instance *instance, enum tq_reason reason)
@@ -55,6 +55,7 @@ void tq_launch_announce(struct tq_life *life, struct tq_instance *instance, enum
     struct tq_job *job = instance->job;
     struct tq_task *task = instance->task;
     plan_from(life, job, life->view->now_ms, planned_once_running_ms(instance));
+    job->preparation_ms = 0;
     instance->progress.phase = TQ_PHASE_RUNNING;
     instance->progress.attempts++;
     tq_task_started(life, task);
@@ -94,7 +95,8 @@ static void add_other_claims(const struct tq_life *life, const struct tq_instanc
     }
 }
 
-/* Once its own victims are to be gone, it does not wait for those of other takers. */
+/* Once its own victims are to be gone, it does not wait for those of other takers. An opening does,
+ * since its instances have yet to be placed. */
 static bool has_room(const struct tq_life *life, const struct tq_instance *instance)
 {
     const struct tq_job *job = instance->job;
@@ -104,7 +106,8 @@ static bool has_room(const struct tq_life *life, const struct tq_instance *insta
         int64_t room[TQ_MAX_ROOM_WIDTH];
         memcpy(room, node->room, width * sizeof *room);
         room[TQ_MILLICORES] = tq_unused_millicores(life, node);
-        if (tq_room_is_overdrawn(room, width) && job->start_ms <= life->view->now_ms)
+        if (tq_room_is_overdrawn(room, width) && job->start_ms <= life->view->now_ms &&
+            instance->progress.number != TQ_OPENING)
             add_other_claims(life, instance, node->number, room);
         if (tq_room_is_overdrawn(room, width))
             return false;

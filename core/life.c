@@ -156,5 +156,6 @@ void tq_life_discard(struct tq_life *life, struct tq_job *job)
     job->sibling = job->suspended = NULL;
     job->served_in = 0;
     job->further_instances = 0;
+    job->preparation_ms = 0;
     tq_jobs_remove_unlisted(&life->view->jobs, job);
 }

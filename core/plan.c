@@ -35,6 +35,7 @@ static void add(struct tq_plan *plan, struct tq_profile *profile, const struct t
     struct tq_profile_change change = {
         from_ms, until_ms, factor, &run->held, tq_run_gpu_share(run), run->devices
     };
+    profile->may_be_overdrawn = plan->view->life != NULL;
     /* The past no longer matters, and changing it too saves a step. */
     if (from_ms <= now_ms) {
         tq_profile_forget_before(profile, now_ms);

@@ -129,9 +129,10 @@ void tq_profile_forget_before(struct tq_profile *profile, int64_t time_ms)
     }
 }
 
-static bool needs_more_than_cores(const struct tq_resources *need)
+static bool needs_more_than_cores(const struct tq_profile *profile, const struct tq_resources *need)
 {
-    return (need->of[TQ_MEMORY_MIB] | need->of[TQ_DISK_MIB] | need->of[TQ_MILLIGPUS]) != 0;
+    return (need->of[TQ_MEMORY_MIB] | need->of[TQ_DISK_MIB] | need->of[TQ_MILLIGPUS] |
+            profile->may_be_overdrawn) != 0;
 }
 
 static inline bool lacks(const int64_t *row, const struct tq_resources *need, bool needs_more)
@@ -144,7 +145,7 @@ static inline bool lacks(const int64_t *row, const struct tq_resources *need, bo
 static inline size_t covered_until(const struct tq_profile *profile,
                                    const struct tq_resources *need, size_t step, int64_t until_ms)
 {
-    bool needs_more = needs_more_than_cores(need);
+    bool needs_more = needs_more_than_cores(profile, need);
     for (const int64_t *row = row_of(profile, step);
          row[TIME] < until_ms && !lacks(row, need, needs_more); row += stride_of(profile))
         step++;
@@ -154,7 +155,7 @@ static inline size_t covered_until(const struct tq_profile *profile,
 struct tq_fit tq_profile_next_fit(const struct tq_profile *profile, const struct tq_resources *need,
                                   int64_t from_ms, int64_t duration_ms, int64_t before_ms)
 {
-    bool needs_more = needs_more_than_cores(need);
+    bool needs_more = needs_more_than_cores(profile, need);
     for (size_t step = step_at(profile, from_ms);;) {
         const int64_t *row = row_of(profile, step);
         for (; row[TIME] < before_ms && lacks(row, need, needs_more); row += stride_of(profile))

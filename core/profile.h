@@ -11,6 +11,7 @@ struct tq_profile {
     /* For each step, the time at which it begins and then its amounts. The first begins at
      * INT64_MIN, and a row more, at INT64_MAX, ends every scan. */
     TQ_ARRAY(int64_t) rows;
+    bool may_be_overdrawn; /* so that even a need of cores alone must look at the rest */
 };
 
 static inline int64_t tq_profile_begin_ms(const struct tq_profile *profile, size_t step)

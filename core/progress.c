@@ -209,6 +209,18 @@ static void begin_task(struct tq_life *life, struct tq_task *task)
     tq_heads_touch(life, task);
 }
 
+enum tq_outcome tq_untold_outcome(const struct tq_life *life, uint64_t id)
+{
+    for (size_t i = 0; i < life->sched->undelivered; i++) {
+        const struct tq_decision *decision = &life->view->decisions.items[i];
+        if (decision->job == id && decision->kind == TQ_DECISION_REJECT)
+            return TQ_OUTCOME_REJECTED;
+        if (decision->job == id && decision->kind == TQ_DECISION_FINISH)
+            return decision->outcome;
+    }
+    return TQ_OUTCOME_UNKNOWN;
+}
+
 static bool has_started(const struct tq_life *life, uint64_t id)
 {
     const struct tq_job *plain = tq_jobs_find(&life->view->jobs, id);
@@ -225,8 +237,9 @@ void tq_progress_begin(struct tq_life *life, struct tq_flow *flow)
         struct tq_dependency *dependency = (struct tq_dependency *)&flow->spec->after[i];
         flow->waits[i] = (struct tq_wait){ .flow = flow, .dependency = dependency };
         if (dependency->prospect == TQ_PROSPECT_OPEN)
-            dependency->prospect = tq_prospect_of(
-                dependency->kind, has_started(life, dependency->on), TQ_OUTCOME_UNKNOWN);
+            dependency->prospect =
+                tq_prospect_of(dependency->kind, has_started(life, dependency->on),
+                               tq_untold_outcome(life, dependency->on));
         flow->is_doomed |= dependency->prospect == TQ_PROSPECT_BROKEN;
         if (dependency->prospect != TQ_PROSPECT_OPEN)
             continue;

@@ -15,6 +15,10 @@ void tq_progress_review(struct tq_life *life);
 /* Ends the holds and the jobs' limits whose time has come. */
 void tq_progress_catch_up(struct tq_life *life);
 
+/* The outcome of a job that restoring the core has finished, until the driver hears of that; else
+ * TQ_OUTCOME_UNKNOWN. */
+enum tq_outcome tq_untold_outcome(const struct tq_life *life, uint64_t id);
+
 /* Tell the jobs that wait for this one. The second also makes the finish decision. */
 void tq_life_job_started(struct tq_life *life, uint64_t id);
 void tq_life_job_finished(struct tq_life *life, uint64_t id, enum tq_outcome outcome,

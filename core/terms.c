@@ -70,8 +70,8 @@ struct tq_admission tq_terms_of_request(struct tq_life *life, const struct tq_ta
     if (!admission.is_rejected && task->flow->prepare) {
         struct tq_job job = { .shape = admission.shape,
                               .owner = task->owner,
-                              .hard_limit_ms = tq_min(limit_ms + tq_flow_preparation_ms(task->flow),
-                                                      TQ_UNLIMITED_MS) };
+                              .hard_limit_ms = limit_ms,
+                              .preparation_ms = tq_flow_preparation_ms(task->flow) };
         if (!tq_calendar_leaves_time(&life->view->calendar, &job))
             reject(&admission, TQ_REASON_ALWAYS_RESERVED);
     }

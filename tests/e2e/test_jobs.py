@@ -233,6 +233,14 @@ class Places(Attempts):
         self.assertEqual(self.told(site, "job: a, runtime: 10", nodes=True),
                          "a=0-5:node-failed@e1*1 a=15-25@e1*1")
 
+    def test_a_job_that_a_move_rejects_breaks_a_dependency_of_that_instant(self):
+        site = """{nodes: {n: {cores: 1, features: x}},
+                   events: [{at: 5, move: n1, from: x, to: y}, {at: 5, cancel: b}]}"""
+        jobs = """job: a, runtime: 10
+                  job: b, runtime: 1, features: x
+                  job: c, submit: 5, runtime: 1, after: "failure:b" """
+        self.assertEqual(self.told(site, jobs), "a=0-10 b=rejected c=10-11")
+
     def test_a_route_leads_to_the_location(self):
         site = TWO_PLACES + "queues: {any: {route: [qe, qw]}, qe: {features: e}, qw: {features: w}}"
         self.assertEqual(self.told(site, "job: a, runtime: 1, location: west", nodes=True),

@@ -98,6 +98,14 @@ policy: {priority: {age: 1000}, preemption: [{mode: cancel}]}"""
                 self.assertEqual(self.told(site, jobs % 41, "-p", backfill),
                                  "fixed=0-50 low=0-50 t=51-92 wide=50-51")
 
+    def test_a_wide_job_gets_a_promise_while_a_gpu_is_overdrawn(self):
+        site = """{nodes: {n: {count: 2, cores: 4, gpus: 1}},
+                   policy: {backfill: guaranteed, preemption: [{mode: cancel, grace: 5}]}}"""
+        jobs = """job: a, nodes: 2, gpus: 1, runtime: 50
+                  job: t, gpus: 1, submit: 1, priority: 1, runtime: 10
+                  job: w, nodes: 2, submit: 2, runtime: 1"""
+        self.assertEqual(self.told(site, jobs), "a=0-6:preempted t=6-16 w=6-7")
+
     def test_a_requeued_job_keeps_its_place(self):
         jobs = LOW_AND_HIGH % "" + "\njob: next, submit: 1, runtime: 1"
         self.assertEqual(self.told(ruled(1, "{mode: requeue}"), jobs),
