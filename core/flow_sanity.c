@@ -16,7 +16,13 @@ static bool is_sound_seat(const struct tq_seat_fact *seat)
             (is_between(seat->start_ms, 0, TQ_NEVER_MS) && seat->run_count > 0));
 }
 
-static bool has_foothold(const struct tq_flow_fact *fact, uint32_t node)
+/* Far enough from overflow to be counted on. */
+static bool is_count(int64_t value)
+{
+    return is_between(value, 0, INT32_MAX / 2);
+}
+
+static bool has_foothold(const struct tq_flow_fact *fact, uint32_t node, enum tq_tenure tenure)
 {
     size_t low = 0;
     for (size_t high = fact->foothold_count; low < high;) {
@@ -24,7 +30,22 @@ static bool has_foothold(const struct tq_flow_fact *fact, uint32_t node)
         *(fact->footholds[middle].node < node ? &low : &high) =
             middle + (fact->footholds[middle].node < node);
     }
-    return low < fact->foothold_count && fact->footholds[low].node == node;
+    return low < fact->foothold_count && fact->footholds[low].node == node &&
+           fact->footholds[low].tenure == tenure;
+}
+
+/* Of a task that prepares or releases the node that it is numbered by. */
+static bool is_sound_duty(const struct tq_flow_fact *flow, const struct tq_instance_fact *fact)
+{
+    const struct tq_instance_progress *own = &fact->progress;
+    bool prepares = flow->spec->tasks[own->task].role == TQ_TASK_PREPARE;
+    if (own->phase < (prepares ? TQ_PHASE_RUNNING : TQ_PHASE_DUE) || own->is_suspended ||
+        (own->is_hosted && !prepares))
+        return false;
+    for (size_t i = 0; i < fact->seat.run_count; i++)
+        if (fact->seat.runs[i].node != own->number)
+            return false;
+    return has_foothold(flow, own->number, prepares ? TQ_TENURE_PREPARING : TQ_TENURE_LEAVING);
 }
 
 static bool is_sound_instance(const struct tq_flow_fact *flow, const struct tq_instance_fact *fact)
@@ -32,7 +53,9 @@ static bool is_sound_instance(const struct tq_flow_fact *flow, const struct tq_i
     const struct tq_instance_progress *own = &fact->progress;
     if (own->task >= flow->spec->task_count || own->phase > TQ_PHASE_STOPPING ||
         own->reason >= TQ_REASON_COUNT || own->last_outcome >= TQ_OUTCOME_COUNT ||
-        own->stop_outcome >= TQ_OUTCOME_COUNT || !is_between(own->attempts, 0, INT32_MAX / 2) ||
+        own->stop_outcome >= TQ_OUTCOME_COUNT || !is_count(own->attempts) ||
+        !is_count(own->preemptions) || !is_between(own->eligible_ms, 0, TQ_LAST_TIME_MS) ||
+        !is_between(own->stop_ms, 0, TQ_NEVER_MS) ||
         !is_between(own->memory_mib, 0, TQ_MAX_AMOUNT) ||
         !is_between(own->limit_ms, 0, TQ_UNLIMITED_MS) ||
         !is_between(own->ran_ms, 0, TQ_LAST_TIME_MS) ||
@@ -42,8 +65,7 @@ static bool is_sound_instance(const struct tq_flow_fact *flow, const struct tq_i
         (!is_sound_seat(&fact->seat) || fact->seat.start_ms == TQ_NO_TIME))
         return false;
     if (flow->spec->tasks[own->task].role != TQ_TASK_ORDINARY)
-        return own->phase != TQ_PHASE_WAITING && !own->is_suspended &&
-               has_foothold(flow, own->number);
+        return is_sound_duty(flow, fact);
     if (own->number == TQ_OPENING)
         return own->phase == TQ_PHASE_DUE && flow->progress.needs_opening;
     return own->number < flow->tasks[own->task].next_fresh && !own->is_hosted;
@@ -70,6 +92,41 @@ static bool do_counts_agree(const struct tq_flow_fact *fact, uint32_t *unfinishe
     return true;
 }
 
+static uint64_t name_of(uint32_t task, uint32_t number)
+{
+    return (uint64_t)task << 32 | number;
+}
+
+static bool has_host(const struct tq_flow_fact *flow, const struct tq_table *places,
+                     const struct tq_instance_progress *guest)
+{
+    size_t place = tq_table_get(places, name_of(guest->host_task, guest->host_number));
+    const struct tq_instance_fact *host = place ? &flow->instances[place - 1] : NULL;
+    return host && host->progress.phase == TQ_PHASE_DUE && host->progress.number != TQ_OPENING &&
+           flow->spec->tasks[guest->host_task].role == TQ_TASK_ORDINARY &&
+           tq_runs_use_node(host->seat.runs, host->seat.run_count, guest->number);
+}
+
+/* 1 if no instance is there twice and each guest has its host, 0 if not, and -1 without memory. */
+static int do_instances_agree(const struct tq_flow_fact *flow)
+{
+    struct tq_table places = { 0 };
+    int answer = 1;
+    for (size_t i = 0; i < flow->instance_count && answer > 0; i++) {
+        uint64_t name =
+            name_of(flow->instances[i].progress.task, flow->instances[i].progress.number);
+        if (tq_table_get(&places, name))
+            answer = 0;
+        else if (!tq_table_add(&places, name, i + 1))
+            answer = -1;
+    }
+    for (size_t i = 0; i < flow->instance_count && answer > 0; i++)
+        answer = !flow->instances[i].progress.is_hosted ||
+                 has_host(flow, &places, &flow->instances[i].progress);
+    tq_table_free(&places);
+    return answer;
+}
+
 static bool is_sound(const struct tq_view *view, const struct tq_flow_fact *fact)
 {
     const struct tq_flow_progress *progress = &fact->progress;
@@ -81,7 +138,9 @@ static bool is_sound(const struct tq_view *view, const struct tq_flow_fact *fact
             return false;
     }
     for (size_t i = 0; i < fact->foothold_count; i++)
-        if (fact->footholds[i].node >= view->cluster.node_count)
+        if (fact->footholds[i].node >= view->cluster.node_count ||
+            fact->footholds[i].tenure > TQ_TENURE_LEAVING ||
+            !is_count(fact->footholds[i].attempts) || !is_count(fact->footholds[i].failures))
             return false;
     for (size_t t = 0; t < fact->spec->task_count; t++)
         if (!is_between(fact->tasks[t].ready_ms, 0, view->now_ms))
@@ -89,7 +148,10 @@ static bool is_sound(const struct tq_view *view, const struct tq_flow_fact *fact
     return is_between(progress->submit_ms, 0, view->now_ms) &&
            is_between(progress->eligible_ms, 0, view->now_ms) &&
            is_between(progress->hold_until_ms, 0, TQ_NEVER_MS) &&
-           progress->outcome < TQ_OUTCOME_COUNT &&
+           progress->outcome < TQ_OUTCOME_COUNT && is_count(progress->preemptions) &&
+           is_count(progress->requeues_by_filters) && progress->freed_millicores < TQ_NEVER_MS &&
+           (progress->turned_away_since_ms == TQ_NO_TIME ||
+            is_between(progress->turned_away_since_ms, 0, view->now_ms)) &&
            (progress->first_start_ms == TQ_NO_TIME ||
             is_between(progress->first_start_ms, 0, view->now_ms));
 }
@@ -102,9 +164,11 @@ int tq_flow_fact_check(const struct tq_view *view, const struct tq_flow_fact *fa
     uint32_t *unfinished = calloc(fact->spec->task_count, sizeof *unfinished);
     if (!unfinished)
         return tq_out_of_memory(err);
-    bool is_in_order = is_sound(view, fact) && do_counts_agree(fact, unfinished);
+    int verdict =
+        is_sound(view, fact) && do_counts_agree(fact, unfinished) ? do_instances_agree(fact) : 0;
     free(unfinished);
-    return is_in_order
-               ? 0
-               : tq_bad_input(err, "job %" PRIu64 ": its progress is out of range", fact->id);
+    if (verdict < 0)
+        return tq_out_of_memory(err);
+    return verdict ? 0
+                   : tq_bad_input(err, "job %" PRIu64 ": its progress is out of range", fact->id);
 }

@@ -11,10 +11,11 @@
 
 static bool is_sound(const struct tq_run *run, const struct tq_node_class *node_class)
 {
-    const struct tq_resources least = { { [TQ_MILLICORES] = 1 } };
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        if (run->held.of[r] < (r == TQ_MILLICORES))
+            return false;
     size_t device_count = tq_device_count(node_class);
-    if (!tq_room_covers(run->held.of, &least) ||
-        !tq_room_covers(node_class->capacity.of, &run->held) ||
+    if (!tq_room_covers(node_class->capacity.of, &run->held) ||
         (device_count < TQ_MAX_GPUS_PER_NODE && run->devices >> device_count))
         return false;
     int64_t on_devices = 0;
