@@ -40,7 +40,8 @@ static inline struct tq_resources tq_plan_least_need(const struct tq_shape *shap
 {
     const int64_t *each = part->need.of;
     int64_t vnodes = shape->node_count == 1 ? part->count : 1;
-    if (part->exclusive)
+    /* Of uneven parts, the larger may not fit every node that the job can use. */
+    if (part->exclusive && tq_room_covers(node->node_class->capacity.of, &part->need))
         return node->node_class->capacity;
     return (struct tq_resources){ { vnodes * each[TQ_MILLICORES], vnodes * each[TQ_MEMORY_MIB],
                                     vnodes * each[TQ_DISK_MIB], vnodes * each[TQ_MILLIGPUS] } };
