@@ -137,4 +137,6 @@ void tq_pass_by_rules(struct tq_sched *sched)
     else
         tq_pass_play_rounds(sched);
     choose_wake(&sched->view);
+    /* A pass that a filter cut short may not have moved the promises up. */
+    sched->view.left_since_pass &= sched->view.life && sched->view.life->is_blocked;
 }

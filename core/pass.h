@@ -15,10 +15,11 @@ void tq_pass_by_rules(struct tq_sched *sched);
 static inline void tq_pass(struct tq_sched *sched)
 {
     struct tq_view *view = &sched->view;
-    if (view->policy.rules)
+    if (view->policy.rules) {
         tq_pass_by_rules(sched);
-    else
-        view->policy.backfill->pass(sched->backfill, view);
+        return;
+    }
+    view->policy.backfill->pass(sched->backfill, view);
     view->left_since_pass = false;
 }
 
