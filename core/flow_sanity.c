@@ -132,8 +132,9 @@ static bool is_sound(const struct tq_view *view, const struct tq_flow_fact *fact
     const struct tq_flow_progress *progress = &fact->progress;
     for (size_t i = 0; i < fact->head_count; i++) {
         const struct tq_head_fact *head = &fact->heads[i];
-        if (head->task >= fact->spec->task_count || !is_sound_seat(&head->seat) ||
-            head->seat.planned_ms == 0 || !is_between(head->eligible_ms, 0, view->now_ms) ||
+        if (head->task >= fact->spec->task_count || (i > 0 && head->task < head[-1].task) ||
+            !is_sound_seat(&head->seat) || head->seat.planned_ms == 0 ||
+            !is_between(head->eligible_ms, 0, view->now_ms) ||
             !is_between(head->passed_over, 0, INT32_MAX))
             return false;
     }
