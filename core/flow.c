@@ -184,7 +184,7 @@ struct tq_flow *tq_flow_adopt(struct tq_life *life, struct tq_job *job)
     flow->progress.priority = job->priority;
     flow->progress.submit_ms = job->submit_ms;
     flow->progress.wants_finish = job->wants_finish;
-    job->task = flow->first;
+    job->task = flow->tasks;
     job->task->owner = job->owner;
     job->task->progress.has_entered = job->state != TQ_JOB_KEPT_OUT;
     tq_jobs_unlist(&life->view->jobs, job);
