@@ -4,7 +4,7 @@
 #include "core/shares.h"
 #include "core/why.h"
 #include "policies/registry.h"
-#include "tests/core/random_case.h"
+#include "tests/core/random_life.h"
 #include "tests/support/story.h"
 #include "tests/support/test.h"
 
@@ -63,16 +63,16 @@ static bool step(struct trial *trial, struct tq_event event)
     return true;
 }
 
-static bool rebuild(struct trial *trial)
+static bool rebuild(struct tq_sched **sched, const struct tq_site *site,
+                    const struct tq_policy *policy, struct tq_error *err)
 {
-    struct tq_state *state = tq_sched_export(trial->sched, &trial->err);
+    struct tq_state *state = tq_sched_export(*sched, err);
     if (!state)
         return false;
-    tq_sched_destroy(trial->sched);
-    trial->sched = tq_sched_restore(&trial->random_case.site, &trial->policy, state, &trial->err);
+    tq_sched_destroy(*sched);
+    *sched = tq_sched_restore(site, policy, state, err);
     struct tq_waiting waiting = { 0 };
-    bool is_explained = trial->sched && tq_explain_waiting(&trial->random_case.site, &trial->policy,
-                                                           state, &waiting, &trial->err) == 0;
+    bool is_explained = *sched && tq_explain_waiting(site, policy, state, &waiting, err) == 0;
     free(waiting.jobs);
     tq_state_destroy(state);
     return is_explained;
@@ -94,9 +94,11 @@ static bool play(struct trial *trial, struct dice *dice)
                                                    .time_ms = time_ms,
                                                    .job = trial->started[trial->end_count++] });
         going = going &&
-                step(trial, (struct tq_event){ TQ_EVENT_SUBMIT, time_ms, job, submission }) &&
+                step(trial, (struct tq_event){ TQ_EVENT_SUBMIT, time_ms, job,
+                                               .submission = submission }) &&
                 step(trial, (struct tq_event){ .kind = TQ_EVENT_PASS, .time_ms = time_ms }) &&
-                (job != JOBS / 2 || rebuild(trial));
+                (job != JOBS / 2 ||
+                 rebuild(&trial->sched, &trial->random_case.site, &trial->policy, &trial->err));
     }
     tq_sched_destroy(trial->sched);
     return going;
@@ -143,6 +145,62 @@ TEST(every_failed_allocation_under_rules_is_reported)
                                                        .overrun = TQ_OVERRUN_ALLOW,
                                                        .rules = story.config->policy.rules });
     story_end(&story);
+}
+
+struct long_trial {
+    struct player player;
+    struct random_life life;
+    struct tq_sched *sched;
+    struct tq_error err;
+    long steps;
+};
+
+static bool step_or_rebuild(void *self, const struct tq_event *event,
+                            struct tq_decisions *decisions)
+{
+    struct long_trial *trial = self;
+    bool is_going =
+        ++trial->steps % 25 != 0 ||
+        rebuild(&trial->sched, &trial->life.random_case.site, &trial->life.policy, &trial->err);
+    if (is_going && tq_sched_step(trial->sched, event, decisions, &trial->err) == 0)
+        return true;
+    if (!is_going || trial->err.kind != TQ_ERROR_INPUT)
+        trial->player.fault = trial->err.cause;
+    return false;
+}
+
+static void make_job(void *self, uint64_t id, struct dice *dice, struct made_job *job)
+{
+    random_job(&((struct long_trial *)self)->life, id, dice, job);
+}
+
+/* NULL if it is played to its end. */
+static const char *play_until_it_fails(struct script script, struct long_trial *trial)
+{
+    *trial = (struct long_trial){ .player = { script, .job_count = 10, .self = trial,
+                                              .make_job = make_job, .step = step_or_rebuild } };
+    random_life_init(&trial->life, &trial->player);
+    trial->sched = tq_sched_create(&trial->life.random_case.site, &trial->life.policy, &trial->err);
+    if (!trial->sched)
+        return trial->err.cause;
+    player_play(&trial->player);
+    tq_sched_destroy(trial->sched);
+    return trial->player.fault;
+}
+
+TEST(every_failed_allocation_in_a_history_with_everything_is_reported)
+{
+    static struct long_trial trial;
+    for (long seed = 0; seed < 10; seed++) {
+        bool finished = false;
+        for (long failing = 0; !finished; failing++) {
+            allocations_left = failing;
+            const char *fault = play_until_it_fails((struct script){ .seed = seed }, &trial);
+            finished = allocations_left >= 0;
+            allocations_left = -1;
+            REQUIRE(finished ? !fault : fault && strcmp(fault, "out of memory") == 0);
+        }
+    }
 }
 
 static bool count_and_restore(const struct tq_rules *rules, const struct tq_site *site)

@@ -60,7 +60,7 @@ static void submit(struct large_case *large)
         request.each.of[TQ_MILLIGPUS] = 250 * roll(dice, 1, 4);
     struct tq_submission submission = { .request = &request, .limit_ms = roll(dice, 1, 400) };
     submission.priority = one_in(dice, 10);
-    struct tq_event event = { TQ_EVENT_SUBMIT, 0, large->submitted++, submission };
+    struct tq_event event = { TQ_EVENT_SUBMIT, 0, large->submitted++, .submission = submission };
     REQUIRE(step(large, large->sched, event).count == 0);
     large->waiting_count++;
 }

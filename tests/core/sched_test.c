@@ -26,15 +26,18 @@ TEST(a_bad_event_is_refused_and_changes_nothing)
                    "went back");
     assert_refused(&story, (struct tq_event){ .kind = TQ_EVENT_PASS, .time_ms = TQ_NEVER_MS },
                    "9999");
-    assert_refused(
-        &story, (struct tq_event){ TQ_EVENT_SUBMIT, 9000, 1, { .request = &good, .limit_ms = 10 } },
-        "already");
-    assert_refused(
-        &story, (struct tq_event){ TQ_EVENT_SUBMIT, 9000, 2, { .request = &good, .limit_ms = 0 } },
-        "limit");
-    assert_refused(
-        &story, (struct tq_event){ TQ_EVENT_SUBMIT, 9000, 2, { .request = &bad, .limit_ms = 10 } },
-        "no cores");
+    assert_refused(&story,
+                   (struct tq_event){ TQ_EVENT_SUBMIT, 9000, 1,
+                                      .submission = { .request = &good, .limit_ms = 10 } },
+                   "already");
+    assert_refused(&story,
+                   (struct tq_event){ TQ_EVENT_SUBMIT, 9000, 2,
+                                      .submission = { .request = &good, .limit_ms = 0 } },
+                   "limit");
+    assert_refused(&story,
+                   (struct tq_event){ TQ_EVENT_SUBMIT, 9000, 2,
+                                      .submission = { .request = &bad, .limit_ms = 10 } },
+                   "no cores");
     assert_refused(&story, (struct tq_event){ .kind = TQ_EVENT_END, .time_ms = 9000, .job = 1 },
                    "not running");
     assert_refused(&story, (struct tq_event){ .kind = TQ_EVENT_CANCEL, .time_ms = 9000, .job = 2 },

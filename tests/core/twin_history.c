@@ -132,8 +132,8 @@ static void play_submissions(struct history *history, int count)
         if (twin->policy.rules && (is_new || one_in(dice, 2)))
             random_rules_dress(&history->random_rules, &history->random_case, dice, &submission,
                                &credentials);
-        play(history,
-             (struct tq_event){ TQ_EVENT_SUBMIT, 0, (uint64_t)twin->job_count, submission });
+        play(history, (struct tq_event){ TQ_EVENT_SUBMIT, 0, (uint64_t)twin->job_count,
+                                         .submission = submission });
         if (one_in(dice, 5))
             play(history, (struct tq_event){ .kind = TQ_EVENT_PASS });
     }

@@ -60,13 +60,17 @@ static const char *play(struct story *story, struct tq_event event)
     return story->told;
 }
 
+const char *story_submit_as(struct story *story, uint64_t job, struct tq_submission submission)
+{
+    return play(story, (struct tq_event){ TQ_EVENT_SUBMIT, 0, job, .submission = submission });
+}
+
 const char *story_submit(struct story *story, uint64_t job, struct tq_request request,
                          int64_t limit_s)
 {
     int64_t limit_ms = limit_s == STORY_UNLIMITED ? TQ_UNLIMITED_MS : limit_s * TQ_SECOND_MS;
-    return play(story,
-                (struct tq_event){
-                    TQ_EVENT_SUBMIT, 0, job, { .request = &request, .limit_ms = limit_ms } });
+    return story_submit_as(story, job,
+                           (struct tq_submission){ .request = &request, .limit_ms = limit_ms });
 }
 
 const char *story_step(struct story *story, enum tq_event_kind kind, uint64_t job)

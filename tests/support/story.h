@@ -19,6 +19,7 @@ void story_end(struct story *story);
  * by node. */
 const char *story_submit(struct story *story, uint64_t job, struct tq_request request,
                          int64_t limit_s);
+const char *story_submit_as(struct story *story, uint64_t job, struct tq_submission submission);
 const char *story_step(struct story *story, enum tq_event_kind kind, uint64_t job);
 const char *story_pass(struct story *story);
 
