@@ -100,11 +100,20 @@ static void on_node_event(struct expanded *twin, const struct tq_event *event)
     }
 }
 
+/* No decision shows which nodes they hold, so a difference may come out only when they start. */
+static bool has_takers_waiting(const struct expanded *twin)
+{
+    for (const struct unit *unit = twin->units; unit < end_of_units(twin); unit++)
+        if (unit->state == UNIT_DUE)
+            return true;
+    return false;
+}
+
 void expanded_step(struct expanded *twin, const struct tq_event *event)
 {
     twin->now_ms = event->time_ms;
     twin->decision_count = 0;
-    twin->has_gone_back = false;
+    twin->has_gone_back &= has_takers_waiting(twin);
     if (event->kind == TQ_EVENT_SUBMIT)
         on_submit(twin, event->job, &event->submission);
     else if (event->kind == TQ_EVENT_PASS)

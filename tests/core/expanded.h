@@ -162,6 +162,6 @@ struct expanded_tally {
     long saw[EXPANDED_SIGHT_COUNT];
     long played, excused; /* histories; the latter were given up at a pass that `has_gone_back` */
 };
-const char *play_expanded(struct script script, void *tally);
+const char *play_expanded(struct script script, void *context);
 
 #endif

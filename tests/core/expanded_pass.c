@@ -132,7 +132,8 @@ static bool serve_one(struct expanded *twin, struct walk *walk)
         if (try_start(twin, unit, booking) || expanded_take(twin, unit, booking)) {
             if (unit->state == UNIT_DUE && is_free_for(twin, unit))
                 expanded_start(twin, unit);
-            twin->has_gone_back |= walk->was_refused[unit - twin->units];
+            twin->has_gone_back |=
+                walk->was_refused[unit - twin->units] || walk->reserved != booking.unit;
             return true;
         }
         walk->was_refused[unit - twin->units] = true;

@@ -165,7 +165,7 @@ static bool choose(struct expanded *twin, const struct unit *taker, bool is_pati
         if (unit->state != UNIT_DUE && unit_holds_nodes(unit) &&
             may_take(twin, taker, unit, is_patient) && !break_guarantee(twin, taker, &unit, 1))
             candidates.units[candidates.count++] = unit;
-    qsort(candidates.units, candidates.count, sizeof *candidates.units, compare_victims);
+    qsort(candidates.units, candidates.count, sizeof(struct unit *), compare_victims);
     return gather(twin, taker, &candidates, false, chosen) &&
            (!break_guarantee(twin, taker, chosen->units, chosen->count) ||
             gather(twin, taker, &candidates, true, chosen));

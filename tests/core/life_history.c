@@ -90,8 +90,10 @@ static void switch_policy(struct life_history *history)
     rebuild(history, &history->steady, export(history->steady));
 }
 
-/* After a pass, a job that runs nothing waits for something. */
-static bool leaves_out_a_job(const struct player *player, const struct tq_waiting *waiting)
+/* After a pass, a job that runs nothing waits for something. No entry says that a release waits for
+ * a core. */
+static bool leaves_out_a_job(const struct player *player, const struct tq_state *state,
+                             const struct tq_waiting *waiting)
 {
     bool is_told[PLAYER_JOBS] = { false };
     for (size_t i = 0; i < waiting->count; i++)
@@ -99,6 +101,11 @@ static bool leaves_out_a_job(const struct player *player, const struct tq_waitin
     for (int i = 0; i < player->attempt_count; i++)
         is_told[player->attempts[i].job] |=
             !player->attempts[i].is_suspended || player->attempts[i].stop_ms != TQ_NEVER_MS;
+    for (const struct tq_flow_fact *flow = state->flows; flow < state->flows + state->flow_count;
+         flow++)
+        for (size_t i = 0; i < flow->instance_count; i++)
+            is_told[flow->id] |=
+                flow->spec->tasks[flow->instances[i].progress.task].role == TQ_TASK_RELEASE;
     for (int id = 0; id < PLAYER_JOBS; id++)
         if (player->jobs[id].wants_finish && !player->jobs[id].outcome && !is_told[id])
             return true;
@@ -130,7 +137,7 @@ static void explain(void *self, const struct tq_event *event)
         if (history->player.jobs[waiting.jobs[i].job].outcome)
             find_fault(history, "a finished job is said to wait", NULL);
     }
-    if (event->kind == TQ_EVENT_PASS && leaves_out_a_job(&history->player, &waiting))
+    if (event->kind == TQ_EVENT_PASS && leaves_out_a_job(&history->player, state, &waiting))
         find_fault(history, "a waiting job is not explained", NULL);
     free(waiting.jobs);
     tq_state_destroy(state);

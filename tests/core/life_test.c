@@ -9,7 +9,7 @@ TEST(rebuilding_and_bad_events_change_no_decision_and_every_history_drains)
                                                    TQ_REASON_NO_LOCATION, TQ_REASON_JOB_SIZE,
                                                    TQ_REASON_TOO_MANY_LICENCES };
     struct life_tally tally = { 0 };
-    play_seeds(play_life, &tally, 375);
+    play_seeds(play_life, &tally, 400);
     for (size_t i = 0; i < TQ_COUNT_OF(rare_reasons); i++)
         CU_ASSERT(tally.reasons[rare_reasons[i]] > 0);
     for (enum tq_reason reason = TQ_REASON_FILTER; reason < TQ_REASON_COUNT; reason++)

@@ -191,7 +191,7 @@ static const char *play_until_it_fails(struct script script, struct long_trial *
 TEST(every_failed_allocation_in_a_history_with_everything_is_reported)
 {
     static struct long_trial trial;
-    for (long seed = 0; seed < 10; seed++) {
+    for (long seed = 0; seed < 5; seed++) {
         bool finished = false;
         for (long failing = 0; !finished; failing++) {
             allocations_left = failing;

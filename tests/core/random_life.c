@@ -43,7 +43,7 @@ static int activate(void *self, const struct tq_activation *activation,
     struct dice dice = player_dice(player, 'f', hash);
     ruling->kind = one_in(&dice, 4) ? PICK(&dice, refusals) : TQ_RULING_YES;
     ruling->delay_ms = player->tick_ms * roll(&dice, 1, 8);
-    if (!one_in(&dice, 12))
+    if (count == 0 || !one_in(&dice, 12))
         return 0;
     uint64_t other = jobs[roll(&dice, 0, (int64_t)count - 1)].id;
     bool had_memory = (one_in(&dice, 2) ? outlook->hold : outlook->requeue)(outlook->self, other,
