@@ -53,3 +53,30 @@ bool tq_warn_preempted_often(const struct tq_summary *summary, struct tq_warning
                    show_job(summary->trace, effort->most_preempted_row).text,
                    tq_show_count(effort->most_preemptions).text);
 }
+
+static bool is_missed(const struct tq_summary *summary, const struct tq_scripted_event *event)
+{
+    int64_t first_ms = summary->trace->jobs.items[0].submit_ms;
+    int64_t at_ms =
+        event->at_ms - (event->is_dated ? tq_replay_epoch_ms(summary->trace, summary->config) : 0);
+    if (at_ms > summary->horizon_ms)
+        return true;
+    return event->job ? at_ms < first_ms
+                      : event->duration_ms > 0 && at_ms + event->duration_ms <= first_ms;
+}
+
+bool tq_warn_event_missed(const struct tq_summary *summary, struct tq_warning *warning)
+{
+    const struct tq_happenings *happenings = &summary->config->happenings;
+    size_t first = 0;
+    size_t missed = 0;
+    for (size_t i = 0; summary->all.wait.count > 0 && i < happenings->event_count; i++)
+        if (is_missed(summary, &happenings->events[i]) && missed++ == 0)
+            first = i + 1;
+    return missed > 0 &&
+           tq_warn(warning,
+                   "%s scripted event%s outside the replay and changed nothing: number %zu%s. `at` "
+                   "is a date, or a time on the trace's own clock.",
+                   tq_show_count(missed).text, missed == 1 ? " lies" : "s lie", first,
+                   missed == 1 ? "" : " and more");
+}

@@ -20,7 +20,7 @@ tq_warning_test tq_warn_users_missing, tq_warn_priorities_ignored, tq_warn_share
 
 /* course_warnings.c */
 tq_warning_test tq_warn_dependencies_ignored, tq_warn_jobs_stranded, tq_warn_ranks_equal,
-    tq_warn_preempted_often;
+    tq_warn_preempted_often, tq_warn_event_missed;
 
 /* What goes before item `index` of `count`, in "a, b and c". */
 static inline const char *tq_list_separator(size_t index, size_t count)

@@ -145,7 +145,9 @@ static bool score_attempt(struct tq_score *score, struct tq_course *course,
 {
     struct tq_summary *summary = &score->summary;
     bool has_started = attempt->start_ms != TQ_NO_TIME;
+    const struct tq_job_structure *structure = tq_attempt_structure(summary->trace, attempt);
     course->lacks_limit |=
+        (!structure || structure->spec.tasks[attempt->task].role == TQ_TASK_ORDINARY) &&
         tq_attempt_lacks_limit(&summary->trace->jobs.items[attempt->row], attempt);
     if (has_started ? !add_to_course(score, course, attempt)
                     : !tq_refusals_add(&summary->refusals, attempt->reason, attempt->message))

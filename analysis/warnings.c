@@ -226,6 +226,7 @@ static const struct {
     { "prefer-unmatched", prefer_unmatched },
     { "reservation-missed", tq_warn_reservation_missed },
     { "epoch-ignored", tq_warn_epoch_ignored },
+    { "event-missed", tq_warn_event_missed },
     { "ranks-equal", tq_warn_ranks_equal },
     { "preempted-often", tq_warn_preempted_often },
 };

@@ -37,10 +37,13 @@ static const char *file_key(size_t index)
 }
 
 static const char *const foreign_names[] = {
-    "cpus",       "cores",   "ncpus",        "cores",   "mem",    "memory",  "walltime",  "limit",
-    "time",       "limit",   "duration",     "runtime", "array",  "sweep",   "partition", "queue",
-    "depends_on", "after",   "depend",       "after",   "needs",  "after",   "steps",     "tasks",
-    "run",        "command", "dependencies", "after",   "script", "command", NULL,
+    "cpus",       "cores",           "ncpus",        "cores",   "mem",        "memory",
+    "walltime",   "limit",           "time",         "limit",   "duration",   "runtime",
+    "array",      "sweep",           "partition",    "queue",   "depends_on", "after",
+    "depend",     "after",           "needs",        "after",   "steps",      "tasks",
+    "run",        "command",         "dependencies", "after",   "script",     "command",
+    "depends",    "after",           "retry",        "retries", "min_memory", "min_node_memory",
+    "max_memory", "max_node_memory", NULL,
 };
 
 static int refuse_key(const struct tq_value *one_entry, enum tq_job_place place,

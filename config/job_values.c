@@ -107,6 +107,31 @@ static unsigned state(const struct tq_job_values *values, enum tq_job_key key, u
     return tq_job_has(values, key) ? bit : 0;
 }
 
+/* A job of one instance that gives a minimum and no size has that size. */
+static void take_minimum(const struct tq_job_values *values, struct tq_request *request)
+{
+    const uint64_t sizes = TQ_KEY_BIT(TQ_KEY_NODES) | TQ_KEY_BIT(TQ_KEY_VNODES) |
+                           TQ_KEY_BIT(TQ_KEY_SWEEP) | TQ_KEY_BIT(TQ_KEY_TASKS);
+    int64_t cores = tq_divide_up(tq_job_number(values, TQ_KEY_MIN_CORES, 0), TQ_MILLI);
+    int64_t nodes = tq_job_number(values, TQ_KEY_MIN_NODES, 0);
+    if (values->given & sizes || !request->has_default_cores || tq_request_has_total(request))
+        return;
+    if (nodes > 0) {
+        request->vnodes = (uint32_t)nodes;
+        request->apart = true;
+    }
+    if (cores > 0) {
+        request->each.of[TQ_MILLICORES] = tq_divide_up(cores, request->vnodes) * TQ_MILLI;
+        request->has_default_cores = false;
+    }
+    if (cores > 0 && nodes == 0) {
+        request->total.of[TQ_MILLICORES] = request->each.of[TQ_MILLICORES];
+        request->each.of[TQ_MILLICORES] = 0;
+        request->vnodes = 0;
+        request->apart = true;
+    }
+}
+
 int tq_job_values_to_task(const struct tq_job_values *values, struct tq_arena *arena,
                           struct tq_task_spec *task, struct tq_task_work *work,
                           struct tq_error *err)
@@ -141,6 +166,7 @@ int tq_job_values_to_task(const struct tq_job_values *values, struct tq_arena *a
         return tq_bad_input(err, "%s and %s are both given; drop one",
                             tq_job_keys[tq_first_key(clash)].name,
                             tq_job_keys[tq_first_key(clash & (clash - 1))].name);
+    take_minimum(values, &task->request);
     return join_node_terms(values, arena, &task->request.features, err);
 }
 

@@ -34,9 +34,9 @@ TQ_VOCABULARY(class_keys, "count", "cores", "memory", "disk", "gpus", "gpu_model
 
 /* By spelling alone, "cpus" would lead to "gpus". */
 static const char *const foreign_names[] = {
-    "cpu",       "cores",  "cpus", "cores",    "ncpus",     "cores",    "np",        "cores",
-    "ram",       "memory", "min",  "count",    "min_count", "count",    "max_count", "max",
-    "boot_time", "boot",   "zone", "location", "region",    "location", NULL
+    "cpu",    "cores",    "cpus",   "cores",     "ncpus",  "cores",     "np",  "cores",     "ram",
+    "memory", "min",      "count",  "min_count", "count",  "max_count", "max", "boot_time", "boot",
+    "zone",   "location", "region", "location",  "groups", "features",  NULL
 };
 
 static int read_capacity(const struct tq_value *map, struct tq_resources *capacity,

@@ -12,12 +12,11 @@ TQ_VOCABULARY(mode_names, [TQ_PREEMPT_GRACEFUL] = "graceful", [TQ_PREEMPT_REQUEU
 TQ_VOCABULARY(scope_names, "instance", "job")
 
 static const char *const foreign_names[] = {
-    "preemptor",         "by",      "taker",       "by",
-    "preemptee",         "of",      "victim",      "of",
-    "victims",           "of",      "preemptmode", "mode",
-    "gracetime",         "grace",   "grace_time",  "grace",
-    "grace_period",      "grace",   "min_runtime", "min_run",
-    "preemptexempttime", "min_run", NULL
+    "preemptor",   "by",      "taker",        "by",      "preemptee",         "of",
+    "victim",      "of",      "victims",      "of",      "preemptmode",       "mode",
+    "gracetime",   "grace",   "grace_time",   "grace",   "grace_period",      "grace",
+    "min_runtime", "min_run", "min_run_time", "min_run", "preemptexempttime", "min_run",
+    NULL
 };
 
 const struct tq_key_group tq_preemption_keys = { .place = "in a preemption rule",

@@ -36,11 +36,17 @@ static int read_line(void *data, unsigned char *buffer, size_t room, size_t *siz
 
 int tq_yaml_events_open_file(struct tq_yaml_events *events, const char *path, struct tq_error *err)
 {
-    events->origin = path;
+    FILE *file = fopen(path, "rb");
+    return file ? tq_yaml_events_open_stream(events, path, file, err)
+                : tq_bad_input_at(err, path, 0, "cannot read: %s", strerror(errno));
+}
+
+int tq_yaml_events_open_stream(struct tq_yaml_events *events, const char *origin, FILE *stream,
+                               struct tq_error *err)
+{
+    events->origin = origin;
     events->line = 1;
-    events->file = fopen(path, "rb");
-    if (!events->file)
-        return tq_bad_input_at(err, path, 0, "cannot read: %s", strerror(errno));
+    events->file = stream;
     if (!yaml_parser_initialize(&events->parser))
         return tq_out_of_memory(err);
     yaml_parser_set_input(&events->parser, read_line, events);

@@ -20,9 +20,11 @@ struct tq_yaml_events {
     size_t line_length;
 };
 
-/* Both borrow their arguments, and return 0 or -1. `events` must start from zero and stay in place;
- * close it even after a failure. */
+/* All borrow their texts, take over a stream, and return 0 or -1. `events` must start from zero and
+ * stay in place; close it even after a failure. */
 int tq_yaml_events_open_file(struct tq_yaml_events *events, const char *path, struct tq_error *err);
+int tq_yaml_events_open_stream(struct tq_yaml_events *events, const char *origin, FILE *stream,
+                               struct tq_error *err);
 int tq_yaml_events_open_text(struct tq_yaml_events *events, const char *origin, const char *text,
                              struct tq_error *err);
 

@@ -255,6 +255,13 @@ const struct tq_value *tq_yaml_read_file(struct tq_arena *arena, const char *pat
                                        : tq_out_of_memory(err));
 }
 
+const struct tq_value *tq_yaml_read_stream(struct tq_arena *arena, const char *origin, FILE *stream,
+                                           struct tq_error *err)
+{
+    struct reader reader = { .arena = arena, .err = err };
+    return read_and_close(&reader, tq_yaml_events_open_stream(&reader.events, origin, stream, err));
+}
+
 const struct tq_value *tq_yaml_read_text(struct tq_arena *arena, const char *origin,
                                          const char *text, struct tq_error *err)
 {

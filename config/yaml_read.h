@@ -2,6 +2,8 @@
 #ifndef TQ_CONFIG_YAML_READ_H
 #define TQ_CONFIG_YAML_READ_H
 
+#include <stdio.h>
+
 #include "config/tree.h"
 
 /* Each returns NULL and fills `err` on failure. An empty document is a blank. */
@@ -9,7 +11,10 @@
 const struct tq_value *tq_yaml_read_file(struct tq_arena *arena, const char *path,
                                          struct tq_error *err);
 
-/* `origin` stands for the file in errors, and must last as long as the tree. */
+/* `origin` stands for the file in errors, and must last as long as the tree. The stream is closed.
+ */
+const struct tq_value *tq_yaml_read_stream(struct tq_arena *arena, const char *origin, FILE *stream,
+                                           struct tq_error *err);
 const struct tq_value *tq_yaml_read_text(struct tq_arena *arena, const char *origin,
                                          const char *text, struct tq_error *err);
 

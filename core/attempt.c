@@ -164,8 +164,10 @@ void tq_attempt_end(struct tq_life *life, struct tq_instance *instance, enum tq_
         tq_footholds_end_duty(life, instance, outcome);
         return;
     }
-    if (ran_its_course && !task->flow->spec->gives_back)
-        tq_keep_note(life, task->flow, instance->job->shape->millicores);
+    task->flow->progress.has_given_up |= ran_its_course;
+    if (ran_its_course)
+        tq_keep_note(life, task->flow,
+                     task->flow->spec->gives_back ? 0 : instance->job->shape->millicores);
     tq_footholds_leave(life, instance);
     tq_instance_deactivate(life, instance);
     if (!tries_again(life, instance, outcome)) {

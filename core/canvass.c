@@ -37,6 +37,16 @@ void tq_canvass_refuse(struct tq_life *life, const struct tq_job *job, int64_t l
     job->shape->bucket->last_refused = canvass->refusals.count;
 }
 
+void tq_canvass_pass_over(const struct tq_life *life, struct tq_job *job)
+{
+    job->served_in = life->canvass.edition;
+}
+
+bool tq_canvass_has_passed_over(const struct tq_life *life, const struct tq_job *job)
+{
+    return job->served_in == life->canvass.edition;
+}
+
 static bool rules_out(const struct finder *finder, int64_t rank, const struct tq_job_summary *jobs)
 {
     if (rank <= finder->rank_above)
@@ -61,7 +71,7 @@ static bool consider(struct finder *finder, struct tq_job *job)
 {
     struct tq_job_summary alone = tq_job_summary(job);
     if (!tq_queue_range_has(finder->range, tq_job_key(job)) ||
-        rules_out(finder, job->rank, &alone) ||
+        rules_out(finder, job->rank, &alone) || tq_canvass_has_passed_over(finder->life, job) ||
         tq_view_gate(finder->life->view, job) > finder->gate)
         return false;
     finder->found = job;

@@ -41,4 +41,8 @@ struct tq_job *tq_canvass_next(struct tq_life *life, const struct tq_wanted *wan
 /* `limit_ms` is at most the job's own planned time. */
 void tq_canvass_refuse(struct tq_life *life, const struct tq_job *job, int64_t limit_ms);
 
+/* Refuses that job alone. */
+void tq_canvass_pass_over(const struct tq_life *life, struct tq_job *job);
+bool tq_canvass_has_passed_over(const struct tq_life *life, const struct tq_job *job);
+
 #endif

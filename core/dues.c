@@ -52,12 +52,37 @@ static const struct tq_due *due_on(struct tq_life *life, uint32_t node)
     return due;
 }
 
-static bool could_resume_before(struct tq_life *life, const struct tq_job *job, int64_t time_ms)
+/* The end of the last reservation that is in the way of a resumption then, or else that time. */
+static int64_t past_reservations_ms(const struct tq_view *view, const struct tq_job *job,
+                                    int64_t time_ms)
 {
+    int64_t past_ms = time_ms;
+    for (size_t i = 0; view->calendar.count > 0 && i < job->runs.count; i++) {
+        struct tq_closing closing = tq_calendar_next_closing(
+            &view->calendar, job, view->cluster.nodes[job->runs.items[i].node].class_index,
+            time_ms);
+        if (closing.reservation && closing.start_ms < time_ms + job->hard_limit_ms)
+            past_ms = tq_max(past_ms, closing.start_ms + closing.reservation->duration_ms);
+    }
+    return past_ms;
+}
+
+/* Beyond so many reservations in a row, it takes the next for a time to resume. */
+#define MOST_RESERVATIONS_PASSED 64
+
+static int64_t resumption_ms(struct tq_life *life, const struct tq_job *job)
+{
+    int64_t time_ms = life->view->now_ms;
     for (size_t i = 0; i < job->runs.count; i++)
-        if (due_on(life, job->runs.items[i].node)->free_ms >= time_ms)
-            return false;
-    return true;
+        time_ms = tq_max(time_ms, due_on(life, job->runs.items[i].node)->free_ms);
+    for (int passed = 0; passed < MOST_RESERVATIONS_PASSED && time_ms <= TQ_LAST_TIME_MS;
+         passed++) {
+        int64_t past_ms = past_reservations_ms(life->view, job, time_ms);
+        if (past_ms == time_ms)
+            break;
+        time_ms = past_ms;
+    }
+    return time_ms;
 }
 
 int64_t tq_dues_leave(struct tq_life *life, const struct tq_job *job, const struct tq_offer *offer,
@@ -67,11 +92,13 @@ int64_t tq_dues_leave(struct tq_life *life, const struct tq_job *job, const stru
     int64_t end_ms = life->view->now_ms + job->limit_ms;
     for (size_t i = 0; tenants->suspended_count > 0 && i < tenants->all.count; i++) {
         const struct tq_job *ahead = creditor(&tenants->all.items[i]);
-        if (!ahead || !tq_key_before(tq_job_key(ahead), tq_job_key(job)) ||
-            !could_resume_before(life, ahead, end_ms))
+        if (!ahead || !tq_key_before(tq_job_key(ahead), tq_job_key(job)))
+            continue;
+        int64_t resume_ms = resumption_ms(life, ahead);
+        if (end_ms <= resume_ms)
             continue;
         const struct tq_due *due = due_on(life, offer->node);
-        life->dues.vetoed_until_ms = tq_min(life->dues.vetoed_until_ms, due->free_ms);
+        life->dues.vetoed_until_ms = tq_min(life->dues.vetoed_until_ms, resume_ms);
         return part->exclusive ? 0
                                : tq_max(due->spare_millicores, 0) / part->need.of[TQ_MILLICORES];
     }

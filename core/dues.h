@@ -21,7 +21,7 @@ struct tq_dues {
     uint64_t edition; /* rises whenever any node's tenants change */
     struct tq_heap ends;
     size_t suspended_count;
-    int64_t vetoed_until_ms; /* the earliest `free_ms` of the nodes that a job was kept from */
+    int64_t vetoed_until_ms; /* the earliest resumption for which a job was kept from a node */
 };
 
 /* Call before a policy's pass. */

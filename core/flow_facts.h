@@ -16,8 +16,10 @@ struct tq_flow_progress {
     bool needs_opening;    /* its minimum size has yet to start */
     bool is_ending;        /* nothing more of it starts, but to release nodes */
     enum tq_outcome outcome;
-    int64_t freed_millicores; /* given up since the last pass, which it may keep */
-    int64_t preemptions;      /* of the whole job */
+    bool has_given_up;        /* resources, since the last pass */
+    int64_t freed_millicores; /* of those, what it may keep */
+    bool is_yielding; /* to a job that could take from it, so it waits at the back of the queue */
+    int64_t preemptions; /* of the whole job */
     int64_t requeues_by_filters;
     int64_t turned_away_since_ms; /* by filters; TQ_NO_TIME if it last got its way */
 };

@@ -198,7 +198,9 @@ int tq_flow_restore(struct tq_life *life, const struct tq_flow_fact *fact, struc
     }
     view->jobs.submitted = tq_flow_register(life, flow, view->jobs.submitted);
     tq_progress_begin(life, flow);
-    if (fact->progress.freed_millicores > 0)
+    flow->progress.is_yielding &=
+        view->ranking.order != &tq_rank && view->rules.preemption_count > 0;
+    if (fact->progress.has_given_up || flow->progress.is_yielding)
         tq_keep_note(life, flow, fact->progress.freed_millicores);
     for (size_t i = 0; i < fact->foothold_count; i++) {
         struct tq_foothold *foothold = tq_foothold_on(life, flow, fact->footholds[i].node);

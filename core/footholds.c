@@ -120,7 +120,7 @@ static void depart(struct tq_life *life, struct tq_foothold *foothold, const str
     struct tq_flow *flow = last->task->flow;
     bool is_prepared = foothold->progress.tenure != TQ_TENURE_NEW &&
                        life->nodes.states[run->node].health != TQ_DOWN;
-    if (is_prepared && flow->prepare && !flow->release && flow->is_keeper) {
+    if (is_prepared && flow->prepare && !flow->release && flow->progress.freed_millicores > 0) {
         tq_view_had_memory(life->view, TQ_PUSH(flow->vacated, run->node));
         return;
     }

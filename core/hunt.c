@@ -297,9 +297,14 @@ static int64_t rank_to_take(const struct tq_life *life, const struct tq_job *tak
     bool is_foreign = tq_pool_of(head) != tq_pool_of(taker);
     if (is_foreign && tq_is_guaranteed(life, head))
         return TQ_NO_RANK;
-    for (size_t i = 0; i < prospect->runs->count; i++) {
+    const struct tq_cluster *cluster = &life->view->cluster;
+    const tq_runs *runs = prospect->runs;
+    for (size_t i = 0; i < (runs ? runs->count : cluster->site->class_count); i++) {
+        size_t class_index = runs ? cluster->nodes[runs->items[i].node].class_index : i;
         const struct tq_preemption_rule *rule =
-            tq_victim_rule(life, taker, head, prospect->runs->items[i].node);
+            tq_shape_can_use(head->shape, class_index)
+                ? tq_rule_on_class(life, taker, head, class_index)
+                : NULL;
         if (rule && !(rule->most_preemptions && again &&
                       again->progress.preemptions >= rule->most_preemptions))
             return is_foreign && tq_is_guaranteed(life, taker) ? TQ_ANY_RANK : head->rank;

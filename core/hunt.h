@@ -22,7 +22,8 @@ struct tq_hunt {
 /* Whether the taker could start now, at the cost of the victims' `chosen`, which may be none. */
 bool tq_hunt_choose(struct tq_life *life, const struct tq_job *taker);
 
-/* Whether some waiting job could take from `head`, were it to start on those runs, and so start. */
+/* Whether some waiting job could take from `head`, were it to start on those runs (NULL: on any),
+ * and so start. */
 bool tq_hunt_would_take(struct tq_life *life, const struct tq_job *head, const tq_runs *runs);
 
 /* The rule by which the hunt may take a running record on that node, or NULL. */

@@ -77,7 +77,7 @@ struct tq_job {
     TQ_ARRAY(size_t) places; /* of its runs among their nodes' tenants */
     int64_t start_order;
     uint64_t weighed_in;    /* the last search for victims that listed it */
-    uint64_t served_in;     /* the last canvass in which it had a turn while sidelined */
+    uint64_t served_in;     /* the last canvass that passed over it */
     int64_t preparation_ms; /* of its nodes, before it starts; part of `limit_ms`, and 0 in a spare
                                record */
     int32_t further_instances; /* for which a job's opening counts in limits; 0 in a spare record */

@@ -26,7 +26,6 @@ void tq_keep_forget(struct tq_life *life, struct tq_flow *flow)
     if (flow->is_keeper)
         tq_tree_remove(&life->keepers, &flow->among_keepers);
     flow->is_keeper = false;
-    flow->progress.freed_millicores = 0;
 }
 
 struct confinement {
@@ -115,16 +114,48 @@ static void serve(struct tq_life *life, struct tq_flow *flow, int64_t millicores
     tq_footholds_lend(life, flow, TQ_TAKE);
 }
 
+static bool is_wanted(struct tq_life *life, const struct tq_flow *flow)
+{
+    const struct tq_link *link = flow->offered.first;
+    for (int tried = 0; link && tried < TQ_MOST_TASKS_TRIED;
+         tried++, link = tq_link_step(link, TQ_RIGHT))
+        if (tq_hunt_would_take(life, tq_task_offered(link)->head, NULL))
+            return true;
+    return false;
+}
+
+/* Where the order is not by rank, a job could otherwise win back at once what it has given up. */
+static void review_yielding(struct tq_life *life, struct tq_flow *flow)
+{
+    if (life->view->ranking.order == &tq_rank || life->view->rules.preemption_count == 0)
+        return;
+    line_up(life, flow);
+    bool is_yielding = is_wanted(life, flow);
+    if (is_yielding == flow->progress.is_yielding)
+        return;
+    flow->progress.is_yielding = is_yielding;
+    for (struct tq_link *link = flow->offered.first; link; link = tq_link_step(link, TQ_RIGHT))
+        for (struct tq_job *head = tq_task_offered(link)->head; head; head = head->sibling)
+            if (head->state == TQ_JOB_ARRIVED || head->state == TQ_JOB_INDEXED)
+                tq_ranking_promote(life->view, head, false);
+}
+
 void tq_keep_serve(struct tq_life *life)
 {
-    for (struct tq_link *link; (link = life->keepers.first) && !life->view->out_of_memory;) {
+    for (struct tq_link *link = life->keepers.first; link && !life->view->out_of_memory;) {
         struct tq_flow *flow = TQ_OWNER(link, struct tq_flow, among_keepers);
+        struct tq_key key = link->key;
         int64_t millicores = flow->progress.freed_millicores;
-        tq_keep_forget(life, flow);
-        if (flow->offered.first)
+        flow->progress.freed_millicores = 0;
+        flow->progress.has_given_up = false;
+        if (flow->offered.first && millicores > 0)
             serve(life, flow, millicores);
+        review_yielding(life, flow);
+        if (!flow->progress.is_yielding)
+            tq_keep_forget(life, flow);
         tq_footholds_give_up_vacated(life, flow);
         tq_progress_review(life);
+        link = tq_tree_first_after(&life->keepers, key);
     }
 }
 

@@ -4,7 +4,8 @@
 
 #include "core/flow.h"
 
-/* The job has given up so many cores, and the next pass lets it keep them. */
+/* The job has given up so many cores, and the next pass lets it keep them. A job that is
+ * yielding stays among the keepers, with none. */
 void tq_keep_note(struct tq_life *life, struct tq_flow *flow, int64_t millicores);
 void tq_keep_forget(struct tq_life *life, struct tq_flow *flow);
 

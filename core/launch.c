@@ -232,6 +232,18 @@ static bool ask_again(struct tq_life *life, struct tq_instance *instance)
     return false;
 }
 
+/* Whether a taker that still waits for its victims would fit on what is idle. */
+static bool has_room_elsewhere(struct tq_life *life, const struct tq_instance *instance)
+{
+    struct tq_view *view = life->view;
+    const struct tq_job *job = instance->job;
+    return instance->progress.awaits_room && tq_instance_is_ordinary(instance) &&
+           job->start_ms > view->now_ms &&
+           job->shape->millicores <= view->cluster.idle_millicores && !has_room(life, instance) &&
+           !instance->task->flow->spec->most_nodes && !view->owes_cores &&
+           tq_view_place(view, job, NULL);
+}
+
 void tq_launch_due(struct tq_life *life)
 {
     for (struct tq_link *link = life->due.first; link && !life->view->out_of_memory;) {
@@ -239,7 +251,9 @@ void tq_launch_due(struct tq_life *life)
         struct tq_key key = link->key;
         bool is_to_be_asked =
             instance->progress.is_kept && instance->progress.asked_ms < life->view->now_ms;
-        if (!is_to_be_asked || ask_again(life, instance))
+        if (has_room_elsewhere(life, instance))
+            tq_instance_withdraw(life, instance);
+        else if (!is_to_be_asked || ask_again(life, instance))
             launch_if_it_can(life, instance);
         tq_progress_review(life);
         link = tq_tree_first_after(&life->due, key);

@@ -6,10 +6,11 @@
 #include "core/launch.h"
 #include "core/lineup.h"
 #include "core/preemption_rule.h"
+#include "core/siting.h"
 #include "core/turns.h"
 
 /* What a suspended instance keeps is planned to outlast all that could resume or start now. */
-#define RESIDUE_MS (2 * TQ_UNLIMITED_MS)
+#define RESIDUE_END_MS (2 * TQ_UNLIMITED_MS)
 
 static void count_suspended(struct tq_life *life, int count)
 {
@@ -29,7 +30,8 @@ void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance,
         return;
     for (size_t i = 0; i < residue->runs.count; i++)
         residue->runs.items[i].held.of[TQ_MILLICORES] = 0;
-    residue->limit_ms = instance->progress.phase == TQ_PHASE_RUNNING ? RESIDUE_MS : 0;
+    residue->limit_ms =
+        instance->progress.phase == TQ_PHASE_RUNNING ? RESIDUE_END_MS - view->now_ms : 0;
     residue->hard_limit_ms = 0;
     residue->suspended = job;
     count_suspended(life, 1);
@@ -125,6 +127,43 @@ static int64_t longest_delay_ms(const struct tq_life *life)
     return longest_ms;
 }
 
+static bool is_sure_to_leave(const struct tq_job *job)
+{
+    const struct tq_flow *flow = job->task ? job->task->flow : NULL;
+    /* A job with more to run may keep what it holds. */
+    return tq_is_under_notice(job) ||
+           (job->limit_ms >= job->hard_limit_ms &&
+            (!flow || (flow->spec->task_count == 1 && flow->first->count == 1 &&
+                       !job->instance->progress.is_kept)));
+}
+
+static void lend_those_leaving(struct tq_view *view, int64_t by_ms, enum tq_direction direction)
+{
+    for (struct tq_link *link = view->running.first; link && link->key.major <= by_ms;
+         link = tq_link_step(link, TQ_RIGHT))
+        if (is_sure_to_leave(tq_job_in_time(link)))
+            tq_cluster_apply(&view->cluster, &tq_job_in_time(link)->runs, direction);
+}
+
+/* Whether it is the first in the queue, and would start by then without a victim. Instances behind
+ * it in its task would each have to wait so in turn. */
+static bool can_wait(struct tq_life *life, const struct tq_job *taker, int64_t ready_ms)
+{
+    struct tq_view *view = life->view;
+    const struct tq_victims *victims = &life->victims;
+    if (ready_ms == view->now_ms || view->policy.overrun != TQ_OVERRUN_KILL ||
+        view->policy.backfill->keeps_promises ||
+        tq_is_under_notice(victims->chosen.items[victims->chosen.count - 1].job) ||
+        (taker->task && tq_task_backlog(taker->task) > 1) || tq_lineup_first(view) != taker)
+        return false;
+    lend_those_leaving(view, ready_ms, TQ_GIVE);
+    bool fits =
+        tq_view_place_at(view, taker, tq_calendar_opening(&view->calendar, taker, ready_ms).shape,
+                         ready_ms, &(struct tq_supply){ 0 });
+    lend_those_leaving(view, ready_ms, TQ_TAKE);
+    return fits;
+}
+
 static bool is_tolerated(struct tq_life *life, const struct tq_job *job, const tq_runs *runs,
                          int64_t from_ms)
 {
@@ -147,6 +186,10 @@ bool tq_preempt_for(struct tq_life *life, struct tq_job *taker)
     lend(life, taker, TQ_TAKE);
     const tq_runs *runs = tq_turns_keep_runs(life);
     int64_t ready_ms = view->now_ms + longest_delay_ms(life);
+    if (is_placed && can_wait(life, taker, ready_ms)) {
+        tq_canvass_pass_over(life, taker);
+        return false;
+    }
     if (!is_placed || !tq_calendar_admits(&view->calendar, &view->cluster, taker, runs, ready_ms) ||
         !is_tolerated(life, taker, runs, ready_ms) || !tq_flow_adopt(life, taker) ||
         !tq_filtering_allows(life, taker, runs, TQ_REASON_PREEMPTS))

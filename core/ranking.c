@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "core/exposure.h"
+#include "core/flow.h"
 #include "core/labels.h"
-#include "core/life.h"
 #include "core/lineup.h"
 
 static bool has_ranks(const struct tq_rules *rules)
@@ -357,21 +357,30 @@ static void move_those_out_of_place(struct tq_view *view)
             put_back(ranking, ranking->lifted.items[i]);
 }
 
+/* Wider than the range of tiers, so that those that are moved alike keep their order. */
+#define TIER_SPAN (INT64_C(1) << 32)
+
+static int64_t tier_of(const struct tq_job *job)
+{
+    int64_t tier = tq_identity_tier(&job->owner->who);
+    if (job->ruled->is_promoted)
+        return tier + TIER_SPAN;
+    return job->task && !job->instance && job->task->flow->progress.is_yielding ? tier - TIER_SPAN
+                                                                                : tier;
+}
+
 static void rank_newcomer(struct tq_view *view, struct tq_job *job)
 {
     if (view->shares && !list_with_owner(view, job))
         return;
     tq_tree_remove(&view->ranking.unranked, &job->ruled->in_ranking);
-    job->ruled->tier = tq_identity_tier(&job->owner->who);
     job->ruled->is_promoted = false;
+    job->ruled->tier = tier_of(job);
     job->ruled->watch_ms = TQ_NEVER_MS;
     draw_line(view, job);
     put_in(&view->ranking, job);
     tq_lineup_enter(view, job);
 }
-
-/* Above any tier, so that the promoted keep their order. */
-#define PROMOTION (INT64_C(1) << 32)
 
 void tq_ranking_promote(struct tq_view *view, struct tq_job *job, bool is_promoted)
 {
@@ -383,7 +392,7 @@ void tq_ranking_promote(struct tq_view *view, struct tq_job *job, bool is_promot
     if (ahead)
         watch(ranking, ahead, behind);
     job->ruled->is_promoted = is_promoted;
-    job->ruled->tier = tq_identity_tier(&job->owner->who) + (is_promoted ? PROMOTION : 0);
+    job->ruled->tier = tier_of(job);
     put_back(ranking, job);
     view->upheavals += beside(job, TQ_LEFT) != ahead;
 }

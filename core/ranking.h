@@ -38,7 +38,8 @@ void tq_ranking_remove(struct tq_ranking *ranking, struct tq_job *job);
 /* Brings the queue's order up to now. If any job moves, that counts as an upheaval. */
 void tq_ranking_update(struct tq_view *view);
 
-/* Moves a ranked job ahead of all that are not promoted, or back. The order must be up to date. */
+/* Moves a ranked job ahead of all that are not promoted, or back to where it belongs. The order
+ * must be up to date. */
 void tq_ranking_promote(struct tq_view *view, struct tq_job *job, bool is_promoted);
 
 /* Counts a start against the jobs ahead of it that no limit holds. */

@@ -83,7 +83,7 @@ static void offer_turn(struct tq_life *life, struct tq_job *job)
     life->view->last_served = job;
     bool is_refused = !tq_preempt_for(life, job) && life->view->last_served == job;
     life->view->last_served = NULL;
-    if (is_refused)
+    if (is_refused && !tq_canvass_has_passed_over(life, job))
         tq_canvass_refuse(life, job, job->limit_ms);
     line_up(life);
 }
@@ -181,7 +181,7 @@ static bool has_its_nodes(struct tq_life *life, const struct tq_job *job)
 static void serve_sidelined(struct tq_life *life, struct tq_job *job)
 {
     bool goes_first = job->instance && life->view->policy.backfill->keeps_promises;
-    job->served_in = life->canvass.edition;
+    tq_canvass_pass_over(life, job);
     if (!has_its_nodes(life, job) || !(goes_first || serve_up_to(life, job)) ||
         !has_its_nodes(life, job))
         return;
@@ -203,7 +203,7 @@ static struct tq_job *next_sidelined(struct tq_life *life)
         next = tq_queue_next(job);
         if (job->instance && life->tenants && !tq_has_its_cores(life, job))
             tq_lineup_move(life->view, job, &life->dormant);
-        else if (job->served_in != life->canvass.edition)
+        else if (!tq_canvass_has_passed_over(life, job))
             return job;
     }
     return NULL;

@@ -173,18 +173,25 @@ int64_t tq_victims_millicores_below(const struct tq_victims *victims, int64_t ra
     return millicores_below(&victims->running, rank) + millicores_below(&victims->leaving, rank);
 }
 
+const struct tq_preemption_rule *tq_rule_on_class(const struct tq_life *life,
+                                                  const struct tq_job *taker,
+                                                  const struct tq_job *victim, size_t class_index)
+{
+    uint64_t rules = taker->owner->scope->takes & victim->owner->yields &
+                     life->victims.rules_of_class[class_index];
+    if (!rules || !tq_shape_can_use(taker->shape, class_index))
+        return NULL;
+    const struct tq_preemption_rule *rule = &life->view->rules.preemption[__builtin_ctzll(rules)];
+    return rule->mode == TQ_PREEMPT_NONE ? NULL : rule;
+}
+
 const struct tq_preemption_rule *tq_victim_rule(const struct tq_life *life,
                                                 const struct tq_job *taker,
                                                 const struct tq_job *victim, uint32_t node)
 {
-    uint32_t class_index = life->view->cluster.nodes[node].class_index;
-    uint64_t rules = taker->owner->scope->takes & victim->owner->yields &
-                     life->victims.rules_of_class[class_index];
-    if (!rules || !tq_shape_can_use(taker->shape, class_index) ||
-        !tq_node_is_open(life->nodes.states[node]))
-        return NULL;
-    const struct tq_preemption_rule *rule = &life->view->rules.preemption[__builtin_ctzll(rules)];
-    return rule->mode == TQ_PREEMPT_NONE ? NULL : rule;
+    return tq_node_is_open(life->nodes.states[node])
+               ? tq_rule_on_class(life, taker, victim, life->view->cluster.nodes[node].class_index)
+               : NULL;
 }
 
 int64_t tq_rule_grace_ms(const struct tq_preemption_rule *rule)

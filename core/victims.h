@@ -77,6 +77,9 @@ void tq_victims_catch_up(struct tq_life *life);
 void tq_victims_note_gain(struct tq_victims *victims, const tq_runs *runs);
 
 /* NULL if the victim is safe there, or the node is of no use to the taker. */
+const struct tq_preemption_rule *tq_rule_on_class(const struct tq_life *life,
+                                                  const struct tq_job *taker,
+                                                  const struct tq_job *victim, size_t class_index);
 const struct tq_preemption_rule *tq_victim_rule(const struct tq_life *life,
                                                 const struct tq_job *taker,
                                                 const struct tq_job *victim, uint32_t node);

@@ -11,6 +11,8 @@
 #include "core/progress.h"
 #include "core/roster.h"
 
+#define OWN_LIMIT "of the job itself"
+
 struct explainer {
     struct tq_view *view;
     struct tq_waiting *waiting;
@@ -134,7 +136,7 @@ static void explain_lanes(struct explainer *explainer, const struct tq_life *lif
         struct tq_why *why =
             begin_why(explainer, job, job->instance ? TQ_CAUSE_SUSPENDED : TQ_CAUSE_LIMIT);
         if (why && !job->instance) {
-            why->name = "of the job itself";
+            why->name = OWN_LIMIT;
             why->measure = TQ_MEASURE_NODES;
         }
     }
@@ -172,6 +174,22 @@ static void explain_gate(struct explainer *explainer, const struct tq_flow *flow
     why->after = open->kind;
 }
 
+/* A ready task has no head where its own cap or its job's leaves it no room. */
+static void explain_if_capped(struct explainer *explainer, const struct tq_task *task)
+{
+    const struct tq_flow *flow = task->flow;
+    if (task->head || task->unmet > 0 || tq_task_backlog(task) == 0 || flow->unmet > 0 ||
+        tq_flow_is_held(flow) || flow->progress.needs_opening ||
+        entry_of(explainer, flow->id, tq_task_number(task)))
+        return;
+    struct tq_why *why =
+        add_entry(explainer, flow->id, tq_task_number(task), task->owner, TQ_CAUSE_LIMIT);
+    why->name = OWN_LIMIT;
+    why->measure = !task->is_ready               ? TQ_MEASURE_JOBS
+                   : flow->spec->most_millicores ? TQ_MEASURE_MILLICORES
+                                                 : TQ_MEASURE_NODES;
+}
+
 static void explain_flow(struct explainer *explainer, const struct tq_flow *flow)
 {
     bool has_backlog = false;
@@ -189,6 +207,8 @@ static void explain_flow(struct explainer *explainer, const struct tq_flow *flow
                   progress->is_kept ? TQ_CAUSE_FILTER : TQ_CAUSE_VICTIMS)
             ->until_ms = at->job->start_ms;
     }
+    for (size_t t = 0; t < flow->spec->task_count; t++)
+        explain_if_capped(explainer, &flow->tasks[t]);
     if (has_backlog && (flow->unmet > 0 || tq_flow_is_held(flow)) &&
         !entry_of(explainer, flow->id, tq_task_number(flow->first)))
         explain_gate(explainer, flow);
@@ -273,8 +293,9 @@ int tq_explain_waiting(const struct tq_site *site, const struct tq_policy *polic
     if (!sched)
         return -1;
     catch_up(sched);
-    /* Each entry has a record or a flow of its own. */
-    size_t most = sched->view.jobs.records.count + state->job_count + state->flow_count;
+    size_t most = state->job_count;
+    for (size_t i = 0; i < state->flow_count; i++)
+        most += state->flows[i].spec->task_count;
     if (!sched->view.out_of_memory &&
         tq_view_had_memory(&sched->view, (waiting->jobs = calloc(most + 1, sizeof *waiting->jobs))))
         explain(sched, waiting);

@@ -150,28 +150,31 @@ static int copy_lines(struct tq_input *input, FILE *copy, struct tq_error *err)
     return status == 0 && (fflush(copy) != 0 || ferror(copy)) ? tq_out_of_memory(err) : status;
 }
 
-/* The YAML reader takes a path, but the input may be packed or piped: it gets a copy in memory. */
+/* The input may be packed or piped, and its size is judged first, so the YAML reader gets a copy.
+ */
 static int read_yaml(struct tq_input *input, const struct tq_read_options *options,
                      struct tq_trace *trace, struct tq_error *err)
 {
     (void)options;
+    const char *path = tq_input_path(input);
     int descriptor = memfd_create("jobs", MFD_CLOEXEC);
-    FILE *copy = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    FILE *copy = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
     if (!copy) {
         (void)tq_failure(err, "cannot hold the job file: %s", strerror(errno));
         if (descriptor >= 0)
             close(descriptor);
         return -1;
     }
-    char copy_path[sizeof "/proc/self/fd/" + TQ_NUMBER_TEXT_SIZE];
-    snprintf(copy_path, sizeof copy_path, "/proc/self/fd/%d", descriptor);
+    if (copy_lines(input, copy, err) < 0) {
+        fclose(copy);
+        return -1;
+    }
+    rewind(copy);
     struct tq_arena arena = { 0 };
-    const struct tq_value *root =
-        copy_lines(input, copy, err) < 0 ? NULL : tq_yaml_read_file(&arena, copy_path, err);
-    fclose(copy);
-    int status = root ? read_tree(root, tq_input_path(input), trace, err) : -1;
-    if (status < 0 && strcmp(err->file, copy_path) == 0)
-        err->file[0] = '\0';
+    const struct tq_value *root = tq_yaml_read_stream(&arena, path, copy, err);
+    int status = root ? read_tree(root, path, trace, err) : -1;
+    if (status < 0 && strcmp(err->file, path) == 0)
+        err->file[0] = '\0'; /* the caller knows what to call it */
     tq_arena_free(&arena);
     return status;
 }

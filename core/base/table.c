@@ -30,9 +30,15 @@ static void put(struct tq_table *table, struct tq_table_entry entry)
     table->count++;
 }
 
+/* Many tables stay tiny. The rest are quicker with room to spare. */
+#define FIRST_ROOM 64
+#define ROOMY 1024
+
 static bool grow(struct tq_table *table)
 {
-    struct tq_table grown = { .room = table->room ? table->room * 2 : 1024 };
+    struct tq_table grown = { .room = FIRST_ROOM };
+    if (table->room)
+        grown.room = table->room < ROOMY ? ROOMY : table->room * 2;
     grown.entries = calloc(grown.room, sizeof *grown.entries);
     if (!grown.entries)
         return false;

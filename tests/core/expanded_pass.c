@@ -70,6 +70,9 @@ static void start_takers(struct expanded *twin)
     for (struct unit *unit = twin->units; unit < end_of_units(twin); unit++)
         if (unit->state == UNIT_DUE && is_free_for(twin, unit))
             expanded_start(twin, unit);
+        else if (unit->state == UNIT_DUE && unit->start_ms > twin->now_ms &&
+                 rooms_hold(rooms_now(twin), unit))
+            unit->state = UNIT_WAITING;
 }
 
 /* Any waiting job counts, whatever stands ahead of it. */

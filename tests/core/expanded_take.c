@@ -209,6 +209,22 @@ static int count_within_guarantees(struct expanded *twin)
     return count;
 }
 
+static bool fits_without_victims_by(struct expanded *twin, const struct unit *taker)
+{
+    struct node_rooms rooms = rooms_planned_at(twin, taker->start_ms);
+    for (struct unit *unit = twin->units; unit < end_of_units(twin); unit++) {
+        if (unit != taker && unit->task == taker->task && unit->state == UNIT_WAITING)
+            return false;
+        int units_of_job = 0;
+        for (struct unit *other = twin->units; other < end_of_units(twin); other++)
+            units_of_job += other->job == unit->job;
+        if (unit_holds_nodes(unit) && unit->state != UNIT_STOPPING && units_of_job > 1 &&
+            unit->start_ms + unit->task->limit_ms <= taker->start_ms)
+            rooms_apply(&rooms, unit, -1);
+    }
+    return rooms_hold(rooms, taker);
+}
+
 bool expanded_take(struct expanded *twin, struct unit *taker, struct booking booking)
 {
     struct victims chosen;
@@ -217,6 +233,10 @@ bool expanded_take(struct expanded *twin, struct unit *taker, struct booking boo
     taker->start_ms = twin->now_ms;
     for (size_t i = 0; i < chosen.count; i++)
         taker->start_ms = tq_max(taker->start_ms, stop_ms_of(twin, taker, chosen.units[i]));
+    if (!booking.unit && taker->start_ms > twin->now_ms &&
+        chosen.units[chosen.count - 1]->state != UNIT_STOPPING &&
+        fits_without_victims_by(twin, taker))
+        return false;
     expanded_place(taker, chosen.rooms, NULL, chosen.rooms);
     if (booking.unit &&
         expanded_note(twin, SAW_TAKING_DELAY_THE_FIRST, delays(twin, taker, &chosen, booking)))

@@ -98,6 +98,13 @@ class Size(Attempts):
         self.assertEqual(self.told(TWO_NODES, "job: a, min_nodes: 2, sweep: 1-2, runtime: 5",
                                    nodes=True), "a[1]=0-5@n1*1 a[2]=0-5@n2*1")
 
+    def test_a_job_that_gives_only_a_minimum_has_that_size(self):
+        jobs = """job: a, min_cores: 4, max_cores: 8, runtime: 5
+                  job: b, min_nodes: 2, runtime: 5
+                  job: c, min_cores: 5, runtime: 5"""
+        self.assertEqual(self.told(TWO_NODES, jobs, nodes=True),
+                         "a=0-5@n1*2+n2*2 b=5-10@n1*1+n2*1 c=rejected")
+
     def test_sizes_that_cannot_be_had_are_rejected(self):
         jobs = """job: a, min_cores: 3, sweep: 1-3, runtime: 1
                   job: b, max_cores: 1, cores: 2, runtime: 1"""
@@ -245,3 +252,24 @@ class Places(Attempts):
         site = TWO_PLACES + "queues: {any: {route: [qe, qw]}, qe: {features: e}, qw: {features: w}}"
         self.assertEqual(self.told(site, "job: a, runtime: 1, location: west", nodes=True),
                          "a=0-1@w1*1")
+
+
+class Reports(Attempts):
+    def summary(self, site, job, *options):
+        return self.twinq("run", self.write("t.yaml", job), "-c", self.write("s.yaml", site),
+                          *options).stdout
+
+    def test_an_event_outside_the_replay_draws_a_warning(self):
+        for at, warns in ("0", True), ("95", False), ("105", False), ("1d", True):
+            site = one_node(1) + f"events: [{{at: {at}, drain: n1, duration: 10}}]"
+            self.assertEqual("scripted event" in self.summary(site, "{submit: 100, runtime: 9}"),
+                             warns, at)
+
+    def test_a_task_at_its_own_cap_is_said_to_wait_for_that(self):
+        for cap in "max_running: 1", "max_cores: 1":
+            job = f"{{sweep: 1-2, runtime: 9, {cap}}}"
+            self.assertIn("of the job itself", self.summary(one_node(2), job, "--waiting-at", 1))
+
+    def test_a_preparation_with_no_limit_does_not_count_as_a_job_with_none(self):
+        job = "{limit: 12h, tasks: [{type: prepare, runtime: 5}, {runtime: 10}]}"
+        self.assertNotIn("have none", self.summary(one_node(1), job))

@@ -117,8 +117,32 @@ policy: {priority: {age: 1000}, preemption: [{mode: cancel}]}"""
         self.assertEqual(self.told(ruled(2, "{mode: graceful}"), jobs),
                          "a.x=0-30 a.y=0-20 a.z=25-55 t=20-25")
 
+    def test_a_graceful_victim_does_not_win_its_cores_back_by_age(self):
+        site = one_node(2) + "policy: {priority: {age: 1000}, preemption: [{mode: graceful}]}"
+        jobs = """job: a, sweep: 1-4, runtime: 100, keep: %s
+                  job: t, cores: 2, submit: 50, priority: 1, runtime: 5"""
+        for keeps in "true", "false":
+            self.assertEqual(self.told(site, jobs % keeps),
+                             "a[1]=0-100 a[2]=0-100 a[3]=105-205 a[4]=105-205 t=100-105")
+
+    def test_nobody_is_taken_for_a_grace_that_outlasts_the_wait(self):
+        site = "{nodes: {n: {count: 2, cores: 1}}, policy: {preemption: [{mode: cancel, grace: 60}]}}"
+        jobs = """job: x, priority: 9, runtime: 20, limit: %d
+                  job: low, runtime: 500
+                  job: t, submit: 10, priority: 5, runtime: 10"""
+        self.assertEqual(self.told(site, jobs % 70), "low=0-500 t=20-30 x=0-20")
+        self.assertEqual(self.told(site, jobs % 71), "low=0-70:preempted t=20-30 x=0-20")
+
 
 class Suspension(Attempts):
+    def test_its_cores_are_of_use_while_a_reservation_keeps_it_from_resuming(self):
+        site = ruled(2, "{mode: suspend}")
+        site += "reservations: [{name: m, start: 100, duration: 50, users: u1}]"
+        jobs = """job: low, cores: 2, runtime: 90
+                  job: top, cores: 2, submit: 10, priority: 5, runtime: 30
+                  job: own, cores: 2, submit: 100, user: u1, runtime: 50"""
+        self.assertEqual(self.told(site, jobs), "low=0-230 own=100-150 top=10-40")
+
     def test_a_filler_may_not_delay_the_resumption(self):
         jobs = """job: low, cores: 4, runtime: 100
                   job: top, cores: 2, submit: 10, priority: 1, runtime: 100
