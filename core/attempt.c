@@ -37,6 +37,8 @@ static void give_notice(struct tq_life *life, struct tq_instance *instance, int6
     job->limit_ms = tq_min(job->limit_ms, stop_ms - job->start_ms);
     job->hard_limit_ms = tq_min(job->hard_limit_ms, stop_ms - job->start_ms);
     tq_seat(life, job);
+    if (job->suspended)
+        tq_limits_stop_clock(job);
     if (was_takeable)
         tq_victims_add(life, job);
 }

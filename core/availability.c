@@ -11,8 +11,12 @@ bool tq_availability_init(struct tq_life *life)
     const struct tq_site *site = life->view->cluster.site;
     nodes->states = calloc(life->view->cluster.node_count, sizeof *nodes->states);
     nodes->classes = calloc(site->class_count, sizeof *nodes->classes);
-    if (!nodes->states || !nodes->classes)
+    struct tq_error err;
+    nodes->closure_shape = tq_shapes_get(
+        &life->sched->shapes, &(struct tq_request){ .each = { { 1 } }, .vnodes = 1 }, &err);
+    if (!nodes->states || !nodes->classes || !nodes->closure_shape)
         return false;
+    nodes->closure_shape->users++;
     memcpy(nodes->classes, site->classes, site->class_count * sizeof *nodes->classes);
     nodes->open = (struct tq_site){ nodes->classes, site->class_count };
     nodes->open_millicores = tq_site_capacity(site).of[TQ_MILLICORES];
@@ -55,7 +59,8 @@ void tq_node_set_state(struct tq_life *life, uint32_t node, struct tq_node_state
                               .state = TQ_JOB_RUNNING,
                               .runs = { &run, 1, 1 },
                               .held_until_ms = TQ_NEVER_MS,
-                              .owner = life->sched->owners.anonymous };
+                              .owner = life->sched->owners.anonymous,
+                              .shape = nodes->closure_shape };
     if (tq_node_is_open(state)) {
         tq_life_tell_leaving(life, &closure);
         tq_node_pretend(life, node, TQ_GIVE);

@@ -14,8 +14,9 @@ struct tq_node_state {
 
 struct tq_availability {
     struct tq_node_state *states;
-    struct tq_node_class *classes; /* the site's, counting only the open nodes */
-    struct tq_site open;           /* has those classes */
+    struct tq_node_class *classes;  /* the site's, counting only the open nodes */
+    struct tq_site open;            /* has those classes */
+    struct tq_shape *closure_shape; /* for the record by which a policy hears of a closed node */
     size_t closed_count;
     int64_t open_millicores;
     bool has_closed, has_opened; /* any node, since core/parking.c last looked */

@@ -143,7 +143,7 @@ static void lay_with_its_task(struct tq_life *life, const struct tq_job *job)
          tq_view_gate(life->view, job) != TQ_GATE_SHUT;
          count--) {
         if (!lay(life, job)) {
-            tq_canvass_refuse(life, job, life->view->calendar.count > 0 ? job->limit_ms : 0);
+            tq_canvass_refuse_size(life, job);
             return;
         }
         if (job->task)
@@ -156,6 +156,7 @@ void tq_boot_for_waiting_jobs(struct tq_life *life)
     struct tq_view *view = life->view;
     struct tq_autoscale *autoscale = &life->autoscale;
     struct tq_wanted wanted = { rank_to_boot, NULL, TQ_QUEUE_FRONT, true };
+    view->has_vetoed = false;
     autoscale->digest = 0;
     for (size_t i = 0; i < view->cluster.site->class_count; i++)
         autoscale->digest |= (uint64_t)(autoscale->spare_counts[i] > 0) << (i % 64);

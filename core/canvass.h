@@ -41,6 +41,9 @@ struct tq_job *tq_canvass_next(struct tq_life *life, const struct tq_wanted *wan
 /* `limit_ms` is at most the job's own planned time. */
 void tq_canvass_refuse(struct tq_life *life, const struct tq_job *job, int64_t limit_ms);
 
+/* For a job that has too little room, however short it were. */
+void tq_canvass_refuse_size(struct tq_life *life, const struct tq_job *job);
+
 /* Refuses that job alone. */
 void tq_canvass_pass_over(const struct tq_life *life, struct tq_job *job);
 bool tq_canvass_has_passed_over(const struct tq_life *life, const struct tq_job *job);

@@ -219,6 +219,9 @@ static void count_active(const struct tq_instance *instance, int count)
         return;
     instance->task->active_count += (uint32_t)count;
     instance->task->flow->millicores += count * instance->job->shape->millicores;
+    struct tq_resources held = tq_runs_held(instance->job->runs.items, instance->job->runs.count);
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        instance->task->flow->held.of[r] += count * held.of[r];
 }
 
 void tq_instance_activate(struct tq_instance *instance, struct tq_job *job)

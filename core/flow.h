@@ -58,11 +58,12 @@ struct tq_flow {
     struct tq_edge *edges;
     struct tq_wait *waits;
     size_t unmet, unfinished_tasks;
-    bool is_doomed;        /* a dependency is broken, and its review will cancel it */
-    uint64_t locations;    /* a bit for each that it may still use; 0 where it need not choose */
-    int64_t numbers_each;  /* of an instance: one for each location that it may wait in */
-    struct tq_tree active; /* instances with nodes, by task and number */
-    int64_t millicores;    /* that the ordinary ones among them ask for */
+    bool is_doomed;           /* a dependency is broken, and its review will cancel it */
+    uint64_t locations;       /* a bit for each that it may still use; 0 where it need not choose */
+    int64_t numbers_each;     /* of an instance: one for each location that it may wait in */
+    struct tq_tree active;    /* instances with nodes, by task and number */
+    int64_t millicores;       /* that the ordinary ones among them ask for */
+    struct tq_resources held; /* by those */
     struct tq_tree footholds;
     int64_t foothold_count;
     TQ_ARRAY(uint32_t)
@@ -83,6 +84,13 @@ static inline uint32_t tq_task_number(const struct tq_task *task)
 static inline uint32_t tq_task_backlog(const struct tq_task *task)
 {
     return task->count - task->progress.next_fresh + task->again_count;
+}
+
+/* If not, it waits as one record for all locations. */
+static inline bool tq_flow_could_span(const struct tq_flow *flow)
+{
+    return flow->spec->task_count > 1 || flow->first->count > 1 ||
+           flow->first->spec->request.vnodes != 1;
 }
 
 static inline bool tq_flow_is_held(const struct tq_flow *flow)

@@ -261,6 +261,7 @@ static bool could_start(struct tq_life *life, const struct tq_job *taker, bool i
     int64_t within_reach =
         tq_victims_millicores_below(hunt.victims, hunt.is_guaranteed ? TQ_NO_RANK : taker->rank);
     hunt.victims->chosen.count = 0;
+    view->has_vetoed = false;
     if (taker->shape->millicores > view->cluster.idle_millicores + within_reach)
         return false;
     if (within_reach == 0 || !taker->owner->scope->takes)
@@ -322,7 +323,8 @@ bool tq_hunt_would_take(struct tq_life *life, const struct tq_job *head, const t
     for (const struct tq_job *taker; (taker = tq_canvass_next(life, &wanted));) {
         if (could_start(life, taker, true))
             return true;
-        tq_canvass_refuse(life, taker, life->view->calendar.count > 0 ? taker->limit_ms : 0);
+        tq_canvass_refuse_size(life, taker);
+        wanted.after = tq_job_key(taker);
     }
     return false;
 }

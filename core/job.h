@@ -94,6 +94,12 @@ static inline struct tq_job *tq_ruled_job(const struct tq_ruled *ruled)
     return ruled ? ruled->job : NULL;
 }
 
+/* Whether it is in a lane of the queue, and so has its key. */
+static inline bool tq_job_is_queued(const struct tq_job *job)
+{
+    return job->state == TQ_JOB_ARRIVED || job->state == TQ_JOB_INDEXED;
+}
+
 /* The queue's order. A key may change between searches, and so may the order. */
 static inline struct tq_key tq_job_key(const struct tq_job *job)
 {

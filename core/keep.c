@@ -71,17 +71,15 @@ bool tq_keep_place(struct tq_life *life, const struct tq_job *head)
 
 static bool may_start(const struct tq_life *life, const struct tq_job *head, enum tq_gate gate)
 {
-    return (head->state == TQ_JOB_ARRIVED || head->state == TQ_JOB_INDEXED) &&
-           !head->task->flow->progress.is_ending && tq_view_gate(life->view, head) <= gate;
+    return tq_job_is_queued(head) && !head->task->flow->progress.is_ending &&
+           tq_view_gate(life->view, head) <= gate;
 }
 
 /* Brings the flow's heads into the queue's order, where they have their keys. */
 static void line_up(struct tq_life *life, struct tq_flow *flow)
 {
     tq_heads_update(life, flow);
-    tq_lineup_let_in(life->view);
-    if (life->view->ranking.unranked.root)
-        tq_ranking_update(life->view);
+    tq_lineup_settle(life->view);
 }
 
 /* Returns the cores of the instance that it started; 0 if there is none. */
@@ -136,7 +134,7 @@ static void review_yielding(struct tq_life *life, struct tq_flow *flow)
     flow->progress.is_yielding = is_yielding;
     for (struct tq_link *link = flow->offered.first; link; link = tq_link_step(link, TQ_RIGHT))
         for (struct tq_job *head = tq_task_offered(link)->head; head; head = head->sibling)
-            if (head->state == TQ_JOB_ARRIVED || head->state == TQ_JOB_INDEXED)
+            if (tq_job_is_queued(head))
                 tq_ranking_promote(life->view, head, false);
 }
 
@@ -181,6 +179,8 @@ static bool change_quota(struct tq_table *quota, uint32_t node, int64_t change)
 static bool set_quota(struct tq_table *quota, const struct tq_job *opening, int64_t vnodes)
 {
     int64_t nodes = (int64_t)opening->runs.count;
+    if (opening->shape->request.exclusive)
+        vnodes *= nodes; /* it has them whole */
     for (int64_t i = 0; i < nodes; i++) {
         const struct tq_run *run = &opening->runs.items[i];
         if (!change_quota(quota, run->node,

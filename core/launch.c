@@ -84,14 +84,11 @@ static struct tq_instance *due_at(const struct tq_link *link)
 static void add_other_claims(const struct tq_life *life, const struct tq_instance *instance,
                              uint32_t node, int64_t *room)
 {
-    for (const struct tq_link *link = life->due.first; link; link = tq_link_step(link, TQ_RIGHT)) {
-        const tq_runs *runs = &due_at(link)->job->runs;
-        if (due_at(link) == instance || !due_at(link)->progress.awaits_room ||
-            !tq_runs_use_node(runs->items, runs->count, node))
-            continue;
-        for (size_t i = 0; i < runs->count; i++)
-            if (runs->items[i].node == node)
-                tq_room_apply(room, &runs->items[i], TQ_GIVE);
+    for (size_t i = 0; life->tenants && i < life->tenants[node].all.count; i++) {
+        struct tq_tenant tenant = life->tenants[node].all.items[i];
+        const struct tq_instance *other = tenant.job->instance;
+        if (other && other != instance && other->progress.awaits_room)
+            tq_room_apply(room, &tenant.job->runs.items[tenant.run], TQ_GIVE);
     }
 }
 
@@ -120,8 +117,10 @@ void tq_launch_put_off(struct tq_life *life, struct tq_instance *instance, enum 
     const struct tq_flow *flow = instance->task->flow;
     instance->progress.phase = TQ_PHASE_DUE;
     instance->progress.reason = reason;
-    tq_tree_insert(&life->due, &instance->among_due,
-                   (struct tq_key){ flow->number, flow->number + instance->link.key.minor });
+    tq_tree_insert(
+        &life->due, &instance->among_due,
+        (struct tq_key){ flow->number, (int64_t)(tq_hash_word(0, (uint64_t)flow->number) >> 2) +
+                                           instance->link.key.minor });
 }
 
 void tq_launch_cancel(struct tq_life *life, struct tq_instance *instance)
@@ -232,16 +231,18 @@ static bool ask_again(struct tq_life *life, struct tq_instance *instance)
     return false;
 }
 
-/* Whether a taker that still waits for its victims would fit on what is idle. */
+/* Whether a taker that still waits for its victims would fit on what is idle. It is not asked where
+ * its shape does not tell all the nodes that are closed to it. */
 static bool has_room_elsewhere(struct tq_life *life, const struct tq_instance *instance)
 {
     struct tq_view *view = life->view;
     const struct tq_job *job = instance->job;
+    const struct tq_flow *flow = instance->task->flow;
     return instance->progress.awaits_room && tq_instance_is_ordinary(instance) &&
            job->start_ms > view->now_ms &&
            job->shape->millicores <= view->cluster.idle_millicores && !has_room(life, instance) &&
-           !instance->task->flow->spec->most_nodes && !view->owes_cores &&
-           tq_view_place(view, job, NULL);
+           !flow->spec->most_nodes && (life->locations.count <= 1 || tq_flow_could_span(flow)) &&
+           !view->owes_cores && tq_view_place(view, job, NULL);
 }
 
 void tq_launch_due(struct tq_life *life)
@@ -249,13 +250,20 @@ void tq_launch_due(struct tq_life *life)
     for (struct tq_link *link = life->due.first; link && !life->view->out_of_memory;) {
         struct tq_instance *instance = due_at(link);
         struct tq_key key = link->key;
+        struct tq_link *next = tq_link_step(link, TQ_RIGHT);
+        size_t decided = life->view->decisions.count;
         bool is_to_be_asked =
             instance->progress.is_kept && instance->progress.asked_ms < life->view->now_ms;
         if (has_room_elsewhere(life, instance))
             tq_instance_withdraw(life, instance);
         else if (!is_to_be_asked || ask_again(life, instance))
             launch_if_it_can(life, instance);
-        tq_progress_review(life);
-        link = tq_tree_first_after(&life->due, key);
+        /* Whatever changes who is due also marks a flow, or makes a decision. */
+        if (life->dirty.root || life->filtering.orders.count > 0 ||
+            life->view->decisions.count != decided) {
+            tq_progress_review(life);
+            next = tq_tree_first_after(&life->due, key);
+        }
+        link = next;
     }
 }

@@ -100,8 +100,7 @@ void tq_life_count(struct tq_life *life, struct tq_job *job, enum tq_direction d
 void tq_life_tell_leaving(struct tq_life *life, struct tq_job *job)
 {
     const struct tq_backfill *backfill = life->view->policy.backfill;
-    bool is_aside = (job->state == TQ_JOB_ARRIVED || job->state == TQ_JOB_INDEXED) &&
-                    !tq_life_is_in_line(life, job);
+    bool is_aside = tq_job_is_queued(job) && !tq_life_is_in_line(life, job);
     bool is_suspended = job->instance && job->instance->progress.is_suspended;
     if (backfill->job_leaving && !is_aside && !is_suspended)
         backfill->job_leaving(life->sched->backfill, job);

@@ -83,8 +83,7 @@ static inline void tq_life_wake_by(struct tq_life *life, int64_t time_ms)
 /* Whether a record waits where the policy can see it. */
 static inline bool tq_life_is_in_line(const struct tq_life *life, const struct tq_job *job)
 {
-    return (job->state == TQ_JOB_ARRIVED || job->state == TQ_JOB_INDEXED) &&
-           job->lane != &life->parked && job->lane != &life->sidelined &&
+    return tq_job_is_queued(job) && job->lane != &life->parked && job->lane != &life->sidelined &&
            job->lane != &life->dormant;
 }
 

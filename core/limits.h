@@ -63,8 +63,9 @@ bool tq_limits_init(struct tq_limits *limits, const struct tq_rules *rules);
 void tq_limits_free(struct tq_limits *limits);
 
 /* `*party` is NULL if no limit applies. False without memory. */
-bool tq_party_of(struct tq_limits *limits, const struct tq_identity *who,
-                 struct tq_licence_list licences, struct tq_party **party);
+bool tq_party_of(struct tq_limits *limits, const struct tq_identity *who, struct tq_party **party);
+bool tq_licensed_party_of(struct tq_limits *limits, const struct tq_identity *who,
+                          struct tq_licence_list licences, struct tq_party **party);
 
 struct tq_measures tq_measures_of(const struct tq_shape *shape, int64_t limit_ms);
 

@@ -79,6 +79,13 @@ bool tq_lineup_let_in(struct tq_view *view)
     return has_any;
 }
 
+void tq_lineup_settle(struct tq_view *view)
+{
+    tq_lineup_let_in(view);
+    if (view->ranking.unranked.root)
+        tq_ranking_update(view);
+}
+
 static struct tq_bucket *spare_bucket(struct tq_limits *limits)
 {
     if (limits->spare_buckets.count > 0)
@@ -137,8 +144,8 @@ static struct tq_job *find_in_lane(const struct tq_view *view, const struct tq_p
          link = tq_link_step(link, TQ_RIGHT)) {
         const struct tq_bucket *bucket = TQ_OWNER(link, struct tq_bucket, by_cores);
         struct tq_sieve sieve = tq_sieve_over(range);
-        struct tq_job *job = tq_sieve_limit(&sieve, tq_bucket_family(bucket), &headroom,
-                                            view->limits.longest_preparation_ms)
+        sieve.slack_ms = view->limits.longest_preparation_ms;
+        struct tq_job *job = tq_sieve_limit(&sieve, tq_bucket_family(bucket), &headroom)
                                  ? tq_sieve_first(&sieve, bucket)
                                  : NULL;
         if (job) {

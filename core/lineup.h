@@ -13,6 +13,9 @@ void tq_lineup_remove(struct tq_view *view, struct tq_job *job);
 /* Lets jobs into the queue while their limits on waiting jobs have room. True if there was any. */
 bool tq_lineup_let_in(struct tq_view *view);
 
+/* Also gives every job that is let in its place in the order. */
+void tq_lineup_settle(struct tq_view *view);
+
 /* Puts a job that has its key into the queue. */
 void tq_lineup_enter(struct tq_view *view, struct tq_job *job);
 

@@ -15,10 +15,17 @@ static void add_instances(struct tq_opening_size *size, const struct tq_shape *s
 {
     const struct tq_part *smallest = tq_shape_smallest_part(shape);
     size->instances += count;
+    size->nodes += count * shape->fewest_nodes;
     size->vnodes += count * smallest->count_so_far;
     size->has_apart |= smallest->apart && smallest->count_so_far > 1;
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
         size->largest.of[r] = tq_max(size->largest.of[r], shape->parts.items[0].need.of[r]);
+}
+
+/* An exclusive instance is not spread out. */
+static int64_t nodes_reached(const struct tq_opening_size *size)
+{
+    return size->lead->spec->request.exclusive ? size->nodes : size->vnodes;
 }
 
 struct tq_opening_size tq_opening_size(struct tq_life *life, const struct tq_flow *flow)
@@ -30,7 +37,7 @@ struct tq_opening_size tq_opening_size(struct tq_life *life, const struct tq_flo
     int64_t millicores = 0;
     for (const struct tq_task *task = size.lead;
          task < flow->tasks + spec->task_count &&
-         (millicores < spec->least_millicores || size.vnodes < spec->least_nodes);
+         (millicores < spec->least_millicores || nodes_reached(&size) < spec->least_nodes);
          task++) {
         if (!tq_opening_includes(size.lead, task))
             continue;
@@ -39,10 +46,13 @@ struct tq_opening_size tq_opening_size(struct tq_life *life, const struct tq_flo
         if (terms.is_rejected)
             break;
         const struct tq_shape *shape = terms.shape;
+        int64_t nodes_each = shape->request.exclusive ? shape->fewest_nodes
+                                                      : tq_shape_smallest_part(shape)->count_so_far;
         int64_t count =
             tq_max(tq_divide_up(tq_max(spec->least_millicores - millicores, 0), shape->millicores),
-                   tq_divide_up(tq_max(spec->least_nodes - size.vnodes, 0),
-                                tq_shape_smallest_part(shape)->count_so_far));
+                   tq_divide_up(tq_max(spec->least_nodes - nodes_reached(&size), 0), nodes_each));
+        if (spec->most_nodes && shape->request.exclusive)
+            count = tq_min(count, (spec->most_nodes - size.nodes) / nodes_each);
         count =
             tq_min(count, task->spec->most_running ? tq_min(task->spec->most_running, task->count)
                                                    : task->count);
@@ -91,6 +101,8 @@ struct tq_admission tq_opening_terms(struct tq_life *life, const struct tq_flow 
     struct tq_opening_size size = tq_opening_size(life, flow);
     if (size.instances == 0)
         return (struct tq_admission){ .is_rejected = true, .rejection = TQ_REASON_JOB_SIZE };
+    if (size.lead->spec->request.exclusive)
+        return terms_on(life, &size, size.nodes, location);
     if (!size.has_apart && !spec->least_nodes && !spec->most_nodes)
         return terms_on(life, &size, 0, location);
     int64_t most = spec->most_nodes ? tq_min(spec->most_nodes, size.vnodes) : size.vnodes;

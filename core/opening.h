@@ -8,6 +8,7 @@
 struct tq_opening_size {
     const struct tq_task *lead; /* the first task that depends on no other */
     int64_t vnodes, instances;
+    int64_t nodes;               /* the fewest, were no two instances to share one */
     struct tq_resources largest; /* of any of the vnodes */
     int64_t limit_ms;            /* the longest */
     bool has_apart;

@@ -44,12 +44,6 @@ static void measure(void *self, const char *features, struct tq_resources *idle,
     }
 }
 
-static void add_held(struct tq_glance *glance, const struct tq_job *job)
-{
-    glance->state = TQ_JOB_IS_RUNNING;
-    add_to(&glance->held, tq_runs_held(job->runs.items, job->runs.count).of);
-}
-
 static struct tq_glance glance_at_plain(const struct tq_job *job)
 {
     struct tq_glance glance = { .id = job->id,
@@ -58,8 +52,10 @@ static struct tq_glance glance_at_plain(const struct tq_job *job)
                                 .submit_ms = job->submit_ms,
                                 .is_preemptible = true,
                                 .asked = job->shape->asked };
-    if (job->state == TQ_JOB_RUNNING)
-        add_held(&glance, job);
+    if (job->state == TQ_JOB_RUNNING) {
+        glance.state = TQ_JOB_IS_RUNNING;
+        glance.held = tq_runs_held(job->runs.items, job->runs.count);
+    }
     return glance;
 }
 
@@ -78,9 +74,9 @@ static struct tq_glance glance_at_flow(const struct tq_flow *flow)
     };
     for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT; r++)
         glance.asked.of[r] = tq_request_amount(&request, r);
-    for (struct tq_instance *at = tq_instance_at(flow->active.first); at; at = tq_instance_next(at))
-        if (!at->progress.is_hosted)
-            add_held(&glance, at->residue ? at->residue : at->job);
+    if (flow->active.root)
+        glance.state = TQ_JOB_IS_RUNNING;
+    glance.held = flow->held;
     return glance;
 }
 

@@ -83,7 +83,9 @@ static struct tq_owner *add_owner(struct tq_owners *owners, const struct tq_iden
     if (owners->directory.rules->prediction.predictor &&
         !(owner->history = tq_history_of(owners, who->names.of[TQ_USER])))
         return NULL;
-    return owner->scope && tq_party_of(owners->limits, who, licences, &owner->party) ? owner : NULL;
+    return owner->scope && tq_licensed_party_of(owners->limits, who, licences, &owner->party)
+               ? owner
+               : NULL;
 }
 
 struct tq_owner *tq_owner_of(struct tq_owners *owners, const struct tq_credentials *credentials)

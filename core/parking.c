@@ -3,7 +3,8 @@
 #include "core/flow.h"
 #include "core/lineup.h"
 
-bool tq_could_run(struct tq_life *life, const struct tq_job *job)
+/* On the open nodes, were they empty. */
+static bool could_ever_start(struct tq_life *life, const struct tq_job *job)
 {
     struct tq_calendar *calendar = &life->view->calendar;
     return life->nodes.closed_count == 0 ||
@@ -28,7 +29,7 @@ void tq_parking_receive(struct tq_life *life, struct tq_job *job)
     life->has_news |= !job->instance && job->task && job->task->is_confined;
     if (job->instance || (job->task && job->task->is_confined))
         set_aside(life, job, &life->sidelined);
-    else if (!tq_could_run(life, job))
+    else if (!could_ever_start(life, job))
         set_aside(life, job, &life->parked);
     else if (!life->view->policy.backfill->create)
         tq_queue_index(&life->view->queue, job); /* a policy with no state never would */
@@ -67,7 +68,7 @@ static bool is_alike(const struct tq_life *life, const struct tq_bucket *bucket,
 static void pick_from(struct tq_life *life, const struct tq_tree *jobs, bool could_run)
 {
     for (const struct tq_link *link = jobs->first; link; link = tq_link_step(link, TQ_RIGHT))
-        if (tq_could_run(life, tq_job_in_bucket(link)) == could_run)
+        if (could_ever_start(life, tq_job_in_bucket(link)) == could_run)
             tq_view_had_memory(life->view, TQ_PUSH(life->picked, tq_job_in_bucket(link)));
 }
 

@@ -7,9 +7,6 @@
 
 #include "core/life.h"
 
-/* Whether the job could run on the open nodes, were they empty. */
-bool tq_could_run(struct tq_life *life, const struct tq_job *job);
-
 /* Moves a job that has just entered the queue to the lane where it belongs. */
 void tq_parking_receive(struct tq_life *life, struct tq_job *job);
 

@@ -149,12 +149,17 @@ static bool find_party(struct tq_limits *limits, const struct tq_identity *who,
     return true;
 }
 
-bool tq_party_of(struct tq_limits *limits, const struct tq_identity *who,
-                 struct tq_licence_list licences, struct tq_party **party)
+bool tq_licensed_party_of(struct tq_limits *limits, const struct tq_identity *who,
+                          struct tq_licence_list licences, struct tq_party **party)
 {
     *party = NULL;
     size_t *key = calloc(limits->rules->limit_count + 2 * licences.count + 1, sizeof *key);
     bool had_memory = key && find_party(limits, who, licences, key, party);
     free(key);
     return had_memory;
+}
+
+bool tq_party_of(struct tq_limits *limits, const struct tq_identity *who, struct tq_party **party)
+{
+    return tq_licensed_party_of(limits, who, (struct tq_licence_list){ 0 }, party);
 }

@@ -36,7 +36,9 @@ struct tq_backfill {
     /* Optional: a job from an exported state was added, running or waiting; a running job has
      * outlived its predicted time, and is now planned to its limit; or the core itself has given
      * a job its nodes. A node that closes is told as a running job that holds all its cores for
-     * ever, and leaves when the node opens. */
+     * ever, and leaves when the node opens; then one with no runs is added. Those
+     * records last only for the call. Licences are limits, so a policy that takes short cuts where
+     * there are none asks `view->limits.are_any`. */
     void (*job_restored)(void *self, struct tq_job *job);
     /* Optional: a running job is about to end, or a waiting one to be cancelled. */
     void (*job_leaving)(void *self, struct tq_job *job);

@@ -12,9 +12,11 @@
 /* What a suspended instance keeps is planned to outlast all that could resume or start now. */
 #define RESIDUE_END_MS (2 * TQ_UNLIMITED_MS)
 
-static void count_suspended(struct tq_life *life, int count)
+static void count_suspended(struct tq_life *life, const struct tq_job *job, int count)
 {
     struct tq_view *view = life->view;
+    job->task->flow->held.of[TQ_MILLICORES] -=
+        count * tq_runs_held(job->runs.items, job->runs.count).of[TQ_MILLICORES];
     life->dues.suspended_count += (size_t)count;
     view->owes_cores =
         life->dues.suspended_count > 0 && life->tenants && !view->policy.backfill->keeps_promises;
@@ -34,7 +36,7 @@ void tq_suspension_begin(struct tq_life *life, struct tq_instance *instance,
         instance->progress.phase == TQ_PHASE_RUNNING ? RESIDUE_END_MS - view->now_ms : 0;
     residue->hard_limit_ms = 0;
     residue->suspended = job;
-    count_suspended(life, 1);
+    count_suspended(life, job, 1);
     seat(life, residue);
     tq_limits_stop_clock(residue);
     tq_limits_count_suspended(job, 1);
@@ -51,7 +53,7 @@ void tq_suspension_end(struct tq_life *life, struct tq_instance *instance)
     if (instance->progress.phase == TQ_PHASE_RUNNING)
         tq_unqueue(life, instance->job);
     tq_limits_count_suspended(instance->job, -1);
-    count_suspended(life, -1);
+    count_suspended(life, instance->job, -1);
     tq_unseat(life, instance->residue);
     tq_life_discard(life, instance->residue);
     instance->residue = NULL;

@@ -119,10 +119,10 @@ static void nominate(struct search *search, const struct tq_bucket *bucket,
         return;
     struct tq_bucket *learnt = root->shape->bucket;
     struct tq_sieve sieve = tq_sieve_over(search->range);
+    sieve.slack_ms = view->limits.longest_preparation_ms;
     sieve.longest_ms = within_ms;
     sieve.largest = largest;
-    if (headroom &&
-        !tq_sieve_limit(&sieve, root->shape->family, headroom, view->limits.longest_preparation_ms))
+    if (headroom && !tq_sieve_limit(&sieve, root->shape->family, headroom))
         return;
     if (tq_shortage_lasts(&view->cluster, root->shape))
         sieve.unfit = tq_space_of(learnt->short_of.need.of);

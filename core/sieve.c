@@ -6,7 +6,7 @@ static int64_t quotient(tq_wide amount, int64_t divisor)
 }
 
 bool tq_sieve_limit(struct tq_sieve *sieve, const struct tq_shape *family,
-                    const struct tq_measures *headroom, int64_t slack_ms)
+                    const struct tq_measures *headroom)
 {
     /* No job counts for less than the head of its family. */
     struct tq_measures least = tq_measures_of(family, 1);
@@ -16,7 +16,7 @@ bool tq_sieve_limit(struct tq_sieve *sieve, const struct tq_shape *family,
     sieve->headroom = headroom;
     sieve->longest_ms =
         tq_min(sieve->longest_ms,
-               quotient(headroom->core_time, family->asked.of[TQ_MILLICORES]) + slack_ms);
+               quotient(headroom->core_time, family->asked.of[TQ_MILLICORES]) + sieve->slack_ms);
     sieve->largest.memory_mib =
         tq_min(sieve->largest.memory_mib, headroom->of[TQ_MEASURE_MEMORY_MIB] / vnodes);
     return true;

@@ -12,6 +12,7 @@ struct tq_sieve {
     const struct tq_job_summary *refusals;
     size_t refusal_count;
     const struct tq_measures *headroom; /* may be NULL */
+    int64_t slack_ms;                   /* no job is planned more than this beyond its limit */
 };
 
 /* One that lets through every job in the range. */
@@ -41,9 +42,9 @@ static inline bool tq_refusals_cover(const struct tq_job_summary *refusals, size
 }
 
 /* Lets through only those of a family's jobs that are within `headroom`, which it borrows. False if
- * none can be. No job is planned more than `slack_ms` beyond its limit. */
+ * none can be. */
 bool tq_sieve_limit(struct tq_sieve *sieve, const struct tq_shape *family,
-                    const struct tq_measures *headroom, int64_t slack_ms);
+                    const struct tq_measures *headroom);
 
 /* The first in the queue's order, or NULL. */
 struct tq_job *tq_sieve_first(const struct tq_sieve *sieve, const struct tq_bucket *bucket);

@@ -221,12 +221,6 @@ static bool suits_every_task(struct tq_life *life, const struct tq_flow *flow, s
     return !flow->progress.needs_opening || !tq_opening_terms(life, flow, location).is_rejected;
 }
 
-static bool could_span(const struct tq_flow *flow)
-{
-    return flow->spec->task_count > 1 || flow->first->count > 1 ||
-           flow->first->spec->request.vnodes != 1;
-}
-
 static void find_locations(struct tq_life *life, struct tq_flow *flow, struct tq_admission *result)
 {
     const struct tq_locations *locations = &life->locations;
@@ -234,7 +228,7 @@ static void find_locations(struct tq_life *life, struct tq_flow *flow, struct tq
     size_t named_number = named ? tq_location_number(locations, named) : 0;
     if (named && named_number == locations->count) {
         reject(result, TQ_REASON_NO_LOCATION);
-    } else if (locations->count > 1 && (named || could_span(flow))) {
+    } else if (locations->count > 1 && (named || tq_flow_could_span(flow))) {
         for (size_t i = 0; i < locations->count; i++)
             if ((!named || i == named_number) && suits_every_task(life, flow, i))
                 flow->locations |= UINT64_C(1) << i;

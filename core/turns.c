@@ -47,11 +47,8 @@ static bool is_over(const struct tq_life *life)
 
 static void line_up(struct tq_life *life)
 {
-    struct tq_view *view = life->view;
     tq_progress_review(life);
-    tq_lineup_let_in(view);
-    if (view->ranking.unranked.root)
-        tq_ranking_update(view);
+    tq_lineup_settle(life->view);
 }
 
 /* Has the policy serve the jobs up to `last`, or all for NULL. True if `last` is still waiting. */
@@ -90,12 +87,10 @@ static void offer_turn(struct tq_life *life, struct tq_job *job)
 
 static bool is_hopeless(struct tq_life *life, const struct tq_job *job)
 {
-    life->view->has_vetoed = false;
     if (tq_hunt_choose(life, job))
         return false;
     life->has_hopeless = true;
-    bool depends_on_time = life->view->calendar.count > 0 || life->view->has_vetoed;
-    tq_canvass_refuse(life, job, depends_on_time ? job->limit_ms : 0);
+    tq_canvass_refuse_size(life, job);
     return true;
 }
 
@@ -139,18 +134,38 @@ static int64_t rank_within_guarantee(const struct tq_life *life, const struct tq
     return tq_is_guaranteed(life, job) ? TQ_ANY_RANK : TQ_NO_RANK;
 }
 
+/* True if a start has put a promoted job over a limit, so that another may have to take its place.
+ */
+static bool demote_those_held(struct tq_life *life)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < life->promoted.count; i++) {
+        struct tq_job *job = life->promoted.items[i];
+        if (is_promoted(job) && tq_view_gate(life->view, job) != TQ_GATE_OPEN) {
+            tq_ranking_promote(life->view, job, false);
+            has_any = true;
+        }
+    }
+    return has_any;
+}
+
 /* Each job within its pool's guarantee goes to the front of the queue if it could start, and so
  * does the first of each pool that could not. */
 static void serve_guarantees(struct tq_life *life)
 {
-    const struct tq_wanted wanted = { rank_within_guarantee, NULL, TQ_QUEUE_FRONT, false };
+    struct tq_wanted wanted = { rank_within_guarantee, NULL, TQ_QUEUE_FRONT, false };
     tq_canvass_begin(life);
     for (struct tq_job *job; !is_over(life) && (job = tq_canvass_next(life, &wanted));) {
         bool could_start = !is_hopeless(life, job);
-        if (could_start || !pool_has_promoted(life, tq_pool_of(job)))
-            promote(life, job);
+        wanted.after = tq_job_key(job);
+        if (!could_start && pool_has_promoted(life, tq_pool_of(job)))
+            continue;
+        wanted.after = TQ_QUEUE_FRONT; /* keys may change */
+        promote(life, job);
         if (could_start)
             offer_turn(life, job);
+        if (demote_those_held(life))
+            tq_canvass_begin(life);
     }
 }
 
@@ -161,12 +176,23 @@ static int64_t rank_to_preempt(const struct tq_life *life, const struct tq_job *
     return job->owner->scope->takes ? tq_victims_lowest_rank(life) : TQ_NO_RANK;
 }
 
-static struct tq_job *next_taker(struct tq_life *life)
+static struct tq_job *next_to_outrank(struct tq_life *life, struct tq_key after)
 {
-    const struct tq_wanted wanted = { rank_to_preempt, NULL, TQ_QUEUE_FRONT, false };
+    const struct tq_wanted wanted = { rank_to_preempt, NULL, after, false };
     return tq_victims_lowest_rank(life) != TQ_NO_RANK && life->view->queued > 0
                ? tq_canvass_next(life, &wanted)
                : NULL;
+}
+
+/* The first before that key that could start, with victims or without. */
+static struct tq_job *next_taker(struct tq_life *life, struct tq_key before)
+{
+    for (struct tq_job *job = next_to_outrank(life, TQ_QUEUE_FRONT);
+         job && tq_key_before(tq_job_key(job), before);
+         job = next_to_outrank(life, tq_job_key(job)))
+        if (!is_hopeless(life, job))
+            return job;
+    return NULL;
 }
 
 static bool has_its_nodes(struct tq_life *life, const struct tq_job *job)
@@ -182,8 +208,7 @@ static void serve_sidelined(struct tq_life *life, struct tq_job *job)
 {
     bool goes_first = job->instance && life->view->policy.backfill->keeps_promises;
     tq_canvass_pass_over(life, job);
-    if (!has_its_nodes(life, job) || !(goes_first || serve_up_to(life, job)) ||
-        !has_its_nodes(life, job))
+    if (!(goes_first || serve_up_to(life, job)) || !has_its_nodes(life, job))
         return;
     if (job->instance) {
         tq_resume(life, job);
@@ -196,15 +221,18 @@ static void serve_sidelined(struct tq_life *life, struct tq_job *job)
     line_up(life);
 }
 
-/* The first that has not had its turn, and may well get its nodes. */
+/* The first that has not had its turn, and has its nodes. */
 static struct tq_job *next_sidelined(struct tq_life *life)
 {
     for (struct tq_job *job, *next = tq_queue_first(&life->sidelined); (job = next);) {
         next = tq_queue_next(job);
+        if (tq_canvass_has_passed_over(life, job))
+            continue;
+        if (has_its_nodes(life, job))
+            return job;
+        tq_canvass_pass_over(life, job);
         if (job->instance && life->tenants && !tq_has_its_cores(life, job))
             tq_lineup_move(life->view, job, &life->dormant);
-        else if (!tq_canvass_has_passed_over(life, job))
-            return job;
     }
     return NULL;
 }
@@ -214,19 +242,18 @@ static void serve_takers_and_sidelined(struct tq_life *life)
     struct tq_view *view = life->view;
     tq_canvass_begin(life);
     /* The policy brings the order up to date only where a job could start on idle cores. */
-    if (view->ranking.reads && (life->sidelined.order.root || next_taker(life)))
+    if (view->ranking.reads &&
+        (life->sidelined.order.root || next_to_outrank(life, TQ_QUEUE_FRONT)))
         tq_ranking_update(view);
     while (!is_over(life)) {
-        struct tq_job *taker = next_taker(life);
         struct tq_job *sidelined = next_sidelined(life);
-        if (sidelined && (!taker || tq_key_before(tq_job_key(sidelined), tq_job_key(taker)))) {
+        struct tq_job *taker = next_taker(life, sidelined ? tq_job_key(sidelined) : TQ_QUEUE_BACK);
+        if (taker)
+            offer_turn(life, taker);
+        else if (sidelined)
             serve_sidelined(life, sidelined);
-        } else if (!taker) {
+        else
             return;
-        } else {
-            if (!is_hopeless(life, taker))
-                offer_turn(life, taker);
-        }
     }
 }
 

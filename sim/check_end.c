@@ -79,8 +79,9 @@ static void grow_for_retry(struct tq_roll *roll, struct tq_rolled *rolled, enum 
     struct tq_ticket *ticket = &rolled->ticket;
     int64_t job_limit_ms = rolled->task->job->spec->limit_ms;
     if (outcome == TQ_OUTCOME_TIMEOUT && task->retry_time_millifactor)
-        ticket->limit_ms = grown(ticket->limit_ms, task->retry_time_millifactor,
-                                 job_limit_ms ? job_limit_ms : TQ_LAST_TIME_MS);
+        ticket->limit_ms =
+            grown(ticket->limit_ms, task->retry_time_millifactor,
+                  job_limit_ms ? tq_min(job_limit_ms, TQ_LAST_TIME_MS) : TQ_LAST_TIME_MS);
     if (outcome != TQ_OUTCOME_OUT_OF_MEMORY || !task->retry_memory_millifactor)
         return;
     int64_t *each = &ticket->request.each.of[TQ_MEMORY_MIB];

@@ -70,9 +70,12 @@ static const char *rule_fault(const struct tq_roll *roll, const struct tq_ticket
 static bool is_deadline(const struct tq_roll *roll, const struct tq_rolled_job *job,
                         int64_t deadline_ms, int64_t own_ms)
 {
+    bool is_first =
+        job->first_start_ms == TQ_NO_TIME && roll->config->policy.overrun == TQ_OVERRUN_KILL;
+    int64_t job_ms = is_first && job->spec->limit_ms ? roll->now_ms + job->spec->limit_ms
+                                                     : tq_check_job_deadline_ms(roll, job);
     return deadline_ms == own_ms ||
-           (deadline_ms < own_ms &&
-            (job->is_altered || deadline_ms == tq_check_job_deadline_ms(roll, job)));
+           (deadline_ms < own_ms && (job->is_altered || deadline_ms == job_ms));
 }
 
 static const char *turn_fault(struct tq_roll *roll, const struct tq_rolled *rolled,
@@ -248,6 +251,15 @@ static bool is_same_text(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
+static bool have_same_licences(const struct tq_task_spec *a, const struct tq_task_spec *b)
+{
+    for (size_t i = 0; a->licence_count == b->licence_count && i < a->licence_count; i++)
+        if (a->licences[i].count != b->licences[i].count ||
+            strcmp(a->licences[i].name, b->licences[i].name) != 0)
+            return false;
+    return a->licence_count == b->licence_count;
+}
+
 static bool is_alike(const struct tq_ticket *a, const struct tq_ticket *b)
 {
     return is_same_text(a->who.names.of[TQ_QUEUE], b->who.names.of[TQ_QUEUE]) &&
@@ -258,7 +270,7 @@ static bool is_alike(const struct tq_ticket *a, const struct tq_ticket *b)
 /* Whether an instance that counts towards the minimum waits, and the job has room for it. */
 static bool has_more_for_minimum(const struct tq_rolled_job *job)
 {
-    const struct tq_ticket *first = NULL;
+    const struct tq_rolled *first = NULL;
     for (const struct tq_rolled_task *task = job->tasks; task < job->tasks + job->spec->task_count;
          task++) {
         const struct tq_rolled *last = TQ_OWNER(task->instances.last, struct tq_rolled, by_index);
@@ -266,8 +278,9 @@ static bool has_more_for_minimum(const struct tq_rolled_job *job)
             continue;
         if (last->is_open)
             return false;
-        first = first ? first : &last->ticket;
-        if (!is_alike(first, &last->ticket) || task->waiting == 0 ||
+        first = first ? first : last;
+        if (!is_alike(&first->ticket, &last->ticket) ||
+            !have_same_licences(first->task->spec, task->spec) || task->waiting == 0 ||
             (task->spec->most_running && task->running >= task->spec->most_running))
             continue;
         int64_t millicores = job->asked_millicores + last->ticket.most[TQ_MEASURE_MILLICORES];
@@ -281,7 +294,8 @@ const char *tq_check_minimum(const struct tq_roll *roll, const struct tq_rolled_
     const struct tq_job_spec *spec = job->spec;
     bool has_few_cores = job->held_millicores < spec->least_millicores;
     bool has_few_nodes = job->node_count < spec->least_nodes;
-    bool may_lack_room = spec->most_nodes || (spec->most_millicores && spec->task_count > 1);
+    bool may_lack_room = roll->book.has_kept_nodes || spec->most_nodes ||
+                         (spec->most_millicores && spec->task_count > 1);
     /* Those that hold their nodes together may still start one by one. */
     if (may_lack_room || job->is_altered || job->prepare || roll->has_activation_filters ||
         job->is_ending || !(has_few_cores || has_few_nodes) || !has_more_for_minimum(job))

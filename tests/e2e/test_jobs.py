@@ -105,6 +105,12 @@ class Size(Attempts):
         self.assertEqual(self.told(TWO_NODES, jobs, nodes=True),
                          "a=0-5@n1*2+n2*2 b=5-10@n1*1+n2*1 c=rejected")
 
+    def test_exclusive_instances_of_a_minimum_have_nodes_of_their_own(self):
+        jobs = """job: o, runtime: 5
+                  job: a, min_cores: 2, sweep: 1-2, exclusive: true, runtime: 5
+                  job: b, min_cores: 3, sweep: 1-3, exclusive: true, runtime: 5"""
+        self.assertEqual(self.told(TWO_NODES, jobs), "a[1]=5-10 a[2]=5-10 b=rejected o=0-5")
+
     def test_sizes_that_cannot_be_had_are_rejected(self):
         jobs = """job: a, min_cores: 3, sweep: 1-3, runtime: 1
                   job: b, max_cores: 1, cores: 2, runtime: 1"""
@@ -194,6 +200,10 @@ class Roles(Attempts):
         site = one_node(1) + "events: [{at: 4, cancel: a}]"
         self.assertEqual(self.times(site, f"job: a, tasks: [{{name: w, runtime: 9}}, {self.RELEASE}]"),
                          "r=4-7 w=0-4")
+
+    def test_the_limit_of_a_job_ends_its_preparation(self):
+        jobs = "job: a, limit: 5, runtime: 9, tasks: [{name: p, type: prepare, limit: 20}, {name: w}]"
+        self.assertEqual(self.times(one_node(1), jobs), "p=0-5")
 
     def test_a_failed_preparation_fails_the_job(self):
         jobs = "job: a, runtime: 2, tasks: [{name: p, type: prepare, exit_code: 1}, {name: w}]"

@@ -182,6 +182,16 @@ class Pools(Attempts):
                 self.assertEqual(self.told(one_node(2) + POOLS, jobs, "-p", backfill),
                                  "a1=0-50 a2=0-10 a3=20-30 b1=10-20")
 
+    def test_a_job_that_comes_to_lack_a_licence_leaves_the_reservation_to_the_next(self):
+        site = """{nodes: {n: {cores: 4, memory: 8G}, m: {cores: 64, memory: 1G}},
+                   licences: {l: 1}, pools: {p: {}}, queues: {q: {pool: p}}}"""
+        jobs = """job: a, runtime: 100, memory: 4G
+                  job: b, submit: 1, runtime: 100, memory: 8G, licences: l
+                  job: c, submit: 1, runtime: 100, memory: 8G
+                  job: d, submit: 1, runtime: 1000, licences: l
+                  job: e, submit: 1, runtime: 1000, memory: 2G"""
+        self.assertIn("c=100-200", self.told(site, jobs))
+
     def test_no_rank_takes_a_pool_below_its_guarantee(self):
         jobs = """job: a1, queue: a, cores: 2, runtime: 50
                   job: b1, queue: b, submit: 2, priority: 9, runtime: 10"""
