@@ -141,7 +141,8 @@ class Dependencies(Attempts):
                   job: q, cores: 2, runtime: 1, after: p
                   job: h, cores: 2, runtime: 1, hold_until: 50
                   job: z, runtime: 30"""
-        self.assertEqual(self.told(one_node(2), jobs, "-p", "fcfs"), "h=50-51 p=0-10 q=30-31 z=0-30")
+        self.assertEqual(self.told(one_node(2), jobs, "-p", "fcfs"),
+                         "h=50-51 p=0-10 q=30-31 z=0-30")
 
     def test_a_branch_that_is_not_taken_does_not_fail_the_job(self):
         jobs = """job: a, runtime: 1, tasks: [{name: x}, {name: y, after: "failure:x"}]
@@ -198,11 +199,11 @@ class Roles(Attempts):
 
     def test_a_node_is_released_when_its_job_is_cancelled(self):
         site = one_node(1) + "events: [{at: 4, cancel: a}]"
-        self.assertEqual(self.times(site, f"job: a, tasks: [{{name: w, runtime: 9}}, {self.RELEASE}]"),
-                         "r=4-7 w=0-4")
+        jobs = f"job: a, tasks: [{{name: w, runtime: 9}}, {self.RELEASE}]"
+        self.assertEqual(self.times(site, jobs), "r=4-7 w=0-4")
 
     def test_the_limit_of_a_job_ends_its_preparation(self):
-        jobs = "job: a, limit: 5, runtime: 9, tasks: [{name: p, type: prepare, limit: 20}, {name: w}]"
+        jobs = "job: a, limit: 5, runtime: 9, tasks: [{name: p, type: prepare, limit: 20}, {}]"
         self.assertEqual(self.times(one_node(1), jobs), "p=0-5")
 
     def test_a_failed_preparation_fails_the_job(self):
@@ -212,8 +213,8 @@ class Roles(Attempts):
 
     def test_preparation_counts_against_a_reservation(self):
         site = one_node(1) + "reservations: [{name: m, start: 11, duration: 9}]"
-        self.assertEqual(self.times(site, f"job: a, tasks: [{self.PREPARE}, {{name: w, runtime: 10}}]"),
-                         "p=20-22 w=22-32")
+        jobs = f"job: a, tasks: [{self.PREPARE}, {{name: w, runtime: 10}}]"
+        self.assertEqual(self.times(site, jobs), "p=20-22 w=22-32")
 
 
 class Places(Attempts):

@@ -69,7 +69,8 @@ policy: {priority: {age: 1000}, preemption: [{mode: cancel}]}"""
         jobs = """job: a, cores: 3, priority: 1, runtime: 50
                   job: b, runtime: 50
                   job: t, cores: 3, submit: 5, priority: 2, runtime: 1"""
-        self.assertEqual(self.told(ruled(4, "{mode: cancel}"), jobs), "a=0-5:preempted b=0-50 t=5-6")
+        self.assertEqual(self.told(ruled(4, "{mode: cancel}"), jobs),
+                         "a=0-5:preempted b=0-50 t=5-6")
 
     def test_takers_share_the_room_of_one_victim(self):
         jobs = """job: a, cores: 2, runtime: 50
@@ -126,7 +127,8 @@ policy: {priority: {age: 1000}, preemption: [{mode: cancel}]}"""
                              "a[1]=0-100 a[2]=0-100 a[3]=105-205 a[4]=105-205 t=100-105")
 
     def test_nobody_is_taken_for_a_grace_that_outlasts_the_wait(self):
-        site = "{nodes: {n: {count: 2, cores: 1}}, policy: {preemption: [{mode: cancel, grace: 60}]}}"
+        site = """{nodes: {n: {count: 2, cores: 1}},
+                   policy: {preemption: [{mode: cancel, grace: 60}]}}"""
         jobs = """job: x, priority: 9, runtime: 20, limit: %d
                   job: low, runtime: 500
                   job: t, submit: 10, priority: 5, runtime: 10"""
