@@ -7,7 +7,10 @@ LTO := $(call if_known,-flto=auto -ffat-lto-objects)
 # A step goes through many small functions, of which gcc would otherwise inline few.
 INLINING := $(call if_known,-falign-functions=64 --param max-inline-insns-auto=100 \
                             --param inline-unit-growth=80)
-CFLAGS ?= -O3 -g -DNDEBUG $(LTO) $(INLINING)
+# gcc would clear and copy small records with string instructions, which are slow to start.
+SMALL_COPIES := vector_loop:512:noalign,libcall:-1:noalign
+COPYING := $(call if_known,-mmemset-strategy=$(SMALL_COPIES) -mmemcpy-strategy=$(SMALL_COPIES))
+CFLAGS ?= -O3 -g -DNDEBUG $(LTO) $(INLINING) $(COPYING)
 # Debian's h5py belongs to the system's Python, which need not be the first on PATH.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 
