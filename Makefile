@@ -33,7 +33,7 @@ PACKAGE_FLAGS = $(call once,PACKAGE_FLAGS,pkg-config --cflags $(PACKAGES) $(HDF5
 LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -I. $(PACKAGE_FLAGS:-I%=-isystem %) $(CPPFLAGS)
 
 LIBRARY_SOURCES := $(wildcard core/*.c core/base/*.c policies/*.c)
-TOOL_SOURCES := $(wildcard config/*.c workloads/*.c sim/*.c analysis/*.c)
+TOOL_SOURCES := $(wildcard config/*.c workloads/*.c sim/*.c analysis/*.c experiments/*.c)
 CLI_SOURCES := $(wildcard cli/*.c)
 TEST_SOURCES := $(wildcard tests/*/*.c)
 SOURCES := $(LIBRARY_SOURCES) $(TOOL_SOURCES) $(CLI_SOURCES)

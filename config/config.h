@@ -28,6 +28,8 @@ const char *tq_backfill_order_name(size_t index);
 const char *tq_passes_name(size_t index);
 const char *tq_overrun_name(size_t index);
 
+struct tq_value;
+
 /* Layers, each overriding those before it key by key. Any may be empty. */
 struct tq_config_sources {
     const char *const *files;
@@ -36,6 +38,9 @@ struct tq_config_sources {
     size_t preset_count;
     const char *const *settings; /* "policy.backfill=easy" */
     size_t setting_count;
+    const char *late_file;               /* NULL, or a file that goes between those two */
+    const struct tq_value *const *trees; /* maps, which must outlast the configuration */
+    size_t tree_count;
 };
 
 struct tq_config_store;

@@ -133,7 +133,12 @@ const struct tq_value *tq_merge_layers(const struct tq_config_sources *sources,
     struct layers layers = { &nothing, arena, err };
     if (add_each(&layers, add_file, sources->files, sources->file_count) != 0 ||
         add_each(&layers, add_preset, sources->presets, sources->preset_count) != 0 ||
+        (sources->late_file && add_file(&layers, sources->late_file) != 0) ||
         add_each(&layers, add_setting, sources->settings, sources->setting_count) != 0)
         return NULL;
+    for (size_t i = 0; i < sources->tree_count; i++)
+        if (tq_check_map(sources->trees[i], "a site", err) != 0 ||
+            add_layer(&layers, sources->trees[i]) != 0)
+            return NULL;
     return layers.merged;
 }

@@ -1,0 +1,38 @@
+/* A figure, described by its data, and drawn by gnuplot. Any text may come from a trace. */
+#ifndef TQ_ANALYSIS_CHART_H
+#define TQ_ANALYSIS_CHART_H
+
+#include "analysis/sheet.h"
+
+/* What each kind reads from the columns of its data, in order. A series is a text: rows with the
+ * same one get one colour and one entry in the key. Categories keep the order of the rows. */
+enum tq_chart_kind {
+    TQ_CHART_LINES,     /* series, x, y; and for a band, low and high */
+    TQ_CHART_POINTS,    /* series, x, y; and for error bars, low and high */
+    TQ_CHART_STACK,     /* series, x, y: areas on top of each other, all with the same x */
+    TQ_CHART_BARS,      /* series, category, x: horizontal, with the series end to end */
+    TQ_CHART_INTERVALS, /* series, category, x, low, high: a forest plot */
+    TQ_CHART_HEAT,      /* category of x, category of y, value */
+};
+
+struct tq_axis {
+    const char *label; /* with its unit */
+    bool is_log;
+    bool starts_at_zero;
+    bool is_whole; /* only whole numbers get a tick */
+    bool has_mark; /* a dashed line across the chart, such as a target or "no change" */
+    double mark;
+    const char *mark_label; /* may be NULL */
+};
+
+struct tq_chart {
+    const char *name; /* of its files: lower-case letters, digits and hyphens */
+    const char *title;
+    enum tq_chart_kind kind;
+    struct tq_axis x, y;
+    struct tq_axis colour; /* of a heat map */
+    bool has_markers;      /* on lines */
+    const struct tq_sheet *data;
+};
+
+#endif
