@@ -59,6 +59,7 @@ struct tq_config {
     bool
         has_preset_fairshare; /* a preset gave `policy.fairshare`, and no other layer added to it */
     struct tq_happenings happenings;
+    bool has_feedback; /* `sim.feedback`: users wait for earlier jobs before they submit more */
 };
 
 /* Returns NULL and fills `err` on failure. Keeps no pointer into `sources`. */

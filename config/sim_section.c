@@ -3,7 +3,7 @@
 #include "config/time_keys.h"
 
 TQ_VOCABULARY(sim_keys, "passes", "epoch", "unknown_queues", "seed", "failures", "launch_delay",
-              "checkpoint_every")
+              "checkpoint_every", "feedback")
 
 static const struct tq_number_key seed_key = { "seed", TQ_NUMBER_WHOLE, 0, INT64_MAX - 1 };
 static const struct tq_number_key delay_key = { "launch_delay", TQ_NUMBER_DURATION, 0,
@@ -43,6 +43,7 @@ static int read_sim(struct tq_config *config, const struct tq_value *map, struct
     if (tq_check_keys(map, &tq_sim_section.keys, tq_site_key_groups, err) != 0 ||
         tq_read_choice(map, "passes", tq_passes_name, &passes, err) != 0 ||
         tq_read_choice(map, "unknown_queues", unknown_queue_names, &unknown, err) != 0 ||
+        tq_read_flag(map, "feedback", &config->has_feedback, err) != 0 ||
         tq_read_moment(map, "epoch", 0, &epoch, err) != 0)
         return -1;
     config->passes = (enum tq_passes)passes;
@@ -74,6 +75,8 @@ static void write_sim(const struct tq_config *config, struct tq_yaml_writer *wri
     if (config->unknown_queues != TQ_UNKNOWN_BY_FORMAT)
         tq_yaml_put_text(writer, "unknown_queues",
                          unknown_queue_names(config->unknown_queues - TQ_UNKNOWN_ERROR));
+    if (config->has_feedback)
+        tq_yaml_put_text(writer, "feedback", "true");
     write_happenings(config, writer);
 }
 
