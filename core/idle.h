@@ -1,0 +1,20 @@
+/* Says why the idle cores or GPUs of a cluster are idle. docs/explain.md defines each cause. */
+#ifndef TQ_CORE_IDLE_H
+#define TQ_CORE_IDLE_H
+
+#include "core/why.h"
+
+enum tq_idle_cause {
+    TQ_IDLE_NO_DEMAND,
+    TQ_IDLE_FRAGMENTATION,
+    TQ_IDLE_NO_MEMORY, /* or disk, beside them */
+    TQ_IDLE_NO_CORES,  /* only of GPUs */
+    TQ_IDLE_NO_GPUS,   /* only of cores */
+    TQ_IDLE_DRAINING,  /* for a wide job */
+    TQ_IDLE_RESERVATION,
+    TQ_IDLE_LIMITS,
+    TQ_IDLE_NODES_DOWN,
+    TQ_IDLE_CAUSE_COUNT
+};
+
+#endif
