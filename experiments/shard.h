@@ -15,10 +15,14 @@ struct tq_shard {
     bool is_rank;
 };
 
-/* "2/4", counted from 1. Returns 0, or -1 with `err` filled. */
+/* "2/4". 0/4 is 4/4, so that numbers may count from 0 or from 1. Returns 0, or -1 with `err`
+ * filled. */
 int tq_shard_parse(const char *text, struct tq_shard *shard, struct tq_error *err);
 
 /* As mpirun, srun or a job array says in the environment. */
 struct tq_shard tq_shard_from_environment(void);
+
+/* The cores that this process may use, less those of other ranks on the same machine. */
+size_t tq_shard_cores(void);
 
 #endif
