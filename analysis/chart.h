@@ -23,16 +23,42 @@ struct tq_axis {
     bool has_mark; /* a dashed line across the chart, such as a target or "no change" */
     double mark;
     const char *mark_label; /* may be NULL */
+    bool is_duration;       /* with `is_log`: seconds, whose ticks read "1 min" or "6 h" */
+    bool is_continuous;     /* x of a heat map: the middles of equal steps, ticked as numbers */
 };
 
 struct tq_chart {
     const char *name; /* of its files: lower-case letters, digits and hyphens */
-    const char *title;
+    const char *title; /* may be NULL */
     enum tq_chart_kind kind;
     struct tq_axis x, y;
     struct tq_axis colour; /* of a heat map */
     bool has_markers;      /* on lines */
     const struct tq_sheet *data;
 };
+
+enum tq_picture_format {
+    TQ_PICTURE_SVG,
+    TQ_PICTURE_PNG,
+    TQ_PICTURE_PDF,
+    TQ_PICTURE_FORMAT_COUNT
+};
+
+/* "svg", "png", "pdf" */
+extern const char *const tq_picture_format_names[TQ_PICTURE_FORMAT_COUNT];
+
+/* Free `bytes`, which end in a NUL that `size` does not count. */
+struct tq_picture {
+    char *bytes;
+    size_t size;
+};
+
+#define TQ_NO_GNUPLOT 1
+
+/* The same chart gives the same bytes. Values that are NAN are left out. On a log axis, zero gets
+ * a tick of its own, and a negative value makes the axis linear. Returns 0; TQ_NO_GNUPLOT if that
+ * is not on PATH; or -1 with `err` filled. */
+int tq_chart_draw(const struct tq_chart *chart, enum tq_picture_format format,
+                  struct tq_picture *picture, struct tq_error *err);
 
 #endif

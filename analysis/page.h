@@ -5,13 +5,6 @@
 
 #include "analysis/chart.h"
 
-enum tq_picture_format {
-    TQ_PICTURE_SVG,
-    TQ_PICTURE_PNG,
-    TQ_PICTURE_PDF,
-    TQ_PICTURE_FORMAT_COUNT
-};
-
 /* Takes each chart as files of its own: NAME.csv, and a picture for each format that is wanted. */
 struct tq_gallery {
     void *self;

@@ -31,6 +31,7 @@ void tq_sheet_number(struct tq_sheet *sheet, double number, const char *shown);
 
 size_t tq_sheet_rows(const struct tq_sheet *sheet);
 const struct tq_cell *tq_sheet_cell(const struct tq_sheet *sheet, size_t row, size_t column);
+bool tq_sheet_has_numbers(const struct tq_sheet *sheet, size_t column);
 
 /* Each returns 0, or -1 with `err` filled. A failed write is left in the stream's error flag. */
 

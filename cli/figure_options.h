@@ -10,6 +10,8 @@
 struct tq_figure_options {
     const char *folder; /* or NULL */
     bool wants[TQ_PICTURE_FORMAT_COUNT];
+    const char *const *spared; /* borrowed paths of inputs, which no figure's file may replace */
+    size_t spared_count;
 };
 
 /* A child parser, whose input is a struct tq_figure_options. */

@@ -1,0 +1,323 @@
+#include "analysis/chart_canvas.h"
+
+#include <string.h>
+
+#include "analysis/printable.h"
+
+#define FONT_PX 13
+#define EDGE_PX 8
+#define CATEGORY_ROOM_PX 250
+#define KEY_SYMBOL_PX 30
+#define KEY_TEXT_ROOM_PX 340
+#define MOST_KEY_ENTRIES 32
+#define TITLE_PX 28
+#define INK "#222222"
+
+/* Okabe and Ito's, then paler ones of the same hues. Yellow, which makes a faint line, is last. */
+static const char *const colours[] = {
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#444444", "#f0e442",
+    "#80b8d8", "#f2cf80", "#80ceb9", "#e6bcd3", "#c4e5f7", "#eaae80", "#aaaaaa", "#8a8326",
+};
+static const char *const dashes[] = { "solid", "(8,4)", "(2,4)", "(10,4,2,4)", "(16,5)" };
+static const int markers[] = { 7, 5, 9, 13, 11, 6, 4 };
+
+/* A little more than Helvetica takes. */
+static double character_width_px(struct tq_character character)
+{
+    unsigned char first = (unsigned char)character.text[0];
+    if (first >= 0xe3 || strchr("mwMW@%", first))
+        return FONT_PX;
+    if (strchr(" .,:;!'|()[]/-fijlrtI", first))
+        return 0.34 * FONT_PX;
+    return (first >= 0x80 || (first >= 'A' && first <= 'Z') ? 0.74 : 0.58) * FONT_PX;
+}
+
+double tq_text_width_px(const char *text)
+{
+    double width_px = 0;
+    while (*text)
+        width_px += character_width_px(tq_take_character(&text));
+    return width_px;
+}
+
+/* In double quotes gnuplot runs backquotes, and in single ones a line break ends the text. Octal
+ * escapes are read after both. Its SVG passes "&#x" on as markup. */
+static void write_character(const struct tq_canvas *canvas, struct tq_character character)
+{
+    bool is_markup = canvas->format == TQ_PICTURE_SVG && character.text[0] == '&';
+    for (const char *byte = is_markup ? "&#x26;" : character.text; *byte; byte++)
+        fprintf(canvas->script, "\\%03o", (unsigned char)*byte);
+}
+
+/* Long names mostly differ at their ends, so it is the middle that is left out. */
+static void write_cut(const struct tq_canvas *canvas, const char *text, double room_px)
+{
+    double width_px = tq_text_width_px(text), passed_px = 0;
+    double kept_px = width_px <= room_px ? INFINITY : fmax(room_px - FONT_PX, 0) / 2;
+    bool has_dots = false;
+    while (*text) {
+        struct tq_character character = tq_take_character(&text);
+        bool is_in_tail = width_px - passed_px <= kept_px;
+        passed_px += character_width_px(character);
+        if (passed_px <= kept_px || is_in_tail) {
+            write_character(canvas, character);
+        } else if (!has_dots) {
+            write_character(canvas, (struct tq_character){ "…" });
+            has_dots = true;
+        }
+    }
+}
+
+static void write_position(const struct tq_canvas *canvas, const char *before, double x_px,
+                           double y_px)
+{
+    fprintf(canvas->script, "%s screen %.5f,%.5f ", before, x_px / TQ_CANVAS_WIDTH_PX,
+            1 - y_px / canvas->height);
+}
+
+void tq_canvas_text(const struct tq_canvas *canvas, double x_px, double y_px, const char *text,
+                    double room_px, const char *style)
+{
+    if (!text || !*text)
+        return;
+    fputs("set label \"", canvas->script);
+    write_cut(canvas, text, room_px);
+    write_position(canvas, "\" at", x_px, y_px);
+    fprintf(canvas->script, "front %s\n", style);
+}
+
+static double widest_tick_px(const struct tq_scale *scale)
+{
+    double widest_px = 0;
+    for (size_t i = 0; i < scale->tick_count; i++)
+        widest_px = fmax(widest_px, tq_text_width_px(scale->ticks[i].label.text));
+    return widest_px;
+}
+
+static double widest_label_px(struct tq_side side)
+{
+    if (side.scale)
+        return widest_tick_px(side.scale);
+    double widest_px = 0;
+    for (size_t i = 0; i < side.categories->texts.count; i++)
+        widest_px = fmax(widest_px, tq_text_width_px(side.categories->texts.items[i]));
+    return fmin(widest_px, CATEGORY_ROOM_PX);
+}
+
+void tq_settle_across(struct tq_scale *scale, enum tq_scale_ends ends)
+{
+    double least_width_px = TQ_CANVAS_WIDTH_PX - CATEGORY_ROOM_PX - 70;
+    tq_scale_settle(scale, ends, 0.09);
+    tq_scale_settle(scale, ends, fmax(0.09, (widest_tick_px(scale) + 8) / least_width_px));
+}
+
+void tq_settle_upwards(struct tq_scale *scale, enum tq_scale_ends ends, double height_px)
+{
+    tq_scale_settle(scale, ends, 1.5 * TQ_LINE_PX / height_px);
+}
+
+static void write_terminal(const struct tq_canvas *canvas)
+{
+    FILE *script = canvas->script;
+    fputs("set encoding utf8\nset terminal ", script);
+    if (canvas->format == TQ_PICTURE_SVG)
+        fprintf(script, "svg size %d,%.0f", TQ_CANVAS_WIDTH_PX, canvas->height);
+    else if (canvas->format == TQ_PICTURE_PNG)
+        fprintf(script, "pngcairo size %d,%.0f fontscale 1.5 linewidth 2 pointscale 2",
+                2 * TQ_CANVAS_WIDTH_PX, 2 * canvas->height);
+    else
+        fprintf(script, "pdfcairo size %.4fin,%.4fin fontscale 0.5625 pointscale 0.75",
+                TQ_CANVAS_WIDTH_PX / 96.0, canvas->height / 96);
+    fprintf(script, " noenhanced background '#ffffff' font '%s,%d'\n",
+            canvas->format == TQ_PICTURE_SVG ? "Arial" : "Helvetica", FONT_PX);
+    fprintf(script,
+            "set lmargin at screen %.5f\nset rmargin at screen %.5f\n"
+            "set tmargin at screen %.5f\nset bmargin at screen %.5f\n",
+            canvas->left / TQ_CANVAS_WIDTH_PX, canvas->right / TQ_CANVAS_WIDTH_PX,
+            1 - canvas->top / canvas->height, 1 - canvas->bottom / canvas->height);
+    fputs("set xrange [0:1]\nset yrange [0:1]\nunset key\nunset tics\n"
+          "set border 3 front lc rgb '#777777'\n",
+          script);
+}
+
+static void write_styles(const struct tq_canvas *canvas, size_t series_count)
+{
+    for (size_t i = 0; i < series_count; i++)
+        fprintf(canvas->script, "set style line %zu lc rgb '%s' lw 2 dt %s pt %d ps 0.9\n", i + 1,
+                colours[i % TQ_COUNT_OF(colours)], dashes[i % TQ_COUNT_OF(dashes)],
+                markers[i % TQ_COUNT_OF(markers)]);
+}
+
+static void write_rule(const struct tq_canvas *canvas, double from_x, double from_y, double to_x,
+                       double to_y, const char *style)
+{
+    write_position(canvas, "set arrow from", from_x, from_y);
+    write_position(canvas, "to", to_x, to_y);
+    fprintf(canvas->script, "nohead %s\n", style);
+}
+
+static void write_symbol(const struct tq_canvas *canvas, enum tq_key_symbol symbol, size_t series,
+                         double x_px, double y_px)
+{
+    char style[64];
+    snprintf(style, sizeof style, "ls %zu", series + 1);
+    if (symbol == TQ_KEY_LINE || symbol == TQ_KEY_LINE_AND_POINT)
+        write_rule(canvas, x_px, y_px, x_px + KEY_SYMBOL_PX - 4, y_px, style);
+    if (symbol == TQ_KEY_POINT || symbol == TQ_KEY_LINE_AND_POINT) {
+        write_position(canvas, "set label '' at", x_px + (KEY_SYMBOL_PX - 4) / 2.0, y_px);
+        fprintf(canvas->script, "point %s\n", style);
+    }
+    if (symbol == TQ_KEY_FILL) {
+        write_position(canvas, "set object rect from", x_px + 12, y_px + 6);
+        write_position(canvas, "to", x_px + KEY_SYMBOL_PX - 5, y_px - 6);
+        fprintf(canvas->script, "noclip fc rgb '%s' fs solid 1 noborder\n",
+                colours[series % TQ_COUNT_OF(colours)]);
+    }
+}
+
+/* Entries flow like words, in lines above the plot. Returns the height that they take. */
+static double lay_key(const struct tq_canvas *canvas, const struct tq_frame *frame, double top_px,
+                      bool writes)
+{
+    size_t count = frame->symbol == TQ_KEY_NONE ? 0 : frame->series->texts.count;
+    if (count == 0 || (count == 1 && !*frame->series->texts.items[0]))
+        return 0;
+    double x_px = EDGE_PX, y_px = top_px + TQ_LINE_PX / 2.0;
+    for (size_t i = 0; i < count && i <= MOST_KEY_ENTRIES; i++) {
+        const char *name = i < MOST_KEY_ENTRIES ? frame->series->texts.items[i] : "and more";
+        double width_px = KEY_SYMBOL_PX + fmin(tq_text_width_px(name), KEY_TEXT_ROOM_PX);
+        if (x_px + width_px > TQ_CANVAS_WIDTH_PX - EDGE_PX) {
+            x_px = EDGE_PX;
+            y_px += TQ_LINE_PX;
+        }
+        if (writes) {
+            write_symbol(canvas, i < MOST_KEY_ENTRIES ? frame->symbol : TQ_KEY_NONE, i, x_px, y_px);
+            tq_canvas_text(canvas, x_px + KEY_SYMBOL_PX, y_px, name, KEY_TEXT_ROOM_PX, "left");
+        }
+        x_px += width_px + 12;
+    }
+    return y_px + TQ_LINE_PX / 2.0 - top_px + 4;
+}
+
+static double x_px_at(const struct tq_canvas *canvas, double place)
+{
+    return canvas->left + place * (canvas->right - canvas->left);
+}
+
+static double y_px_at(const struct tq_canvas *canvas, double place)
+{
+    return canvas->bottom - place * (canvas->bottom - canvas->top);
+}
+
+static void label_x(const struct tq_canvas *canvas, const struct tq_frame *frame)
+{
+    const struct tq_scale *scale = frame->x.scale;
+    double y_px = canvas->bottom + 14;
+    for (size_t i = 0; scale && i < scale->tick_count; i++) {
+        double x_px = x_px_at(canvas, tq_scale_place(scale, scale->ticks[i].value));
+        write_rule(canvas, x_px, canvas->bottom + 4, x_px,
+                   frame->has_grid ? canvas->top : canvas->bottom, "back lc rgb '#d8d8d8'");
+        tq_canvas_text(canvas, x_px, y_px, scale->ticks[i].label.text, INFINITY, "center");
+    }
+    size_t count = scale ? 0 : frame->x.categories->texts.count;
+    if (count == 0)
+        return;
+    /* A few are cut to fit; of many, some are left out. */
+    double step_px = (canvas->right - canvas->left) / (double)count;
+    size_t stride = (size_t)ceil((fmin(widest_label_px(frame->x), 44) + 4) / step_px);
+    for (size_t i = 0; i < count; i += stride)
+        tq_canvas_text(canvas, x_px_at(canvas, tq_category_place(i, count)), y_px,
+                       frame->x.categories->texts.items[i], (double)stride * step_px - 4, "center");
+}
+
+static void label_y(const struct tq_canvas *canvas, const struct tq_frame *frame)
+{
+    const struct tq_scale *scale = frame->y.scale;
+    for (size_t i = 0; scale && i < scale->tick_count; i++) {
+        double y_px = y_px_at(canvas, tq_scale_place(scale, scale->ticks[i].value));
+        write_rule(canvas, canvas->left - 4, y_px, canvas->right, y_px, "back lc rgb '#d8d8d8'");
+        tq_canvas_text(canvas, canvas->left - 7, y_px, scale->ticks[i].label.text, INFINITY,
+                       "right");
+    }
+    size_t count = scale ? 0 : frame->y.categories->texts.count;
+    size_t stride = (size_t)ceil((TQ_LINE_PX - 2) * (double)count / frame->plot_height_px);
+    for (size_t i = 0; i < count; i += stride) {
+        double y_px = y_px_at(canvas, 1 - tq_category_place(i, count));
+        if (stride > 1)
+            write_rule(canvas, canvas->left - 4, y_px, canvas->left, y_px, "lc rgb '#777777'");
+        tq_canvas_text(canvas, canvas->left - 7, y_px, frame->y.categories->texts.items[i],
+                       CATEGORY_ROOM_PX, "right");
+    }
+}
+
+static bool has_mark(struct tq_side side)
+{
+    return side.scale && side.scale->axis->has_mark && isfinite(side.scale->axis->mark);
+}
+
+/* Their labels stand outside the plot, where no data can cross them. */
+static void write_marks(const struct tq_canvas *canvas, const struct tq_frame *frame)
+{
+    static const char style[] = "front lw 1.2 dt (6,4) lc rgb '" INK "'";
+    const struct tq_chart *chart = canvas->chart;
+    if (has_mark(frame->x)) {
+        double x_px = x_px_at(canvas, tq_scale_place(frame->x.scale, chart->x.mark));
+        const char *label = chart->x.mark_label ? chart->x.mark_label : "";
+        double half_px = fmin(tq_text_width_px(label), CATEGORY_ROOM_PX) / 2;
+        write_rule(canvas, x_px, canvas->bottom, x_px, canvas->top, style);
+        tq_canvas_text(canvas, fmin(fmax(x_px, half_px), TQ_CANVAS_WIDTH_PX - half_px),
+                       canvas->top - 10, label, CATEGORY_ROOM_PX, "center");
+    }
+    if (has_mark(frame->y)) {
+        double y_px = y_px_at(canvas, tq_scale_place(frame->y.scale, chart->y.mark));
+        write_rule(canvas, canvas->left, y_px, canvas->right, y_px, style);
+        tq_canvas_text(canvas, canvas->right + 5, y_px, chart->y.mark_label,
+                       TQ_CANVAS_WIDTH_PX - canvas->right - 5, "left");
+    }
+}
+
+/* A label that is too long to stand beside a low plot lies above it. */
+static bool has_label_above(const struct tq_chart *chart, const struct tq_frame *frame)
+{
+    return chart->y.label && tq_text_width_px(chart->y.label) > frame->plot_height_px + 20;
+}
+
+static void lay_out(struct tq_canvas *canvas, const struct tq_frame *frame, double key_top_px)
+{
+    const struct tq_chart *chart = canvas->chart;
+    bool has_label_beside = chart->y.label && !has_label_above(chart, frame);
+    double margin_px = fmax(frame->right_margin_px, 28);
+    if (has_mark(frame->y) && chart->y.mark_label)
+        margin_px = fmax(margin_px, fmin(tq_text_width_px(chart->y.mark_label), 150) + 10);
+    canvas->left = fmax(widest_label_px(frame->y), 28) + 12 + (has_label_beside ? 22 : 0);
+    canvas->right = TQ_CANVAS_WIDTH_PX - margin_px;
+    canvas->top = key_top_px + lay_key(canvas, frame, key_top_px, false) + EDGE_PX;
+    if (has_label_above(chart, frame))
+        canvas->top += TQ_LINE_PX;
+    if (has_mark(frame->x) && chart->x.mark_label)
+        canvas->top += TQ_LINE_PX - 4;
+    canvas->bottom = canvas->top + frame->plot_height_px;
+    canvas->height = ceil(canvas->bottom + 28 + (chart->x.label ? TQ_LINE_PX + 2 : 0));
+}
+
+void tq_canvas_frame(struct tq_canvas *canvas, const struct tq_frame *frame)
+{
+    const struct tq_chart *chart = canvas->chart;
+    double key_top_px = chart->title ? TITLE_PX : 2, room_px = TQ_CANVAS_WIDTH_PX - 2 * EDGE_PX;
+    lay_out(canvas, frame, key_top_px);
+    write_terminal(canvas);
+    write_styles(canvas, frame->series ? frame->series->texts.count : 0);
+    tq_canvas_text(canvas, EDGE_PX, TITLE_PX / 2.0, chart->title, room_px, "left");
+    double key_bottom_px = key_top_px + lay_key(canvas, frame, key_top_px, true);
+    label_x(canvas, frame);
+    label_y(canvas, frame);
+    double middle_px = x_px_at(canvas, 0.5);
+    tq_canvas_text(canvas, middle_px, canvas->bottom + 35, chart->x.label,
+                   2 * fmin(middle_px, TQ_CANVAS_WIDTH_PX - middle_px), "center");
+    if (has_label_above(chart, frame))
+        tq_canvas_text(canvas, EDGE_PX, key_bottom_px + 10, chart->y.label, room_px, "left");
+    else
+        tq_canvas_text(canvas, 11, y_px_at(canvas, 0.5), chart->y.label, INFINITY,
+                       "center rotate by 90");
+    write_marks(canvas, frame);
+}
