@@ -41,6 +41,8 @@ struct tq_config_sources {
     const char *late_file;               /* NULL, or a file that goes between those two */
     const struct tq_value *const *trees; /* maps, which must outlast the configuration */
     size_t tree_count;
+    const struct tq_value *const *base_trees; /* likewise, but they go before all the rest */
+    size_t base_tree_count;
 };
 
 struct tq_config_store;

@@ -126,19 +126,25 @@ static int add_each(struct layers *layers, int (*add)(struct layers *, const cha
     return 0;
 }
 
+static int add_trees(struct layers *layers, const struct tq_value *const *trees, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (tq_check_map(trees[i], "a site", layers->err) != 0 || add_layer(layers, trees[i]) != 0)
+            return -1;
+    return 0;
+}
+
 const struct tq_value *tq_merge_layers(const struct tq_config_sources *sources,
                                        struct tq_arena *arena, struct tq_error *err)
 {
     static const struct tq_value nothing = { .kind = TQ_VALUE_MAP };
     struct layers layers = { &nothing, arena, err };
-    if (add_each(&layers, add_file, sources->files, sources->file_count) != 0 ||
+    if (add_trees(&layers, sources->base_trees, sources->base_tree_count) != 0 ||
+        add_each(&layers, add_file, sources->files, sources->file_count) != 0 ||
         add_each(&layers, add_preset, sources->presets, sources->preset_count) != 0 ||
         (sources->late_file && add_file(&layers, sources->late_file) != 0) ||
-        add_each(&layers, add_setting, sources->settings, sources->setting_count) != 0)
+        add_each(&layers, add_setting, sources->settings, sources->setting_count) != 0 ||
+        add_trees(&layers, sources->trees, sources->tree_count) != 0)
         return NULL;
-    for (size_t i = 0; i < sources->tree_count; i++)
-        if (tq_check_map(sources->trees[i], "a site", err) != 0 ||
-            add_layer(&layers, sources->trees[i]) != 0)
-            return NULL;
     return layers.merged;
 }
