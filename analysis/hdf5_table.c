@@ -137,7 +137,9 @@ static int64_t fill_value(const struct column *column)
 static bool start_column(struct column *column)
 {
     column->cell_size = sizeof(int64_t);
-    if (!is_text(column)) {
+    if (column->layout->type == TQ_H5_REAL) {
+        column->memory_type = H5Tcopy(H5T_NATIVE_DOUBLE);
+    } else if (!is_text(column)) {
         bool is_signed = column->layout->type != TQ_H5_BITS;
         column->memory_type = H5Tcopy(is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64);
     } else if (is_variable(column)) {
@@ -167,6 +169,7 @@ static bool create_dataset(struct column *column, hid_t group, hsize_t chunk_row
     int64_t fill = fill_value(column);
     hid_t file_type = is_text(column)                      ? column->memory_type
                       : column->layout->type == TQ_H5_BITS ? H5T_STD_U64LE
+                      : column->layout->type == TQ_H5_REAL ? H5T_IEEE_F64LE
                                                            : H5T_STD_I64LE;
     hid_t space = H5Screate_simple(1, &no_rows, &any_rows);
     hid_t creation = creation_list(H5P_DATASET_CREATE);
@@ -283,15 +286,20 @@ bool tq_h5_table_finish(struct tq_h5_table *table)
     return flush(table);
 }
 
+static struct column unstarted_column(const struct tq_h5_column *layout)
+{
+    return (struct column){ .layout = layout,
+                            .memory_type = H5I_INVALID_HID,
+                            .dataset = H5I_INVALID_HID };
+}
+
 struct tq_h5_table *tq_h5_table_create(hid_t file, const struct tq_h5_layout *layout)
 {
     struct tq_h5_table *table = calloc(1, sizeof *table);
     if (!table)
         return NULL;
     for (size_t i = 0; i < TQ_H5_MAX_COLUMNS && layout->columns[i].name; i++)
-        table->columns[table->column_count++] = (struct column){ .layout = &layout->columns[i],
-                                                                 .memory_type = H5I_INVALID_HID,
-                                                                 .dataset = H5I_INVALID_HID };
+        table->columns[table->column_count++] = unstarted_column(&layout->columns[i]);
     table->group = tq_h5_create_group(file, layout->path);
     if (table->group < 0) {
         tq_h5_table_destroy(table);
@@ -328,6 +336,24 @@ bool tq_h5_write_table(hid_t file, const struct tq_h5_layout *layout, size_t row
         struct tq_h5_row row = make_row(context, i);
         done = tq_h5_table_add(table, &row);
     }
+    done = done && tq_h5_table_finish(table);
+    tq_h5_table_destroy(table);
+    return done;
+}
+
+bool tq_h5_write_column(hid_t file, const char *path, const struct tq_h5_column *column,
+                        const union tq_h5_cell *cells, size_t row_count)
+{
+    struct tq_h5_table *table = calloc(1, sizeof *table);
+    if (!table)
+        return false;
+    table->group = H5Gopen2(file, path, H5P_DEFAULT);
+    table->columns[table->column_count++] = unstarted_column(column);
+    bool done = table->group >= 0;
+    for (size_t i = 0; done && i < row_count; i++)
+        tq_h5_table_fit(table, &(struct tq_h5_row){ { cells[i] } });
+    for (size_t i = 0; done && i < row_count; i++)
+        done = tq_h5_table_add(table, &(struct tq_h5_row){ { cells[i] } });
     done = done && tq_h5_table_finish(table);
     tq_h5_table_destroy(table);
     return done;

@@ -16,6 +16,7 @@ enum tq_h5_type {
     TQ_H5_OPTIONAL, /* an integer that may be TQ_H5_MISSING */
     TQ_H5_BITS,     /* unsigned */
     TQ_H5_TEXT,
+    TQ_H5_REAL, /* NAN where it is undefined */
 };
 
 struct tq_h5_column {
@@ -33,6 +34,7 @@ struct tq_h5_layout {
 union tq_h5_cell {
     int64_t number;
     const char *text;
+    double real;
 };
 
 /* One cell for each column. */
@@ -76,5 +78,9 @@ void tq_h5_table_destroy(struct tq_h5_table *table);
 /* A whole table in one call. It asks for the rows in order, twice over. */
 bool tq_h5_write_table(hid_t file, const struct tq_h5_layout *layout, size_t row_count,
                        struct tq_h5_row (*make_row)(void *context, size_t row), void *context);
+
+/* Adds one column to the group at `path`, for a table whose columns no layout can fix. */
+bool tq_h5_write_column(hid_t file, const char *path, const struct tq_h5_column *column,
+                        const union tq_h5_cell *cells, size_t row_count);
 
 #endif

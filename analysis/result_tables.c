@@ -146,13 +146,18 @@ static struct tq_h5_row job_row(void *context, size_t row)
     } };
 }
 
+bool tq_write_provenance_tables(hid_t file, const struct tq_result_origin *origin)
+{
+    struct row_maker maker = { .origin = origin };
+    return tq_h5_write_table(file, &command_layout, origin->word_count, command_row, &maker) &&
+           tq_h5_write_table(file, &inputs_layout, origin->input_count, input_row, &maker);
+}
+
 bool tq_write_origin_tables(hid_t file, const struct tq_result_origin *origin)
 {
     struct row_maker maker = { .origin = origin };
     size_t node_count = tq_site_node_count(&origin->config->site);
-    return tq_h5_add_group(file, "/workload") &&
-           tq_h5_write_table(file, &command_layout, origin->word_count, command_row, &maker) &&
-           tq_h5_write_table(file, &inputs_layout, origin->input_count, input_row, &maker) &&
+    return tq_h5_add_group(file, "/workload") && tq_write_provenance_tables(file, origin) &&
            tq_h5_write_table(file, &nodes_layout, node_count, node_row, &maker) &&
            tq_h5_write_table(file, &requests_layout, origin->trace->requests.count, request_row,
                              &maker) &&

@@ -10,6 +10,9 @@
  * workload. False on failure, with the cause in errno. */
 bool tq_write_origin_tables(hid_t file, const struct tq_result_origin *origin);
 
+/* Only the command and the inputs, which are all that it reads of `origin`. */
+bool tq_write_provenance_tables(hid_t file, const struct tq_result_origin *origin);
+
 /* Likewise for /shares. */
 bool tq_write_share_tables(hid_t file, const struct tq_division *division);
 
