@@ -40,10 +40,20 @@ double tq_text_width_px(const char *text)
     return width_px;
 }
 
+/* Latin, Greek, Cyrillic, dashes and quotes. For a character that no installed font has, gnuplot's
+ * PNG and PDF get a black box as large as the picture. */
+static bool is_in_common_fonts(struct tq_character character)
+{
+    return strcmp(character.text, "\u0460") < 0 ||
+           (strcmp(character.text, "\u2010") >= 0 && strcmp(character.text, "\u2027") < 0);
+}
+
 /* In double quotes gnuplot runs backquotes, and in single ones a line break ends the text. Octal
  * escapes are read after both. Its SVG passes "&#x" on as markup. */
 static void write_character(const struct tq_canvas *canvas, struct tq_character character)
 {
+    if (canvas->format != TQ_PICTURE_SVG && !is_in_common_fonts(character))
+        character = (struct tq_character){ "?" };
     bool is_markup = canvas->format == TQ_PICTURE_SVG && character.text[0] == '&';
     for (const char *byte = is_markup ? "&#x26;" : character.text; *byte; byte++)
         fprintf(canvas->script, "\\%03o", (unsigned char)*byte);

@@ -21,19 +21,31 @@ struct heat_map {
     struct tq_scale across, colour;
 };
 
+/* Steps of a continuous axis go by their numbers, since rounding may give two the same text. */
+static size_t add_column(struct heat_map *map, size_t row)
+{
+    const struct tq_chart *chart = map->canvas->chart;
+    const struct tq_cell *cell = tq_sheet_cell(chart->data, row, 0);
+    if (!chart->x.is_continuous)
+        return tq_names_add(&map->columns, cell->text);
+    char number[32];
+    snprintf(number, sizeof number, "%.12g", cell->number);
+    return tq_names_add(&map->columns, number);
+}
+
 static bool read_cells(struct heat_map *map)
 {
     const struct tq_chart *chart = map->canvas->chart;
     const struct tq_sheet *data = chart->data;
     for (size_t i = 0; i < tq_sheet_rows(data); i++)
-        if (tq_names_add(&map->columns, tq_sheet_cell(data, i, 0)->text) == TQ_NO_NAME ||
+        if (add_column(map, i) == TQ_NO_NAME ||
             tq_names_add(&map->rows, tq_sheet_cell(data, i, 1)->text) == TQ_NO_NAME)
             return false;
     map->width = map->columns.texts.count;
     map->height = map->rows.texts.count;
     map->cells = calloc(map->width * map->height + 1, sizeof(const struct tq_cell *));
     for (size_t i = 0; map->cells && i < tq_sheet_rows(data); i++) {
-        size_t column = tq_names_find(&map->columns, tq_sheet_cell(data, i, 0)->text);
+        size_t column = add_column(map, i);
         size_t row = tq_names_find(&map->rows, tq_sheet_cell(data, i, 1)->text);
         const struct tq_cell *cell = tq_sheet_cell(data, i, 2);
         map->cells[row * map->width + column] = isnan(cell->number) ? NULL : cell;
