@@ -281,7 +281,7 @@ static void explain(struct tq_sched *sched, struct tq_waiting *waiting)
     tq_table_free(&explainer.by_job);
 }
 
-int tq_explain_waiting(const struct tq_site *site, const struct tq_policy *policy,
+int tq_examine_waiting(const struct tq_site *site, const struct tq_policy *policy,
                        const struct tq_state *state, struct tq_waiting *waiting,
                        struct tq_error *err)
 {
@@ -300,10 +300,21 @@ int tq_explain_waiting(const struct tq_site *site, const struct tq_policy *polic
         tq_view_had_memory(&sched->view, (waiting->jobs = calloc(most + 1, sizeof *waiting->jobs))))
         explain(sched, waiting);
     int result = sched->view.out_of_memory ? tq_view_failure(&sched->view, err) : 0;
-    tq_sched_destroy(sched);
+    waiting->core = sched;
     if (result != 0) {
+        tq_sched_destroy(sched);
         free(waiting->jobs);
         *waiting = (struct tq_waiting){ 0 };
     }
+    return result;
+}
+
+int tq_explain_waiting(const struct tq_site *site, const struct tq_policy *policy,
+                       const struct tq_state *state, struct tq_waiting *waiting,
+                       struct tq_error *err)
+{
+    int result = tq_examine_waiting(site, policy, state, waiting, err);
+    tq_sched_destroy(waiting->core);
+    waiting->core = NULL;
     return result;
 }

@@ -49,12 +49,19 @@ struct tq_why {
 struct tq_waiting {
     struct tq_why *jobs; /* in the queue's order, then those outside it */
     size_t count;
+    struct tq_sched *core; /* NULL, but after tq_examine_waiting */
 };
 
 /* Explains every waiting job that the rules do not reject, as of `state->now_ms`, which the caller
  * may move on to any time before the next event. Returns 0, or -1 with `err` filled. Free
  * `waiting->jobs`. */
 int tq_explain_waiting(const struct tq_site *site, const struct tq_policy *policy,
+                       const struct tq_state *state, struct tq_waiting *waiting,
+                       struct tq_error *err);
+
+/* The same, but it keeps the core on which it found the answer, for core/idle.h and
+ * core/holders.h. That borrows `site` and `policy`, and takes no step. Destroy `waiting->core`. */
+int tq_examine_waiting(const struct tq_site *site, const struct tq_policy *policy,
                        const struct tq_state *state, struct tq_waiting *waiting,
                        struct tq_error *err);
 

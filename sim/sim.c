@@ -18,10 +18,11 @@ static int answer_inquiry(const struct tq_world *world, int64_t time_ms)
     state->now_ms = time_ms;
     struct tq_waiting waiting = { 0 };
     int status =
-        tq_explain_waiting(world->groups.site, &world->policy, state, &waiting, world->err);
+        tq_examine_waiting(world->groups.site, &world->policy, state, &waiting, world->err);
     if (status == 0)
         status = inquiry->answer(inquiry->self, state, &waiting, world->err);
     free(waiting.jobs);
+    tq_sched_destroy(waiting.core);
     tq_state_destroy(state);
     return status;
 }

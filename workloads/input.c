@@ -78,9 +78,9 @@ static int refill(struct tq_input *input, struct tq_error *err)
     return 0;
 }
 
-static int read_head(struct tq_input *input, const char *path, struct tq_error *err)
+static int read_head(struct tq_input *input, const char *text, struct tq_error *err)
 {
-    input->unpacker = tq_unpacker_open(path, err);
+    input->unpacker = tq_unpacker_open(input->path, text, err);
     if (!input->unpacker)
         return -1;
     do {
@@ -90,7 +90,7 @@ static int read_head(struct tq_input *input, const char *path, struct tq_error *
     return input->unread.length > 0 ? 0 : tq_bad_input(err, "the file is empty");
 }
 
-struct tq_input *tq_input_open(const char *path, struct tq_byte_observer observer,
+struct tq_input *tq_input_open(const char *path, const struct tq_read_options *options,
                                struct tq_error *err)
 {
     struct tq_input *input = malloc(sizeof *input + TQ_MAX_LINE_SIZE + BLOCK_SIZE);
@@ -99,8 +99,8 @@ struct tq_input *tq_input_open(const char *path, struct tq_byte_observer observe
         return NULL;
     }
     *input =
-        (struct tq_input){ .path = path, .observer = observer, .unread = { input->buffer, 0 } };
-    if (read_head(input, path, err) == 0)
+        (struct tq_input){ .path = path, .observer = options->observer, .unread = { input->buffer, 0 } };
+    if (read_head(input, options->text, err) == 0)
         return input;
     if (input->unpacker)
         tq_input_check_for_damage(input, err);

@@ -11,7 +11,7 @@
 struct tq_input;
 
 /* Returns NULL and fills `err` on failure, which includes an empty or a binary file. */
-struct tq_input *tq_input_open(const char *path, struct tq_byte_observer observer,
+struct tq_input *tq_input_open(const char *path, const struct tq_read_options *options,
                                struct tq_error *err);
 
 /* Accepts NULL. */

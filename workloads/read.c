@@ -44,7 +44,7 @@ static int read_jobs(struct tq_input *input, const struct tq_read_options *optio
 static int read_file(const char *path, const struct tq_read_options *options,
                      struct tq_trace *trace, struct tq_error *err)
 {
-    struct tq_input *input = tq_input_open(path, options->observer, err);
+    struct tq_input *input = tq_input_open(path, options, err);
     if (!input)
         return -1;
     int status = read_jobs(input, options, trace, err);

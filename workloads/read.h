@@ -25,6 +25,7 @@ struct tq_read_options {
     enum tq_decimal_mark decimal_mark;
     struct tq_byte_observer observer;
     bool keep_order; /* leave the sorting to tq_trace_transform */
+    const char *text; /* NULL, or what to read in place of the file, which `path` then only names */
 };
 
 /* Reads a file, or standard input for "-", plain or gzipped. The trace has at least one job.

@@ -24,9 +24,17 @@ static int read_file(FILE *file, void *block, int size, struct tq_error *err)
     return ferror(file) ? tq_bad_input(err, "%s", strerror(errno)) : (int)got;
 }
 
-static int start(struct tq_unpacker *unpacker, const char *path, struct tq_error *err)
+static FILE *open_stream(const char *path, const char *text)
 {
-    unpacker->file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    if (text)
+        return fmemopen((char *)text, strlen(text), "r");
+    return strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+}
+
+static int start(struct tq_unpacker *unpacker, const char *path, const char *text,
+                 struct tq_error *err)
+{
+    unpacker->file = open_stream(path, text);
     if (!unpacker->file)
         return tq_bad_input(err, "%s", strerror(errno));
     unpacker->is_gzip = ungetc(getc(unpacker->file), unpacker->file) == GZIP_FIRST_BYTE;
@@ -35,10 +43,10 @@ static int start(struct tq_unpacker *unpacker, const char *path, struct tq_error
     return 0;
 }
 
-struct tq_unpacker *tq_unpacker_open(const char *path, struct tq_error *err)
+struct tq_unpacker *tq_unpacker_open(const char *path, const char *text, struct tq_error *err)
 {
     struct tq_unpacker *unpacker = calloc(1, sizeof *unpacker);
-    if ((unpacker ? start(unpacker, path, err) : tq_out_of_memory(err)) == 0)
+    if ((unpacker ? start(unpacker, path, text, err) : tq_out_of_memory(err)) == 0)
         return unpacker;
     tq_unpacker_close(unpacker);
     return NULL;

@@ -9,8 +9,9 @@
 
 struct tq_unpacker;
 
-/* "-" is standard input. Returns NULL and fills `err` on failure. */
-struct tq_unpacker *tq_unpacker_open(const char *path, struct tq_error *err);
+/* "-" is standard input. A `text` that is not NULL is borrowed, and read in place of the file.
+ * Returns NULL and fills `err` on failure. */
+struct tq_unpacker *tq_unpacker_open(const char *path, const char *text, struct tq_error *err);
 
 /* Accepts NULL. */
 void tq_unpacker_close(struct tq_unpacker *unpacker);
