@@ -269,6 +269,13 @@ static bool has_instance_running(const struct tq_flow_fact *flow)
     return false;
 }
 
+bool tq_waiter_is_running(const struct tq_state *state, uint64_t row)
+{
+    const struct tq_flow_fact *flow =
+        find_fact(row, state->flows, state->flow_count, sizeof *state->flows);
+    return flow && has_instance_running(flow);
+}
+
 static size_t count_running(const struct tq_state *state)
 {
     size_t count = 0;

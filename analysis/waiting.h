@@ -55,6 +55,9 @@ bool tq_why_names_job(const struct tq_why *why, enum tq_cause cause);
 /* When a hold ends, or victims go; TQ_NO_TIME for any other cause, or if no time is set. */
 int64_t tq_why_until_ms(const struct tq_why *why);
 
+/* Whether a job that waits has an instance running too. */
+bool tq_waiter_is_running(const struct tq_state *state, uint64_t row);
+
 /* As a site file writes it: "max_cores", or for TQ_MEASURE_COUNT "max_waiting". */
 const char *tq_limit_key(enum tq_measure measure);
 

@@ -15,8 +15,7 @@ struct inquest {
     TQ_ARRAY(struct victim) open; /* those with nobody to blame yet */
 };
 
-/* The record by which it is still in the queue, or NULL. */
-static const struct tq_job *record_of(const struct tq_view *view, const struct tq_why *why)
+const struct tq_job *tq_why_record(const struct tq_view *view, const struct tq_why *why)
 {
     const struct tq_job *job = tq_jobs_find(&view->jobs, why->job);
     const struct tq_flow *flow = view->life ? tq_flow_find(view->life, why->job) : NULL;
@@ -61,7 +60,7 @@ static void replay_bookings(struct inquest *inquest, const struct tq_waiting *wa
         }
     }
     for (size_t i = 0; i < waiting->count && inquest->open.count > 0 && !view->out_of_memory; i++) {
-        const struct tq_job *job = record_of(view, &waiting->jobs[i]);
+        const struct tq_job *job = tq_why_record(view, &waiting->jobs[i]);
         if (!job || job->start_ms <= view->now_ms)
             continue;
         tq_plan_hold(&inquest->plan, job);
@@ -73,7 +72,7 @@ void tq_blame(struct tq_view *view, const struct tq_waiting *waiting)
 {
     struct inquest inquest = { 0 };
     for (struct tq_why *why = waiting->jobs; why < waiting->jobs + waiting->count; why++) {
-        const struct tq_job *job = why->cause == TQ_CAUSE_PRIORITY ? record_of(view, why) : NULL;
+        const struct tq_job *job = why->cause == TQ_CAUSE_PRIORITY ? tq_why_record(view, why) : NULL;
         if (!job)
             continue;
         why->is_beyond_depth = !tq_key_before(tq_job_key(job), view->considered_before);

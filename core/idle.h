@@ -17,4 +17,13 @@ enum tq_idle_cause {
     TQ_IDLE_CAUSE_COUNT
 };
 
+/* In thousandths. */
+struct tq_idle {
+    int64_t cores[TQ_IDLE_CAUSE_COUNT], gpus[TQ_IDLE_CAUSE_COUNT];
+};
+
+/* Divides what is free on the nodes that are on and not down, for an answer of tq_examine_waiting.
+ * What the core has given to jobs that are yet to start is not free. False without memory. */
+bool tq_explain_idle(const struct tq_waiting *waiting, struct tq_idle *idle);
+
 #endif
