@@ -85,7 +85,7 @@ static bool has_rules(const struct tq_rules *rules)
            rules->limit_count || rules->reservation_count || rules->priority.order ||
            rules->fairshare.algorithm || rules->prediction.predictor || rules->backfill_order ||
            rules->backfill_depth || rules->preemption_count || rules->pool_count ||
-           rules->licence_count || rules->template_count || rules->filter;
+           rules->licence_count || rules->template_count || rules->filter || rules->has_tie_seed;
 }
 
 /* Only a core with rules can boot nodes, keep a job in one location, and stop or hold a job. */

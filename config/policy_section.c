@@ -5,7 +5,7 @@
 #include "policies/registry.h"
 
 TQ_VOCABULARY(common_keys, "backfill", "placement", "overrun", "priority", "fairshare", "limits",
-              "backfill_order", "backfill_depth", "predictor", "preemption", "filter")
+              "backfill_order", "backfill_depth", "predictor", "preemption", "filter", "tie_seed")
 TQ_VOCABULARY(backfill_order_names, [TQ_BACKFILL_BY_PRIORITY] = "priority",
               [TQ_BACKFILL_SHORTEST] = "shortest", [TQ_BACKFILL_BEST_FIT] = "best-fit")
 TQ_VOCABULARY(script_keys, "script", "lua")
@@ -37,6 +37,7 @@ static const struct tq_key_group predictor_group = { .place = "under predictor",
                                                      .keys = script_keys };
 
 static const struct tq_number_key depth_key = { "backfill_depth", TQ_NUMBER_WHOLE, 1, INT32_MAX };
+static const struct tq_number_key tie_key = { "tie_seed", TQ_NUMBER_WHOLE, 0, INT64_MAX - 1 };
 
 static size_t count_keys(const struct tq_policy_key *keys)
 {
@@ -161,12 +162,21 @@ static int read_choices(struct tq_config *config, const struct tq_value *map, st
     return 0;
 }
 
+static int read_tie_seed(struct tq_rules *rules, const struct tq_value *map, struct tq_error *err)
+{
+    int64_t seed = -1;
+    int status = tq_read_number(map, &tie_key, &seed, err);
+    rules->has_tie_seed = seed >= 0;
+    rules->tie_seed = tq_max(seed, 0);
+    return status;
+}
+
 static int read_policy(struct tq_config *config, const struct tq_value *map, struct tq_error *err)
 {
     static const struct tq_audience everyone;
     if (tq_check_keys(map, &tq_policy_section.keys, tq_site_key_groups, err) != 0 ||
         read_choices(config, map, err) != 0 || read_predictor(config, map, err) != 0 ||
-        read_settings(config, map, err) != 0 ||
+        read_settings(config, map, err) != 0 || read_tie_seed(&config->rules, map, err) != 0 ||
         tq_read_maximum(map, &depth_key, &config->rules.backfill_depth, err) != 0 ||
         tq_read_priority(config, map, err) != 0 || tq_read_fairshare(config, map, err) != 0 ||
         tq_read_preemption(config, map, err) != 0 ||
@@ -214,6 +224,8 @@ static void write_policy(const struct tq_config *config, struct tq_yaml_writer *
         tq_yaml_put_text(writer, "backfill_order", backfill_order_names(rules->backfill_order));
     if (rules->backfill_depth)
         tq_put_number(writer, &depth_key, rules->backfill_depth);
+    if (rules->has_tie_seed)
+        tq_put_number(writer, &tie_key, rules->tie_seed);
     write_predictor(&rules->prediction, writer);
     tq_write_priority(config, writer);
     tq_write_fairshare(config, writer);

@@ -27,6 +27,7 @@ struct tq_ruled {
         line; /* with its priority as at time 0 and, if linear in that, no fairshare */
     struct tq_link in_ranking;
     int64_t tier;
+    uint64_t lot; /* the lower wins a tie; 0 with no seed */
     bool is_ranked, is_promoted;
     bool has_rival[2]; /* for core/exposure.c, as is `owner_slot` */
     int64_t watch_ms;

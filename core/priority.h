@@ -1,5 +1,6 @@
 /* The interface of an order: a policy that says where a waiting job stands in the queue. A queue's
- * tier goes before any order, and ties go to the earlier submission. */
+ * tier goes before any order, and ties go to the earlier submission unless they are drawn by lot.
+ */
 #ifndef TQ_CORE_PRIORITY_H
 #define TQ_CORE_PRIORITY_H
 

@@ -29,7 +29,7 @@ bool tq_ranking_init(struct tq_ranking *ranking, const struct tq_rules *rules,
         .reads = order->reads ? order->reads(rules) : 0,
         /* The search breaks ties in another backfill order by label. */
         .is_needed = order != &tq_rank || has_ranks(rules) || rules->pool_count > 0 ||
-                     rules->backfill_order != TQ_BACKFILL_BY_PRIORITY,
+                     rules->backfill_order != TQ_BACKFILL_BY_PRIORITY || rules->has_tie_seed,
     };
     if (!rules->fairshare.algorithm)
         ranking->reads &= ~(unsigned)TQ_READS_FAIRSHARE;
@@ -80,8 +80,8 @@ static tq_wide priority_now(const struct tq_ranking *ranking, const struct tq_jo
 
 static struct tq_spot spot_of(const struct tq_ranking *ranking, const struct tq_job *job)
 {
-    return (struct tq_spot){ priority_now(ranking, job), job->number, job->ruled->tier,
-                             job->ruled->job };
+    return (struct tq_spot){ priority_now(ranking, job), job->ruled->lot, job->number,
+                             job->ruled->tier, job->ruled->job };
 }
 
 static bool goes_before(const struct tq_ranking *ranking, const struct tq_job *a,
@@ -376,6 +376,8 @@ static void rank_newcomer(struct tq_view *view, struct tq_job *job)
     tq_tree_remove(&view->ranking.unranked, &job->ruled->in_ranking);
     job->ruled->is_promoted = false;
     job->ruled->tier = tier_of(job);
+    job->ruled->lot =
+        view->rules.has_tie_seed ? tq_draw_lot(view->rules.tie_seed, job->id, job->submit_ms) : 0;
     job->ruled->watch_ms = TQ_NEVER_MS;
     draw_line(view, job);
     put_in(&view->ranking, job);

@@ -160,6 +160,9 @@ struct tq_rules {
     const struct tq_template *templates; /* core/template.h */
     size_t template_count;
     const struct tq_filter *filter; /* core/filter.h; the whole cluster's; may be NULL */
+
+    bool has_tie_seed; /* jobs of equal priority go by lot, and not by submission */
+    int64_t tie_seed;
 };
 
 /* A well-formed request, with the defaults of `queue`, which may be NULL. */

@@ -3,22 +3,34 @@
 #define TQ_CORE_SPOTS_H
 
 #include "core/base/array.h"
+#include "core/base/table.h"
 #include "core/base/units.h"
 
 struct tq_job;
 
 struct tq_spot {
     tq_wide priority;
+    uint64_t lot;
     int64_t number;
     int64_t tier;
     struct tq_job *job;
 };
 
+/* From exported facts alone. A job's instances share it, and so keep their order. */
+static inline uint64_t tq_draw_lot(int64_t seed, uint64_t id, int64_t submit_ms)
+{
+    uint64_t hash = tq_hash_word(tq_hash_word(1, (uint64_t)seed), 0);
+    hash = tq_hash_word(tq_hash_word(hash, (uint64_t)submit_ms), id);
+    return tq_hash_word(hash, 0); /* so that neighbouring ids are mixed as well as the rest */
+}
+
 static inline bool tq_spot_before(const struct tq_spot *a, const struct tq_spot *b)
 {
     if (a->tier != b->tier)
         return a->tier > b->tier;
-    return a->priority + (a->number < b->number) > b->priority;
+    if (a->priority != b->priority)
+        return a->priority > b->priority;
+    return a->lot != b->lot ? a->lot < b->lot : a->number < b->number;
 }
 
 /* Merges the stretches that are still in order, so few of those cost little. `spare` has room for

@@ -255,9 +255,14 @@ enum tq_answer tq_rulebook_could_run(struct tq_rulebook *book, const struct tq_t
     return tq_both(answer, tq_answer_of(fits_when_empty(book, request), may_fit));
 }
 
-bool tq_rulebook_knows_order(const struct tq_rulebook *book)
+static bool goes_by_rank(const struct tq_rulebook *book)
 {
     return !book->rules.priority.order || book->rules.priority.order == &tq_rank;
+}
+
+bool tq_rulebook_knows_order(const struct tq_rulebook *book)
+{
+    return goes_by_rank(book) && !book->rules.has_tie_seed;
 }
 
 int64_t tq_rulebook_rank(const struct tq_rulebook *book, const struct tq_identity *who,
@@ -281,6 +286,6 @@ int64_t tq_rulebook_rank(const struct tq_rulebook *book, const struct tq_identit
 
 int64_t tq_rulebook_place(const struct tq_rulebook *book, const struct tq_ticket *ticket)
 {
-    return tq_rulebook_knows_order(book) ? tq_rulebook_rank(book, &ticket->who, ticket->priority)
-                                         : -(int64_t)tq_identity_tier(&ticket->who);
+    return goes_by_rank(book) ? tq_rulebook_rank(book, &ticket->who, ticket->priority)
+                              : -(int64_t)tq_identity_tier(&ticket->who);
 }

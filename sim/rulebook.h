@@ -53,7 +53,7 @@ enum tq_answer tq_rulebook_allows(const struct tq_rulebook *book, const struct t
 /* Whether it could ever run, leaving aside limits on submitted jobs. */
 enum tq_answer tq_rulebook_could_run(struct tq_rulebook *book, const struct tq_ticket *ticket);
 
-/* Whether the book knows the whole order of the queue, and not only the tiers. */
+/* Whether the book knows the whole order of the queue, and not only the tiers or ranks. */
 bool tq_rulebook_knows_order(const struct tq_rulebook *book);
 
 /* The least number is the highest rank. */

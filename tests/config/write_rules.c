@@ -179,6 +179,8 @@ static void same_rules(const struct tq_rules *a, const struct tq_rules *b)
     same_script(a->prediction.script, b->prediction.script);
     SAME(backfill_order);
     SAME(backfill_depth);
+    SAME(has_tie_seed);
+    SAME(tie_seed);
 }
 
 /* Each is a setting, in which # stands for a digit from 1 to 9. Any of them go together. */
@@ -222,7 +224,7 @@ static const char *const settings[] = {
     "policy={predictor: recent-mean, recent_jobs: #}",
     "policy.predictor={lua: 'function predict(job) return # end'}",
     "policy.predictor=trace",
-    "policy={backfill_order: best-fit, backfill_depth: #}",
+    "policy={backfill_order: best-fit, backfill_depth: #, tie_seed: #}",
 };
 
 static struct tq_config *load_random(struct dice *dice)

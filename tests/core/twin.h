@@ -50,6 +50,7 @@ struct twin_job {
     const struct twin_job *group[TWIN_LIMITS];
     size_t holder;
     tq_wide priority;
+    uint64_t lot;
     int64_t start_ms;
     struct twin_allocation allocation;
     bool started_over_soft_limit;

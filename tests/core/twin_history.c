@@ -193,6 +193,8 @@ static void set_up(struct history *history, struct history_kind kind)
     if (kind.has_rules) {
         random_rules_init(&history->random_rules, &history->random_case, &policy, dice);
         history->skips_passes = one_in(dice, 6);
+        history->random_rules.rules.has_tie_seed = kind.has_tie_seed;
+        history->random_rules.rules.tie_seed = kind.has_tie_seed ? roll(dice, 0, 9) : 0;
     }
     twin_init(&history->twin, site, &policy);
     struct tq_error err;

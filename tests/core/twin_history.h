@@ -9,6 +9,7 @@ struct history_kind {
     const struct tq_backfill *backfill;
     bool has_depth; /* a `reservation_depth` */
     bool has_rules;
+    bool has_tie_seed; /* among its rules */
 };
 
 /* In how many histories each thing happened. */

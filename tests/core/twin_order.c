@@ -1,5 +1,6 @@
 /* The order of the queue. It asks for every priority anew, and ignores all that a standing says of
  * other times and other factors. */
+#include "core/spots.h"
 #include "tests/core/twin_parts.h"
 
 unsigned twin_order_reads(const struct twin *twin)
@@ -54,6 +55,11 @@ void twin_sort(struct twin_line *line, tq_wide (*key)(const struct twin_job *))
     }
 }
 
+static tq_wide by_lot(const struct twin_job *job)
+{
+    return job->lot;
+}
+
 static tq_wide by_priority(const struct twin_job *job)
 {
     return -job->priority;
@@ -102,10 +108,14 @@ void twin_order_queue(struct twin *twin, enum twin_sight if_changed)
     for (struct twin_job *job = twin->jobs; job < twin->jobs + twin->job_count; job++) {
         if (twin_is_queued(job)) {
             job->priority = priority_of(twin, job);
+            job->lot = tq_draw_lot(twin->rules->tie_seed, (uint64_t)(job - twin->jobs),
+                                   job->traits.submit_ms);
             *end++ = job;
         }
     }
     *end = NULL;
+    if (twin->rules->has_tie_seed)
+        twin_sort(&twin->queue, by_lot);
     twin_sort(&twin->queue, by_priority);
     const struct twin_job *highest = twin->queue.jobs[0];
     twin_sort(&twin->queue, by_tier);

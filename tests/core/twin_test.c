@@ -95,10 +95,21 @@ TEST(conservative_with_rules_matches_its_twin)
 
 TEST(conservative_with_rules_and_a_depth_matches_its_twin)
 {
-    compare_with_twin((struct history_kind){ &tq_conservative, true, true }, 1000);
+    compare_with_twin(
+        (struct history_kind){ &tq_conservative, .has_depth = true, .has_rules = true }, 1000);
 }
 
 TEST(guaranteed_with_rules_matches_its_twin)
 {
     compare_with_twin((struct history_kind){ &tq_guaranteed, .has_rules = true }, 300);
+}
+
+TEST(ties_drawn_by_lot_match_the_twin)
+{
+    struct history_tally tally = { 0 };
+    for (long seed = 0; seed < 200; seed++) {
+        struct history_kind kind = { tq_backfills[seed % 5], .has_rules = true,
+                                     .has_tie_seed = true };
+        REQUIRE(history_agrees(kind, seed, &tally));
+    }
 }
