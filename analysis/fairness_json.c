@@ -83,10 +83,11 @@ static json_t *json_starved(const struct tq_summary *summary)
     const struct tq_trace *trace = summary->trace;
     const struct tq_trace_job *job = &trace->jobs.items[summary->user_waits.starved_row];
     char id[TQ_NUMBER_TEXT_SIZE];
-    return json_pack("{ss ss so so}", "job", tq_trace_job_id(trace, job, id), "user",
-                     tq_trace_text(trace, job->user), "submit_s",
-                     tq_json_seconds((double)job->submit_ms), "wait_s",
-                     tq_json_seconds(summary->all.wait.max));
+    return json_pack(
+        "{ss ss so so}", "job", tq_trace_job_id(trace, job, id), "user",
+        tq_trace_text(trace, job->user), "submit_s",
+        tq_json_seconds((double)tq_summary_submit_ms(summary, summary->user_waits.starved_row)),
+        "wait_s", tq_json_seconds(summary->all.wait.max));
 }
 
 json_t *tq_json_fairness(const struct tq_summary *summary)

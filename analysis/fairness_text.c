@@ -38,7 +38,7 @@ static void write_starved(const struct tq_summary *summary, FILE *out)
     const struct tq_trace *trace = summary->trace;
     const struct tq_trace_job *job = &trace->jobs.items[summary->user_waits.starved_row];
     char id[TQ_NUMBER_TEXT_SIZE], submit[TQ_NUMBER_TEXT_SIZE];
-    tq_format_milli(submit, job->submit_ms);
+    tq_format_milli(submit, tq_summary_submit_ms(summary, summary->user_waits.starved_row));
     struct tq_paragraph paragraph = tq_paragraph_start(out, "Starved");
     tq_paragraph_item(&paragraph, "job %s", tq_show_name(tq_trace_job_id(trace, job, id)).text);
     if (job->user)

@@ -75,7 +75,7 @@ static void write_times(const struct tq_jobs_csv *csv, const struct tq_trace_job
         add_number(&fields, tq_format_integer, csv->label.index);
         add_number(&fields, tq_format_integer, tq_max(attempt->number, 1));
     }
-    add_number(&fields, tq_format_milli, job->submit_ms);
+    add_number(&fields, tq_format_milli, job->submit_ms + attempt->put_off_ms);
     add_number(&fields, tq_format_milli, attempt->eligible_ms);
     add_number(&fields, tq_format_milli, attempt->start_ms);
     add_number(&fields, tq_format_milli, attempt->end_ms);

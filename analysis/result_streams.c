@@ -45,7 +45,7 @@ struct tq_h5_row tq_attempt_row(const struct tq_trace *trace, const struct tq_at
         TEXT(notes->label.task),
         NUMBER(notes->label.index == TQ_NO_INDEX ? TQ_H5_MISSING : notes->label.index),
         NUMBER(tq_max(attempt->number, 1)),
-        NUMBER(job->submit_ms),
+        NUMBER(tq_attempt_submit_ms(trace, attempt)),
         TIME(attempt->eligible_ms),
         TIME(attempt->start_ms),
         TIME(attempt->end_ms),

@@ -12,6 +12,7 @@ struct rank {
 struct tq_course_score {
     struct tq_course **by_row; /* NULL but between a job's first report and its end */
     size_t row_count;
+    int64_t *put_off_ms; /* by row; only with feedback */
     struct tq_effort effort;
     /* Only where there are rules of preemption: */
     struct tq_directory directory;
@@ -182,7 +183,7 @@ static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq
 static void score_started_job(struct tq_score *score, const struct tq_course *course,
                               const struct tq_job_end *end, struct tq_job_terms *terms)
 {
-    int64_t submit_ms = score->summary.trace->jobs.items[end->row].submit_ms;
+    int64_t submit_ms = score->summary.trace->jobs.items[end->row].submit_ms + end->put_off_ms;
     score->scored.extras[end->row] =
         (struct tq_job_extras){ course->eligible_ms - submit_ms, course->area_lost };
     terms->recorded = tq_recorded_wait_ms(&score->scored, end->row) != TQ_NO_TIME;
@@ -202,6 +203,8 @@ static void score_job(struct tq_score *score, const struct tq_course *course,
         score_started_job(score, course, end, &terms);
     else
         score->scored.wait_ms[end->row] = TQ_NEVER_STARTED;
+    if (score->courses->put_off_ms)
+        score->courses->put_off_ms[end->row] = end->put_off_ms;
     summary->missing_limits += course->lacks_limit;
     if (end->is_stranded && summary->stranded_jobs++ == 0)
         summary->first_stranded_row = end->row;
@@ -280,11 +283,26 @@ int tq_course_score_start(struct tq_score *score, struct tq_error *err)
                              !tq_directory_init(&courses->directory, &config->rules)))
         return tq_out_of_memory(err);
     courses->row_count = row_count;
+    if (config->has_feedback && !(courses->put_off_ms = calloc(row_count + 1, sizeof(int64_t))))
+        return tq_out_of_memory(err);
     return count_unknown_dependencies(&score->summary, err);
+}
+
+static void finish_feedback(struct tq_score *score, const int64_t *put_off_ms)
+{
+    const struct tq_scored *scored = &score->scored;
+    size_t count = 0;
+    for (size_t row = scored->first_row; row < scored->trace->jobs.count; row++)
+        if (put_off_ms[row] > 0)
+            scored->scratch[count++] = put_off_ms[row];
+    score->summary.put_off = tq_distribution_of(scored->scratch, count);
+    score->summary.put_off_ms = put_off_ms;
 }
 
 void tq_course_score_finish(struct tq_score *score)
 {
+    if (score->courses->put_off_ms)
+        finish_feedback(score, score->courses->put_off_ms);
     tq_effort_finish(&score->courses->effort);
     tq_refusals_rank(&score->summary.refusals);
     score->summary.effort = &score->courses->effort;
@@ -298,6 +316,7 @@ void tq_course_score_destroy(struct tq_course_score *courses)
     for (size_t row = 0; row < courses->row_count; row++)
         tq_course_destroy(courses->by_row[row]);
     free(courses->by_row);
+    free(courses->put_off_ms);
     free(courses->effort.waits_ms.items);
     tq_directory_free(&courses->directory);
     free(courses);

@@ -79,7 +79,18 @@ struct tq_summary {
     size_t stranded_jobs, first_stranded_row; /* cancelled since nothing more could happen */
     size_t unknown_dependencies;              /* on jobs that the trace does not have */
     bool ranks_differ;                        /* found only where there are rules of preemption */
+
+    /* Only with feedback: */
+    const int64_t *put_off_ms;      /* by row, of the scored jobs */
+    struct tq_distribution put_off; /* of those that were */
 };
+
+/* When a scored job was submitted in this replay. */
+static inline int64_t tq_summary_submit_ms(const struct tq_summary *summary, size_t row)
+{
+    return summary->trace->jobs.items[row].submit_ms +
+           (summary->put_off_ms ? summary->put_off_ms[row] : 0);
+}
 
 /* The writers leave a failed write in the stream's error flag, for whoever closes it. */
 

@@ -17,6 +17,8 @@ static json_t *json_rules(const struct tq_rules *rules)
                                tq_backfill_order_name(rules->backfill_order));
     object = tq_json_set(object, "backfill_depth",
                          rules->backfill_depth ? json_integer(rules->backfill_depth) : json_null());
+    object = tq_json_set(object, "tie_seed",
+                         rules->has_tie_seed ? json_integer(rules->tie_seed) : json_null());
     object = tq_json_set(object, "limits", tq_json_count(rules->limit_count));
     return tq_json_set(object, "reservations", tq_json_count(rules->reservation_count));
 }
@@ -73,6 +75,14 @@ static json_t *json_predictions(const struct tq_predictions *predictions)
                      tq_json_seconds(predictions->absolute_error_ms / jobs));
 }
 
+static json_t *json_feedback(const struct tq_summary *summary)
+{
+    if (!summary->config->has_feedback)
+        return json_null();
+    return json_pack("{so so}", "jobs_put_off", tq_json_count(summary->put_off.count), "put_off_s",
+                     tq_json_distribution(&summary->put_off, TQ_SECOND_MS));
+}
+
 static json_t *json_groups(const struct tq_summary *summary, enum tq_grouping by)
 {
     const struct tq_breakdown *breakdown = &summary->by[by];
@@ -126,6 +136,7 @@ json_t *tq_summary_json(const struct tq_summary *summary)
     root = tq_json_set(root, "work_cut_share", tq_json_number(summary->work_cut));
     root = tq_json_set(root, "recorded_peak", tq_json_amounts(summary->recorded_peak));
     root = tq_json_set(root, "predictions", json_predictions(&summary->predictions));
+    root = tq_json_set(root, "feedback", json_feedback(summary));
     root = tq_json_set(root, "fairness", tq_json_fairness(summary));
     root = tq_json_set(root, "by", json_breakdowns(summary));
     return tq_json_set(root, "warnings", json_warnings(summary));

@@ -24,6 +24,8 @@ static void add_rules(struct tq_paragraph *paragraph, const struct tq_rules *rul
         tq_paragraph_item(paragraph, "backfill_depth %" PRId64, rules->backfill_depth);
     if (rules->priority.order && rules->priority.order != &tq_rank)
         tq_paragraph_item(paragraph, "%s priority", rules->priority.order->name);
+    if (rules->has_tie_seed)
+        tq_paragraph_item(paragraph, "tie_seed %" PRId64, rules->tie_seed);
     if (rules->fairshare.algorithm)
         tq_paragraph_item(paragraph, "%s fairshare", rules->fairshare.algorithm->name);
     if (rules->prediction.predictor)
@@ -60,6 +62,29 @@ static void write_setting(const struct tq_config *config, FILE *out)
     tq_paragraph_end(&paragraph);
 }
 
+static bool has_users(const struct tq_trace *trace)
+{
+    for (size_t row = 0; row < trace->jobs.count; row++)
+        if (trace->jobs.items[row].user)
+            return true;
+    return false;
+}
+
+static void write_feedback(const struct tq_summary *summary, FILE *out)
+{
+    const struct tq_distribution *put_off = &summary->put_off;
+    if (put_off->count == 0) {
+        tq_write_paragraph(out, "Feedback", "on, but no submission was put off%s",
+                           has_users(summary->trace) ? "" : ": no job has a user");
+        return;
+    }
+    tq_write_paragraph(out, "Feedback",
+                       "%s job%s submitted later than in the trace, by %s on average and %s at "
+                       "most, which is not in the wait",
+                       tq_show_count(put_off->count).text, tq_plural(put_off->count),
+                       tq_show_duration(put_off->mean).text, tq_show_duration(put_off->max).text);
+}
+
 static void write_jobs(const struct tq_summary *summary, FILE *out)
 {
     if (summary->warmup_ms > 0)
@@ -72,6 +97,8 @@ static void write_jobs(const struct tq_summary *summary, FILE *out)
     tq_paragraph_add(&paragraph, "%s%s", tq_show_count(jobs).text, jobs ? ":" : "");
     tq_add_outcomes(&paragraph, summary->all.outcomes);
     tq_paragraph_end(&paragraph);
+    if (summary->config->has_feedback)
+        write_feedback(summary, out);
     tq_write_attempts(summary, out);
     tq_write_reasons(out, "Rejected", summary->rejections, "job");
     tq_write_refusals(&summary->refusals, out);

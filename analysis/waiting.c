@@ -158,19 +158,22 @@ static const char *keep_text(struct tq_snapshots *snapshots, const char *text)
     return number == TQ_NO_NAME ? NULL : snapshots->texts.texts.items[number];
 }
 
-static int compare_id(const void *id, const void *fact)
-{
-    uint64_t a = *(const uint64_t *)id, b = *(const uint64_t *)fact;
-    return (a > b) - (a < b);
-}
+/* A state, with its jobs by their rows. Each is among its flows or else its plain jobs. */
+struct facts {
+    const struct tq_state *state;
+    struct tq_table jobs, flows; /* to an index, plus one */
+};
 
-_Static_assert(offsetof(struct tq_job_fact, id) == 0 && offsetof(struct tq_flow_fact, id) == 0,
-               "each begins with its id");
-
-/* Rows rise in the order of submission. NULL if it is not there. */
-static const void *find_fact(uint64_t row, const void *facts, size_t count, size_t size)
+/* False without memory. */
+static bool index_facts(struct facts *facts)
 {
-    return count > 0 ? bsearch(&row, facts, count, size, compare_id) : NULL;
+    for (size_t i = 0; i < facts->state->job_count; i++)
+        if (!tq_table_add(&facts->jobs, facts->state->jobs[i].id, i + 1))
+            return false;
+    for (size_t i = 0; i < facts->state->flow_count; i++)
+        if (!tq_table_add(&facts->flows, facts->state->flows[i].id, i + 1))
+            return false;
+    return true;
 }
 
 /* NULL where the job has no tasks of its own, or waits whole. */
@@ -184,33 +187,36 @@ static const struct tq_job_spec *spec_of_task(const struct tq_trace *trace,
                                                                                : NULL;
 }
 
-/* As the rules made them. A job is among the state's flows or else its plain jobs. */
-static struct tq_credentials credentials_of(const struct tq_snapshots *snapshots,
-                                            const struct tq_state *state, const struct tq_why *why)
+/* Fills in when it was submitted, and its credentials as the rules made them. */
+static void look_up(const struct facts *facts, struct tq_waiter *waiter)
 {
-    if (!snapshots->config->policy.rules && !spec_of_task(snapshots->trace, why))
-        return tq_attempt_credentials(snapshots->trace, &(struct tq_attempt){ .row = why->job });
-    const struct tq_flow_fact *flow =
-        find_fact(why->job, state->flows, state->flow_count, sizeof *state->flows);
-    if (flow) {
-        struct tq_credentials names = flow->credentials;
+    const struct tq_why *why = &waiter->why;
+    size_t found = tq_table_get(&facts->flows, why->job);
+    if (found) {
+        const struct tq_flow_fact *flow = &facts->state->flows[found - 1];
+        waiter->submit_ms = flow->progress.submit_ms;
+        waiter->credentials = flow->credentials;
         if (flow->spec->tasks[why->task].queue)
-            names.of[TQ_QUEUE] = flow->spec->tasks[why->task].queue;
-        return names;
+            waiter->credentials.of[TQ_QUEUE] = flow->spec->tasks[why->task].queue;
+    } else if ((found = tq_table_get(&facts->jobs, why->job))) {
+        waiter->submit_ms = facts->state->jobs[found - 1].submit_ms;
+        waiter->credentials = facts->state->jobs[found - 1].credentials;
     }
-    const struct tq_job_fact *job =
-        find_fact(why->job, state->jobs, state->job_count, sizeof *state->jobs);
-    return job ? job->credentials : (struct tq_credentials){ 0 };
 }
 
 static bool add_waiter(struct tq_snapshots *snapshots, struct tq_snapshot *snapshot,
-                       const struct tq_state *state, const struct tq_why *why)
+                       const struct facts *facts, const struct tq_why *why)
 {
     const struct tq_job_spec *spec = spec_of_task(snapshots->trace, why);
     char number[TQ_NUMBER_TEXT_SIZE];
-    struct tq_waiter waiter = { *why, credentials_of(snapshots, state, why),
-                                keep_text(snapshots,
-                                          spec ? tq_task_title(spec, why->task, number) : "") };
+    struct tq_waiter waiter = {
+        .why = *why,
+        .task = keep_text(snapshots, spec ? tq_task_title(spec, why->task, number) : ""),
+    };
+    look_up(facts, &waiter);
+    if (!snapshots->config->policy.rules && !spec)
+        waiter.credentials =
+            tq_attempt_credentials(snapshots->trace, &(struct tq_attempt){ .row = why->job });
     for (int c = 0; c < TQ_CREDENTIAL_COUNT; c++)
         if (!(waiter.credentials.of[c] = keep_text(snapshots, waiter.credentials.of[c])))
             return false;
@@ -294,10 +300,13 @@ static int take_snapshot(void *self, const struct tq_state *state, const struct 
     if (!TQ_PUSH(snapshots->all, empty))
         return tq_out_of_memory(err);
     struct tq_snapshot *snapshot = &snapshots->all.items[snapshots->all.count - 1];
-    for (size_t i = 0; i < waiting->count; i++)
-        if (!add_waiter(snapshots, snapshot, state, &waiting->jobs[i]))
-            return tq_out_of_memory(err);
-    return count_holds(snapshots, snapshot) ? 0 : tq_out_of_memory(err);
+    struct facts facts = { .state = state };
+    bool has_memory = index_facts(&facts);
+    for (size_t i = 0; has_memory && i < waiting->count; i++)
+        has_memory = add_waiter(snapshots, snapshot, &facts, &waiting->jobs[i]);
+    tq_table_free(&facts.jobs);
+    tq_table_free(&facts.flows);
+    return has_memory && count_holds(snapshots, snapshot) ? 0 : tq_out_of_memory(err);
 }
 
 struct tq_inquiry tq_snapshots_inquiry(struct tq_snapshots *snapshots, const int64_t *times_ms,

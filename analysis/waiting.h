@@ -10,7 +10,8 @@
 struct tq_waiter {
     struct tq_why why; /* its jobs are rows of the trace */
     struct tq_credentials credentials;
-    const char *task; /* its name or number; empty if the job waits whole, or has no tasks */
+    const char *task;  /* its name or number; empty if the job waits whole, or has no tasks */
+    int64_t submit_ms; /* in this replay */
 };
 
 /* Jobs that the same thing holds. */

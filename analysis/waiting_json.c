@@ -78,7 +78,7 @@ static json_t *json_waiter(const struct tq_trace *trace, int64_t time_ms,
 {
     const struct tq_why *why = &waiter->why;
     const char *const *names = waiter->credentials.of;
-    int64_t submit_ms = trace->jobs.items[why->job].submit_ms;
+    int64_t submit_ms = waiter->submit_ms;
     bool has_job_ahead = tq_why_names_job(why, TQ_CAUSE_PRIORITY);
     json_t *object =
         json_pack("{so ss ss ss ss}", "job", json_id(trace, why->job), "user", names[TQ_USER],

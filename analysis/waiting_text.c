@@ -50,7 +50,7 @@ static void fill_row(const struct table *table, size_t place, struct row *row)
 {
     const struct tq_waiter *waiter = &table->snapshot->waiters.items[place];
     const struct tq_trace_job *job = &table->trace->jobs.items[waiter->why.job];
-    row->waited = show_wait(table->snapshot->time_ms - job->submit_ms);
+    row->waited = show_wait(table->snapshot->time_ms - waiter->submit_ms);
     row->cells[JOB] = tq_trace_job_id(table->trace, job, row->id);
     row->cells[TASK] = waiter->task;
     row->cells[USER] = waiter->credentials.of[TQ_USER];
@@ -205,7 +205,8 @@ static void write_heading(const struct tq_snapshots *snapshots, const struct tq_
                       tq_plural(snapshot->job_count));
     tq_paragraph_item(&line, "with %s running", tq_show_count(snapshot->running).text);
     tq_paragraph_end(&line);
-    if (snapshot->waiters.count + snapshot->running > 0 || trace->jobs.count == 0)
+    if (snapshot->waiters.count + snapshot->running > 0 || trace->jobs.count == 0 ||
+        snapshots->config->has_feedback)
         return;
     char last[TQ_NUMBER_TEXT_SIZE];
     tq_format_milli(time, trace->jobs.items[0].submit_ms);

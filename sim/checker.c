@@ -18,13 +18,17 @@
 struct tq_checker {
     struct tq_roll roll;
     struct tq_accounts accounts;
-    size_t submitted; /* rows come in their order */
+    size_t submitted;   /* without feedback, rows come in their order */
+    bool *is_submitted; /* by row */
 };
 
 struct tq_checker *tq_checker_create(const struct tq_trace *trace, const struct tq_config *config)
 {
     struct tq_checker *checker = calloc(1, sizeof *checker);
-    if (!checker || tq_roll_init(&checker->roll, trace, config))
+    if (!checker)
+        return NULL;
+    checker->is_submitted = calloc(trace->jobs.count + 1, sizeof *checker->is_submitted);
+    if (tq_roll_init(&checker->roll, trace, config) && checker->is_submitted)
         return checker;
     tq_checker_destroy(checker);
     return NULL;
@@ -35,6 +39,7 @@ void tq_checker_destroy(struct tq_checker *checker)
     if (!checker)
         return;
     tq_roll_free(&checker->roll);
+    free(checker->is_submitted);
     free(checker);
 }
 
@@ -116,6 +121,16 @@ static const char *check_job_event(struct tq_roll *roll, struct tq_rolled_job *j
     return NULL;
 }
 
+static bool is_timely(const struct tq_checker *checker, const struct tq_event *submission)
+{
+    const struct tq_trace_job *job = &checker->roll.trace->jobs.items[submission->job];
+    if (!checker->roll.config->has_feedback)
+        return submission->job == checker->submitted && submission->time_ms == job->submit_ms;
+    return !checker->is_submitted[submission->job] &&
+           (job->user ? submission->time_ms >= job->submit_ms
+                      : submission->time_ms == job->submit_ms);
+}
+
 static const char *check_event(struct tq_checker *checker, const struct tq_event *event)
 {
     struct tq_roll *roll = &checker->roll;
@@ -127,9 +142,10 @@ static const char *check_event(struct tq_checker *checker, const struct tq_event
         return blame_job(roll, roll->trace->jobs.count, NO_SUCH_JOB);
     blame_job(roll, event->job, NULL);
     if (event->kind == TQ_EVENT_SUBMIT) {
-        if (event->job != checker->submitted++ ||
-            event->time_ms != roll->trace->jobs.items[event->job].submit_ms)
+        if (!is_timely(checker, event))
             return "it was submitted twice or at the wrong time";
+        checker->submitted++;
+        checker->is_submitted[event->job] = true;
         return tq_check_submission(roll, event->job, &event->submission);
     }
     if (event->kind != TQ_EVENT_END)
@@ -287,7 +303,7 @@ int tq_checker_finish(const struct tq_checker *checker, struct tq_error *err)
     const struct tq_roll *roll = &checker->roll;
     struct tq_culprit culprit = { 0, TQ_WHOLE_JOB, TQ_WHOLE_JOB };
     for (; culprit.row < roll->trace->jobs.count; culprit.row++)
-        if (culprit.row >= checker->submitted || roll->by_row[culprit.row])
+        if (!checker->is_submitted[culprit.row] || roll->by_row[culprit.row])
             return answer(roll, culprit, "it never reached an end", err);
     return answer(roll, culprit, tq_check_balance(&checker->accounts), err);
 }

@@ -17,8 +17,9 @@ void tq_fates_free(struct tq_fates *fates)
 
 void tq_fates_submit(struct tq_fates *fates, size_t row, size_t task_count)
 {
-    fates->by_row[row] =
-        (struct tq_fate){ .first_task = fates->task_count, .first_start_ms = TQ_NO_TIME };
+    fates->by_row[row] = (struct tq_fate){ .first_task = fates->task_count,
+                                           .first_start_ms = TQ_NO_TIME,
+                                           .is_submitted = true };
     fates->task_count += task_count;
 }
 

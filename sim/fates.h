@@ -13,6 +13,7 @@ struct tq_fate {
     uint32_t running;       /* attempts, less the suspended */
     uint8_t outcome;        /* an enum tq_outcome, which is unknown while it is unfinished */
     bool has_started;       /* any attempt, if only to prepare a node */
+    bool is_submitted;
 };
 
 struct tq_fates {
@@ -28,6 +29,11 @@ bool tq_fates_init(struct tq_fates *fates, size_t row_count);
 void tq_fates_free(struct tq_fates *fates);
 
 void tq_fates_submit(struct tq_fates *fates, size_t row, size_t task_count);
+
+static inline bool tq_fates_is_unfinished(const struct tq_fates *fates, size_t row)
+{
+    return fates->by_row[row].is_submitted && fates->by_row[row].outcome == TQ_OUTCOME_UNKNOWN;
+}
 
 enum tq_prospect tq_fates_prospect(const struct tq_fates *fates,
                                    const struct tq_dependency *dependency);

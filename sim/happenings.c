@@ -90,10 +90,9 @@ static int play_on_jobs(struct tq_world *world, const struct tq_cue *cue)
                               .until_ms = cue->until_ms == TQ_NEVER_MS ? 0 : cue->until_ms };
     tq_impasse_expect(&world->impasse, event.until_ms);
     const tq_rows *rows = tq_agenda_rows(&world->agenda, cue->event);
-    for (size_t i = 0; i < rows->count && rows->items[i] < world->now.submitted; i++) {
+    for (size_t i = 0; i < rows->count; i++) {
         event.job = rows->items[i];
-        if (world->fates.by_row[event.job].outcome == TQ_OUTCOME_UNKNOWN &&
-            tq_step(world, &event) != 0)
+        if (tq_fates_is_unfinished(&world->fates, event.job) && tq_step(world, &event) != 0)
             return -1;
     }
     return 0;

@@ -63,7 +63,7 @@ int tq_impasse_see_end(struct tq_world *world, const struct tq_attempt *attempt,
 
 static size_t next_unfinished(const struct tq_world *world, size_t row)
 {
-    while (row < world->now.submitted && world->fates.by_row[row].outcome != TQ_OUTCOME_UNKNOWN)
+    while (row < world->trace->jobs.count && !tq_fates_is_unfinished(&world->fates, row))
         row++;
     return row;
 }
@@ -87,11 +87,16 @@ int tq_impasse_see_failure(struct tq_world *world, bool fails)
 static int cancel_the_rest(struct tq_world *world)
 {
     world->impasse.is_reached = true;
-    world->failures.changes.count = 0;
-    for (size_t row = 0; (row = next_unfinished(world, row)) < world->now.submitted; row++)
+    for (size_t row = 0; (row = next_unfinished(world, row)) < world->trace->jobs.count; row++)
         if (tq_step(world, &(struct tq_event){ .kind = TQ_EVENT_CANCEL, .job = row }) != 0)
             return -1;
-    return tq_step_pass(world);
+    if (tq_step_pass(world) != 0)
+        return -1;
+    /* With feedback, the users who awaited those jobs now go on. */
+    world->impasse.is_reached = tq_all_are_submitted(world);
+    if (world->impasse.is_reached)
+        world->failures.changes.count = 0;
+    return 0;
 }
 
 int tq_impasse_resolve(struct tq_world *world)

@@ -76,8 +76,8 @@ __attribute__((noinline)) static int play_round_per_event(struct tq_world *world
     return 0;
 }
 
-/* A job of zero length brings another round at its instant, as a boot of no length does. `end_ms`
- * is kept at the time of the next end. */
+/* A job of zero length brings another round at its instant, as do a boot of no length and a
+ * submission that an end has made due. `end_ms` is kept at the time of the next end. */
 static int play_instant(struct tq_world *world, int64_t *end_ms)
 {
     for (bool needs_round = true; needs_round;) {
@@ -90,7 +90,7 @@ static int play_instant(struct tq_world *world, int64_t *end_ms)
             if (tq_impasse_resolve(world) != 0)
                 return -1;
             tq_happenings_look_ahead(world);
-            needs_round = world->happening_ms == world->now.time_ms;
+            needs_round = tq_min(world->happening_ms, world->submit_ms) == world->now.time_ms;
         }
         *end_ms = tq_attempts_next_end_ms(&world->attempts);
         needs_round |= *end_ms == world->now.time_ms;

@@ -31,6 +31,7 @@ static bool is_uneventful(const struct tq_happenings *happenings)
 
 bool tq_replay_is_plain(const struct tq_trace *trace, const struct tq_config *config)
 {
-    return !tq_trace_has_structure(trace) && is_uneventful(&config->happenings) &&
-           leaves_jobs_alone(config->policy.rules) && has_fixed_nodes_in_one_place(&config->site);
+    return !tq_trace_has_structure(trace) && !config->has_feedback &&
+           is_uneventful(&config->happenings) && leaves_jobs_alone(config->policy.rules) &&
+           has_fixed_nodes_in_one_place(&config->site);
 }

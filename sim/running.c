@@ -123,7 +123,8 @@ __attribute__((noinline)) static bool start_instance(struct tq_world *world, siz
     struct tq_slot *started = &world->attempts.slots.items[slot];
     struct tq_attempt *attempt = &started->attempt;
     set_instance(attempt, start);
-    attempt->eligible_ms = tq_max(attempt->eligible_ms, start->eligible_ms);
+    attempt->put_off_ms = tq_put_off_ms(world, start->job);
+    attempt->eligible_ms = tq_max(attempt->eligible_ms + attempt->put_off_ms, start->eligible_ms);
     attempt->suspended_ms = 0;
     attempt->end_ms = TQ_NO_TIME;
     started->key = tq_instance_key(&world->fates, start->job, start->task, start->instance);
@@ -215,7 +216,8 @@ static bool describe_refusal(struct tq_world *world, const struct tq_decision *r
                                     .start_ms = TQ_NO_TIME,
                                     .end_ms = TQ_NO_TIME,
                                     .stop_reason = refusal->reason,
-                                    .message = refusal->message };
+                                    .message = refusal->message,
+                                    .put_off_ms = tq_put_off_ms(world, refusal->job) };
     set_instance(attempt, refusal);
     return set_terms(world, attempt, refusal);
 }
@@ -253,8 +255,16 @@ int tq_on_finish(struct tq_world *world, size_t row, enum tq_outcome outcome)
         return tq_failure(world->err, "the core finished a job that runs, or finished it twice");
     fate->outcome = (uint8_t)outcome;
     world->now.waiting--;
-    struct tq_job_end end = { row, outcome, fate->first_start_ms, world->now.time_ms,
-                              world->impasse.is_reached && outcome == TQ_OUTCOME_CANCELLED };
+    struct tq_job_end end = { row,
+                              outcome,
+                              fate->first_start_ms,
+                              world->now.time_ms,
+                              world->impasse.is_reached && outcome == TQ_OUTCOME_CANCELLED,
+                              tq_put_off_ms(world, row) };
+    if (world->feedback) {
+        tq_feedback_see_end(world->feedback, row, end.end_ms);
+        world->submit_ms = tq_feedback_next_ms(world->feedback);
+    }
     return tq_report_job_end(world, &end);
 }
 

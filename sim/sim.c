@@ -76,7 +76,9 @@ static int prepare_changes(struct tq_world *world)
         return -1;
     if (!tq_fates_init(&world->fates, trace->jobs.count) ||
         !tq_nodes_init(&world->nodes, &world->config->site) ||
-        !tq_failures_init(&world->failures, world->config, world->submit_ms))
+        !tq_failures_init(&world->failures, world->config, world->submit_ms) ||
+        (world->config->has_feedback &&
+         !(world->feedback = tq_feedback_create(trace, &world->agenda))))
         return tq_out_of_memory(world->err);
     tq_impasse_init(&world->impasse, &world->rules);
     tq_happenings_look_ahead(world);
@@ -122,6 +124,7 @@ static void take_down(struct tq_world *world)
     tq_speeds_free(&world->speeds);
     free(world->unlisted.by_text);
     tq_groups_free(&world->groups);
+    tq_feedback_destroy(world->feedback);
     tq_fates_free(&world->fates);
     tq_nodes_free(&world->nodes);
     tq_agenda_free(&world->agenda);

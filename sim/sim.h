@@ -35,6 +35,7 @@ struct tq_attempt {
      * that as its `reason` too. */
     enum tq_reason stop_reason;
     const char *message; /* NULL, or more than the reason says */
+    int64_t put_off_ms;  /* by feedback: its job was submitted so much later than its row says */
 };
 
 /* A job of which nothing is left. All its attempts have been reported. */
@@ -43,8 +44,16 @@ struct tq_job_end {
     enum tq_outcome outcome;
     int64_t first_start_ms; /* TQ_NO_TIME if it never started */
     int64_t end_ms;
-    bool is_stranded; /* it was cancelled since it still waited when nothing more could happen */
+    bool is_stranded;   /* it was cancelled since it still waited when nothing more could happen */
+    int64_t put_off_ms; /* as for an attempt */
 };
+
+/* When the attempt's job was submitted in this replay. */
+static inline int64_t tq_attempt_submit_ms(const struct tq_trace *trace,
+                                           const struct tq_attempt *attempt)
+{
+    return trace->jobs.items[attempt->row].submit_ms + attempt->put_off_ms;
+}
 
 /* Nodes begin healthy and on, but for the elastic ones, which are off. */
 struct tq_node_change {
@@ -99,7 +108,8 @@ struct tq_replay {
 /* The Unix time at which the clock reads 0: tq_trace_epoch_ms of `sim.epoch`, or else 0. */
 int64_t tq_replay_epoch_ms(const struct tq_trace *trace, const struct tq_config *config);
 
-/* Whether every job is sure to have just one attempt or rejection, on nodes that never change. */
+/* Whether every job is sure to have just one attempt or rejection, on nodes that never change, and
+ * to be submitted when its row says. With feedback, rows are not submitted in their order. */
 bool tq_replay_is_plain(const struct tq_trace *trace, const struct tq_config *config);
 
 /* Plays the whole trace. Returns 0, or -1 with `err` filled. */

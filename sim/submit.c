@@ -131,15 +131,27 @@ __attribute__((noinline)) static bool add_structure(struct tq_world *world, size
 /* Rows are read too seldom for the processor to see the pattern. */
 #define ROWS_FETCHED_AHEAD 4
 
+static size_t take_row(struct tq_world *world)
+{
+    const struct tq_trace *trace = world->trace;
+    size_t row = world->now.submitted++;
+    if (world->feedback) {
+        row = tq_feedback_take(world->feedback);
+        world->submit_ms = tq_feedback_next_ms(world->feedback);
+        return row;
+    }
+    if (row + ROWS_FETCHED_AHEAD < trace->jobs.count)
+        __builtin_prefetch(&trace->jobs.items[row + ROWS_FETCHED_AHEAD]);
+    world->submit_ms = submit_ms_of(trace, row + 1);
+    return row;
+}
+
 int tq_submit_next(struct tq_world *world)
 {
     const struct tq_trace *trace = world->trace;
     struct tq_event *event = &world->submitter.event;
-    size_t row = world->now.submitted++;
+    size_t row = take_row(world);
     const struct tq_trace_job *job = &trace->jobs.items[row];
-    if (row + ROWS_FETCHED_AHEAD < trace->jobs.count)
-        __builtin_prefetch(job + ROWS_FETCHED_AHEAD);
-    world->submit_ms = submit_ms_of(trace, row + 1);
     event->job = row;
     event->submission.request = &trace->requests.items[job->request];
     event->submission.limit_ms = tq_row_limit_ms(world, job);
@@ -148,6 +160,8 @@ int tq_submit_next(struct tq_world *world)
         world->submitter.credentials = tq_unlisted_credentials(&world->unlisted, trace, job);
         event->submission.is_limit_missing = job->limit_ms == TQ_NO_TIME;
         event->submission.predicted_ms = trace->details.items[job->details].predicted_ms;
+        if (world->feedback && world->now.time_ms > TQ_LAST_TIME_MS)
+            return tq_bad_input(world->err, "feedback puts jobs off beyond the end of the clock");
         if (!world->is_plain && !add_structure(world, row))
             return tq_out_of_memory(world->err);
     }

@@ -9,6 +9,7 @@
 #include "sim/credential_store.h"
 #include "sim/failures.h"
 #include "sim/fates.h"
+#include "sim/feedback.h"
 #include "sim/groups.h"
 #include "sim/impasse.h"
 #include "sim/nodes.h"
@@ -50,13 +51,21 @@ struct tq_world {
     struct tq_failures failures;
     struct tq_credential_store credentials; /* only where nodes move */
     struct tq_impasse impasse;
+    struct tq_feedback *feedback; /* NULL unless the site asks for it */
 };
+
+/* Of a row that has been submitted. */
+static inline int64_t tq_put_off_ms(const struct tq_world *world, size_t row)
+{
+    return world->feedback ? tq_feedback_put_off_ms(world->feedback, row) : 0;
+}
 
 static inline size_t tq_unfinished_count(const struct tq_world *world)
 {
     return world->now.waiting + world->now.running;
 }
 
+/* Or, with feedback, all that can be until a job ends. */
 static inline bool tq_all_are_submitted(const struct tq_world *world)
 {
     return world->submit_ms == TQ_NEVER_MS;

@@ -36,6 +36,7 @@ static void assert_round_trip(struct tq_config *a)
     CU_ASSERT_PTR_EQUAL(a->policy.placement, b->policy.placement);
     CU_ASSERT_EQUAL(a->policy.overrun, b->policy.overrun);
     CU_ASSERT_EQUAL(a->passes, b->passes);
+    CU_ASSERT_EQUAL(a->has_feedback, b->has_feedback);
     CU_ASSERT_EQUAL(a->epoch_ms, b->epoch_ms);
     CU_ASSERT_EQUAL(a->unknown_queues, b->unknown_queues);
     free(a_names);
@@ -53,7 +54,8 @@ TEST(every_key_is_written)
         "  a: {count: 0, cores: 1000000000, kept: true, weight: 0, speed: 1.25}\n"
         "policy: {backfill: conservative, reservation_depth: 9, placement: spread, overrun: "
         "allow}\n"
-        "sim: {passes: per-event, epoch: 2026-01-01 00:00:00.5, unknown_queues: reject}\n"));
+        "sim: {passes: per-event, epoch: 2026-01-01 00:00:00.5, unknown_queues: reject,"
+        " feedback: true}\n"));
 }
 
 TEST(awkward_names_are_quoted)

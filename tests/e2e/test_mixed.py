@@ -174,6 +174,15 @@ class MixedTest(TwinqCase):
         if SEEDS >= USUAL_SEEDS:
             self.assertEqual([sight for sight in SIGHTS if not seen[sight]], [])
 
+    def test_so_do_they_with_feedback_and_with_ties_by_lot(self):
+        for seed in range(FIRST_SEED, FIRST_SEED + SEEDS // 5):
+            with self.subTest(seed=seed):
+                case = Case(seed)
+                case.site["sim"]["feedback"] = seed % 3 > 0
+                if seed % 3 < 2:
+                    case.site["policy"]["tie_seed"] = seed
+                self.assertEqual(list(self.replay(case).faults()), [])
+
     def test_the_owner_of_a_job_that_a_template_changed_is_known_after_a_move(self):
         site = self.write("site.yaml", """
             nodes: {n: {cores: 1, features: old}}
