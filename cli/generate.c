@@ -1,6 +1,5 @@
 /* twinq generate: makes up a workload for a site. */
 #include <errno.h>
-#include <math.h>
 #include <string.h>
 
 #include "analysis/demand.h"
@@ -11,14 +10,9 @@
 #include "cli/table_output.h"
 #include "cli/trace_output.h"
 #include "config/vocabulary.h"
-#include "workloads/generate.h"
+#include "workloads/generate_keys.h"
 
-#define DEFAULT_JOBS 10000
-#define DEFAULT_DURATION_MS (7 * TQ_DAY_MS)
-#define ALL_MILLIPERCENT 100000
-#define MAX_MILLILOAD 10000
-#define MAX_MILLIWEIGHT INT64_C(1000000000000)
-
+/* Those before OPTION_CORES are keys of workloads/generate_keys.h, by their long names. */
 enum {
     OPTION_JOBS = 0x300,
     OPTION_DURATION,
@@ -26,16 +20,16 @@ enum {
     OPTION_SEED,
     OPTION_USERS,
     OPTION_MIX,
-    OPTION_CORES,
     OPTION_WORKFLOWS,
     OPTION_SWEEPS,
     OPTION_URGENT,
     OPTION_URGENT_QUEUE,
+    OPTION_CORES,
 };
 
 struct arguments {
     struct tq_site_options site;
-    struct tq_generate_options workload;
+    struct tq_generate_keys workload;
     int64_t cores;
     const char *output;
 };
@@ -63,141 +57,27 @@ static const struct argp_option options[] = {
     { 0 },
 };
 
-static int64_t parse_whole(const struct argp_state *state, const char *option, const char *text,
-                           int64_t least, int64_t most)
+static const char *name_of(int key)
 {
-    int64_t number = 0;
-    if (!tq_parse_integer(text, strlen(text), &number) || number < least || number > most)
-        argp_error(state, "%s takes a whole number from %lld to %lld", option, (long long)least,
-                   (long long)most);
-    return number;
-}
-
-/* "0.8" or "80%", in thousandths of a percent. */
-static bool parse_millipercent(const char *text, int64_t *millipercent)
-{
-    size_t length = strlen(text);
-    bool is_percent = length > 0 && text[length - 1] == '%';
-    if (!tq_parse_milli(text, length - is_percent, millipercent))
-        return false;
-    return *millipercent >= 0 &&
-           (is_percent || !__builtin_mul_overflow(*millipercent, 100, millipercent));
-}
-
-/* The same, in thousandths. */
-static bool parse_share(const char *text, int64_t *thousandths)
-{
-    bool is_share = parse_millipercent(text, thousandths);
-    *thousandths /= 100;
-    return is_share;
-}
-
-static double parse_share_of_jobs(const struct argp_state *state, const char *option,
-                                  const char *text)
-{
-    int64_t share = 0;
-    if (!parse_millipercent(text, &share) || share > ALL_MILLIPERCENT)
-        argp_error(state, "%s takes a share of the jobs from 0 to 1, such as 0.1 or 10%%", option);
-    return (double)share / ALL_MILLIPERCENT;
-}
-
-static double parse_load(const struct argp_state *state, const char *text)
-{
-    int64_t load = 0;
-    if (!parse_share(text, &load) || load == 0 || load > MAX_MILLILOAD)
-        argp_error(state, "--load takes a number from 0.001 to 10, such as 0.8 or 80%%");
-    return (double)load / TQ_MILLI;
-}
-
-static int64_t parse_duration(const struct argp_state *state, const char *text)
-{
-    int64_t duration_ms = 0;
-    if (!tq_parse_duration(text, strlen(text), &duration_ms) || duration_ms <= 0)
-        argp_error(state, "--duration takes a length of time such as 12h or 30d");
-    return duration_ms;
-}
-
-/* Takes `text` apart. A kind with no share has 1. */
-static void parse_mix(const struct argp_state *state, char *text, double mix[TQ_KIND_COUNT])
-{
-    bool has_jobs = false;
-    for (char *item; (item = strtok_r(text, ", ", &text));) {
-        const char *name = strsep(&item, "=");
-        size_t kind = 0;
-        int64_t share = TQ_MILLI;
-        if (!tq_find_word(tq_kind_name, name, &kind))
-            argp_error(state, "--mix takes KIND=SHARE,... where a kind is %s",
-                       tq_list_words(tq_kind_name).text);
-        if (item && (!parse_share(item, &share) || share > MAX_MILLIWEIGHT))
-            argp_error(state, "--mix: the share of %s must be a number, as in %s=20", name, name);
-        if (mix[kind] > 0)
-            argp_error(state, "--mix names %s twice", name);
-        mix[kind] = (double)share / TQ_MILLI;
-        has_jobs |= share > 0;
-    }
-    if (!has_jobs)
-        argp_error(state, "--mix leaves no jobs: name the kinds that you want");
-}
-
-static void settle_length(const struct argp_state *state, struct tq_generate_options *workload)
-{
-    if (workload->jobs && workload->duration_ms)
-        argp_error(state, "give --jobs or --duration, not both: the load decides the other");
-    if (!workload->jobs && !workload->duration_ms) {
-        workload->jobs = DEFAULT_JOBS;
-        workload->duration_ms = DEFAULT_DURATION_MS;
-    }
-}
-
-static void check_shares(const struct argp_state *state, const struct tq_generate_options *workload)
-{
-    double sum = workload->workflow_share + workload->sweep_share + workload->urgent_share;
-    if (round(sum * ALL_MILLIPERCENT) > ALL_MILLIPERCENT)
-        argp_error(state, "--workflows, --sweeps and --urgent add up to more than all the jobs");
-    if (workload->urgent_queue && workload->urgent_share == 0)
-        argp_error(state, "--urgent-queue needs urgent jobs, as with --urgent 5%%");
+    const struct argp_option *option = options;
+    while (option->key != key)
+        option++;
+    return option->name;
 }
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
-    struct tq_generate_options *workload = &arguments->workload;
+    struct tq_error err;
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &arguments->site;
         return 0;
-    case OPTION_JOBS:
-        workload->jobs = (size_t)parse_whole(state, "--jobs", text, 1, TQ_MAX_TRACE_ROWS);
-        return 0;
-    case OPTION_DURATION:
-        workload->duration_ms = parse_duration(state, text);
-        return 0;
-    case OPTION_LOAD:
-        workload->load = parse_load(state, text);
-        return 0;
-    case OPTION_SEED:
-        workload->seed = (uint64_t)parse_whole(state, "--seed", text, 0, INT64_MAX - 1);
-        return 0;
-    case OPTION_USERS:
-        workload->users = (size_t)parse_whole(state, "--users", text, 1, TQ_MAX_GENERATED_USERS);
-        return 0;
-    case OPTION_MIX:
-        parse_mix(state, text, workload->mix);
-        return 0;
-    case OPTION_WORKFLOWS:
-        workload->workflow_share = parse_share_of_jobs(state, "--workflows", text);
-        return 0;
-    case OPTION_SWEEPS:
-        workload->sweep_share = parse_share_of_jobs(state, "--sweeps", text);
-        return 0;
-    case OPTION_URGENT:
-        workload->urgent_share = parse_share_of_jobs(state, "--urgent", text);
-        return 0;
-    case OPTION_URGENT_QUEUE:
-        workload->urgent_queue = text;
-        return 0;
     case OPTION_CORES:
-        arguments->cores = parse_whole(state, "--cores", text, 1, TQ_MAX_MACHINE_CORES);
+        if (!tq_parse_integer(text, strlen(text), &arguments->cores) || arguments->cores < 1 ||
+            arguments->cores > TQ_MAX_MACHINE_CORES)
+            argp_error(state, "--cores takes a whole number from 1 to %lld",
+                       (long long)TQ_MAX_MACHINE_CORES);
         return 0;
     case 'o':
         arguments->output = text;
@@ -206,11 +86,15 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         argp_error(state, "name the site with -c SITE.yaml, and the output with -o FILE");
         return EINVAL;
     case ARGP_KEY_END:
-        settle_length(state, workload);
-        check_shares(state, workload);
+        if (tq_generate_keys_finish(&arguments->workload, &err) < 0)
+            argp_error(state, "%s", err.cause);
         return 0;
     default:
-        return ARGP_ERR_UNKNOWN;
+        if (key < OPTION_JOBS || key > OPTION_CORES)
+            return ARGP_ERR_UNKNOWN;
+        if (tq_generate_keys_set(&arguments->workload, name_of(key), text, &err) < 0)
+            argp_error(state, "%s", err.cause);
+        return 0;
     }
 }
 
@@ -258,13 +142,13 @@ static int write_workload(const struct tq_site *site, const struct arguments *ar
                           struct tq_trace_output *output, struct tq_error *err)
 {
     struct tq_generated_load offered;
-    struct tq_trace *trace = tq_generate(site, &arguments->workload, &offered, err);
+    struct tq_trace *trace = tq_generate(site, &arguments->workload.options, &offered, err);
     if (!trace)
         return -1;
     trace->header_cores = arguments->cores;
     int status = tq_trace_output_save(output, trace, err);
     if (status == 0)
-        describe(trace, &offered, arguments->workload.load);
+        describe(trace, &offered, arguments->workload.options.load);
     tq_trace_destroy(trace);
     return status;
 }
@@ -272,7 +156,8 @@ static int write_workload(const struct tq_site *site, const struct arguments *ar
 static struct tq_trace_output *open_output(const struct arguments *arguments, struct tq_error *err)
 {
     const char *path = arguments->output;
-    if (arguments->workload.workflow_share == 0 && arguments->workload.sweep_share == 0)
+    if (arguments->workload.options.workflow_share == 0 &&
+        arguments->workload.options.sweep_share == 0)
         return tq_trace_output_open(path, NULL, err);
     if (!tq_has_extension(path, ".csv") && !tq_has_extension(path, ".swf"))
         return tq_trace_output_open(path, "yaml", err);
@@ -287,7 +172,7 @@ static int generate(const struct arguments *arguments, struct tq_error *err)
     struct tq_config *config = tq_site_options_load(site, err);
     struct tq_trace_output *output = NULL;
     if (config && choose_nodes(config, arguments->cores, err) == 0 &&
-        check_queue(&config->rules, arguments->workload.urgent_queue, err) == 0 &&
+        check_queue(&config->rules, arguments->workload.options.urgent_queue, err) == 0 &&
         tq_output_spare_inputs(arguments->output, site->files.items, site->files.count, err) == 0)
         output = open_output(arguments, err);
     int status = output ? write_workload(&config->site, arguments, output, err) : -1;
@@ -311,8 +196,7 @@ int tq_generate_command(int argc, char **argv)
                "  twinq generate --cores 512 | twinq run -",
         .children = children,
     };
-    struct arguments arguments = { .workload = { .load = 0.8, .seed = 1, .users = 50 },
-                                   .output = "-" };
+    struct arguments arguments = { .workload = tq_generate_keys_start("--"), .output = "-" };
     struct tq_error err;
     int status = argp_parse(&argp, argc, argv, 0, NULL, &arguments) == 0
                      ? generate(&arguments, &err)

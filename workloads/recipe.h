@@ -16,7 +16,8 @@ struct tq_recipe *tq_recipe_create(const char *text, struct tq_error *err);
 void tq_recipe_destroy(struct tq_recipe *recipe);
 
 /* `seed` is mixed with the recipe's own. `load` replaces the recipe's unless it is 0, and `growth`
- * adds to it. Returns NULL and fills `err` on failure. */
+ * adds to it, with more users and jobs in the same time. Returns NULL and fills `err` on failure.
+ */
 struct tq_trace *tq_recipe_make(const struct tq_recipe *recipe, const struct tq_site *site,
                                 uint64_t seed, double load, double growth, struct tq_error *err);
 

@@ -25,9 +25,21 @@ struct tq_drawing {
     double load;   /* to be offered to the site's busiest resource */
     double growth; /* on top of that: 0.2 is a fifth more */
     /* Only the jobs submitted in this period are drawn from. Both 0: all of them. */
-    int64_t from_ms, to_ms;
+    int64_t from_ms, to_ms; /* `to_ms` itself is outside */
+    /* Set by the replicator when it resamples: jobs move by multiples of this. It is a week unless
+     * the trace is short. */
+    int64_t block_ms;
 };
 
+/* "week", "day", "hour", "minute" or "second". */
+const char *tq_block_name(int64_t block_ms);
+
+/* For whatever else is random in a replicate, such as failures. It is below 2^62. */
+uint64_t tq_replicate_seed(uint64_t seed, size_t number);
+
+#define TQ_LOAD_TOLERANCE 0.02
+
+/* It owes nothing to its source, whose texts and requests it has under the same numbers. */
 struct tq_replicate {
     struct tq_trace *trace; /* its own: sorted, not empty, and with no recorded starts */
     uint32_t *source_rows;  /* for each row, the one of the source that it is a copy of */

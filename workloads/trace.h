@@ -73,6 +73,10 @@ struct tq_trace {
 /* An empty trace, or NULL without memory. */
 struct tq_trace *tq_trace_create(void);
 
+/* A trace with no jobs, but all else that `model` says of itself, and its texts and requests under
+ * the same numbers. Returns NULL and fills `err` on failure. */
+struct tq_trace *tq_trace_create_like(const struct tq_trace *model, struct tq_error *err);
+
 /* Accepts NULL. */
 void tq_trace_destroy(struct tq_trace *trace);
 
