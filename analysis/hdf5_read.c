@@ -174,7 +174,8 @@ static int open_column(struct reader *reader, hid_t file, const struct tq_h5_wan
     if (reader->row_count >= 0 && length != reader->row_count)
         return tq_bad_input(err, "the columns of %s differ in length", reader->query->path);
     reader->row_count = length;
-    column->cells = calloc(length < BLOCK_ROWS ? (size_t)length + 1 : BLOCK_ROWS, column->cell_size);
+    column->cells =
+        calloc(length < BLOCK_ROWS ? (size_t)length + 1 : BLOCK_ROWS, column->cell_size);
     return column->cells ? 0 : tq_out_of_memory(err);
 }
 
@@ -206,7 +207,8 @@ static void free_block(struct column *column, size_t count)
 
 static union tq_h5_cell cell_at(const struct column *column, size_t at)
 {
-    union tq_h5_cell cell = { .number = column->wanted->type == TQ_H5_OPTIONAL ? TQ_H5_MISSING : 0 };
+    union tq_h5_cell cell = { .number =
+                                  column->wanted->type == TQ_H5_OPTIONAL ? TQ_H5_MISSING : 0 };
     const char *place = column->cells ? column->cells + at * column->cell_size : NULL;
     if (column->wanted->type == TQ_H5_TEXT) {
         const char *text = place && column->is_variable ? ((char **)column->cells)[at] : place;

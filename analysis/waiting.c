@@ -63,8 +63,7 @@ static void append_shortage(struct tq_phrase *phrase, const struct tq_why *why)
     }
 }
 
-/* The same for all jobs that the same thing holds. */
-static struct tq_phrase common_hold(const struct tq_why *why)
+struct tq_phrase tq_common_hold(const struct tq_why *why)
 {
     static const char *const fixed[] = {
         [TQ_CAUSE_NONE] = "nothing but the wait for a pass",
@@ -134,7 +133,7 @@ struct tq_phrase tq_waiter_hold(const struct tq_trace *trace, const struct tq_wa
     if (tq_why_names_job(why, TQ_CAUSE_DEPENDENCY) ||
         (tq_why_names_job(why, TQ_CAUSE_PRIORITY) && !why->is_beyond_depth))
         return hold_by_job(trace, why);
-    struct tq_phrase phrase = common_hold(why);
+    struct tq_phrase phrase = tq_common_hold(why);
     if (tq_why_until_ms(why) != TQ_NO_TIME) {
         char time[TQ_NUMBER_TEXT_SIZE];
         tq_format_milli(time, why->until_ms);
@@ -248,7 +247,7 @@ static bool count_holds(struct tq_snapshots *snapshots, struct tq_snapshot *snap
     bool is_done = true;
     for (size_t at = 0; is_done && at < snapshot->waiters.count; at++) {
         const struct tq_why *why = &snapshot->waiters.items[at].why;
-        const char *text = keep_text(snapshots, common_hold(why).text);
+        const char *text = keep_text(snapshots, tq_common_hold(why).text);
         size_t number = text ? tq_names_add(&seen, text) : TQ_NO_NAME;
         is_done = number != TQ_NO_NAME &&
                   (number < snapshot->holds.count ||
@@ -264,7 +263,7 @@ static bool count_holds(struct tq_snapshots *snapshots, struct tq_snapshot *snap
     return is_done;
 }
 
-static bool has_instance_running(const struct tq_flow_fact *flow)
+bool tq_flow_is_running(const struct tq_flow_fact *flow)
 {
     for (size_t i = 0; i < flow->instance_count; i++) {
         const struct tq_instance_progress *instance = &flow->instances[i].progress;
@@ -275,20 +274,13 @@ static bool has_instance_running(const struct tq_flow_fact *flow)
     return false;
 }
 
-bool tq_waiter_is_running(const struct tq_state *state, uint64_t row)
-{
-    const struct tq_flow_fact *flow =
-        find_fact(row, state->flows, state->flow_count, sizeof *state->flows);
-    return flow && has_instance_running(flow);
-}
-
 static size_t count_running(const struct tq_state *state)
 {
     size_t count = 0;
     for (size_t i = 0; i < state->job_count; i++)
         count += state->jobs[i].is_running;
     for (size_t i = 0; i < state->flow_count; i++)
-        count += has_instance_running(&state->flows[i]);
+        count += tq_flow_is_running(&state->flows[i]);
     return count;
 }
 

@@ -3,7 +3,7 @@
 #include "analysis/demand.h"
 #include "config/job_after.h"
 
-static json_t *json_cause(enum tq_cause cause)
+const char *tq_cause_key(enum tq_cause cause)
 {
     static const char *const names[] = { [TQ_CAUSE_LIMIT] = "limit",
                                          [TQ_CAUSE_RESOURCES] = "resources",
@@ -17,7 +17,12 @@ static json_t *json_cause(enum tq_cause cause)
                                          [TQ_CAUSE_SUSPENDED] = "suspended",
                                          [TQ_CAUSE_NODES_DOWN] = "nodes-down",
                                          [TQ_CAUSE_LICENCE] = "licence" };
-    return json_string(names[cause]);
+    return names[cause];
+}
+
+static json_t *json_cause(enum tq_cause cause)
+{
+    return json_string(tq_cause_key(cause));
 }
 
 static json_t *json_id(const struct tq_trace *trace, uint64_t row)

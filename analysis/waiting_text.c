@@ -31,8 +31,7 @@ struct row {
     struct tq_figure waited;
 };
 
-/* "1:02:03" or "2-01:02:03" */
-static struct tq_figure show_wait(int64_t wait_ms)
+struct tq_figure tq_show_wait(int64_t wait_ms)
 {
     struct tq_figure figure;
     int hours = (int)(wait_ms % TQ_DAY_MS / TQ_HOUR_MS);
@@ -50,7 +49,7 @@ static void fill_row(const struct table *table, size_t place, struct row *row)
 {
     const struct tq_waiter *waiter = &table->snapshot->waiters.items[place];
     const struct tq_trace_job *job = &table->trace->jobs.items[waiter->why.job];
-    row->waited = show_wait(table->snapshot->time_ms - waiter->submit_ms);
+    row->waited = tq_show_wait(table->snapshot->time_ms - waiter->submit_ms);
     row->cells[JOB] = tq_trace_job_id(table->trace, job, row->id);
     row->cells[TASK] = waiter->task;
     row->cells[USER] = waiter->credentials.of[TQ_USER];

@@ -72,7 +72,8 @@ void tq_blame(struct tq_view *view, const struct tq_waiting *waiting)
 {
     struct inquest inquest = { 0 };
     for (struct tq_why *why = waiting->jobs; why < waiting->jobs + waiting->count; why++) {
-        const struct tq_job *job = why->cause == TQ_CAUSE_PRIORITY ? tq_why_record(view, why) : NULL;
+        const struct tq_job *job =
+            why->cause == TQ_CAUSE_PRIORITY ? tq_why_record(view, why) : NULL;
         if (!job)
             continue;
         why->is_beyond_depth = !tq_key_before(tq_job_key(job), view->considered_before);

@@ -136,27 +136,19 @@ struct tq_observer tq_causes_observer(struct tq_causes *causes)
                                  .node_changed = node_changed };
 }
 
-static int earliest_first(const void *a, const void *b)
-{
-    const struct tq_stretch *x = a, *y = b;
-    return (x->from_ms > y->from_ms) - (x->from_ms < y->from_ms);
-}
-
 /* Gives how long the stretches last in all. */
 static int64_t settle_busy(struct tq_causes_store *store, const struct tq_cause_period *period)
 {
-    if (store->busy.count > 0)
-        qsort(store->busy.items, store->busy.count, sizeof *store->busy.items, earliest_first);
+    store->busy.count = tq_join_stretches(store->busy.items, store->busy.count);
     size_t kept = 0;
-    int64_t busy_ms = 0, reached_ms = period->from_ms;
+    int64_t busy_ms = 0;
     for (size_t i = 0; i < store->busy.count; i++) {
-        struct tq_stretch rest = { tq_max(store->busy.items[i].from_ms, reached_ms),
+        struct tq_stretch rest = { tq_max(store->busy.items[i].from_ms, period->from_ms),
                                    tq_min(store->busy.items[i].to_ms, period->to_ms) };
         if (rest.from_ms >= rest.to_ms)
             continue;
         store->busy.items[kept++] = rest;
         busy_ms += rest.to_ms - rest.from_ms;
-        reached_ms = rest.to_ms;
     }
     store->busy.count = kept;
     return busy_ms;

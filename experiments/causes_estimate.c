@@ -26,14 +26,16 @@ static void add(struct tally *tally, size_t cause, int64_t amount)
     tally->sum += (double)amount;
 }
 
-/* A job with several tasks that wait goes by the first in the queue. */
+/* A job with several tasks that wait goes by the first in the queue, unless it runs too. */
 static void count_waiting(struct sampler *sampler, const struct tq_state *state,
                           const struct tq_waiting *waiting)
 {
     const struct tq_summary *summary = sampler->totals.summary;
+    for (size_t i = 0; i < state->flow_count; i++)
+        if (tq_flow_is_running(&state->flows[i]))
+            sampler->counted_in[state->flows[i].id] = sampler->taken;
     for (const struct tq_why *why = waiting->jobs; why < waiting->jobs + waiting->count; why++) {
-        if (why->job < summary->warmup_jobs || sampler->counted_in[why->job] == sampler->taken ||
-            tq_waiter_is_running(state, why->job))
+        if (why->job < summary->warmup_jobs || sampler->counted_in[why->job] == sampler->taken)
             continue;
         sampler->counted_in[why->job] = sampler->taken;
         add(&sampler->waits[tq_cause_kind_of(summary, why->job)][sampler->interval],
@@ -132,12 +134,13 @@ int tq_causes_estimate(struct tq_causes *causes, const struct tq_summary *summar
     sampler->totals.summary = summary;
     sampler->counted_in = calloc(summary->trace->jobs.count, sizeof *sampler->counted_in);
     bool had_memory = tq_totals_by_time_init(&sampler->totals) && sampler->counted_in;
-    struct tq_observer observer = tq_totals_by_time_observer(&sampler->totals);
+    struct tq_observer observers[] = { tq_totals_by_time_observer(&sampler->totals),
+                                       tq_wait_spans_observer(&sampler->totals.spans) };
     struct tq_replay replay = {
         .trace = summary->trace,
         .config = summary->config,
-        .observers = &observer,
-        .observer_count = 1,
+        .observers = observers,
+        .observer_count = TQ_COUNT_OF(observers),
         .inquiry = { times_ms, causes->sample_count, sampler, take_sample },
     };
     int status = had_memory ? tq_simulate(&replay, err) : tq_out_of_memory(err);

@@ -2,8 +2,8 @@
 #ifndef TQ_EXPERIMENTS_CAUSES_STORE_H
 #define TQ_EXPERIMENTS_CAUSES_STORE_H
 
-#include "analysis/course.h"
 #include "experiments/causes.h"
+#include "experiments/wait_spans.h"
 
 /* What the first replay shows. */
 struct tq_causes_store {
@@ -13,8 +13,8 @@ struct tq_causes_store {
     struct tq_sample last;
     TQ_ARRAY(bool) is_drained; /* by node, as far as any has changed */
     size_t drained_count;
-    double waiting_ms;    /* summed over jobs */
-    double attempts_ms;   /* their lengths */
+    double waiting_ms;  /* summed over jobs */
+    double attempts_ms; /* their lengths */
 };
 
 enum tq_idler {
@@ -45,9 +45,8 @@ struct tq_totals_by_time {
     /* How far it has counted: */
     int64_t now_ms;
     size_t interval, next_busy;
-    /* Only where the replay is not plain: */
-    struct tq_course **courses;  /* by row */
     struct tq_node_tally *nodes; /* by node */
+    struct tq_wait_spans spans;  /* whose observer the replay needs too */
 };
 
 /* False without memory; call tq_totals_by_time_free all the same. */

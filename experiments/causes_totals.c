@@ -14,33 +14,43 @@ static void count_node(struct tq_node_tally *node, int64_t sign)
         node->counted_in->of[r] += sign * node->capacity->of[r];
 }
 
+static bool count_wait(void *self, size_t row, struct tq_stretch span)
+{
+    struct tq_totals_by_time *totals = self;
+    const struct tq_causes *causes = totals->causes;
+    if (row < totals->summary->warmup_jobs)
+        return true;
+    size_t kind = tq_cause_kind_of(totals->summary, row);
+    size_t at = (size_t)((span.from_ms - causes->all.from_ms) * (int64_t)causes->interval_count /
+                         (causes->all.to_ms - causes->all.from_ms));
+    for (; at < causes->interval_count && causes->intervals[at].from_ms < span.to_ms; at++)
+        totals->wait_ms[at][kind] += (double)(tq_min(span.to_ms, causes->intervals[at].to_ms) -
+                                              tq_max(span.from_ms, causes->intervals[at].from_ms));
+    return true;
+}
+
 bool tq_totals_by_time_init(struct tq_totals_by_time *totals)
 {
     const struct tq_summary *summary = totals->summary;
     const struct tq_site *site = &summary->config->site;
     totals->now_ms = totals->causes->all.from_ms;
-    if (tq_replay_is_plain(summary->trace, summary->config)) {
-        totals->up = tq_site_capacity(site);
-        return true;
-    }
-    totals->courses = calloc(summary->trace->jobs.count, sizeof(struct tq_course *));
+    totals->spans = (struct tq_wait_spans){ .take = count_wait, .self = totals };
     struct tq_node_tally *node = totals->nodes = calloc(tq_site_node_count(site), sizeof *node);
     for (size_t c = 0; node && c < site->class_count; c++) {
         const struct tq_node_class *own = &site->classes[c];
         for (uint32_t i = 0; i < own->count; i++, node++) {
-            *node = (struct tq_node_tally){ &own->capacity,
-                                            i + own->elastic_count < own->count ? &totals->up : NULL };
+            *node =
+                (struct tq_node_tally){ &own->capacity,
+                                        i + own->elastic_count < own->count ? &totals->up : NULL };
             count_node(node, 1);
         }
     }
-    return totals->courses && totals->nodes;
+    return totals->nodes && tq_wait_spans_init(&totals->spans, summary->trace, summary->config);
 }
 
 void tq_totals_by_time_free(struct tq_totals_by_time *totals)
 {
-    for (size_t row = 0; totals->courses && row < totals->summary->trace->jobs.count; row++)
-        tq_course_destroy(totals->courses[row]);
-    free(totals->courses);
+    tq_wait_spans_free(&totals->spans);
     free(totals->nodes);
 }
 
@@ -99,87 +109,9 @@ static int node_changed(void *self, const struct tq_node_change *change, struct 
     return 0;
 }
 
-static void count_wait(struct tq_totals_by_time *totals, size_t row, int64_t from_ms, int64_t to_ms)
-{
-    const struct tq_causes *causes = totals->causes;
-    if (row < totals->summary->warmup_jobs || to_ms <= from_ms)
-        return;
-    size_t kind = tq_cause_kind_of(totals->summary, row);
-    int64_t first = (from_ms - causes->all.from_ms) * (int64_t)causes->interval_count /
-                    (causes->all.to_ms - causes->all.from_ms);
-    for (size_t i = (size_t)first; i < causes->interval_count && causes->intervals[i].from_ms < to_ms;
-         i++)
-        totals->wait_ms[i][kind] += (double)(tq_min(to_ms, causes->intervals[i].to_ms) -
-                                             tq_max(from_ms, causes->intervals[i].from_ms));
-}
-
-static int plain_attempt_ended(void *self, const struct tq_attempt *attempt, struct tq_error *err)
-{
-    (void)err;
-    if (attempt->start_ms != TQ_NO_TIME)
-        count_wait(self, attempt->row, attempt->eligible_ms, attempt->start_ms);
-    return 0;
-}
-
-/* NULL without memory. */
-static struct tq_course *course_of(struct tq_totals_by_time *totals, size_t row)
-{
-    if (!totals->courses[row])
-        totals->courses[row] = tq_course_create();
-    return totals->courses[row];
-}
-
-/* It has run since it started or last resumed. False without memory. */
-static bool end_stint(struct tq_course *course, const struct tq_attempt *attempt, int64_t time_ms)
-{
-    const struct tq_past *past = tq_course_find_past(course, attempt);
-    int64_t from_ms = past ? tq_max(past->changed_ms, attempt->start_ms) : attempt->start_ms;
-    return tq_course_add_work(course, (struct tq_stretch){ from_ms, time_ms });
-}
-
-static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq_error *err)
-{
-    if (attempt->start_ms == TQ_NO_TIME)
-        return 0;
-    struct tq_course *course = course_of(self, attempt->row);
-    return course && end_stint(course, attempt, attempt->end_ms) ? 0 : tq_out_of_memory(err);
-}
-
-static int suspension_changed(void *self, const struct tq_attempt *attempt, int64_t time_ms,
-                              bool is_suspended, struct tq_error *err)
-{
-    struct tq_course *course = course_of(self, attempt->row);
-    struct tq_past *past = course ? tq_course_past(course, attempt) : NULL;
-    if (!past || (is_suspended && !end_stint(course, attempt, time_ms)))
-        return tq_out_of_memory(err);
-    past->changed_ms = time_ms;
-    return 0;
-}
-
-/* It waited whenever nothing of it ran. */
-static int job_ended(void *self, const struct tq_job_end *end, struct tq_error *err)
-{
-    (void)err;
-    struct tq_totals_by_time *totals = self;
-    struct tq_course *course = totals->courses[end->row];
-    int64_t from_ms = totals->summary->trace->jobs.items[end->row].submit_ms;
-    for (size_t i = 0; course && i < course->stretches.count; i++) {
-        count_wait(totals, end->row, from_ms, course->stretches.items[i].from_ms);
-        from_ms = course->stretches.items[i].to_ms;
-    }
-    count_wait(totals, end->row, from_ms, end->end_ms);
-    tq_course_destroy(course);
-    totals->courses[end->row] = NULL;
-    return 0;
-}
-
 struct tq_observer tq_totals_by_time_observer(struct tq_totals_by_time *totals)
 {
     return (struct tq_observer){ .self = totals,
-                                 .attempt_ended =
-                                     totals->courses ? attempt_ended : plain_attempt_ended,
                                  .instant_ended = instant_ended,
-                                 .job_ended = job_ended,
-                                 .node_changed = node_changed,
-                                 .suspension_changed = suspension_changed };
+                                 .node_changed = node_changed };
 }

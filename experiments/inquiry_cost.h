@@ -7,8 +7,8 @@
 #include "sim/sim.h"
 
 /* For one time with so many jobs, in units of about a microsecond. It is worked out and not timed,
- * so that equal runs are asked at equal times. The state is exported and restored, and each distinct
- * request that waits may be held against each node. */
+ * so that equal runs are asked at equal times. The state is exported and restored, and each
+ * distinct request that waits may be held against each node. */
 static inline double tq_inquiry_cost(const struct tq_trace *trace, const struct tq_config *config,
                                      double waiting, double running)
 {

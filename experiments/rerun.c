@@ -160,12 +160,11 @@ static int read_file(struct tq_rerun *rerun, const char *path, struct tq_error *
     hid_t file = tq_h5_open_file(path, err);
     if (file < 0)
         return -1;
-    bool has_failed = read_version(rerun, file, err) < 0 || read_origin(rerun, file, err) < 0 ||
-                      read_site(rerun, file, err) < 0 ||
-                      tq_rerun_read_workload(rerun, file, err) < 0 ||
-                      read_epoch(rerun->trace, file, err) < 0 ||
-                      read_summary(rerun, file, err) < 0 ||
-                      tq_rerun_read_attempts(rerun, file, err) < 0;
+    bool has_failed =
+        read_version(rerun, file, err) < 0 || read_origin(rerun, file, err) < 0 ||
+        read_site(rerun, file, err) < 0 || tq_rerun_read_workload(rerun, file, err) < 0 ||
+        read_epoch(rerun->trace, file, err) < 0 || read_summary(rerun, file, err) < 0 ||
+        tq_rerun_read_attempts(rerun, file, err) < 0;
     H5Fclose(file);
     return has_failed ? -1 : tq_digest_file(path, rerun->sha256, err);
 }

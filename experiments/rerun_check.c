@@ -26,8 +26,8 @@ static void clear_prints(struct tq_job_print *prints, size_t count)
 /* A time that does not apply is negative. Gives the attempt's hash. */
 static uint64_t add_times(struct tq_job_print *print, int64_t start_ms, int64_t end_ms)
 {
-    uint64_t hash = tq_hash_word(tq_hash_word(1, (uint64_t)tq_max(start_ms, -1)),
-                                 (uint64_t)tq_max(end_ms, -1));
+    uint64_t hash =
+        tq_hash_word(tq_hash_word(1, (uint64_t)tq_max(start_ms, -1)), (uint64_t)tq_max(end_ms, -1));
     print->hash += hash;
     if (start_ms >= 0)
         print->first_start_ms = tq_min(print->first_start_ms, start_ms);

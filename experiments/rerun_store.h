@@ -13,7 +13,7 @@ struct tq_job_print {
 };
 
 struct tq_rerun_store {
-    struct tq_arena arena;                   /* texts, and the tree of the site */
+    struct tq_arena arena;                  /* texts, and the tree of the site */
     struct tq_job_print *stored, *replayed; /* by row */
     char mismatch[400];
 };

@@ -98,8 +98,9 @@ struct tq_input *tq_input_open(const char *path, const struct tq_read_options *o
         (void)tq_out_of_memory(err);
         return NULL;
     }
-    *input =
-        (struct tq_input){ .path = path, .observer = options->observer, .unread = { input->buffer, 0 } };
+    *input = (struct tq_input){ .path = path,
+                                .observer = options->observer,
+                                .unread = { input->buffer, 0 } };
     if (read_head(input, options->text, err) == 0)
         return input;
     if (input->unpacker)

@@ -24,7 +24,7 @@ struct tq_read_options {
     enum tq_date_order date_order;
     enum tq_decimal_mark decimal_mark;
     struct tq_byte_observer observer;
-    bool keep_order; /* leave the sorting to tq_trace_transform */
+    bool keep_order;  /* leave the sorting to tq_trace_transform */
     const char *text; /* NULL, or what to read in place of the file, which `path` then only names */
 };
 
