@@ -56,6 +56,11 @@ static double percentile(int64_t *values, size_t count, size_t percent, size_t *
     return (double)values[rank] + ((double)next - (double)values[rank]) * (double)hundredths / 100;
 }
 
+double tq_percentile_of(int64_t *values, size_t count, size_t percent)
+{
+    return count > 0 ? percentile(values, count, percent, &(size_t){ 0 }) : NAN;
+}
+
 struct tq_distribution tq_distribution_of(int64_t *values, size_t count)
 {
     if (count == 0)

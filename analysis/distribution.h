@@ -16,6 +16,9 @@ struct tq_distribution {
 /* Reorders `values`. */
 struct tq_distribution tq_distribution_of(int64_t *values, size_t count);
 
+/* One percentile of some values, which it reorders. NAN if there are none. */
+double tq_percentile_of(int64_t *values, size_t count, size_t percent);
+
 /* `part` over `whole`, or NAN if there is no whole. NAN is "undefined" throughout analysis/. */
 static inline double tq_ratio(double part, double whole)
 {

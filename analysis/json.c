@@ -1,6 +1,9 @@
 #include "analysis/json.h"
 
+#include <string.h>
+
 #include "analysis/demand.h"
+#include "workloads/span.h"
 
 /* As many digits as every double holds, so that 0.1 is not written with a tail. */
 #define DIGITS 15
@@ -23,6 +26,18 @@ json_t *tq_json_number(double value)
 json_t *tq_json_seconds(double duration_ms)
 {
     return tq_json_number(duration_ms / TQ_SECOND_MS);
+}
+
+json_t *tq_json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    return string ? string : json_string(tq_span_excerpt((struct tq_span){ text, strlen(text) }).text);
+}
+
+json_t *tq_json_estimate(struct tq_estimate estimate)
+{
+    return json_pack("{so so so}", "mean", tq_json_number(estimate.mean), "low",
+                     tq_json_number(estimate.low), "high", tq_json_number(estimate.high));
 }
 
 json_t *tq_json_distribution(const struct tq_distribution *values, double unit)

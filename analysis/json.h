@@ -7,11 +7,16 @@
 #include <stdio.h>
 
 #include "analysis/distribution.h"
+#include "analysis/estimate.h"
 #include "workloads/trace.h"
 
 json_t *tq_json_count(size_t count);
 json_t *tq_json_number(double value); /* null for NAN, and an integer where it is whole */
 json_t *tq_json_seconds(double duration_ms);
+json_t *tq_json_text(const char *text); /* that need not be UTF-8, such as a path */
+
+/* {mean, low, high} */
+json_t *tq_json_estimate(struct tq_estimate estimate);
 
 /* {mean, median, p95, p99, max}, each divided by `unit`. */
 json_t *tq_json_distribution(const struct tq_distribution *values, double unit);

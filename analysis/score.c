@@ -161,6 +161,17 @@ const struct tq_summary *tq_score_finish(struct tq_score *score, struct tq_error
     return finish_fairness(score, err) < 0 || finish_resources(score, err) < 0 ? NULL : summary;
 }
 
+const struct tq_job_terms *tq_score_terms(const struct tq_score *score, size_t *count)
+{
+    *count = score->terms.count;
+    return score->terms.items;
+}
+
+const struct tq_scored *tq_score_waits(const struct tq_score *score)
+{
+    return &score->scored;
+}
+
 static int choose_period(struct tq_score *score, struct tq_error *err)
 {
     struct tq_summary *summary = &score->summary;
@@ -190,8 +201,10 @@ static bool start_groups(struct tq_score *score, bool is_plain)
     const struct tq_rules *rules = summary->config->policy.rules;
     if (!rules && !is_plain)
         rules = &summary->config->rules;
-    return !has_groups || (TQ_RESERVE(score->terms, summary->trace->jobs.count) &&
-                           (!rules || tq_ruled_init(&score->ruled, summary->trace, rules)));
+    if ((has_groups || score->options.wants_terms) &&
+        !TQ_RESERVE(score->terms, summary->trace->jobs.count))
+        return false;
+    return !has_groups || !rules || tq_ruled_init(&score->ruled, summary->trace, rules);
 }
 
 static bool start_fleet(struct tq_score *score, bool is_plain)

@@ -4,12 +4,13 @@
 #ifndef TQ_ANALYSIS_SCORE_H
 #define TQ_ANALYSIS_SCORE_H
 
-#include "analysis/summary.h"
+#include "analysis/metrics.h"
 
 struct tq_score_options {
     int64_t warmup_ms; /* jobs submitted less than this after the first are not scored */
     bool by[TQ_GROUPING_COUNT];
     bool wants_shares; /* even where the text would show none */
+    bool wants_terms;  /* for tq_score_terms */
 };
 
 struct tq_score;
@@ -27,5 +28,9 @@ struct tq_observer tq_score_observer(struct tq_score *score);
 /* Call once, after the whole replay. The summary lasts as long as `score`. Returns NULL and fills
  * `err` on failure. */
 const struct tq_summary *tq_score_finish(struct tq_score *score, struct tq_error *err);
+
+/* After the replay: the terms of each scored job, in any order, and the waits by row. */
+const struct tq_job_terms *tq_score_terms(const struct tq_score *score, size_t *count);
+const struct tq_scored *tq_score_waits(const struct tq_score *score);
 
 #endif

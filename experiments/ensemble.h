@@ -18,7 +18,7 @@ struct tq_ensemble {
     const struct tq_source *source;
     struct tq_ensemble_options options; /* with the drawing settled */
     struct tq_replicator *replicator;   /* NULL for a recipe */
-    struct tq_cohorts *cohorts;         /* the groups of the source's trace */
+    struct tq_fingerprint fingerprint;
 };
 
 /* Borrows `source`. Returns NULL and fills `err` on failure. */

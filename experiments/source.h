@@ -4,6 +4,8 @@
 
 #include "analysis/digest.h"
 #include "experiments/arm.h"
+#include "experiments/cohorts.h"
+#include "experiments/fingerprint.h"
 #include "workloads/recipe.h"
 #include "workloads/transform.h"
 
@@ -24,6 +26,8 @@ struct tq_source {
     /* Loads, kinds of job and default queues go by this site under every arm, and a recipe is made
      * to fit it. */
     struct tq_arm *home;
+    struct tq_cohorts cohorts;         /* of the trace, as the home makes them */
+    struct tq_fingerprint fingerprint; /* of all the above */
 };
 
 /* The home is `common` with `overlay`, which may be NULL. Returns NULL and fills `err` on failure,
@@ -34,5 +38,9 @@ struct tq_source *tq_source_open(const struct tq_source_options *options,
 
 /* Accepts NULL. */
 void tq_source_destroy(struct tq_source *source);
+
+/* A workload from the source's recipe, as tq_recipe_make gives it, with the source's transform. */
+struct tq_trace *tq_source_generate(const struct tq_source *source, uint64_t seed, double load,
+                                    double growth, struct tq_error *err);
 
 #endif

@@ -1,0 +1,198 @@
+#include "experiments/heat.h"
+
+#include <stdlib.h>
+
+#include "experiments/gpu_waste.h"
+#include "experiments/reading.h"
+#include "sim/lacked.h"
+
+/* Raised when the same heat would give another result, so that stored ones are not used. */
+#define RESULT_VERSION 1
+
+struct running {
+    const struct tq_heat *heat;
+    struct tq_replicate replicate;
+    struct tq_config config;
+    struct tq_score *score;
+    struct tq_gpu_waste waste;
+    struct tq_cohorts fresh_cohorts; /* of a generated workload */
+    bool *is_unscored;
+    TQ_ARRAY(uint32_t) dropped;
+    struct tq_heat_result *result;
+};
+
+struct tq_fingerprint tq_arm_key(const struct tq_contest *contest, size_t arm)
+{
+    struct sha256_ctx state;
+    sha256_init(&state);
+    TQ_HASH_VALUE(&state, (int){ RESULT_VERSION });
+    TQ_HASH_VALUE(&state, contest->ensemble->fingerprint);
+    tq_hash_string(&state, contest->arms[arm]->site_text);
+    for (size_t i = 0; i < contest->gauge_count; i++)
+        tq_hash_string(&state, tq_gauge_name(&contest->gauges[i]).text);
+    return tq_fingerprint_of(&state);
+}
+
+static size_t number_of(const struct tq_heat *heat)
+{
+    return heat->contest->first_replicate + heat->replicate;
+}
+
+struct tq_fingerprint tq_heat_key(const struct tq_heat *heat, struct tq_fingerprint arm_key)
+{
+    struct sha256_ctx state;
+    sha256_init(&state);
+    TQ_HASH_VALUE(&state, arm_key);
+    TQ_HASH_VALUE(&state, (uint64_t){ number_of(heat) });
+    if (heat->unscored.count > 0)
+        sha256_update(&state, heat->unscored.count * sizeof *heat->unscored.rows,
+                      (const uint8_t *)heat->unscored.rows);
+    return tq_fingerprint_of(&state);
+}
+
+static bool wants_groups(const struct tq_contest *contest)
+{
+    for (size_t i = 0; i < contest->gauge_count; i++)
+        if (contest->gauges[i].has_group)
+            return true;
+    return false;
+}
+
+static bool wants_gpu_waste(const struct tq_contest *contest)
+{
+    for (size_t i = 0; i < contest->gauge_count; i++)
+        if (contest->gauges[i].metric == TQ_METRIC_STRANDED_GPUS ||
+            contest->gauges[i].metric == TQ_METRIC_LOST_GPUS)
+            return true;
+    return false;
+}
+
+static int prepare(struct running *running, struct tq_error *err)
+{
+    const struct tq_contest *contest = running->heat->contest;
+    const struct tq_ensemble *ensemble = contest->ensemble;
+    const struct tq_config *home = ensemble->source->home->config;
+    size_t number = number_of(running->heat);
+    struct tq_config *config = &running->config;
+    *config = *contest->arms[running->heat->arm]->config;
+    if (config->policy.rules)
+        config->policy.rules = &config->rules;
+    config->happenings.seed ^= tq_replicate_seed(ensemble->options.drawing.seed, number);
+    config->has_feedback |= ensemble->options.has_feedback;
+    if (tq_ensemble_draw(ensemble, number, &running->replicate, err) < 0)
+        return -1;
+    struct tq_trace *trace = running->replicate.trace;
+    if (ensemble->source->recipe && wants_groups(contest) &&
+        tq_cohorts_init(&running->fresh_cohorts, trace, home, err) < 0)
+        return -1;
+    if (tq_ignore_lacked_columns(trace, config, err) < 0)
+        return -1;
+    return config->is_pool && !home->is_pool ? tq_trace_flatten(trace, err) : 0;
+}
+
+static const struct tq_summary *replay(struct running *running, struct tq_error *err)
+{
+    const struct tq_contest *contest = running->heat->contest;
+    const struct tq_trace *trace = running->replicate.trace;
+    struct tq_score_options options = { .warmup_ms = contest->ensemble->options.warmup_ms,
+                                        .wants_terms = true };
+    running->score = tq_score_create(trace, &running->config, &options, err);
+    if (!running->score)
+        return NULL;
+    running->waste.from_ms = trace->jobs.items[0].submit_ms + options.warmup_ms;
+    running->waste.is_plain = tq_replay_is_plain(trace, &running->config);
+    struct tq_observer observers[] = { tq_score_observer(running->score),
+                                       tq_gpu_waste_observer(&running->waste) };
+    struct tq_replay replay = { .trace = trace,
+                                .config = &running->config,
+                                .observers = observers,
+                                .observer_count = wants_gpu_waste(contest) ? 2 : 1 };
+    return tq_simulate(&replay, err) < 0 ? NULL : tq_score_finish(running->score, err);
+}
+
+static bool has_run(const struct tq_job_terms *terms, const struct tq_scored *scored)
+{
+    return scored->wait_ms[terms->row] != TQ_NEVER_STARTED &&
+           terms->outcome != TQ_OUTCOME_CANCELLED && terms->outcome != TQ_OUTCOME_PREEMPTED;
+}
+
+/* False without memory. */
+static bool find_unscored(struct running *running)
+{
+    const struct tq_source *source = running->heat->contest->ensemble->source;
+    size_t row_count = (source->recipe ? running->replicate.trace : source->trace)->jobs.count;
+    if (!(running->is_unscored = calloc(row_count + 1, sizeof(bool))))
+        return false;
+    size_t count;
+    const struct tq_job_terms *terms = tq_score_terms(running->score, &count);
+    const struct tq_scored *scored = tq_score_waits(running->score);
+    for (size_t i = 0; i < count; i++)
+        if (!has_run(&terms[i], scored))
+            running->is_unscored[running->replicate.source_rows[terms[i].row]] = true;
+    for (size_t row = 0; row < row_count; row++)
+        if (running->is_unscored[row] && !TQ_PUSH(running->dropped, (uint32_t)row))
+            return false;
+    for (size_t i = 0; i < running->heat->unscored.count; i++)
+        running->is_unscored[running->heat->unscored.rows[i]] = true;
+    return true;
+}
+
+static uint64_t hash_workload(const struct running *running)
+{
+    const struct tq_trace *trace = running->replicate.trace;
+    const struct tq_happenings *happenings = &running->config.happenings;
+    uint64_t hash = happenings->failure_count > 0 ? happenings->seed : 0;
+    for (size_t row = 0; row < trace->jobs.count; row++) {
+        const struct tq_trace_job *job = &trace->jobs.items[row];
+        hash = tq_hash_word(tq_hash_word(hash, (uint64_t)job->submit_ms),
+                            (uint64_t)job->runtime_ms << 32 ^ running->replicate.source_rows[row]);
+    }
+    return hash;
+}
+
+static int write_result(struct running *running, const struct tq_summary *summary, FILE *out,
+                        struct tq_error *err)
+{
+    const struct tq_contest *contest = running->heat->contest;
+    const struct tq_source *source = contest->ensemble->source;
+    size_t size = sizeof *running->result + contest->gauge_count * sizeof(double);
+    if (!find_unscored(running) || !(running->result = malloc(size)))
+        return tq_out_of_memory(err);
+    *running->result = (struct tq_heat_result){
+        .workload_hash = hash_workload(running),
+        .load_error = running->replicate.load_error,
+        .is_unstable = tq_backlog_grows(&summary->backlog),
+        .dropped_count = (uint32_t)running->dropped.count,
+    };
+    struct tq_dials dials = {
+        .score = running->score,
+        .summary = summary,
+        .source_rows = running->replicate.source_rows,
+        .is_unscored = running->is_unscored,
+        .cohorts = source->recipe ? &running->fresh_cohorts : &source->cohorts,
+        .stranded_milligpu_ms = tq_gpu_waste_stranded(
+            &running->waste, tq_site_capacity(&running->config.site).of[TQ_MILLIGPUS]),
+        .lost_milligpu_ms = running->waste.lost,
+    };
+    if (!tq_read_gauges(&dials, contest->gauges, contest->gauge_count, running->result->values))
+        return tq_out_of_memory(err);
+    fwrite(running->result, size, 1, out);
+    if (running->dropped.count > 0)
+        fwrite(running->dropped.items, sizeof(uint32_t), running->dropped.count, out);
+    return 0;
+}
+
+int tq_heat_run(const struct tq_heat *heat, FILE *out, struct tq_error *err)
+{
+    struct running running = { .heat = heat };
+    const struct tq_summary *summary = prepare(&running, err) < 0 ? NULL : replay(&running, err);
+    int status = summary ? write_result(&running, summary, out, err) : -1;
+    free(running.result);
+    free(running.dropped.items);
+    free(running.is_unscored);
+    tq_gpu_waste_free(&running.waste);
+    tq_score_destroy(running.score);
+    tq_cohorts_free(&running.fresh_cohorts);
+    tq_replicate_free(&running.replicate);
+    return status;
+}
