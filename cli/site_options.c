@@ -48,9 +48,9 @@ const struct argp tq_site_argp = {
     .help_filter = add_presets_to_help,
 };
 
-struct tq_config *tq_site_options_load(const struct tq_site_options *options, struct tq_error *err)
+struct tq_config_sources tq_site_options_layers(const struct tq_site_options *options)
 {
-    struct tq_config_sources sources = {
+    return (struct tq_config_sources){
         .files = options->files.items,
         .file_count = options->files.count,
         .presets = options->presets.items,
@@ -58,6 +58,11 @@ struct tq_config *tq_site_options_load(const struct tq_site_options *options, st
         .settings = options->settings.items,
         .setting_count = options->settings.count,
     };
+    }
+
+struct tq_config *tq_site_options_load(const struct tq_site_options *options, struct tq_error *err)
+{
+    struct tq_config_sources sources = tq_site_options_layers(options);
     return tq_config_load(&sources, err);
 }
 

@@ -15,6 +15,8 @@ struct tq_site_options {
 /* A child parser, whose input is a struct tq_site_options. */
 extern const struct argp tq_site_argp;
 
+struct tq_config_sources tq_site_options_layers(const struct tq_site_options *options);
+
 /* Returns NULL and fills `err` on failure. */
 struct tq_config *tq_site_options_load(const struct tq_site_options *options, struct tq_error *err);
 

@@ -141,7 +141,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 const struct argp tq_trace_argp = { option_list, parse_option, "TRACE", NULL, NULL, NULL, NULL };
 
-static void report_what_was_ignored(const struct tq_trace *trace)
+void tq_report_what_was_ignored(const struct tq_trace *trace)
 {
     if (trace->title_lines > 0)
         fprintf(stderr, "twinq: ignored %zu line%s above the header\n", trace->title_lines,
@@ -165,7 +165,7 @@ struct tq_trace *tq_trace_options_load(const struct tq_trace_options *options, s
     struct tq_trace *trace = tq_trace_read(options->path, &read, err);
     if (!trace)
         return NULL;
-    report_what_was_ignored(trace);
+    tq_report_what_was_ignored(trace);
     if (options->cores)
         trace->header_cores = options->cores;
     if (tq_trace_transform(trace, &options->transform, err) == 0)

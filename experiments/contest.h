@@ -6,6 +6,8 @@
 #include "experiments/gauge.h"
 #include "experiments/lab.h"
 
+#define TQ_MOST_REPLICATES 100000
+
 /* A job *ran* if it started, and was not cancelled or preempted for good. */
 enum tq_scoring {
     TQ_SCORE_COMMON,   /* the jobs that ran under every arm */

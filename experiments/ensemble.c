@@ -112,7 +112,7 @@ static void write_method(const struct tq_ensemble *ensemble, FILE *out)
         fputs("generated from fresh seeds", out);
         break;
     default:
-        fputs("with whole weeks resampled", out);
+        fprintf(out, "with whole %ss resampled", tq_block_name(drawing->block_ms));
     }
     if (drawing->load != 0)
         fprintf(out, ", at a load of %g", drawing->load);

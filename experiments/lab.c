@@ -15,6 +15,7 @@ struct tq_lab {
     struct tq_journal *journal;
     struct tq_meter meter;
     int64_t refreshed_ms;
+    bool is_follower; /* a rank that writes no answer */
 };
 
 /* One batch, as this shard goes through it. */
@@ -102,11 +103,6 @@ static int work(struct shift *shift, struct tq_crew *crew, struct tq_error *err)
     return -1;
 }
 
-static bool is_following_rank(const struct tq_lab *lab)
-{
-    return lab->options.shard.is_rank && lab->options.shard.index > 0;
-}
-
 static int settle(const struct shift *shift, struct tq_error *err)
 {
     if (look_at_others(shift->lab, 0, err) < 0)
@@ -120,6 +116,8 @@ static int settle(const struct shift *shift, struct tq_error *err)
 int tq_lab_run(struct tq_lab *lab, const struct tq_batch *batch, enum tq_lab_stage stage,
                struct tq_error *err)
 {
+    if (lab->is_follower && !lab->options.folder)
+        return TQ_LEFT_TO_OTHERS;
     const struct tq_shard *shard = &lab->options.shard;
     struct shift shift = { .lab = lab, .batch = batch };
     struct tq_crew *crew = tq_crew_create(batch, lab->options.workers);
@@ -133,7 +131,7 @@ int tq_lab_run(struct tq_lab *lab, const struct tq_batch *batch, enum tq_lab_sta
         tq_meter_erase(&lab->meter);
     if (status < 0)
         return -1;
-    return stage == TQ_STAGE_LAST && is_following_rank(lab) ? TQ_LEFT_TO_OTHERS
+    return stage == TQ_STAGE_LAST && lab->is_follower ? TQ_LEFT_TO_OTHERS
                                                             : settle(&shift, err);
 }
 
@@ -145,7 +143,7 @@ const struct tq_memo *tq_lab_result(const struct tq_lab *lab, struct tq_fingerpr
 int tq_lab_finish(struct tq_lab *lab, struct tq_error *err)
 {
     tq_meter_erase(&lab->meter);
-    return is_following_rank(lab) ? TQ_LEFT_TO_OTHERS : tq_journal_compact(lab->journal, err);
+    return lab->is_follower ? TQ_LEFT_TO_OTHERS : tq_journal_compact(lab->journal, err);
 }
 
 void tq_lab_announce(struct tq_lab *lab, const char *activity)
@@ -165,8 +163,9 @@ struct tq_lab *tq_lab_create(const struct tq_lab_options *options, struct tq_err
                             .meter = tq_meter_on(options->progress) };
     if (options->workers == 0)
         lab->options.workers = tq_shard_cores();
-    if (options->shard.count == 0)
+    if (options->shard.count == 0 || !options->folder)
         lab->options.shard = (struct tq_shard){ .count = 1 };
+    lab->is_follower = options->shard.is_rank && options->shard.index > 0;
     if (lab->journal)
         return lab;
     free(lab);

@@ -11,7 +11,7 @@
 struct tq_lab_options {
     size_t workers;     /* processes; 0: one for each core */
     const char *folder; /* keeps results for a later run and for other shards; may be NULL */
-    struct tq_shard shard;
+    struct tq_shard shard; /* with no folder, the first rank does all, as does any other shard */
     FILE *progress; /* a terminal, or NULL */
 };
 
