@@ -31,7 +31,8 @@ json_t *tq_json_seconds(double duration_ms)
 json_t *tq_json_text(const char *text)
 {
     json_t *string = json_string(text);
-    return string ? string : json_string(tq_span_excerpt((struct tq_span){ text, strlen(text) }).text);
+    return string ? string
+                  : json_string(tq_span_excerpt((struct tq_span){ text, strlen(text) }).text);
 }
 
 json_t *tq_json_estimate(struct tq_estimate estimate)

@@ -164,12 +164,12 @@ static int publish(struct publication *publication, struct tq_error *err)
     struct tq_conclusion_file printed = { .write = experiment->json
                                                        ? write_json
                                                        : publication->conclusion->write_text };
-    if (experiment->folder ? fill_folder(publication, err) < 0
-                           : experiment->figures.folder &&
-                                 write_page(publication, "/dev/null", err) < 0)
+    if (experiment->folder
+            ? fill_folder(publication, err) < 0
+            : experiment->figures.folder && write_page(publication, "/dev/null", err) < 0)
         return -1;
-    return write_file("-", &printed,
-                      experiment->json ? publication : publication->conclusion->self, err);
+    return write_file("-", &printed, experiment->json ? publication : publication->conclusion->self,
+                      err);
 }
 
 int tq_experiment_publish(struct tq_experiment *experiment, const struct tq_conclusion *conclusion,

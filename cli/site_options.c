@@ -58,7 +58,7 @@ struct tq_config_sources tq_site_options_layers(const struct tq_site_options *op
         .settings = options->settings.items,
         .setting_count = options->settings.count,
     };
-    }
+}
 
 struct tq_config *tq_site_options_load(const struct tq_site_options *options, struct tq_error *err)
 {

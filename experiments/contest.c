@@ -83,7 +83,7 @@ static bool unite(row_list *list, struct tq_row_set more, struct tq_row_set exce
         if (new == more.count || (old < list->count && list->items[old] <= more.rows[new])) {
             new += new < more.count && list->items[old] == more.rows[new];
             merged.items[merged.count++] = list->items[old++];
-        } else if (!has_row(except, more.rows[new++], &at)) {
+        } else if (!has_row(except, more.rows[new ++], &at)) {
             merged.items[merged.count++] = more.rows[new - 1];
         }
     }

@@ -10,7 +10,9 @@ static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq
         return 0;
     bool is_lost_whole = waste->is_plain && attempt->outcome != TQ_OUTCOME_COMPLETED;
     if (attempt->start_ms >= waste->from_ms)
-        waste->lost += (double)milligpus * (double)(is_lost_whole ? attempt->end_ms - attempt->start_ms : attempt->lost_ms);
+        waste->lost +=
+            (double)milligpus *
+            (double)(is_lost_whole ? attempt->end_ms - attempt->start_ms : attempt->lost_ms);
     if (attempt->start_ms <= attempt->eligible_ms)
         return 0;
     return TQ_PUSH(waste->waits, (struct tq_stretch){ attempt->eligible_ms, attempt->start_ms })

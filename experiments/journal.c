@@ -72,7 +72,8 @@ static int read_memos(struct tq_journal *journal, FILE *in, off_t *offset, struc
         if (!memo)
             return tq_out_of_memory(err);
         *memo = head;
-        if (fread(memo->bytes, 1, head.size, in) < head.size || checksum_of(memo) != head.checksum) {
+        if (fread(memo->bytes, 1, head.size, in) < head.size ||
+            checksum_of(memo) != head.checksum) {
             free(memo);
             break;
         }

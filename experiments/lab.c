@@ -36,11 +36,13 @@ static bool is_known(const struct shift *shift, size_t piece)
 static bool list_piece(struct shift *shift, size_t piece)
 {
     const struct tq_fingerprint *keys = shift->batch->keys;
-    for (size_t probes = 0, at; (at = tq_table_next(&shift->listed, keys[piece].words[0], &probes));)
+    for (size_t probes = 0, at;
+         (at = tq_table_next(&shift->listed, keys[piece].words[0], &probes));)
         if (tq_fingerprint_compare(&keys[at - 1], &keys[piece]) == 0)
             return true;
-    return is_known(shift, piece) || (TQ_PUSH(shift->pieces, piece) &&
-                                      tq_table_add(&shift->listed, keys[piece].words[0], piece + 1));
+    return is_known(shift, piece) ||
+           (TQ_PUSH(shift->pieces, piece) &&
+            tq_table_add(&shift->listed, keys[piece].words[0], piece + 1));
 }
 
 /* Pieces are dealt out in turn. A shard that needs them all never waits for another, which may be
@@ -131,8 +133,7 @@ int tq_lab_run(struct tq_lab *lab, const struct tq_batch *batch, enum tq_lab_sta
         tq_meter_erase(&lab->meter);
     if (status < 0)
         return -1;
-    return stage == TQ_STAGE_LAST && lab->is_follower ? TQ_LEFT_TO_OTHERS
-                                                            : settle(&shift, err);
+    return stage == TQ_STAGE_LAST && lab->is_follower ? TQ_LEFT_TO_OTHERS : settle(&shift, err);
 }
 
 const struct tq_memo *tq_lab_result(const struct tq_lab *lab, struct tq_fingerprint key)

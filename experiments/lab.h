@@ -9,10 +9,10 @@
 #include "experiments/shard.h"
 
 struct tq_lab_options {
-    size_t workers;     /* processes; 0: one for each core */
-    const char *folder; /* keeps results for a later run and for other shards; may be NULL */
+    size_t workers;        /* processes; 0: one for each core */
+    const char *folder;    /* keeps results for a later run and for other shards; may be NULL */
     struct tq_shard shard; /* with no folder, the first rank does all, as does any other shard */
-    FILE *progress; /* a terminal, or NULL */
+    FILE *progress;        /* a terminal, or NULL */
 };
 
 enum tq_lab_stage {

@@ -48,9 +48,9 @@ json_t *tq_json_add_provenance(json_t *object, const struct tq_provenance *prove
         command = tq_json_append(command, tq_json_text(provenance->command.items[i]));
     for (size_t i = 0; i < provenance->inputs.count; i++) {
         const struct tq_result_input *input = &provenance->inputs.items[i];
-        inputs = tq_json_append(inputs, json_pack("{ss so ss}", "role", input->role, "path",
-                                                  tq_json_text(input->path), "sha256",
-                                                  input->sha256));
+        inputs =
+            tq_json_append(inputs, json_pack("{ss so ss}", "role", input->role, "path",
+                                             tq_json_text(input->path), "sha256", input->sha256));
     }
     return tq_json_merge(object, json_pack("{ss so so}", "twinq_version", TQ_VERSION, "command",
                                            command, "inputs", inputs));

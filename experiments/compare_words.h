@@ -1,0 +1,55 @@
+/* The sentences and tables that a comparison's text, page and JSON share. */
+#ifndef TQ_EXPERIMENTS_COMPARE_WORDS_H
+#define TQ_EXPERIMENTS_COMPARE_WORDS_H
+
+#include "experiments/compare.h"
+
+/* One arm on one trace. */
+struct tq_corner {
+    const struct tq_comparison *comparison;
+    size_t bout, arm;
+};
+
+static inline const struct tq_bout *tq_corner_bout(struct tq_corner corner)
+{
+    return &corner.comparison->bouts.items[corner.bout];
+}
+
+/* The arm's word, made safe to show. */
+struct tq_figure tq_arm_title(const struct tq_comparison *comparison, size_t arm);
+
+/* "+5.2%"; or, where the baseline is 0, the difference. */
+struct tq_figure tq_show_contrast(const struct tq_contrast *contrast, enum tq_metric metric);
+
+struct tq_sentence tq_verdict_sentence(const struct tq_comparison *comparison, size_t arm);
+
+/* Each is empty if it has nothing to say. */
+
+/* The other metrics that got worse. */
+struct tq_sentence tq_worse_sentence(struct tq_corner corner);
+
+/* The groups with that finding, the most changed first. */
+struct tq_sentence tq_groups_sentence(struct tq_corner corner, enum tq_finding finding);
+
+/* How the intervals are corrected. */
+struct tq_sentence tq_correction_sentence(const struct tq_comparison *comparison);
+
+/* Each fills an empty sheet. */
+
+/* The primary gauge, for each trace and arm. */
+void tq_verdicts_sheet(const struct tq_comparison *comparison, struct tq_sheet *sheet);
+
+/* The primary gauge and the others; with `is_brief`, only the main ones and those that differ. */
+void tq_metrics_sheet(struct tq_corner corner, bool is_brief, struct tq_sheet *sheet);
+
+struct tq_caveat {
+    const char *code; /* stable, for programs */
+    struct tq_sentence message;
+};
+
+/* Gives the reasons not to take the verdicts at face value, one a call, then false. Start with
+ * `*cursor` at 0. */
+bool tq_next_caveat(const struct tq_comparison *comparison, size_t *cursor,
+                    struct tq_caveat *caveat);
+
+#endif

@@ -1,0 +1,15 @@
+#include "experiments/sentence.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void tq_sentence_add(struct tq_sentence *sentence, const char *format, ...)
+{
+    size_t length = strlen(sentence->text), room = sizeof sentence->text - length;
+    va_list arguments;
+    va_start(arguments, format);
+    if ((size_t)vsnprintf(sentence->text + length, room, format, arguments) >= room)
+        sentence->text[length] = '\0';
+    va_end(arguments);
+}
