@@ -59,8 +59,7 @@ static error_t rename_output(struct parse *parse, const char *path, const char *
     return 0;
 }
 
-/* "user", or "user,queue". */
-static void parse_groupings(const char *names, struct argp_state *state, bool *by)
+void tq_parse_groupings(const char *names, struct argp_state *state, bool *by)
 {
     for (const char *name = names; name;) {
         size_t length = strcspn(name, ",");
@@ -103,7 +102,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         options->json = true;
         return 0;
     case OPTION_BY:
-        parse_groupings(argument, state, options->score.by);
+        tq_parse_groupings(argument, state, options->score.by);
         return 0;
     case OPTION_WARMUP:
         if (!tq_parse_duration(argument, strlen(argument), &options->score.warmup_ms) ||

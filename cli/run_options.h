@@ -26,4 +26,7 @@ int tq_run_options_parse(int argc, char **argv, struct tq_run_options *options,
 
 void tq_run_options_free(struct tq_run_options *options);
 
+/* The value of --by: "user", or "user,queue". Exits if it is not one. */
+void tq_parse_groupings(const char *names, struct argp_state *state, bool *by);
+
 #endif

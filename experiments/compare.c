@@ -39,7 +39,8 @@ static int add_asked(struct tq_bout *bout, const struct tq_gauge *gauge, struct 
 {
     for (size_t arm = 0; arm < bout->arms.count; arm++)
         if (!is_defined(gauge->metric, &bout->arms.items[arm]->config->site))
-            return tq_bad_input(err, "the nodes of the arm \"%.200s\" have nothing for %s to measure",
+            return tq_bad_input(err,
+                                "the nodes of the arm \"%.200s\" have nothing for %s to measure",
                                 bout->arms.items[arm]->name, tq_metric_facts[gauge->metric].name);
     return add_once(bout, gauge) ? 0 : tq_out_of_memory(err);
 }
@@ -170,9 +171,9 @@ struct tq_estimate tq_comparison_level(const struct tq_comparison *comparison, s
                                        size_t arm, size_t gauge)
 {
     const struct tq_contest *contest = &comparison->contests.items[bout];
-    struct tq_estimate level = tq_estimate_mean(tq_contest_values(contest, arm, gauge),
-                                                contest->replicate_count,
-                                                comparison->options->confidence);
+    struct tq_estimate level =
+        tq_estimate_mean(tq_contest_values(contest, arm, gauge), contest->replicate_count,
+                         comparison->options->confidence);
     if (contest->distinct_count < 2)
         level.low = level.high = NAN;
     return level;

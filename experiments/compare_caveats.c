@@ -66,12 +66,9 @@ static const struct {
     const char *code;
     caveat_rule *apply;
 } rules[] = {
-    { "jobs-dropped", drops_jobs },
-    { "jobs-unscored", leaves_jobs_out },
-    { "queue-grows", is_unstable },
-    { "replicates-identical", has_identical_replicates },
-    { "arms-identical", has_identical_arms },
-    { "load-missed", misses_load },
+    { "jobs-dropped", drops_jobs },           { "jobs-unscored", leaves_jobs_out },
+    { "queue-grows", is_unstable },           { "replicates-identical", has_identical_replicates },
+    { "arms-identical", has_identical_arms }, { "load-missed", misses_load },
 };
 
 bool tq_next_caveat(const struct tq_comparison *comparison, size_t *cursor,

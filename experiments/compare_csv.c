@@ -73,8 +73,8 @@ static void add_contrast(struct tq_sheet *sheet, struct tq_corner corner, size_t
 
 int tq_comparison_write_contrasts(const void *self, FILE *out, struct tq_error *err)
 {
-    static const char *const columns[] = { FIRST_COLUMNS, "baseline", "value",
-                                           "difference",  "low",      "high",
+    static const char *const columns[] = { FIRST_COLUMNS, "baseline",  "value",
+                                           "difference",  "low",       "high",
                                            "change",      "won_share", "verdict" };
     const struct tq_comparison *comparison = self;
     struct tq_sheet sheet = { 0 };

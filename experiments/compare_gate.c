@@ -12,8 +12,9 @@ int tq_gate_rule_parse(const char *text, struct tq_gate_rule *rule, struct tq_er
     if (is_word)
         return 0;
     if (!strpbrk(text, "<>"))
-        return tq_bad_input(err, "--fail-if takes a bound such as 'wait.p95>+10%%', or %s; not \"%.64s\"",
-                            tq_list_words(kind_names).text, text);
+        return tq_bad_input(
+            err, "--fail-if takes a bound such as 'wait.p95>+10%%', or %s; not \"%.64s\"",
+            tq_list_words(kind_names).text, text);
     return tq_goal_parse(text, &rule->goal, err);
 }
 

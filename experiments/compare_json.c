@@ -3,7 +3,8 @@
 
 static json_t *gauge_json(struct tq_corner corner, size_t gauge)
 {
-    const struct tq_contrast *contrast = tq_bout_contrast(tq_corner_bout(corner), corner.arm, gauge);
+    const struct tq_contrast *contrast =
+        tq_bout_contrast(tq_corner_bout(corner), corner.arm, gauge);
     json_t *level =
         tq_json_estimate(tq_comparison_level(corner.comparison, corner.bout, corner.arm, gauge));
     if (corner.arm == 0)
@@ -57,12 +58,12 @@ static json_t *corner_json(struct tq_corner corner)
             worse = tq_json_append(worse, tq_json_text(name.text));
     }
     json_t *arm = json_pack("{so}", "name", tq_json_text(bout->arms.items[corner.arm]->name));
-    return tq_json_merge(
-        tq_json_merge(arm, gauge_json(corner, 0)),
-        json_pack("{so so so so so}", "worse_metrics", worse, "unstable_replicates",
-                  tq_json_count(contest->showings[corner.arm].unstable_count), "dropped_jobs",
-                  dropped_json(contest, corner.arm), "metrics", metrics, "by",
-                  groups_json(corner)));
+    return tq_json_merge(tq_json_merge(arm, gauge_json(corner, 0)),
+                         json_pack("{so so so so so}", "worse_metrics", worse,
+                                   "unstable_replicates",
+                                   tq_json_count(contest->showings[corner.arm].unstable_count),
+                                   "dropped_jobs", dropped_json(contest, corner.arm), "metrics",
+                                   metrics, "by", groups_json(corner)));
 }
 
 static json_t *bout_json(const struct tq_comparison *comparison, size_t index)
@@ -86,9 +87,10 @@ static json_t *verdicts_json(const struct tq_comparison *comparison)
     json_t *arms = json_array();
     for (size_t arm = 1; arm < comparison->options->arms.count; arm++)
         arms = tq_json_append(
-            arms, json_pack("{so ss so}", "name", tq_json_text(comparison->options->arms.items[arm]),
-                            "verdict", tq_finding_name(tq_comparison_verdict(comparison, arm)),
-                            "text", tq_json_text(tq_verdict_sentence(comparison, arm).text)));
+            arms,
+            json_pack("{so ss so}", "name", tq_json_text(comparison->options->arms.items[arm]),
+                      "verdict", tq_finding_name(tq_comparison_verdict(comparison, arm)), "text",
+                      tq_json_text(tq_verdict_sentence(comparison, arm).text)));
     return arms;
 }
 
@@ -98,11 +100,11 @@ static json_t *breaches_json(const struct tq_comparison *comparison)
     json_t *breaches = json_array();
     for (size_t i = 0; i < comparison->breaches.count; i++) {
         const struct tq_breach *breach = &comparison->breaches.items[i];
-        breaches = tq_json_append(
-            breaches,
-            json_pack("{so so so}", "condition", tq_json_text(options->gate.items[breach->rule].text),
-                      "arm", tq_json_text(options->arms.items[breach->arm]), "message",
-                      tq_json_text(breach->why.text)));
+        breaches = tq_json_append(breaches,
+                                  json_pack("{so so so}", "condition",
+                                            tq_json_text(options->gate.items[breach->rule].text),
+                                            "arm", tq_json_text(options->arms.items[breach->arm]),
+                                            "message", tq_json_text(breach->why.text)));
     }
     return breaches;
 }
@@ -135,15 +137,15 @@ json_t *tq_comparison_json(const void *self)
     json_t *traces = json_array();
     for (size_t i = 0; i < comparison->bouts.count; i++)
         traces = tq_json_append(traces, bout_json(comparison, i));
-    return json_pack(
-        "{ss so ss so so so so sI so so so so}", "verdict",
-        tq_finding_name(overall_verdict(comparison)), "metric",
-        tq_json_text(tq_gauge_name(&options->primary).text), "unit",
-        tq_metric_facts[options->primary.metric].unit_name, "baseline",
-        tq_json_text(options->arms.items[0]), "best",
-        best ? tq_json_text(options->arms.items[best]) : json_null(), "confidence",
-        tq_json_number(options->confidence), "replicates", tq_json_count(options->replicates),
-        "seed", (json_int_t)comparison->bouts.items[0].ensemble->options.drawing.seed, "arms",
-        verdicts_json(comparison), "failed", breaches_json(comparison), "warnings",
-        caveats_json(comparison), "traces", traces);
+    return json_pack("{ss so ss so so so so sI so so so so}", "verdict",
+                     tq_finding_name(overall_verdict(comparison)), "metric",
+                     tq_json_text(tq_gauge_name(&options->primary).text), "unit",
+                     tq_metric_facts[options->primary.metric].unit_name, "baseline",
+                     tq_json_text(options->arms.items[0]), "best",
+                     best ? tq_json_text(options->arms.items[best]) : json_null(), "confidence",
+                     tq_json_number(options->confidence), "replicates",
+                     tq_json_count(options->replicates), "seed",
+                     (json_int_t)comparison->bouts.items[0].ensemble->options.drawing.seed, "arms",
+                     verdicts_json(comparison), "failed", breaches_json(comparison), "warnings",
+                     caveats_json(comparison), "traces", traces);
 }

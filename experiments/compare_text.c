@@ -72,8 +72,10 @@ static void write_method(const struct tq_comparison *comparison, FILE *out)
         if (i + 1 == comparison->bouts.count)
             tq_write_paragraph(out, "Method", "%s %s", method.text,
                                tq_correction_sentence(comparison).text);
-        else if (strcmp(method.text,
-                        tq_ensemble_method(bout[1].ensemble, comparison->options->replicates).text) != 0)
+        else if (strcmp(
+                     method.text,
+                     tq_ensemble_method(bout[1].ensemble, comparison->options->replicates).text) !=
+                 0)
             write_if_any(out, "Method", method);
     }
     struct tq_caveat caveat;
@@ -87,7 +89,8 @@ int tq_comparison_write_text(const void *self, FILE *out, struct tq_error *err)
     write_verdicts(comparison, out);
     if (comparison->bouts.count > 1 && write_traces(comparison, out, err) < 0)
         return -1;
-    for (size_t arm = 1; comparison->bouts.count == 1 && arm < comparison->options->arms.count; arm++)
+    for (size_t arm = 1; comparison->bouts.count == 1 && arm < comparison->options->arms.count;
+         arm++)
         if (write_arm((struct tq_corner){ comparison, 0, arm }, out, err) < 0)
             return -1;
     write_method(comparison, out);

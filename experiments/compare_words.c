@@ -141,7 +141,8 @@ struct tq_sentence tq_groups_sentence(struct tq_corner corner, enum tq_finding f
         if (count == 0)
             continue;
         tq_sentence_add(&sentence, "%s%zu of %zu %s%s", *sentence.text ? "; " : "", count,
-                        range.end - range.first, by == TQ_BY_QOS ? "QOS level" : tq_grouping_names[by],
+                        range.end - range.first,
+                        by == TQ_BY_QOS ? "QOS level" : tq_grouping_names[by],
                         count > GROUPS_NAMED ? "s, led by" : "s:");
         for (size_t i = 0; i < count && i < GROUPS_NAMED; i++) {
             const struct tq_gauge *gauge = &bout->gauges.items[top[i]];

@@ -6,10 +6,15 @@
 
 #define NAMES_SHOWN 8
 
+/* So that several fit in a sentence. */
+#define LONGEST_NAME_SHOWN 36
+
 static void append(struct tq_sentence *sentence, const char *before, const char *name)
 {
-    size_t length = strlen(sentence->text);
-    snprintf(sentence->text + length, sizeof sentence->text - length, "%s%.40s", before, name);
+    size_t length = strnlen(name, LONGEST_NAME_SHOWN);
+    while ((name[length] & 0xc0) == 0x80)
+        length--;
+    tq_sentence_add(sentence, "%s%.*s%s", before, (int)length, name, name[length] ? "..." : "");
 }
 
 static int check_group(const struct tq_contest *contest, const struct tq_gauge *gauge,

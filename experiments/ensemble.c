@@ -94,30 +94,31 @@ int tq_ensemble_draw(const struct tq_ensemble *ensemble, size_t number,
     return 0;
 }
 
-static void write_method(const struct tq_ensemble *ensemble, FILE *out)
+static void add_method(const struct tq_ensemble *ensemble, struct tq_sentence *out)
 {
     const struct tq_drawing *drawing = &ensemble->options.drawing;
     switch (drawing->draw) {
     case TQ_DRAW_NONE:
-        fputs("of the trace as it is, which differ only in their failures, if any", out);
+        tq_sentence_add(out, "of the trace as it is, which differ only in their failures, if any");
         break;
     case TQ_DRAW_SHAKE:
-        fprintf(out, "with submit times shaken by up to %s",
-                tq_show_metric(TQ_METRIC_WAIT_MAX, (double)drawing->shake_ms / TQ_SECOND_MS).text);
+        tq_sentence_add(
+            out, "with submit times shaken by up to %s",
+            tq_show_metric(TQ_METRIC_WAIT_MAX, (double)drawing->shake_ms / TQ_SECOND_MS).text);
         break;
     case TQ_DRAW_USERS:
-        fputs("with users resampled", out);
+        tq_sentence_add(out, "with users resampled");
         break;
     case TQ_DRAW_SEEDS:
-        fputs("generated from fresh seeds", out);
+        tq_sentence_add(out, "generated from fresh seeds");
         break;
     default:
-        fprintf(out, "with whole %ss resampled", tq_block_name(drawing->block_ms));
+        tq_sentence_add(out, "with whole %ss resampled", tq_block_name(drawing->block_ms));
     }
     if (drawing->load != 0)
-        fprintf(out, ", at a load of %g", drawing->load);
+        tq_sentence_add(out, ", at a load of %g", drawing->load);
     if (ensemble->options.has_feedback || ensemble->source->home->config->has_feedback)
-        fputs(", and with users who wait for their earlier jobs", out);
+        tq_sentence_add(out, ", and with users who wait for their earlier jobs");
 }
 
 static const char *reach_of(enum tq_draw draw)
@@ -138,13 +139,9 @@ static const char *reach_of(enum tq_draw draw)
 struct tq_sentence tq_ensemble_method(const struct tq_ensemble *ensemble, size_t replicate_count)
 {
     struct tq_sentence method = { "" };
-    FILE *out = fmemopen(method.text, sizeof method.text - 1, "w");
-    if (!out)
-        return method;
-    fprintf(out, "%s replicate%s ", tq_show_count(replicate_count).text,
-            tq_plural(replicate_count));
-    write_method(ensemble, out);
-    fprintf(out, ". %s", reach_of(ensemble->options.drawing.draw));
-    fclose(out);
+    tq_sentence_add(&method, "%s replicate%s ", tq_show_count(replicate_count).text,
+                    tq_plural(replicate_count));
+    add_method(ensemble, &method);
+    tq_sentence_add(&method, ". %s", reach_of(ensemble->options.drawing.draw));
     return method;
 }

@@ -3,6 +3,7 @@
 #define TQ_EXPERIMENTS_ENSEMBLE_H
 
 #include "analysis/groups.h"
+#include "experiments/sentence.h"
 #include "experiments/source.h"
 #include "workloads/replicate.h"
 
@@ -35,10 +36,6 @@ const struct tq_groups *tq_ensemble_groups(const struct tq_ensemble *ensemble, e
 /* Returns 0, or -1 with `err` filled. Either way, free `replicate`. */
 int tq_ensemble_draw(const struct tq_ensemble *ensemble, size_t number,
                      struct tq_replicate *replicate, struct tq_error *err);
-
-struct tq_sentence {
-    char text[512];
-};
 
 /* Says how the replicates were drawn, and what an interval over them holds for. */
 struct tq_sentence tq_ensemble_method(const struct tq_ensemble *ensemble, size_t replicate_count);

@@ -91,7 +91,7 @@ static int parse_group(struct tq_span inside, struct tq_gauge *gauge, struct tq_
     if (name.length >= sizeof gauge->group)
         return tq_bad_input(err, "a group's name may have at most %zu bytes",
                             sizeof gauge->group - 1);
-    if (gauge->metric > TQ_METRIC_LOST_CORES)
+    if (!tq_metric_is_of_jobs(gauge->metric))
         return tq_bad_input(err, "%s is of the whole replay, and not of a group of jobs",
                             tq_metric_facts[gauge->metric].name);
     memcpy(gauge->group, name.text, name.length);
@@ -115,6 +115,12 @@ static int parse_gauge(struct tq_span text, struct tq_gauge *gauge, struct tq_er
 int tq_gauge_parse(const char *text, struct tq_gauge *gauge, struct tq_error *err)
 {
     return parse_gauge(span_between(text, text + strlen(text)), gauge, err);
+}
+
+bool tq_gauge_equal(const struct tq_gauge *a, const struct tq_gauge *b)
+{
+    return a->metric == b->metric && a->has_group == b->has_group &&
+           (!a->has_group || (a->by == b->by && strcmp(a->group, b->group) == 0));
 }
 
 static bool parse_number(struct tq_span text, double *number)
@@ -234,6 +240,20 @@ struct tq_figure tq_show_metric(enum tq_metric metric, double value)
     struct tq_figure shown;
     snprintf(shown.text, sizeof shown.text, "%.40s %s",
              tq_show_number(value / time_unit->seconds).text, time_unit->word);
+    return shown;
+}
+
+struct tq_figure tq_show_change(double change)
+{
+    struct tq_figure shown = { "0%" };
+    double percent = 100 * fabs(change);
+    char sign = change < 0 ? '-' : '+';
+    if (isnan(change))
+        return tq_show_number(change);
+    if (percent >= 100)
+        snprintf(shown.text, sizeof shown.text, "%c%.60s%%", sign, tq_show_number(percent).text);
+    else if (percent > 0)
+        snprintf(shown.text, sizeof shown.text, "%c%.*f%%", sign, percent < 1 ? 2 : 1, percent);
     return shown;
 }
 

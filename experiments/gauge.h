@@ -48,6 +48,11 @@ struct tq_metric_facts {
 
 extern const struct tq_metric_facts tq_metric_facts[TQ_METRIC_COUNT];
 
+static inline bool tq_metric_is_of_jobs(enum tq_metric metric)
+{
+    return metric <= TQ_METRIC_LOST_CORES;
+}
+
 #define TQ_GROUP_NAME_SIZE 256
 
 struct tq_gauge {
@@ -56,6 +61,8 @@ struct tq_gauge {
     enum tq_grouping by;
     char group[TQ_GROUP_NAME_SIZE];
 };
+
+bool tq_gauge_equal(const struct tq_gauge *a, const struct tq_gauge *b);
 
 /* A bound on a gauge, as in "wait.p95[queue=gpu]<4h" or "use.gpus>=60%". */
 struct tq_goal {
@@ -83,6 +90,9 @@ struct tq_caption tq_goal_name(const struct tq_goal *goal);
 
 /* "1.91 h", "69.9%", "92.7" */
 struct tq_figure tq_show_metric(enum tq_metric metric, double value);
+
+/* "+5.2%", for 0.052 */
+struct tq_figure tq_show_change(double change);
 
 /* The unit in which an axis that reaches to `largest` is best drawn: values are divided by
  * `divisor`, and `label` is such as "wait.p95 (hours)". */

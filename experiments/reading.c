@@ -126,7 +126,7 @@ static double read_replay(const struct tq_dials *dials, enum tq_metric metric)
 
 static bool read_gauge(struct reader *reader, const struct tq_gauge *gauge, double *value)
 {
-    if (gauge->metric > TQ_METRIC_LOST_CORES) {
+    if (!tq_metric_is_of_jobs(gauge->metric)) {
         *value = read_replay(reader->dials, gauge->metric);
         return true;
     }
