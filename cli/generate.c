@@ -24,6 +24,8 @@ enum {
     OPTION_SWEEPS,
     OPTION_URGENT,
     OPTION_URGENT_QUEUE,
+    OPTION_MODEL,
+    OPTION_RUNTIME,
     OPTION_CORES,
 };
 
@@ -45,6 +47,9 @@ static const struct argp_option options[] = {
       0 },
     { "users", OPTION_USERS, "N", 0, "How many people submit (default 50)", 0 },
     { "seed", OPTION_SEED, "N", 0, "The same seed gives the same trace (default 1)", 0 },
+    { "model", OPTION_MODEL, "NAME", 0,
+      "site: people, and jobs that fit the nodes (the default); or mmc: an M/M/c queue", 0 },
+    { "runtime", OPTION_RUNTIME, "TIME", 0, "The mean run time under mmc (default 1h)", 0 },
     { "output", 'o', "FILE", 0, "Write to FILE instead of standard output", 0 },
     { NULL, 0, NULL, 0, "Shares of the jobs, such as 0.1 or 10% (default: none):", 2 },
     { "workflows", OPTION_WORKFLOWS, "SHARE", 0, "Jobs of several steps that wait for each other",
@@ -121,7 +126,7 @@ static int check_queue(const struct tq_rules *rules, const char *name, struct tq
 }
 
 static void describe(const struct tq_trace *trace, const struct tq_generated_load *offered,
-                     double wanted_load)
+                     const struct tq_generate_options *wanted)
 {
     size_t jobs = trace->jobs.count;
     fprintf(stderr, "Made %s job%s", tq_show_count(jobs).text, tq_plural(jobs));
@@ -130,12 +135,14 @@ static void describe(const struct tq_trace *trace, const struct tq_generated_loa
                 tq_show_number((double)offered->span_ms / TQ_DAY_MS).text, offered->load,
                 tq_resource_labels[offered->busiest].name);
     fputs(".\n", stderr);
+    if (wanted->model == TQ_MODEL_MMC)
+        return;
     if (offered->span_ms < TQ_DAY_MS)
         fputs("Warning: less than a day is too short to fill the site. Try --duration 14d.\n",
               stderr);
-    else if (offered->load < 0.95 * wanted_load)
+    else if (offered->load < 0.95 * wanted->load)
         fprintf(stderr, "Warning: this mix leaves some nodes short of work; the busiest have %g.\n",
-                wanted_load);
+                wanted->load);
 }
 
 static int write_workload(const struct tq_site *site, const struct arguments *arguments,
@@ -148,7 +155,7 @@ static int write_workload(const struct tq_site *site, const struct arguments *ar
     trace->header_cores = arguments->cores;
     int status = tq_trace_output_save(output, trace, err);
     if (status == 0)
-        describe(trace, &offered, arguments->workload.options.load);
+        describe(trace, &offered, &arguments->workload.options);
     tq_trace_destroy(trace);
     return status;
 }

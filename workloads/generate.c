@@ -10,6 +10,7 @@
 
 #include "core/base/table.h"
 #include "workloads/generate_forms.h"
+#include "workloads/generate_mmc.h"
 #include "workloads/generate_plan.h"
 #include "workloads/generate_structures.h"
 #include "workloads/generate_users.h"
@@ -251,8 +252,14 @@ static void round_and_number(struct tq_trace *trace)
 static int generate(struct generator *generator, const struct tq_site *site,
                     const struct tq_generate_options *options)
 {
+    if (seed_streams(generator, options->seed) != 0)
+        return -1;
+    if (options->model == TQ_MODEL_MMC)
+        return tq_generate_mmc(generator->trace,
+                               (double)generator->capacity.of[TQ_MILLICORES] / TQ_MILLI, options,
+                               generator->rng[FOR_JOBS], generator->err);
     if (tq_plan_workload(site, options->mix, &generator->plan, generator->err) != 0 ||
-        seed_streams(generator, options->seed) != 0 || choose_length(generator, options) != 0 ||
+        choose_length(generator, options) != 0 ||
         tq_population_create(&generator->population, options->users, generator->rng[FOR_USERS],
                              generator->err) != 0)
         return -1;

@@ -6,6 +6,11 @@
 
 #define TQ_MAX_GENERATED_USERS 1000000
 
+enum tq_model {
+    TQ_MODEL_SITE, /* people, and kinds of job that fit the nodes */
+    TQ_MODEL_MMC,  /* Poisson arrivals of one-core jobs with exponential run times */
+};
+
 struct tq_generate_options {
     /* The workload is as long as the longer of these two. One may be 0. */
     size_t jobs;
@@ -17,6 +22,8 @@ struct tq_generate_options {
     /* Shares of the jobs, which add up to at most 1. */
     double workflow_share, sweep_share, urgent_share;
     const char *urgent_queue; /* may be NULL */
+    enum tq_model model;      /* TQ_MODEL_MMC reads only the length, the load, the seed and this: */
+    int64_t runtime_ms;       /* the mean; 0 gives an hour */
 };
 
 /* What a generated trace offers the site as a whole. */

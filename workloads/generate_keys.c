@@ -150,15 +150,39 @@ static int set_urgent_queue(struct tq_generate_options *options, const struct se
     return 0;
 }
 
+TQ_VOCABULARY(model_names, [TQ_MODEL_SITE] = "site", [TQ_MODEL_MMC] = "mmc")
+
+static int set_model(struct tq_generate_options *options, const struct setting *setting)
+{
+    size_t model = 0;
+    if (!tq_find_word(model_names, setting->text, &model))
+        return tq_bad_input(setting->err, "%s takes %s", setting->name,
+                            tq_list_words(model_names).text);
+    options->model = (enum tq_model)model;
+    return 0;
+}
+
+static int set_runtime(struct tq_generate_options *options, const struct setting *setting)
+{
+    /* Times are whole milliseconds, which would show in anything shorter. */
+    if (tq_parse_duration(setting->text, strlen(setting->text), &options->runtime_ms) &&
+        options->runtime_ms >= TQ_SECOND_MS && options->runtime_ms <= TQ_LAST_TIME_MS)
+        return 0;
+    return tq_bad_input(setting->err, "%s takes a length of time of a second or more, such as 10m",
+                        setting->name);
+}
+
 static const struct {
     const char *name;
     int (*set)(struct tq_generate_options *options, const struct setting *setting);
+    bool needs_site_model;
 } setters[] = {
-    { "jobs", set_jobs },           { "duration", set_duration },
-    { "load", set_load },           { "mix", set_mix },
-    { "users", set_users },         { "seed", set_seed },
-    { "workflows", set_workflows }, { "sweeps", set_sweeps },
-    { "urgent", set_urgent },       { "urgent-queue", set_urgent_queue },
+    { "jobs", set_jobs, false },          { "duration", set_duration, false },
+    { "load", set_load, false },          { "mix", set_mix, true },
+    { "users", set_users, true },         { "seed", set_seed, false },
+    { "workflows", set_workflows, true }, { "sweeps", set_sweeps, true },
+    { "urgent", set_urgent, true },       { "urgent-queue", set_urgent_queue, true },
+    { "model", set_model, false },        { "runtime", set_runtime, false },
 };
 
 const char *tq_generate_key_name(size_t index)
@@ -168,7 +192,7 @@ const char *tq_generate_key_name(size_t index)
 
 struct tq_generate_keys tq_generate_keys_start(const char *dashes)
 {
-    return (struct tq_generate_keys){ { .load = 0.8, .seed = 1, .users = 50 }, dashes };
+    return (struct tq_generate_keys){ { .load = 0.8, .seed = 1, .users = 50 }, dashes, NULL };
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): a setter may change it */
@@ -181,6 +205,8 @@ int tq_generate_keys_set(struct tq_generate_keys *keys, const char *key, char *t
                             tq_list_words(tq_generate_key_name).text);
     struct setting setting = { .text = text, .err = err };
     snprintf(setting.name, sizeof setting.name, "%s%s", keys->dashes, setters[index].name);
+    if (setters[index].needs_site_model)
+        keys->site_key = setters[index].name;
     return setters[index].set(&keys->options, &setting);
 }
 
@@ -191,6 +217,12 @@ int tq_generate_keys_finish(struct tq_generate_keys *keys, struct tq_error *err)
     if (options->jobs && options->duration_ms)
         return tq_bad_input(err, "give %sjobs or %sduration, not both: the load decides the other",
                             dashes, dashes);
+    if (options->model == TQ_MODEL_MMC && keys->site_key)
+        return tq_bad_input(err, "%s%s does not go with the model mmc, whose jobs are all alike",
+                            dashes, keys->site_key);
+    if (options->model != TQ_MODEL_MMC && options->runtime_ms)
+        return tq_bad_input(err, "%sruntime needs %smodel%cmmc", dashes, dashes,
+                            *dashes ? ' ' : '=');
     double sum = options->workflow_share + options->sweep_share + options->urgent_share;
     if (round(sum * ALL_MILLIPERCENT) > ALL_MILLIPERCENT)
         return tq_bad_input(err,
@@ -201,7 +233,7 @@ int tq_generate_keys_finish(struct tq_generate_keys *keys, struct tq_error *err)
                             dashes, *dashes ? ' ' : '=');
     if (!options->jobs && !options->duration_ms) {
         options->jobs = DEFAULT_JOBS;
-        options->duration_ms = DEFAULT_DURATION_MS;
+        options->duration_ms = options->model == TQ_MODEL_MMC ? 0 : DEFAULT_DURATION_MS;
     }
     return 0;
 }

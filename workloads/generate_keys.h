@@ -10,7 +10,8 @@ const char *tq_generate_key_name(size_t index);
 
 struct tq_generate_keys {
     struct tq_generate_options options;
-    const char *dashes; /* what a key's name starts with in a message: "--" or "" */
+    const char *dashes;   /* what a key's name starts with in a message: "--" or "" */
+    const char *site_key; /* one that was given and that only TQ_MODEL_SITE has; or NULL */
 };
 
 /* With the defaults. */
