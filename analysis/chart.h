@@ -5,7 +5,8 @@
 #include "analysis/sheet.h"
 
 /* What each kind reads from the columns of its data, in order. A series is a text: rows with the
- * same one get one colour and one entry in the key. Categories keep the order of the rows. */
+ * same one get one colour and one entry in the key. Categories keep the order of the rows. A
+ * series whose values are all NAN uses up its colour, but is not in the key. */
 enum tq_chart_kind {
     TQ_CHART_LINES,     /* series, x, y; and for a band, low and high */
     TQ_CHART_POINTS,    /* series, x, y; and for error bars, low and high */
@@ -13,6 +14,7 @@ enum tq_chart_kind {
     TQ_CHART_BARS,      /* series, category, x: horizontal, with the series end to end */
     TQ_CHART_INTERVALS, /* series, category, x, low, high: a forest plot */
     TQ_CHART_HEAT,      /* category of x, category of y, value */
+    TQ_CHART_PAIRED_BARS, /* series, category, x: horizontal, with the series side by side */
 };
 
 struct tq_axis {

@@ -194,6 +194,8 @@ static double lay_key(const struct tq_canvas *canvas, const struct tq_frame *fra
         return 0;
     double x_px = EDGE_PX, y_px = top_px + TQ_LINE_PX / 2.0;
     for (size_t i = 0; i < count && i <= MOST_KEY_ENTRIES; i++) {
+        if (!frame->is_in_key[i])
+            continue;
         const char *name = i < MOST_KEY_ENTRIES ? frame->series->texts.items[i] : "and more";
         double width_px = KEY_SYMBOL_PX + fmin(tq_text_width_px(name), KEY_TEXT_ROOM_PX);
         if (x_px + width_px > TQ_CANVAS_WIDTH_PX - EDGE_PX) {

@@ -34,6 +34,7 @@ struct tq_frame {
     double plot_height_px;
     double right_margin_px; /* more than is usual */
     const struct tq_names *series;
+    const bool *is_in_key; /* for each of them */
     enum tq_key_symbol symbol;
     bool has_grid;
 };

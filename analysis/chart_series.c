@@ -7,6 +7,7 @@
 #define MOST_PLOT_HEIGHT_PX 2400
 #define BAR_STEP_PX 24
 #define INTERVAL_STEP_PX 13
+#define PAIRED_BAR_PX 8
 
 /* A value with the range about it. That of a bar or a stack is what it covers. */
 struct point {
@@ -20,9 +21,16 @@ struct drawing {
     const struct tq_chart *chart;
     bool has_categories;
     struct tq_names series, categories;
+    bool *has_value; /* for each series */
     TQ_ARRAY(struct point) points; /* by series, then by `at` */
     struct tq_scale along, values;
 };
+
+/* Said of the series within a category. */
+static bool lie_side_by_side(const struct tq_chart *chart)
+{
+    return chart->kind == TQ_CHART_INTERVALS || chart->kind == TQ_CHART_PAIRED_BARS;
+}
 
 static int compare_sizes(size_t a, size_t b)
 {
@@ -70,7 +78,10 @@ static bool read_points(struct drawing *drawing)
             (isfinite(point.at) && !TQ_PUSH(drawing->points, point)))
             return false;
     }
-    return true;
+    drawing->has_value = calloc(drawing->series.texts.count + 1, sizeof(bool));
+    for (size_t i = 0; drawing->has_value && i < drawing->points.count; i++)
+        drawing->has_value[drawing->points.items[i].series] |= !isnan(drawing->points.items[i].value);
+    return drawing->has_value != NULL;
 }
 
 /* Values at one place go end to end, the negative ones in the other direction. */
@@ -80,7 +91,7 @@ static void pile_up(struct drawing *drawing)
     double above = 0, below = 0;
     for (size_t i = 0; i < drawing->points.count; i++) {
         struct point *point = &drawing->points.items[i];
-        if (i > 0 && point->at != point[-1].at)
+        if (lie_side_by_side(drawing->chart) || (i > 0 && point->at != point[-1].at))
             above = below = 0;
         double *end = point->value < 0 ? &below : &above;
         point->low = *end;
@@ -94,14 +105,15 @@ static double plot_height_px(const struct drawing *drawing)
     if (!drawing->has_categories)
         return PLOT_HEIGHT_PX;
     double count = fmax((double)drawing->categories.texts.count, 1), step_px = BAR_STEP_PX;
-    if (drawing->chart->kind == TQ_CHART_INTERVALS)
-        step_px = INTERVAL_STEP_PX * ((double)drawing->points.count / count + 1);
+    double slots = (double)drawing->points.count / count + 1;
+    if (lie_side_by_side(drawing->chart))
+        step_px = slots * (drawing->chart->kind == TQ_CHART_INTERVALS ? INTERVAL_STEP_PX : PAIRED_BAR_PX);
     return fmin(fmax(count * step_px, 40), MOST_PLOT_HEIGHT_PX);
 }
 
 static enum tq_key_symbol key_symbol(const struct tq_chart *chart)
 {
-    if (chart->kind == TQ_CHART_STACK || chart->kind == TQ_CHART_BARS)
+    if (chart->kind == TQ_CHART_STACK || chart->kind == TQ_CHART_BARS || chart->kind == TQ_CHART_PAIRED_BARS)
         return TQ_KEY_FILL;
     if (chart->kind != TQ_CHART_LINES)
         return TQ_KEY_POINT;
@@ -112,7 +124,7 @@ static void write_frame(struct drawing *drawing, const struct tq_axis *value_axi
 {
     const struct tq_chart *chart = drawing->chart;
     struct tq_frame frame = { .plot_height_px = plot_height_px(drawing),
-                              .series = &drawing->series,
+                              .series = &drawing->series, .is_in_key = drawing->has_value,
                               .symbol = key_symbol(chart),
                               .has_grid = true };
     drawing->along = tq_scale_start(&chart->x);
@@ -140,7 +152,7 @@ static void write_frame(struct drawing *drawing, const struct tq_axis *value_axi
     tq_canvas_frame(drawing->canvas, &frame);
 }
 
-/* Turns `at` into a place on the canvas. The intervals of one category lie side by side. */
+/* Turns `at` into a place on the canvas. */
 static void place_points(struct drawing *drawing)
 {
     sort_points(drawing, by_place);
@@ -150,7 +162,7 @@ static void place_points(struct drawing *drawing)
         while (end < drawing->points.count && points[end].at == points[first].at)
             end++;
         for (size_t i = first; i < end; i++) {
-            double within = drawing->chart->kind == TQ_CHART_INTERVALS
+            double within = lie_side_by_side(drawing->chart)
                                 ? (double)(i - first + 1) / (double)(end - first + 1)
                                 : 0.5;
             points[i].at = drawing->has_categories ? 1 - (points[i].at + within) / categories
@@ -196,11 +208,19 @@ static void plot_each(const struct drawing *drawing, const char *how, const char
             drawing->series.texts.count, how, style);
 }
 
+static void plot_bars(const struct drawing *drawing)
+{
+    double half = lie_side_by_side(drawing->chart) ? 0.5 / (double)(drawing->series.texts.count + 1) : 0.36;
+    half /= (double)drawing->categories.texts.count;
+    char how[128];
+    snprintf(how, sizeof how, "2:1:3:4:($1-%.6f):($1+%.6f) with boxxyerror", half, half);
+    plot_each(drawing, how, "fs solid 1 noborder");
+}
+
 static void write_plots(const struct drawing *drawing)
 {
     const struct tq_chart *chart = drawing->chart;
     bool has_ranges = chart->data->columns.count >= 5;
-    char bars[128];
     switch (chart->kind) {
     case TQ_CHART_LINES:
         if (has_ranges)
@@ -215,13 +235,11 @@ static void write_plots(const struct drawing *drawing)
         break;
     case TQ_CHART_STACK:
         plot_each(drawing, "1:3:4 with filledcurves", "fs solid 1 noborder");
-        plot_each(drawing, "1:5 with points", "");
+        plot_each(drawing, "1:($3<$4 ? $5 : -9) with points", "");
         break;
     case TQ_CHART_BARS:
-        snprintf(bars, sizeof bars, "2:1:3:4:($1-%.6f):($1+%.6f) with boxxyerror",
-                 0.36 / (double)drawing->categories.texts.count,
-                 0.36 / (double)drawing->categories.texts.count);
-        plot_each(drawing, bars, "fs solid 1 noborder");
+    case TQ_CHART_PAIRED_BARS:
+        plot_bars(drawing);
         break;
     default:
         plot_each(drawing, "3:1:($4-$3):(0) with vectors nohead", "dt solid");
@@ -235,7 +253,7 @@ bool tq_script_series(struct tq_canvas *canvas)
     struct drawing drawing = {
         .canvas = canvas,
         .chart = chart,
-        .has_categories = chart->kind == TQ_CHART_BARS || chart->kind == TQ_CHART_INTERVALS,
+        .has_categories = chart->kind == TQ_CHART_BARS || lie_side_by_side(chart),
     };
     struct tq_axis value_axis = drawing.has_categories ? chart->x : chart->y;
     bool has_memory = read_points(&drawing);
@@ -254,6 +272,7 @@ bool tq_script_series(struct tq_canvas *canvas)
     }
     tq_names_free(&drawing.series);
     tq_names_free(&drawing.categories);
+    free(drawing.has_value);
     free(drawing.points.items);
     return has_memory;
 }

@@ -1,0 +1,118 @@
+#include "experiments/report.h"
+
+#include <stdlib.h>
+
+#include "analysis/warnings.h"
+#include "experiments/report_sections.h"
+
+/* When the last job would end if none waited. */
+static int64_t earliest_end_ms(const struct tq_trace *trace)
+{
+    int64_t end_ms = 0;
+    for (size_t row = 0; row < trace->jobs.count; row++) {
+        const struct tq_trace_job *job = &trace->jobs.items[row];
+        end_ms = tq_max(end_ms, job->submit_ms + tq_min(job->runtime_ms, tq_trace_job_limit_ms(job)));
+    }
+    return end_ms;
+}
+
+static int start_report(struct tq_report *report, const struct tq_trace *trace,
+                        const struct tq_config *config, int64_t warmup_ms, struct tq_error *err)
+{
+    struct tq_score_options options = {
+        .warmup_ms = warmup_ms,
+        .by = { [TQ_BY_KIND] = true, [TQ_BY_SIZE] = true, [TQ_BY_QUEUE] = true },
+        .wants_shares = true,
+    };
+    report->score = tq_score_create(trace, config, &options, err);
+    report->causes = report->score ? tq_causes_create(err) : NULL;
+    if (!report->causes)
+        return -1;
+    int64_t from_ms = trace->jobs.count > 0 ? trace->jobs.items[0].submit_ms + warmup_ms : 0;
+    int64_t expected_ms = tq_max(earliest_end_ms(trace) - from_ms, 0);
+    bool is_ready = tq_timeline_init(&report->timeline, &config->site, from_ms, expected_ms) &&
+                    tq_habits_init(&report->habits, trace, from_ms);
+    return is_ready ? 0 : tq_out_of_memory(err);
+}
+
+struct tq_report *tq_report_create(const struct tq_trace *trace, const struct tq_config *config,
+                                   int64_t warmup_ms, struct tq_error *err)
+{
+    struct tq_report *report = calloc(1, sizeof *report);
+    if (!report) {
+        (void)tq_out_of_memory(err);
+        return NULL;
+    }
+    if (start_report(report, trace, config, warmup_ms, err) == 0)
+        return report;
+    tq_report_destroy(report);
+    return NULL;
+}
+
+void tq_report_destroy(struct tq_report *report)
+{
+    if (!report)
+        return;
+    tq_habits_free(&report->habits);
+    tq_timeline_free(&report->timeline);
+    tq_causes_destroy(report->causes);
+    tq_score_destroy(report->score);
+    free(report);
+}
+
+void tq_report_observers(struct tq_report *report,
+                         struct tq_observer observers[TQ_REPORT_OBSERVERS])
+{
+    observers[0] = tq_score_observer(report->score);
+    observers[1] = tq_causes_observer(report->causes);
+    observers[2] = tq_timeline_observer(&report->timeline);
+    observers[3] = tq_habits_observer(&report->habits);
+}
+
+struct tq_report_title tq_report_title(const char *trace_name)
+{
+    struct tq_report_title title;
+    snprintf(title.text, sizeof title.text, "Replay of %s", tq_show_name(trace_name).text);
+    return title;
+}
+
+static void write_warnings(const struct tq_summary *summary, const char *doubt,
+                           struct tq_page *page)
+{
+    if (doubt)
+        tq_page_warning(page, "Warning: %s", doubt);
+    struct tq_warning warning;
+    for (size_t cursor = 0; tq_next_warning(summary, &cursor, &warning);)
+        tq_page_warning(page, "Warning: %s", warning.message);
+}
+
+int tq_report_write(struct tq_report *report, const struct tq_report_origin *origin,
+                    struct tq_page *page, struct tq_error *err)
+{
+    report->summary = tq_score_finish(report->score, err);
+    if (!report->summary || tq_causes_finish(report->causes, report->summary, err) < 0)
+        return -1;
+    tq_timeline_finish(&report->timeline);
+    tq_habits_finish(&report->habits);
+
+    tq_section_answer(report, page);
+    write_warnings(report->summary, origin->doubt, page);
+    if (report->summary->all.wait.count > 0) {
+        tq_section_use(report, page);
+        tq_section_waits(report, page);
+        tq_section_wait_causes(report, page);
+        tq_section_idle_causes(report, page);
+        tq_section_shares(report, page);
+        tq_section_requests(report, page);
+        tq_section_lost_work(report, page);
+        tq_section_cost(report, page);
+    }
+    if (tq_section_assumptions(report, origin->trace_name, page, err) < 0)
+        return -1;
+    tq_page_provenance(page, origin->provenance);
+    if (origin->run_word_count > 0) {
+        tq_page_paragraph(page, "The result file was made by:");
+        tq_page_command(page, origin->run_command, origin->run_word_count);
+    }
+    return 0;
+}

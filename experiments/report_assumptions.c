@@ -1,0 +1,96 @@
+/* What a report takes for granted, and the summary and the site that it rests on. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "experiments/report_cells.h"
+
+#define MOST_LISTING_BYTES 100000
+
+static void list_trace_assumptions(const struct tq_summary *summary, struct tq_page *page)
+{
+    const struct tq_trace *trace = summary->trace;
+    tq_page_item(page, "This is one simulated replay, so its figures have no error bars. Use "
+                       "twinq compare to tell a real difference from chance.");
+    tq_page_item(page, "%s",
+                 summary->config->has_feedback
+                     ? "Users wait for their earlier jobs before they submit more."
+                     : "Jobs are submitted when the trace says, however long earlier ones wait.");
+    if (trace->arrival_factor != 1)
+        tq_page_item(page, "Submit times were multiplied by %g.", trace->arrival_factor);
+    if (summary->warmup_ms > 0)
+        tq_page_item(page, "The first %s, with %s job%s, were simulated but not scored.",
+                     tq_show_briefly((double)summary->warmup_ms).text,
+                     tq_show_count(summary->warmup_jobs).text, tq_plural(summary->warmup_jobs));
+    else
+        tq_page_item(page, "The machine starts empty, and every job is scored.");
+    if (summary->missing_limits > 0)
+        tq_page_item(page, "%s of the jobs have no time limit and are planned by their true run "
+                           "time, which flatters backfill.",
+                     tq_show_share((double)summary->missing_limits / (double)summary->all.jobs).text);
+    for (size_t i = 0; i < trace->notes.count; i++) {
+        const struct tq_trace_note *note = &trace->notes.items[i];
+        tq_page_item(page, "%s %s row%s of the trace: %s.", note->dropped ? "Dropped" : "Mended",
+                     tq_show_count(note->rows).text, tq_plural(note->rows), note->cause);
+    }
+}
+
+static void list_model_assumptions(const struct tq_report *report, struct tq_page *page)
+{
+    const struct tq_config *config = report->summary->config;
+    tq_page_item(page, "Jobs that share a node or a GPU do not slow each other down. A job that "
+                       "reaches its time limit %s.",
+                 config->policy.overrun == TQ_OVERRUN_ALLOW ? "runs on" : "is killed");
+    if (config->happenings.failure_count > 0)
+        tq_page_item(page, "Nodes fail at random, from seed %" PRIu64 ".", config->happenings.seed);
+    else
+        tq_page_item(page, "No node fails%s.",
+                     config->happenings.event_count > 0 ? ", but for the site's events" : "");
+    tq_page_item(page, "A wait lasts from when a job is eligible until it first starts. Slowdown is "
+                       "the mean of (wait + run time) / run time, with no job counted as shorter "
+                       "than %s.",
+                 tq_show_briefly(TQ_SLOWDOWN_TAU_MS).text);
+    tq_page_item(page, "Use and idleness are measured until the last job ends, so they include "
+                       "the time in which the machine empties.");
+    if (report->causes->sample_count > 0)
+        tq_page_item(page, "Totals of waiting and idleness are exact. Their split by cause is "
+                           "estimated from %s look%s at the queue.",
+                     tq_show_count(report->causes->sample_count).text,
+                     tq_plural(report->causes->sample_count));
+}
+
+/* With no `trace_name` it is the site, and otherwise the summary. */
+static int add_listing(const struct tq_summary *summary, const char *trace_name, const char *title,
+                       struct tq_page *page, struct tq_error *err)
+{
+    static const char cut[] = "\n[cut short]";
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        return tq_out_of_memory(err);
+    int status = 0;
+    if (trace_name)
+        tq_summary_write_text(summary, trace_name, stream);
+    else
+        status = tq_config_write(summary->config, stream, err);
+    if (fclose(stream) != 0 && status == 0)
+        status = tq_out_of_memory(err);
+    if (status == 0 && size > MOST_LISTING_BYTES)
+        memcpy(text + MOST_LISTING_BYTES - sizeof cut, cut, sizeof cut);
+    if (status == 0)
+        tq_page_listing(page, title, text);
+    free(text);
+    return status;
+}
+
+int tq_section_assumptions(const struct tq_report *report, const char *trace_name,
+                           struct tq_page *page, struct tq_error *err)
+{
+    tq_page_heading(page, "Assumptions");
+    list_trace_assumptions(report->summary, page);
+    list_model_assumptions(report, page);
+    if (add_listing(report->summary, trace_name, "The summary in full", page, err) < 0)
+        return -1;
+    return add_listing(report->summary, NULL, "The site and the policy, as one file", page, err);
+}
