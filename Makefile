@@ -88,6 +88,8 @@ $(BUILD)/checked/test-core: TEST_FLAGS := -Wl,--wrap=calloc,--wrap=realloc,--wra
 demo: $(BUILD)/twinq
 	$< generate -c examples/site.yaml --load 0.8 --seed 1 -o $(BUILD)/demo.csv
 	$< run $(BUILD)/demo.csv -c examples/site.yaml --by kind -o $(BUILD)/demo.h5
+	$< report $(BUILD)/demo.h5 -o $(BUILD)/demo.html
+	@echo "Open $(BUILD)/demo.html in a browser."
 
 test: all $(BUILD)/checked/twinq $(SUITES:%=$(BUILD)/checked/test-%)
 	set -e; for suite in $(SUITES); do $(BUILD)/checked/test-$$suite; done

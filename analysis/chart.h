@@ -8,12 +8,12 @@
  * same one get one colour and one entry in the key. Categories keep the order of the rows. A
  * series whose values are all NAN uses up its colour, but is not in the key. */
 enum tq_chart_kind {
-    TQ_CHART_LINES,     /* series, x, y; and for a band, low and high */
-    TQ_CHART_POINTS,    /* series, x, y; and for error bars, low and high */
-    TQ_CHART_STACK,     /* series, x, y: areas on top of each other, all with the same x */
-    TQ_CHART_BARS,      /* series, category, x: horizontal, with the series end to end */
-    TQ_CHART_INTERVALS, /* series, category, x, low, high: a forest plot */
-    TQ_CHART_HEAT,      /* category of x, category of y, value */
+    TQ_CHART_LINES,       /* series, x, y; and for a band, low and high */
+    TQ_CHART_POINTS,      /* series, x, y; and for error bars, low and high */
+    TQ_CHART_STACK,       /* series, x, y: areas on top of each other, all with the same x */
+    TQ_CHART_BARS,        /* series, category, x: horizontal, with the series end to end */
+    TQ_CHART_INTERVALS,   /* series, category, x, low, high: a forest plot */
+    TQ_CHART_HEAT,        /* category of x, category of y, value */
     TQ_CHART_PAIRED_BARS, /* series, category, x: horizontal, with the series side by side */
 };
 
@@ -30,7 +30,7 @@ struct tq_axis {
 };
 
 struct tq_chart {
-    const char *name; /* of its files: lower-case letters, digits and hyphens */
+    const char *name;  /* of its files: lower-case letters, digits and hyphens */
     const char *title; /* may be NULL */
     enum tq_chart_kind kind;
     struct tq_axis x, y;

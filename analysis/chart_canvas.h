@@ -12,7 +12,13 @@
 #define TQ_CANVAS_WIDTH_PX 800
 #define TQ_LINE_PX 18
 
-enum tq_key_symbol { TQ_KEY_NONE, TQ_KEY_FILL, TQ_KEY_LINE, TQ_KEY_POINT, TQ_KEY_LINE_AND_POINT };
+enum tq_key_symbol {
+    TQ_KEY_NONE,
+    TQ_KEY_FILL,
+    TQ_KEY_LINE,
+    TQ_KEY_POINT,
+    TQ_KEY_LINE_AND_POINT
+};
 
 /* The caller sets the first three. */
 struct tq_canvas {

@@ -21,7 +21,7 @@ struct drawing {
     const struct tq_chart *chart;
     bool has_categories;
     struct tq_names series, categories;
-    bool *has_value; /* for each series */
+    bool *has_value;               /* for each series */
     TQ_ARRAY(struct point) points; /* by series, then by `at` */
     struct tq_scale along, values;
 };
@@ -80,7 +80,8 @@ static bool read_points(struct drawing *drawing)
     }
     drawing->has_value = calloc(drawing->series.texts.count + 1, sizeof(bool));
     for (size_t i = 0; drawing->has_value && i < drawing->points.count; i++)
-        drawing->has_value[drawing->points.items[i].series] |= !isnan(drawing->points.items[i].value);
+        drawing->has_value[drawing->points.items[i].series] |=
+            !isnan(drawing->points.items[i].value);
     return drawing->has_value != NULL;
 }
 
@@ -107,13 +108,15 @@ static double plot_height_px(const struct drawing *drawing)
     double count = fmax((double)drawing->categories.texts.count, 1), step_px = BAR_STEP_PX;
     double slots = (double)drawing->points.count / count + 1;
     if (lie_side_by_side(drawing->chart))
-        step_px = slots * (drawing->chart->kind == TQ_CHART_INTERVALS ? INTERVAL_STEP_PX : PAIRED_BAR_PX);
+        step_px =
+            slots * (drawing->chart->kind == TQ_CHART_INTERVALS ? INTERVAL_STEP_PX : PAIRED_BAR_PX);
     return fmin(fmax(count * step_px, 40), MOST_PLOT_HEIGHT_PX);
 }
 
 static enum tq_key_symbol key_symbol(const struct tq_chart *chart)
 {
-    if (chart->kind == TQ_CHART_STACK || chart->kind == TQ_CHART_BARS || chart->kind == TQ_CHART_PAIRED_BARS)
+    if (chart->kind == TQ_CHART_STACK || chart->kind == TQ_CHART_BARS ||
+        chart->kind == TQ_CHART_PAIRED_BARS)
         return TQ_KEY_FILL;
     if (chart->kind != TQ_CHART_LINES)
         return TQ_KEY_POINT;
@@ -124,7 +127,8 @@ static void write_frame(struct drawing *drawing, const struct tq_axis *value_axi
 {
     const struct tq_chart *chart = drawing->chart;
     struct tq_frame frame = { .plot_height_px = plot_height_px(drawing),
-                              .series = &drawing->series, .is_in_key = drawing->has_value,
+                              .series = &drawing->series,
+                              .is_in_key = drawing->has_value,
                               .symbol = key_symbol(chart),
                               .has_grid = true };
     drawing->along = tq_scale_start(&chart->x);
@@ -210,7 +214,8 @@ static void plot_each(const struct drawing *drawing, const char *how, const char
 
 static void plot_bars(const struct drawing *drawing)
 {
-    double half = lie_side_by_side(drawing->chart) ? 0.5 / (double)(drawing->series.texts.count + 1) : 0.36;
+    double half =
+        lie_side_by_side(drawing->chart) ? 0.5 / (double)(drawing->series.texts.count + 1) : 0.36;
     half /= (double)drawing->categories.texts.count;
     char how[128];
     snprintf(how, sizeof how, "2:1:3:4:($1-%.6f):($1+%.6f) with boxxyerror", half, half);

@@ -20,7 +20,7 @@ static int open_staging(struct tq_result_output *result, struct tq_error *err)
     return tq_output_path(result->staging) ? 0 : tq_failure(err, "%s is in the way", path);
 }
 
-int tq_result_output_open(struct tq_result_output *result, struct tq_run_options *options,
+int tq_result_output_open(struct tq_result_output *result, const struct tq_run_options *options,
                           struct tq_error *err)
 {
     static const char *const misleading[] = { ".csv", ".json", ".txt", ".swf", ".gz" };
@@ -34,44 +34,24 @@ int tq_result_output_open(struct tq_result_output *result, struct tq_run_options
     result->output = tq_output_open(options->result_path, err);
     if (!result->output)
         return -1;
-    options->trace.read.observer = tq_digest_start(&result->trace_digest);
     return tq_output_path(result->output) ? 0 : open_staging(result, err);
 }
 
-static int hash_inputs(struct tq_result_output *result, const struct tq_run_options *options,
-                       struct tq_result_input *inputs, struct tq_error *err)
-{
-    inputs[0] = (struct tq_result_input){ .role = "trace", .path = options->trace.path };
-    tq_digest_finish(&result->trace_digest, inputs[0].sha256);
-    for (size_t i = 0; i < options->site.files.count; i++) {
-        struct tq_result_input *input = &inputs[i + 1];
-        *input = (struct tq_result_input){ .role = "site", .path = options->site.files.items[i] };
-        if (tq_digest_file(input->path, input->sha256, err) < 0)
-            return -1;
-    }
-    return 0;
-}
-
 int tq_result_output_start(struct tq_result_output *result, const struct tq_run_options *options,
-                           const struct tq_inputs *inputs, struct tq_error *err)
+                           const struct tq_inputs *inputs, const struct tq_provenance *provenance,
+                           struct tq_error *err)
 {
-    size_t file_count = 1 + options->site.files.count;
-    struct tq_result_input *files = calloc(file_count, sizeof *files);
-    if (!files)
-        return tq_out_of_memory(err);
     struct tq_result_origin origin = {
         .trace = inputs->trace,
         .config = inputs->config,
-        .inputs = files,
-        .input_count = file_count,
-        .command = options->command.items,
-        .word_count = options->command.count,
+        .inputs = provenance->inputs.items,
+        .input_count = provenance->inputs.count,
+        .command = provenance->command.items,
+        .word_count = provenance->command.count,
     };
     const char *path = tq_output_path(result->staging ? result->staging : result->output);
     const char *name = result->staging ? path : options->result_path;
-    if (hash_inputs(result, options, files, err) == 0)
-        result->file = tq_result_file_create(path, name, &origin, err);
-    free(files);
+    result->file = tq_result_file_create(path, name, &origin, err);
     return result->file ? 0 : -1;
 }
 

@@ -1,4 +1,5 @@
 /* twinq run: replays a trace and prints a summary. */
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,9 +10,10 @@
 #include "cli/progress.h"
 #include "cli/result_output.h"
 #include "cli/table_output.h"
+#include "experiments/report.h"
 #include "sim/unlisted.h"
 
-#define MAX_OBSERVERS 4
+#define MAX_OBSERVERS (4 + TQ_REPORT_OBSERVERS)
 
 struct run {
     struct tq_run_options options;
@@ -22,6 +24,10 @@ struct run {
     struct tq_jobs_csv *jobs;
     struct tq_result_output result;
     struct tq_snapshots snapshots;
+    struct tq_report *report;
+    TQ_ARRAY(const char *) paths; /* of every input and output */
+    struct tq_digest trace_digest;
+    struct tq_provenance provenance; /* its command is borrowed from the options */
 };
 
 static bool is_standard_output(const char *path)
@@ -29,28 +35,40 @@ static bool is_standard_output(const char *path)
     return path && tq_same_file(path, "-");
 }
 
-static int spare_inputs(const struct tq_run_options *options, const char *path,
-                        struct tq_error *err)
+/* Lists the inputs, which no output may replace, and then the outputs. */
+static int check_paths(struct run *run, struct tq_error *err)
 {
-    if (!path)
-        return 0;
-    if (tq_output_spare_inputs(path, &options->trace.path, 1, err) < 0)
-        return -1;
-    return tq_output_spare_inputs(path, options->site.files.items, options->site.files.count, err);
+    const struct tq_run_options *options = &run->options;
+    const char *const flags[] = { "--jobs", "-o", "--report" };
+    const char *const outputs[] = { options->jobs_path, options->result_path,
+                                    options->report_path };
+    bool is_listed = TQ_PUSH(run->paths, options->trace.path);
+    for (size_t i = 0; i < options->site.files.count; i++)
+        is_listed = is_listed && TQ_PUSH(run->paths, options->site.files.items[i]);
+    size_t input_count = run->paths.count;
+    for (size_t i = 0; i < TQ_COUNT_OF(outputs); i++) {
+        if (!outputs[i])
+            continue;
+        for (size_t j = 0; j < i; j++)
+            if (outputs[j] && tq_same_file(outputs[j], outputs[i]))
+                return tq_bad_input(err, "%s and %s name the same file", flags[j], flags[i]);
+        if (tq_output_spare_inputs(outputs[i], run->paths.items, input_count, err) < 0)
+            return -1;
+        is_listed = is_listed && TQ_PUSH(run->paths, outputs[i]);
+    }
+    return is_listed ? 0 : tq_out_of_memory(err);
 }
 
 static int open_outputs(struct run *run, struct tq_error *err)
 {
     const char *jobs_path = run->options.jobs_path, *result_path = run->options.result_path;
-    if (jobs_path && result_path && tq_same_file(jobs_path, result_path))
-        return tq_bad_input(err, "--jobs and -o name the same file");
-    bool replaces_summary = is_standard_output(jobs_path) || is_standard_output(result_path);
+    if (check_paths(run, err) < 0)
+        return -1;
+    bool replaces_summary = is_standard_output(jobs_path) || is_standard_output(result_path) ||
+                            is_standard_output(run->options.report_path);
     if (replaces_summary && run->options.waiting_at.typed.count > 0)
         return tq_bad_input(
             err, "--waiting-at adds to the summary, which an output named - replaces; name a file");
-    if (spare_inputs(&run->options, jobs_path, err) < 0 ||
-        spare_inputs(&run->options, result_path, err) < 0)
-        return -1;
     if (jobs_path) {
         run->jobs_output = tq_table_output_open(jobs_path, err);
         if (!run->jobs_output)
@@ -64,9 +82,32 @@ static int open_outputs(struct run *run, struct tq_error *err)
     return run->summary_output ? 0 : -1;
 }
 
+static int hash_inputs(struct run *run, struct tq_error *err)
+{
+    const struct tq_run_options *options = &run->options;
+    struct tq_provenance *provenance = &run->provenance;
+    provenance->command.items = options->command.items;
+    provenance->command.count = options->command.count;
+    struct tq_result_input input = { .role = "trace", .path = options->trace.path };
+    tq_digest_finish(&run->trace_digest, input.sha256);
+    bool is_listed = TQ_PUSH(provenance->inputs, input);
+    for (size_t i = 0; is_listed && i < options->site.files.count; i++) {
+        input = (struct tq_result_input){ .role = "site", .path = options->site.files.items[i] };
+        if (tq_digest_file(input.path, input.sha256, err) < 0)
+            return -1;
+        is_listed = TQ_PUSH(provenance->inputs, input);
+    }
+    return is_listed ? 0 : tq_out_of_memory(err);
+}
+
 static int load_inputs(struct run *run, struct tq_error *err)
 {
+    bool wants_hashes = run->options.result_path || run->options.report_path;
+    if (wants_hashes)
+        run->options.trace.read.observer = tq_digest_start(&run->trace_digest);
     if (tq_inputs_load(&run->options.site, &run->options.trace, &run->inputs, err) < 0)
+        return -1;
+    if (wants_hashes && hash_inputs(run, err) < 0)
         return -1;
     const char *source = tq_trace_source_name(run->options.trace.path);
     if (run->inputs.config->site.class_count == 0)
@@ -98,7 +139,7 @@ static int start_observers(struct run *run, struct tq_error *err)
     }
     if (!run->result.output)
         return 0;
-    return tq_result_output_start(&run->result, &run->options, inputs, err);
+    return tq_result_output_start(&run->result, &run->options, inputs, &run->provenance, err);
 }
 
 static int replay(struct run *run, struct tq_error *err)
@@ -110,6 +151,10 @@ static int replay(struct run *run, struct tq_error *err)
         observers[count++] = tq_jobs_csv_observer(run->jobs);
     if (run->result.file)
         observers[count++] = tq_result_file_observer(run->result.file);
+    if (run->report) {
+        tq_report_observers(run->report, &observers[count]);
+        count += TQ_REPORT_OBSERVERS;
+    }
     struct tq_progress progress = { 0 };
     bool rows_share_terminal = !run->summary_output && isatty(STDOUT_FILENO);
     if (isatty(STDERR_FILENO) && !rows_share_terminal)
@@ -129,6 +174,33 @@ static int replay(struct run *run, struct tq_error *err)
     int status = tq_simulate(&replay, err);
     tq_progress_end(&progress);
     return status;
+}
+
+static const char *trace_name(const struct run *run)
+{
+    return basename(tq_trace_source_name(run->options.trace.path));
+}
+
+static int fill_report(void *self, struct tq_page *page, struct tq_error *err)
+{
+    struct run *run = self;
+    struct tq_report_origin origin = { .trace_name = trace_name(run),
+                                       .provenance = &run->provenance };
+    run->report =
+        tq_report_create(run->inputs.trace, run->inputs.config, run->options.score.warmup_ms, err);
+    if (!run->report || replay(run, err) < 0)
+        return -1;
+    return tq_report_write(run->report, &origin, page, err);
+}
+
+/* The page is opened first, so that a path which cannot be written wastes no replay. */
+static int replay_with_report(struct run *run, struct tq_error *err)
+{
+    struct tq_figure_options figures = run->options.figures;
+    figures.spared = run->paths.items;
+    figures.spared_count = run->paths.count;
+    return tq_write_page(run->options.report_path, tq_report_title(trace_name(run)).text, &figures,
+                         fill_report, run, err);
 }
 
 /* Both files are finished before either is put in place. */
@@ -154,8 +226,7 @@ static int print_summary(struct run *run, const struct tq_summary *summary, stru
 {
     FILE *out = tq_output_stream(run->summary_output);
     if (!run->options.json) {
-        tq_summary_write_text(summary, basename(tq_trace_source_name(run->options.trace.path)),
-                              out);
+        tq_summary_write_text(summary, trace_name(run), out);
         tq_snapshots_write_text(&run->snapshots, out);
     } else if (write_json(run, summary, out, err) < 0) {
         return -1;
@@ -174,7 +245,7 @@ static void print_caveats(const struct tq_summary *summary)
 static int carry_out(struct run *run, struct tq_error *err)
 {
     if (open_outputs(run, err) < 0 || load_inputs(run, err) < 0 || start_observers(run, err) < 0 ||
-        replay(run, err) < 0)
+        (run->options.report_path ? replay_with_report(run, err) : replay(run, err)) < 0)
         return -1;
     const struct tq_summary *summary = tq_score_finish(run->score, err);
     if (!summary || commit_files(run, summary, err) < 0)
@@ -196,6 +267,9 @@ int tq_run_command(int argc, char **argv)
     tq_output_destroy(run.jobs_output);
     tq_output_destroy(run.summary_output);
     tq_snapshots_free(&run.snapshots);
+    tq_report_destroy(run.report);
+    free(run.provenance.inputs.items);
+    free(run.paths.items);
     tq_score_destroy(run.score);
     tq_inputs_free(&run.inputs);
     tq_run_options_free(&run.options);

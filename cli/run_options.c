@@ -15,6 +15,7 @@ enum {
     OPTION_CHECK,
     OPTION_WAITING_AT,
     OPTION_SEED,
+    OPTION_REPORT,
 };
 
 #define GROUPINGS "queue, qos, user, account, size or kind"
@@ -23,6 +24,8 @@ static const struct argp_option run_options[] = {
     { "output", 'o', "RUN.h5", 0, "Write every attempt and the time series as HDF5", 0 },
     { "jobs", OPTION_JOBS, "FILE", 0,
       "Write one CSV row for each attempt; a name that ends in .gz is compressed", 0 },
+    { "report", OPTION_REPORT, "PAGE.html", 0, "Describe the run as one HTML page, with charts",
+      0 },
     { "json", OPTION_JSON, NULL, 0, "Print the summary as JSON", 0 },
     { "by", OPTION_BY, "GROUP", 0, "Also score jobs by " GROUPINGS ", or by several: user,size",
       0 },
@@ -83,6 +86,17 @@ static void parse_seed(const char *text, struct argp_state *state, struct tq_run
     snprintf(options->seed_setting, sizeof options->seed_setting, "sim.seed=%" PRId64, seed);
 }
 
+static error_t finish_options(struct parse *parse, struct argp_state *state)
+{
+    struct tq_run_options *options = parse->options;
+    tq_run_times_parse(&options->waiting_at, options->trace.read.date_order, state);
+    if (options->figures.folder && !options->report_path)
+        argp_error(state, "--figures saves the figures of a report; give --report PAGE.html too");
+    if (*options->seed_setting && !TQ_PUSH(options->site.settings, options->seed_setting))
+        return ENOMEM;
+    return options->figures.folder ? rename_output(parse, options->figures.folder, "figures") : 0;
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct parse *parse = state->input;
@@ -91,6 +105,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->site;
         state->child_inputs[1] = &options->trace;
+        state->child_inputs[2] = &options->figures;
         return 0;
     case 'o':
         options->result_path = argument;
@@ -98,6 +113,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case OPTION_JOBS:
         options->jobs_path = argument;
         return rename_output(parse, argument, "jobs.csv");
+    case OPTION_REPORT:
+        options->report_path = argument;
+        return rename_output(parse, argument, "report.html");
     case OPTION_JSON:
         options->json = true;
         return 0;
@@ -118,10 +136,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         parse_seed(argument, state, options);
         return 0;
     case ARGP_KEY_END:
-        tq_run_times_parse(&options->waiting_at, options->trace.read.date_order, state);
-        return !*options->seed_setting || TQ_PUSH(options->site.settings, options->seed_setting)
-                   ? 0
-                   : ENOMEM;
+        return finish_options(parse, state);
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -147,6 +162,7 @@ int tq_run_options_parse(int argc, char **argv, struct tq_run_options *options,
     static const struct argp_child children[] = {
         { &tq_site_argp, 0, "The site and the policy:", 1 },
         { &tq_trace_argp, 0, "The trace:", 2 },
+        { &tq_figure_argp, 0, "With --report:", 3 },
         { 0 },
     };
     static const struct argp argp = {

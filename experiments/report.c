@@ -11,7 +11,8 @@ static int64_t earliest_end_ms(const struct tq_trace *trace)
     int64_t end_ms = 0;
     for (size_t row = 0; row < trace->jobs.count; row++) {
         const struct tq_trace_job *job = &trace->jobs.items[row];
-        end_ms = tq_max(end_ms, job->submit_ms + tq_min(job->runtime_ms, tq_trace_job_limit_ms(job)));
+        end_ms =
+            tq_max(end_ms, job->submit_ms + tq_min(job->runtime_ms, tq_trace_job_limit_ms(job)));
     }
     return end_ms;
 }

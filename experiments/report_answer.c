@@ -1,65 +1,51 @@
 /* The few sentences that open a report. */
-#include <stdarg.h>
-#include <string.h>
-
 #include "analysis/demand.h"
 #include "experiments/report_cells.h"
+#include "experiments/sentence.h"
 
 /* A cause below this share of its whole goes unnamed, unless it is the largest. */
 #define LEAST_NAMED_SHARE 0.1
 #define MOST_NAMED_CAUSES 3
 
-struct sentence {
-    char text[1024];
-};
-
-static void add(struct sentence *sentence, const char *format, ...) TQ_PRINTF(2, 3);
-
-static void add(struct sentence *sentence, const char *format, ...)
-{
-    size_t length = strlen(sentence->text);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(sentence->text + length, sizeof sentence->text - length, format, arguments);
-    va_end(arguments);
-}
-
-static void add_machine(struct sentence *sentence, const struct tq_site *site)
+static void add_machine(struct tq_sentence *sentence, const struct tq_site *site)
 {
     size_t nodes = tq_site_node_count(site);
     struct tq_resources capacity = tq_site_capacity(site);
     if (nodes == 1)
-        add(sentence, "one pool of ");
+        tq_sentence_add(sentence, "one pool of ");
     else
-        add(sentence, "%s nodes with ", tq_show_count(nodes).text);
-    add(sentence, "%s", tq_show_amount(TQ_MILLICORES, (double)capacity.of[TQ_MILLICORES]).text);
+        tq_sentence_add(sentence, "%s nodes with ", tq_show_count(nodes).text);
+    tq_sentence_add(sentence, "%s",
+                    tq_show_amount(TQ_MILLICORES, (double)capacity.of[TQ_MILLICORES]).text);
     if (capacity.of[TQ_MILLIGPUS] > 0)
-        add(sentence, " and %s",
-            tq_show_amount(TQ_MILLIGPUS, (double)capacity.of[TQ_MILLIGPUS]).text);
+        tq_sentence_add(sentence, " and %s",
+                        tq_show_amount(TQ_MILLIGPUS, (double)capacity.of[TQ_MILLIGPUS]).text);
 }
 
 static void tell_use(const struct tq_summary *summary, struct tq_page *page)
 {
-    struct sentence sentence = { "" };
+    struct tq_sentence sentence = { "" };
     size_t started = summary->all.wait.count, unstarted = summary->all.jobs - started;
-    add(&sentence, "%s job%s ran in %s on ", tq_show_count(started).text, tq_plural(started),
-        tq_show_briefly(summary->makespan_ms).text);
+    tq_sentence_add(&sentence, "%s job%s ran in %s on ", tq_show_count(started).text,
+                    tq_plural(started), tq_show_briefly(summary->makespan_ms).text);
     add_machine(&sentence, &summary->config->site);
-    add(&sentence, ", under the %s policy.", summary->config->policy.backfill->name);
+    tq_sentence_add(&sentence, ", under the %s policy.", summary->config->policy.backfill->name);
     if (!isnan(summary->use[TQ_MILLICORES])) {
-        add(&sentence, " %s held %s of the cores", started == 1 ? "It" : "They",
-            tq_show_share(summary->use[TQ_MILLICORES]).text);
+        tq_sentence_add(&sentence, " %s held %s of the cores", started == 1 ? "It" : "They",
+                        tq_show_share(summary->use[TQ_MILLICORES]).text);
         if (!isnan(summary->use[TQ_MILLIGPUS]))
-            add(&sentence, " and %s of the GPUs", tq_show_share(summary->use[TQ_MILLIGPUS]).text);
-        add(&sentence, ".");
+            tq_sentence_add(&sentence, " and %s of the GPUs",
+                            tq_show_share(summary->use[TQ_MILLIGPUS]).text);
+        tq_sentence_add(&sentence, ".");
     }
     if (unstarted > 0)
-        add(&sentence, " %s more never started (%s rejected).", tq_show_count(unstarted).text,
-            tq_show_count(summary->all.outcomes[TQ_OUTCOME_REJECTED]).text);
+        tq_sentence_add(&sentence, " %s more never started (%s rejected).",
+                        tq_show_count(unstarted).text,
+                        tq_show_count(summary->all.outcomes[TQ_OUTCOME_REJECTED]).text);
     tq_page_answer(page, "%s", sentence.text);
 }
 
-static void add_worst_kind(struct sentence *sentence, const struct tq_breakdown *kinds)
+static void add_worst_kind(struct tq_sentence *sentence, const struct tq_breakdown *kinds)
 {
     size_t worst = 0, started_kinds = 0;
     for (size_t i = 0; i < kinds->groups->list.count && i < TQ_MOST_LISTED; i++) {
@@ -69,9 +55,9 @@ static void add_worst_kind(struct sentence *sentence, const struct tq_breakdown 
             worst = i;
     }
     if (started_kinds > 1)
-        add(sentence, " Jobs of the kind “%s” waited longest: %s on average.",
-            tq_show_name(kinds->groups->list.items[worst].name).text,
-            tq_show_briefly(kinds->metrics[worst].wait.mean).text);
+        tq_sentence_add(sentence, " Jobs of the kind “%s” waited longest: %s on average.",
+                        tq_show_name(kinds->groups->list.items[worst].name).text,
+                        tq_show_briefly(kinds->metrics[worst].wait.mean).text);
 }
 
 static void tell_waits(const struct tq_summary *summary, struct tq_page *page)
@@ -81,22 +67,23 @@ static void tell_waits(const struct tq_summary *summary, struct tq_page *page)
         tq_page_answer(page, "Every job that ran started as soon as it was eligible.");
         return;
     }
-    struct sentence sentence = { "" };
-    add(&sentence, "The mean wait was %s. ", tq_show_briefly(wait->mean).text);
+    struct tq_sentence sentence = { "" };
+    tq_sentence_add(&sentence, "The mean wait was %s. ", tq_show_briefly(wait->mean).text);
     if (wait->median > 0)
-        add(&sentence, "Half of the jobs started within %s", tq_show_briefly(wait->median).text);
+        tq_sentence_add(&sentence, "Half of the jobs started within %s",
+                        tq_show_briefly(wait->median).text);
     else
-        add(&sentence, "%s of the jobs started at once",
-            tq_show_share(1 - (double)summary->waited / (double)wait->count).text);
+        tq_sentence_add(&sentence, "%s of the jobs started at once",
+                        tq_show_share(1 - (double)summary->waited / (double)wait->count).text);
     if (wait->p95 > 0)
-        add(&sentence, ", and 95%% within %s", tq_show_briefly(wait->p95).text);
-    add(&sentence, "; the longest wait was %s.", tq_show_briefly(wait->max).text);
+        tq_sentence_add(&sentence, ", and 95%% within %s", tq_show_briefly(wait->p95).text);
+    tq_sentence_add(&sentence, "; the longest wait was %s.", tq_show_briefly(wait->max).text);
     add_worst_kind(&sentence, &summary->by[TQ_BY_KIND]);
     tq_page_answer(page, "%s", sentence.text);
 }
 
 /* "resources (61.0%) and priority (30.2%)." */
-static void add_causes(struct sentence *sentence, const struct tq_cause_name *names,
+static void add_causes(struct tq_sentence *sentence, const struct tq_cause_name *names,
                        const double *parts, size_t count, double whole)
 {
     size_t named[MOST_NAMED_CAUSES], named_count = 0;
@@ -111,25 +98,28 @@ static void add_causes(struct sentence *sentence, const struct tq_cause_name *na
         taken |= UINT32_C(1) << largest;
     }
     for (size_t i = 0; i < named_count; i++)
-        add(sentence, "%s%s (%s)", i == 0 ? "" : i + 1 == named_count ? " and " : ", ",
-            names[named[i]].label, tq_show_share(parts[named[i]] / whole).text);
-    add(sentence, ". ");
+        tq_sentence_add(sentence, "%s%s (%s)",
+                        i == 0                 ? ""
+                        : i + 1 == named_count ? " and "
+                                               : ", ",
+                        names[named[i]].label, tq_show_share(parts[named[i]] / whole).text);
+    tq_sentence_add(sentence, ". ");
 }
 
-static void add_idleness(struct sentence *sentence, enum tq_resource resource,
+static void add_idleness(struct tq_sentence *sentence, enum tq_resource resource,
                          const struct tq_idle_split *split)
 {
     if (!(split->idle_hours > 0))
         return;
-    add(sentence, "Idle %s came from ", tq_resource_labels[resource].name);
+    tq_sentence_add(sentence, "Idle %s came from ", tq_resource_labels[resource].name);
     add_causes(sentence, tq_idle_cause_names, split->by, TQ_IDLE_CAUSE_COUNT, split->idle_hours);
 }
 
 static void tell_causes(const struct tq_cause_period *all, struct tq_page *page)
 {
-    struct sentence sentence = { "" };
+    struct tq_sentence sentence = { "" };
     if (all->wait.job_hours > 0) {
-        add(&sentence, "Waiting came from ");
+        tq_sentence_add(&sentence, "Waiting came from ");
         add_causes(&sentence, tq_wait_source_names, all->wait.by, TQ_WAIT_SOURCE_COUNT,
                    all->wait.job_hours);
     }
@@ -141,15 +131,15 @@ static void tell_causes(const struct tq_cause_period *all, struct tq_page *page)
 
 static void tell_toll(const struct tq_report *report, struct tq_page *page)
 {
-    struct sentence sentence = { "" };
+    struct tq_sentence sentence = { "" };
     const struct tq_fleet *fleet = report->summary->fleet;
     double lost_ms = tq_report_lost_core_ms(report);
     if (lost_ms > 0)
-        add(&sentence, "%s of the work was lost. ",
-            tq_show_share(lost_ms / tq_report_worked_core_ms(report)).text);
+        tq_sentence_add(&sentence, "%s of the work was lost. ",
+                        tq_show_share(lost_ms / tq_report_worked_core_ms(report)).text);
     if (fleet && tq_fleet_total(fleet)->cost > 0)
-        add(&sentence, "The nodes cost %s, in the site file's currency.",
-            tq_show_number(tq_fleet_total(fleet)->cost).text);
+        tq_sentence_add(&sentence, "The nodes cost %s, in the site file's currency.",
+                        tq_show_number(tq_fleet_total(fleet)->cost).text);
     if (*sentence.text)
         tq_page_answer(page, "%s", sentence.text);
 }

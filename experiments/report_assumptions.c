@@ -25,9 +25,11 @@ static void list_trace_assumptions(const struct tq_summary *summary, struct tq_p
     else
         tq_page_item(page, "The machine starts empty, and every job is scored.");
     if (summary->missing_limits > 0)
-        tq_page_item(page, "%s of the jobs have no time limit and are planned by their true run "
-                           "time, which flatters backfill.",
-                     tq_show_share((double)summary->missing_limits / (double)summary->all.jobs).text);
+        tq_page_item(
+            page,
+            "%s of the jobs have no time limit and are planned by their true run "
+            "time, which flatters backfill.",
+            tq_show_share((double)summary->missing_limits / (double)summary->all.jobs).text);
     for (size_t i = 0; i < trace->notes.count; i++) {
         const struct tq_trace_note *note = &trace->notes.items[i];
         tq_page_item(page, "%s %s row%s of the trace: %s.", note->dropped ? "Dropped" : "Mended",
@@ -38,23 +40,26 @@ static void list_trace_assumptions(const struct tq_summary *summary, struct tq_p
 static void list_model_assumptions(const struct tq_report *report, struct tq_page *page)
 {
     const struct tq_config *config = report->summary->config;
-    tq_page_item(page, "Jobs that share a node or a GPU do not slow each other down. A job that "
-                       "reaches its time limit %s.",
+    tq_page_item(page,
+                 "Jobs that share a node or a GPU do not slow each other down. A job that "
+                 "reaches its time limit %s.",
                  config->policy.overrun == TQ_OVERRUN_ALLOW ? "runs on" : "is killed");
     if (config->happenings.failure_count > 0)
         tq_page_item(page, "Nodes fail at random, from seed %" PRIu64 ".", config->happenings.seed);
     else
         tq_page_item(page, "No node fails%s.",
                      config->happenings.event_count > 0 ? ", but for the site's events" : "");
-    tq_page_item(page, "A wait lasts from when a job is eligible until it first starts. Slowdown is "
-                       "the mean of (wait + run time) / run time, with no job counted as shorter "
-                       "than %s.",
+    tq_page_item(page,
+                 "A wait lasts from when a job is eligible until it first starts. Slowdown is "
+                 "the mean of (wait + run time) / run time, with no job counted as shorter "
+                 "than %s.",
                  tq_show_briefly(TQ_SLOWDOWN_TAU_MS).text);
     tq_page_item(page, "Use and idleness are measured until the last job ends, so they include "
                        "the time in which the machine empties.");
     if (report->causes->sample_count > 0)
-        tq_page_item(page, "Totals of waiting and idleness are exact. Their split by cause is "
-                           "estimated from %s look%s at the queue.",
+        tq_page_item(page,
+                     "Totals of waiting and idleness are exact. Their split by cause is "
+                     "estimated from %s look%s at the queue.",
                      tq_show_count(report->causes->sample_count).text,
                      tq_plural(report->causes->sample_count));
 }

@@ -47,12 +47,27 @@ static const double *gpus_of(const struct tq_cause_period *period)
     return period->gpus.by;
 }
 
-static const struct subject waiting = { tq_wait_source_names, TQ_WAIT_SOURCE_COUNT, waiting_of,
-    "wait-causes", "Jobs waiting, by cause", "Jobs", "jobs" };
-static const struct subject idle_cores = { tq_idle_cause_names, TQ_IDLE_CAUSE_COUNT, cores_of,
-    "idle-cores", "Idle cores, by cause", "Cores", "cores" };
-static const struct subject idle_gpus = { tq_idle_cause_names, TQ_IDLE_CAUSE_COUNT, gpus_of,
-    "idle-gpus", "Idle GPUs, by cause", "GPUs", "gpus" };
+static const struct subject waiting = { tq_wait_source_names,
+                                        TQ_WAIT_SOURCE_COUNT,
+                                        waiting_of,
+                                        "wait-causes",
+                                        "Jobs waiting, by cause",
+                                        "Jobs",
+                                        "jobs" };
+static const struct subject idle_cores = { tq_idle_cause_names,
+                                           TQ_IDLE_CAUSE_COUNT,
+                                           cores_of,
+                                           "idle-cores",
+                                           "Idle cores, by cause",
+                                           "Cores",
+                                           "cores" };
+static const struct subject idle_gpus = { tq_idle_cause_names,
+                                          TQ_IDLE_CAUSE_COUNT,
+                                          gpus_of,
+                                          "idle-gpus",
+                                          "Idle GPUs, by cause",
+                                          "GPUs",
+                                          "gpus" };
 
 /* A cause that never arose is one blank row, so that each has the same colour in every chart. */
 static void chart_over_time(const struct tq_report *report, const struct subject *subject,
@@ -70,8 +85,9 @@ static void chart_over_time(const struct tq_report *report, const struct subject
         for (size_t i = 0; i < causes->interval_count; i++) {
             const struct tq_cause_period *period = &causes->intervals[i];
             double length_ms = (double)(period->to_ms - period->from_ms);
-            tq_sheet_point(&data, label, tq_time_place(&time, (double)period->from_ms + length_ms / 2),
-                           tq_ratio(subject->hours_by_cause(period)[cause], length_ms / TQ_HOUR_MS));
+            tq_sheet_point(
+                &data, label, tq_time_place(&time, (double)period->from_ms + length_ms / 2),
+                tq_ratio(subject->hours_by_cause(period)[cause], length_ms / TQ_HOUR_MS));
         }
     }
     tq_page_put_chart(page,
@@ -134,7 +150,8 @@ static void tell_idleness(const struct tq_report *report, const struct subject *
     double whole_hours = split->idle_hours + split->held_hours;
     tq_page_paragraph(page, "%s stood idle for %s of their time: %s of %s %s.", subject->label,
                       tq_show_share(split->idle_hours / whole_hours).text,
-                      tq_show_number(split->idle_hours).text, tq_show_number(whole_hours).text, unit);
+                      tq_show_number(split->idle_hours).text, tq_show_number(whole_hours).text,
+                      unit);
     struct tq_sheet table = TQ_SHEET("Cause");
     tq_sheet_column(&table, "Idle %s", unit);
     tq_sheet_column(&table, "Share");

@@ -98,8 +98,11 @@ struct tq_report_time tq_time_of_report(const struct tq_report *report)
     struct tq_report_time time = { .end_ms = report->timeline.levels.to_ms };
     if (trace.jobs.count > 0) {
         time.first_ms = trace.jobs.items[0].submit_ms;
-        time.last_submit_ms = trace.jobs.items[trace.jobs.count - 1].submit_ms;
+        time.last_submit_ms = time.first_ms;
     }
+    for (size_t row = report->summary->warmup_jobs; row < trace.jobs.count; row++)
+        time.last_submit_ms =
+            tq_max(time.last_submit_ms, tq_summary_submit_ms(report->summary, row));
     const struct unit *unit = unit_for((double)(time.end_ms - time.first_ms), 3);
     time.unit_ms = unit->ms;
     time.unit = unit->name;
@@ -110,9 +113,6 @@ struct tq_report_time tq_time_of_report(const struct tq_report *report)
                  date.text, date.text + sizeof "1970-01-01");
     else
         snprintf(time.label, sizeof time.label, "%s since the first submission", unit->capitalised);
-    /* Users who wait for their jobs submit later than the trace says. */
-    if (report->summary->config->has_feedback)
-        time.last_submit_ms = time.end_ms;
     return time;
 }
 

@@ -79,7 +79,8 @@ static void tell_shares(const struct tq_division *division, enum tq_credential k
     const struct tq_recipients *recipients = &division->of[kind];
     if (recipients->count < 2)
         return;
-    tq_page_paragraph(page, "Among the %s %ss, %s of the usage went to others than it was due to.%s",
+    tq_page_paragraph(page,
+                      "Among the %s %ss, %s of the usage went to others than it was due to.%s",
                       tq_show_count(recipients->count).text, owners_of[kind].noun,
                       tq_show_share(recipients->misplaced / division->usage).text,
                       recipients->count > TQ_MOST_LISTED ? " The chart has the largest." : "");
@@ -94,8 +95,9 @@ void tq_section_shares(const struct tq_report *report, struct tq_page *page)
         return;
     bool has_shares = tq_rules_divide_usage(division->rules);
     tq_page_heading(page, "Shares received against due");
-    tq_page_paragraph(page, "What is due divides the usage of each moment among those who then had "
-                            "a job waiting or running, %s.",
+    tq_page_paragraph(page,
+                      "What is due divides the usage of each moment among those who then had "
+                      "a job waiting or running, %s.",
                       has_shares ? "by the site's shares or targets"
                                  : "equally, since the site gives no shares");
     tell_shares(division, TQ_ACCOUNT, page);
@@ -185,8 +187,9 @@ static void tell_requests(const struct tq_summary *summary, const struct tq_habi
     else
         tq_page_item(page, "No job has a time limit to compare with its run time.");
     if (all->memory_mib.count > 0)
-        tq_page_item(page, "At their peaks they used %s of the memory that they asked for; both "
-                           "are known for %s of them.",
+        tq_page_item(page,
+                     "At their peaks they used %s of the memory that they asked for; both "
+                     "are known for %s of them.",
                      tq_show_share(share_used(all->memory_mib)).text,
                      tq_show_share((double)all->memory_mib.count / instances).text);
     else if (summary->config->is_pool)

@@ -57,8 +57,9 @@ void tq_section_lost_work(const struct tq_report *report, struct tq_page *page)
     if (lost_ms == 0) {
         tq_page_paragraph(page, "No work was lost.");
     } else {
-        tq_page_paragraph(page, "%s of %s core-hours (%s) went to attempts that neither completed "
-                                "nor saved that work.",
+        tq_page_paragraph(page,
+                          "%s of %s core-hours (%s) went to attempts that neither completed "
+                          "nor saved that work.",
                           tq_show_number(lost_ms / TQ_HOUR_MS).text,
                           tq_show_number(worked_ms / TQ_HOUR_MS).text,
                           tq_show_share(lost_ms / worked_ms).text);

@@ -44,19 +44,21 @@ static void chart_resources(const struct course *course)
     struct tq_sheet data = TQ_SHEET("resource", course->time.unit, "percent_held");
     for (size_t i = 0; i < TQ_COUNT_OF(order); i++) {
         /* Few traces ask for disk, and a flat line would only crowd the chart. */
-        if (isnan(summary->use[order[i]]) || (order[i] == TQ_DISK_MIB && summary->use[order[i]] == 0))
+        if (isnan(summary->use[order[i]]) ||
+            (order[i] == TQ_DISK_MIB && summary->use[order[i]] == 0))
             continue;
         double percent[TQ_MOST_PERIODS];
         percent_held(course, TQ_ROW_HELD + order[i], TQ_ROW_UP + order[i], percent);
         add_series(course, &data, tq_resource_labels[order[i]].name, percent);
     }
-    tq_page_put_chart(course->page,
-                      (struct tq_chart){ .name = "use",
-                                         .title = "Resources held by jobs",
-                                         .kind = TQ_CHART_LINES,
-                                         .x = tq_time_axis(&course->time),
-                                         .y = { "Held (% of what was up)", .starts_at_zero = true } },
-                      &data);
+    tq_page_put_chart(
+        course->page,
+        (struct tq_chart){ .name = "use",
+                           .title = "Resources held by jobs",
+                           .kind = TQ_CHART_LINES,
+                           .x = tq_time_axis(&course->time),
+                           .y = { "Held (% of what was up)", .starts_at_zero = true } },
+        &data);
 }
 
 static void chart_queue(const struct course *course)
@@ -75,9 +77,10 @@ static void chart_queue(const struct course *course)
                                          .x = tq_time_axis(&course->time),
                                          .y = { "Jobs" } },
                       &data);
-    tq_page_paragraph(course->page, "The queue was longest after %s, with %s job%s.",
-                      tq_show_briefly((double)(timeline->most_waiting_at_ms - course->time.first_ms)).text,
-                      tq_show_count(timeline->most_waiting).text, tq_plural(timeline->most_waiting));
+    tq_page_paragraph(
+        course->page, "The queue was longest after %s, with %s job%s.",
+        tq_show_briefly((double)(timeline->most_waiting_at_ms - course->time.first_ms)).text,
+        tq_show_count(timeline->most_waiting).text, tq_plural(timeline->most_waiting));
 }
 
 static void add_strip(const struct course *course, struct tq_sheet *data, size_t index)

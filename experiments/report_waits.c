@@ -9,8 +9,8 @@ static const struct {
     int64_t below_s;
     const char *name;
 } run_times[] = {
-    { 60, "< 1 min" },     { 600, "1-10 min" },     { 3600, "10-60 min" },  { 14400, "1-4 h" },
-    { 43200, "4-12 h" },   { 86400, "12-24 h" },    { 259200, "1-3 days" }, { INT64_MAX, "≥ 3 days" },
+    { 60, "< 1 min" },   { 600, "1-10 min" },  { 3600, "10-60 min" },  { 14400, "1-4 h" },
+    { 43200, "4-12 h" }, { 86400, "12-24 h" }, { 259200, "1-3 days" }, { INT64_MAX, "≥ 3 days" },
 };
 
 #define RUN_TIME_COUNT TQ_COUNT_OF(run_times)
@@ -91,16 +91,18 @@ static void chart_distributions(const struct tq_report *report, struct tq_page *
         for (size_t i = 0, started = 0; i < CURVE_POINTS; i++) {
             started += counts[kind][i];
             tq_sheet_point(&data, kinds->groups->list.items[kind].name, waits_ms[i] / TQ_SECOND_MS,
-                           100 * tq_ratio((double)started, (double)kinds->metrics[kind].wait.count));
+                           100 *
+                               tq_ratio((double)started, (double)kinds->metrics[kind].wait.count));
         }
-    tq_page_put_chart(page,
-                      (struct tq_chart){
-                          .name = "waits",
-                          .title = "Jobs that started within a given wait, by kind (higher is better)",
-                          .kind = TQ_CHART_LINES,
-                          .x = { "Wait", .is_log = true, .is_duration = true },
-                          .y = { "Jobs started (%)", .starts_at_zero = true } },
-                      &data);
+    tq_page_put_chart(
+        page,
+        (struct tq_chart){ .name = "waits",
+                           .title =
+                               "Jobs that started within a given wait, by kind (higher is better)",
+                           .kind = TQ_CHART_LINES,
+                           .x = { "Wait", .is_log = true, .is_duration = true },
+                           .y = { "Jobs started (%)", .starts_at_zero = true } },
+        &data);
 }
 
 struct grid {
@@ -120,7 +122,8 @@ static void fill_grid(const struct tq_report *report, struct grid *grid)
         if (wait_ms == TQ_NO_TIME)
             continue;
         size_t column = 0, size = grid->sizes->of_row[row];
-        while (summary->trace->jobs.items[row].runtime_ms / TQ_SECOND_MS >= run_times[column].below_s)
+        while (summary->trace->jobs.items[row].runtime_ms / TQ_SECOND_MS >=
+               run_times[column].below_s)
             column++;
         grid->jobs[size][column]++;
         grid->wait_ms[size][column] += (double)wait_ms;
