@@ -37,6 +37,7 @@ struct tq_contrast {
     enum tq_finding finding;       /* inconclusive if it is degenerate */
 };
 
+/* No value is negative. */
 struct tq_contrast tq_contrast_of(const double *baseline, const double *arm, size_t count,
                                   bool is_higher_better, double confidence);
 

@@ -71,23 +71,65 @@ static const struct {
     { "arms-identical", has_identical_arms }, { "load-missed", misses_load },
 };
 
+/* More than a run can give. */
+#define MOST_RUN_WARNINGS 32
+
+static const char *after(const char *text)
+{
+    return text + strlen(text) + 1;
+}
+
+static bool has_warning(const struct tq_showing *showing, const char *code)
+{
+    const char *known = showing->warnings;
+    while (*known && strcmp(known, code) != 0)
+        known = after(after(known));
+    return *known;
+}
+
+/* One that several arms have is given once. */
+static void repeat_warning(struct tq_corner corner, const struct tq_contest *contest, size_t index,
+                           struct tq_caveat *caveat)
+{
+    const char *code = contest->showings[corner.arm].warnings;
+    for (; *code && index > 0; index--)
+        code = after(after(code));
+    size_t earlier = 0, all = 0;
+    for (size_t arm = 0; *code && arm < contest->arm_count; arm++) {
+        all += has_warning(&contest->showings[arm], code);
+        earlier = arm < corner.arm ? all : earlier;
+    }
+    if (!*code || earlier > 0)
+        return;
+    caveat->code = code;
+    if (all == 1)
+        tq_sentence_add(&caveat->message, "Under %s: ",
+                        tq_arm_title(corner.comparison, corner.arm).text);
+    tq_sentence_add(&caveat->message, "%s", after(code));
+}
+
 bool tq_next_caveat(const struct tq_comparison *comparison, size_t *cursor,
                     struct tq_caveat *caveat)
 {
-    size_t arm_count = comparison->options->arms.count, per_bout = arm_count * TQ_COUNT_OF(rules);
+    size_t arm_count = comparison->options->arms.count;
+    size_t per_bout = arm_count * (TQ_COUNT_OF(rules) + MOST_RUN_WARNINGS);
     while (*cursor < comparison->bouts.count * per_bout) {
         size_t at = (*cursor)++, rule = at % per_bout / arm_count;
         struct tq_corner corner = { comparison, at / per_bout, at % arm_count };
-        struct tq_sentence message = { "" };
-        rules[rule].apply(corner, &comparison->contests.items[corner.bout], &message);
-        if (!*message.text)
-            continue;
-        *caveat = (struct tq_caveat){ .code = rules[rule].code };
+        const struct tq_contest *contest = &comparison->contests.items[corner.bout];
+        *caveat = (struct tq_caveat){ 0 };
         if (comparison->bouts.count > 1)
             tq_sentence_add(&caveat->message,
                             "%s: ", tq_show_name(tq_corner_bout(corner)->source->name).text);
-        tq_sentence_add(&caveat->message, "%s", message.text);
-        return true;
+        size_t length = strlen(caveat->message.text);
+        if (rule < TQ_COUNT_OF(rules)) {
+            caveat->code = rules[rule].code;
+            rules[rule].apply(corner, contest, &caveat->message);
+        } else {
+            repeat_warning(corner, contest, rule - TQ_COUNT_OF(rules), caveat);
+        }
+        if (caveat->message.text[length])
+            return true;
     }
     return false;
 }

@@ -129,6 +129,8 @@ static bool fill_showing(const struct meeting *meeting, size_t first, struct tq_
         const struct tq_heat_result *result = result_of(meeting, baseline + arm);
         for (size_t gauge = 0; gauge < contest->gauge_count; gauge++)
             showing->values[gauge * count + replicate] = result->values[gauge];
+        if (replicate == 0)
+            showing->warnings = tq_heat_warnings(result, contest->gauge_count);
         showing->is_unstable[replicate] = result->is_unstable;
         showing->unstable_count += result->is_unstable;
         has_memory =

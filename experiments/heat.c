@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/warnings.h"
 #include "experiments/gpu_waste.h"
 #include "experiments/reading.h"
 #include "sim/lacked.h"
@@ -150,6 +151,26 @@ static uint64_t hash_workload(const struct running *running)
     return hash;
 }
 
+static void write_warning(const char *code, const char *message, FILE *out)
+{
+    fprintf(out, "%s%c%s%c", code, '\0', message, '\0');
+}
+
+/* A contest counts rejections and growing queues itself, over all replicates. */
+static void write_warnings(const struct tq_summary *summary, FILE *out)
+{
+    struct tq_warning warning;
+    for (size_t cursor = 0; tq_next_warning(summary, &cursor, &warning);)
+        if (strcmp(warning.code, "queue-grows") != 0 && strcmp(warning.code, "jobs-rejected") != 0)
+            write_warning(warning.code, warning.message, out);
+    struct tq_sentence message = { "" };
+    tq_sentence_add(&message, "%s of the jobs have no limit, and are planned by their true run "
+                              "time, which flatters backfill.",
+                    tq_show_share((double)summary->missing_limits / (double)summary->all.jobs).text);
+    if (summary->missing_limits > 0)
+        write_warning("limits-missing", message.text, out);
+}
+
 static int write_result(struct running *running, const struct tq_summary *summary, FILE *out,
                         struct tq_error *err)
 {
@@ -179,6 +200,9 @@ static int write_result(struct running *running, const struct tq_summary *summar
     fwrite(running->result, size, 1, out);
     if (running->dropped.count > 0)
         fwrite(running->dropped.items, sizeof(uint32_t), running->dropped.count, out);
+    if (number_of(running->heat) == 0)
+        write_warnings(summary, out);
+    fputc('\0', out);
     return 0;
 }
 

@@ -16,7 +16,8 @@ struct tq_heat {
     struct tq_row_set unscored; /* besides those that do not run in it */
 };
 
-/* The bytes of a result. The values of the contest's gauges follow, and then the dropped rows. */
+/* The bytes of a result. The values of the contest's gauges follow, then the dropped rows, and
+ * then warnings, as a showing has them. */
 struct tq_heat_result {
     uint64_t workload_hash;
     double load_error;
@@ -38,6 +39,11 @@ static inline struct tq_row_set tq_heat_dropped(const struct tq_heat_result *res
 {
     return (struct tq_row_set){ (const uint32_t *)(const void *)(result->values + gauge_count),
                                 result->dropped_count };
+}
+
+static inline const char *tq_heat_warnings(const struct tq_heat_result *result, size_t gauge_count)
+{
+    return (const char *)(tq_heat_dropped(result, gauge_count).rows + result->dropped_count);
 }
 
 #endif

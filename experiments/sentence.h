@@ -6,7 +6,7 @@
 
 /* Start from zero. */
 struct tq_sentence {
-    char text[512];
+    char text[1000];
 };
 
 /* What does not fit is left out whole, so that no character is cut in two. */

@@ -1,0 +1,164 @@
+"""twinq compare: verdicts, gates, and what it says."""
+import csv
+import json
+import random
+import statistics
+
+from harness import TwinqCase
+
+
+def busy_trace(count=300, seed=1):
+    """About 85% of 8 cores."""
+    draw = random.Random(seed)
+    rows, submit = ["job,submit,runtime,limit,cores,user,account"], 0
+    for job in range(1, count + 1):
+        submit += draw.randrange(1700)
+        runtime, user = draw.randrange(60, 4000), draw.randrange(12)
+        rows.append(f"{job},{submit},{runtime},{2 * runtime},{draw.choice([1, 1, 2, 2, 8])},"
+                    f"u{user},a{user % 3}")
+    return "\n".join(rows) + "\n"
+
+
+class CompareCase(TwinqCase):
+    def setUp(self):
+        super().setUp()
+        self.write("jobs.csv", busy_trace())
+        self.write("site.yaml", "nodes: {std: {count: 1, cores: 8}}")
+
+    def compare(self, *arguments, **options):
+        return self.twinq("compare", "jobs.csv", "-c", "site.yaml", "--replicates", 6, *arguments,
+                          **options)
+
+    def answer(self, *arguments, **options):
+        return json.loads(self.compare(*arguments, "--json", **options).stdout)
+
+
+class Verdicts(CompareCase):
+    def test_backfill_is_better_and_its_absence_worse(self):
+        answer = self.answer("fcfs", "easy")
+        self.assertEqual((answer["verdict"], answer["best"], answer["metric"]),
+                         ("better", "easy", "response"))
+        self.assertEqual(answer["traces"][0]["draw"], "shake")
+        self.assertEqual(self.answer("easy", "fcfs")["verdict"], "worse")
+        text = self.compare("fcfs", "easy").stdout
+        self.assertTrue(text.startswith("Verdict   easy is better than fcfs"))
+        self.assertIn("holds for this trace", " ".join(text.split()))
+        self.assertLessEqual(max(map(len, text.splitlines())), 80)
+
+    def test_metrics_are_those_of_a_run(self):
+        arm = self.answer("fcfs", "easy", "--draw", "none", "--warmup", "5h")["traces"][0]["arms"][1]
+        run = json.loads(self.twinq("run", "jobs.csv", "-c", "site.yaml", "--warmup", "5h", "--json",
+                                    "--by", "account,size").stdout)
+        for metric, value in (("response", run["area_weighted_response_s"]),
+                              ("wait.mean", run["wait_s"]["mean"]),
+                              ("wait.p95", run["wait_s"]["p95"]),
+                              ("wait.max", run["wait_s"]["max"]),
+                              ("slowdown", run["bounded_slowdown"]),
+                              ("use.cores", run["use"]["cores"])):
+            self.assertAlmostEqual(arm["metrics"][metric]["mean"], value, 6, metric)
+        for by in "account", "size":
+            self.assertEqual({g["name"]: round(g["mean"], 3) for g in arm["by"][by]},
+                             {g["name"]: round(g["area_weighted_response_s"], 3)
+                              for g in run["by"][by]})
+
+    def test_intervals_follow_from_the_replicates_and_widen_for_more_arms(self):
+        two = self.answer("fcfs", "easy", "-o", "out")["traces"][0]["arms"][1]["difference"]
+        with open(self.folder / "out/replicates.csv") as rows:
+            values = [float(row["value"]) for row in csv.DictReader(rows)
+                      if row["metric"] == "response"]
+        differences = [arm - baseline for baseline, arm in zip(values[:6], values[6:])]
+        error = statistics.stdev(differences) / 6 ** 0.5
+        self.assertAlmostEqual(two["mean"], statistics.mean(differences), 3)
+        self.assertAlmostEqual((two["high"] - two["mean"]) / error, 2.5706, 3)
+        three = self.answer("fcfs", "easy", "conservative")["traces"][0]["arms"][1]["difference"]
+        self.assertAlmostEqual((three["high"] - two["mean"]) / error, 3.1634, 3)
+
+    def test_identical_replicates_give_no_verdict(self):
+        for options in ("--draw", "none"), ("--replicates", 1):
+            answer = self.answer("fcfs", "easy", *options)
+            self.assertEqual(answer["verdict"], "inconclusive")
+            self.assertIn("replicates-identical", [w["code"] for w in answer["warnings"]])
+
+    def test_arms_meet_the_same_failures_and_replicates_do_not(self):
+        self.write("site.yaml", "nodes: {std: {count: 1, cores: 8}}\n"
+                                "sim: {failures: {mtbf: 10h, mttr: 10m}}")
+        trace = self.answer("easy", "policy.placement=first-fit", "--draw", "none")["traces"][0]
+        lost = trace["arms"][1]["metrics"]["lost.cores"]
+        self.assertEqual(trace["distinct_replicates"], 6)
+        self.assertLess(lost["low"], lost["high"])
+        self.assertEqual(lost["difference"], {"mean": 0, "low": 0, "high": 0})
+
+    def test_an_arm_that_drops_jobs_is_never_better(self):
+        self.write("narrow.yaml", "queues: {all: {default: true, max_time: 2h}}")
+        with open(self.folder / "jobs.csv") as rows:
+            long_jobs = [row["job"] for row in csv.DictReader(rows) if int(row["limit"]) > 7200]
+        answer = self.answer("easy", "narrow.yaml", "--draw", "shake")
+        arm = answer["traces"][0]["arms"][1]
+        self.assertEqual(arm["dropped_jobs"], long_jobs)
+        self.assertLess(arm["difference"]["high"], 0)
+        self.assertEqual(answer["verdict"], "inconclusive")
+        text = self.compare("easy", "narrow.yaml", "--fail-if", "wait.p95>9w", status=1).stdout
+        self.assertIn(f"({long_jobs[0]}, {long_jobs[1]},", " ".join(text.split()))
+
+    def test_the_baseline_is_scored_without_the_jobs_that_an_arm_drops(self):
+        self.write("jobs.csv", "job,submit,runtime,cores\n1,0,100,4\n2,1000,900,8\n")
+        arms = self.answer("easy", "nodes.std.cores=4", "--draw", "none")["traces"][0]["arms"]
+        self.assertEqual([arm["mean"] for arm in arms], [100, 100])
+
+    def test_stranded_gpus_are_idle_while_a_gpu_job_waits(self):
+        self.write("site.yaml", "nodes: {gpu: {count: 1, cores: 8, gpus: 4}}")
+        self.write("jobs.csv", "job,submit,runtime,limit,cores,gpus\n"
+                               "1,0,3600,3600,8,1\n2,1800,9000,3600,1,2\n")
+        metrics = self.answer("fcfs", "easy", "--draw", "none")["traces"][0]["arms"][0]["metrics"]
+        self.assertAlmostEqual(metrics["stranded.gpus"]["mean"], 3 * 1800 / (4 * 7200))
+        self.assertEqual(metrics["lost.gpus"]["mean"], 2)
+
+    def test_other_metrics_that_got_worse_are_named(self):
+        arguments = "easy", "policy.priority=smallest-area", "--metric", "wait.median"
+        answer = self.answer(*arguments)
+        self.assertEqual(answer["verdict"], "better")
+        self.assertIn("wait.max", answer["traces"][0]["arms"][1]["worse_metrics"])
+        self.compare(*arguments, "--fail-if", "worse")
+        self.assertIn("wait.max +", self.compare(*arguments, "--fail-if", "any-worse",
+                                                 status=1).stdout)
+
+    def test_a_gate_sets_the_exit_status(self):
+        for condition, status in (("worse", 0), ("not-better", 0), ("response<-1%", 1),
+                                  ("response>+1%", 0), ("wait.max[account=a1]>1s", 1)):
+            answer = self.answer("fcfs", "easy", "--fail-if", condition, status=status)
+            self.assertEqual(len(answer["failed"]), status)
+        self.compare("easy", "easy", "--fail-if", "inconclusive", status=1)
+
+    def test_several_traces_give_a_forest_plot(self):
+        self.write("other.csv", busy_trace(seed=2))
+        answer = self.answer("other.csv", "generate:jobs=200", "fcfs", "easy", "--figures", "figures")
+        self.assertEqual([trace["draw"] for trace in answer["traces"]], ["shake", "shake", "seeds"])
+        self.assertIn("other.csv", (self.folder / "figures/forest.svg").read_text())
+
+
+class BadInput(CompareCase):
+    def test_faults_are_named_before_anything_runs(self):
+        for arguments, cause in ((["fcfs", "easy", "--metric", "speed"], "wait.p95"),
+                                 (["fcfs", "eazy"], "conservative"),
+                                 (["fcfs", "policy.backfil=easy"], "backfill"),
+                                 (["fcfs"], "two arms"),
+                                 (["fcfs", "easy", "--metric", "wait.p95[account=b]"], "a1"),
+                                 (["fcfs", "easy", "--metric", "use.gpus"], "nothing"),
+                                 (["fcfs", "easy", "--fail-if", "bad"], "any-worse"),
+                                 (["fcfs", "easy", "--shard", "3/2"], "I/N")):
+            self.assertIn(cause, self.compare(*arguments, "-o", "out", status=2).stderr)
+            self.assertFalse((self.folder / "out").exists())
+
+    def test_an_output_never_replaces_an_input(self):
+        self.write("replicates.csv", busy_trace())
+        self.twinq("compare", "replicates.csv", "--cores", 8, "fcfs", "easy", "--replicates", 2,
+                   "-o", ".", status=2)
+        self.assertEqual((self.folder / "replicates.csv").read_text(), busy_trace())
+
+    def test_names_stay_text(self):
+        self.write("jobs.csv", busy_trace().replace(",a0", ",=1+1")
+                   .replace(",a1", ",<script>`touch x`"))
+        self.compare("fcfs", "easy", "-o", "out")
+        self.assertNotIn("<script>", (self.folder / "out/report.html").read_text())
+        self.assertIn(",'=1+1,", (self.folder / "out/differences.csv").read_text())
+        self.assertFalse((self.folder / "x").exists())
