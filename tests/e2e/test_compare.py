@@ -81,7 +81,7 @@ class Verdicts(CompareCase):
 
     def test_arms_meet_the_same_failures_and_replicates_do_not(self):
         self.write("site.yaml", "nodes: {std: {count: 1, cores: 8}}\n"
-                                "sim: {failures: {mtbf: 10h, mttr: 10m}}")
+                                "sim: {failures: {mtbf: 10h, repair: 10m}}")
         trace = self.answer("easy", "policy.placement=first-fit", "--draw", "none")["traces"][0]
         lost = trace["arms"][1]["metrics"]["lost.cores"]
         self.assertEqual(trace["distinct_replicates"], 6)
