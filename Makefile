@@ -91,11 +91,23 @@ demo: $(BUILD)/twinq
 	$< report $(BUILD)/demo.h5 -o $(BUILD)/demo.html
 	@echo "Open $(BUILD)/demo.html in a browser."
 
-test: all $(BUILD)/checked/twinq $(SUITES:%=$(BUILD)/checked/test-%)
-	set -e; for suite in $(SUITES); do $(BUILD)/checked/test-$$suite; done
-	scripts/check-library $(BUILD)/libtwinq.a
-	TWINQ=$(BUILD)/checked/twinq $(PYTHON) -m unittest discover -s tests/e2e
-	TWINQ=$(BUILD)/twinq PYTHONPATH=tests/e2e $(PYTHON) -m unittest discover -v -s tests/reference
+# Under -j these run side by side, the longest first.
+TEST_PARTS := test-e2e $(SUITES:%=test-%) test-reference test-library
+.PHONY: $(TEST_PARTS)
+
+test: $(TEST_PARTS)
+
+$(SUITES:%=test-%): test-%: $(BUILD)/checked/test-%
+	$<
+
+test-library: $(BUILD)/libtwinq.a
+	scripts/check-library $<
+
+test-e2e: $(BUILD)/checked/twinq
+	TWINQ=$< $(PYTHON) -m unittest discover -s tests/e2e
+
+test-reference: $(BUILD)/twinq
+	TWINQ=$< PYTHONPATH=tests/e2e $(PYTHON) -m unittest discover -v -s tests/reference
 
 # One file a run: given several, clang-tidy 14 mistakes va_lists for uninitialised.
 $(BUILD)/linted/%: %.c $(HEADERS) .clang-tidy Makefile | $(AFTER_DEPS)
@@ -120,6 +132,7 @@ install: all
 	set -e; for folder in core core/base policies; do \
 	    install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/twinq/$$folder" $$folder/*.h; done
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/twinq" README.md LICENSE
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/twinq/studies" experiments/studies/*
 	set -e; for folder in docs examples; do \
 	    install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/twinq/$$folder" $$folder/*; done
 

@@ -26,6 +26,14 @@ static bool is_defined(enum tq_metric metric, const struct tq_site *site)
     }
 }
 
+bool tq_bout_has_feedback(const struct tq_bout *bout)
+{
+    bool has_feedback = bout->ensemble->options.has_feedback;
+    for (size_t arm = 0; arm < bout->arms.count; arm++)
+        has_feedback |= bout->arms.items[arm]->config->has_feedback;
+    return has_feedback;
+}
+
 /* False without memory. */
 static bool add_once(struct tq_bout *bout, const struct tq_gauge *gauge)
 {
@@ -65,14 +73,20 @@ static bool add_groups(struct tq_bout *bout, enum tq_grouping by)
     return true;
 }
 
+static bool is_of_interest(const struct tq_bout *bout, enum tq_metric metric)
+{
+    if (metric == TQ_METRIC_PUT_OFF)
+        return tq_bout_has_feedback(bout);
+    return is_defined(metric, &bout->source->home->config->site);
+}
+
 static int choose_gauges(struct tq_bout *bout, const struct tq_compare_options *options,
                          struct tq_error *err)
 {
     if (add_asked(bout, &options->primary, err) < 0)
         return -1;
     for (enum tq_metric metric = 0; metric < TQ_METRIC_COUNT; metric++)
-        if (is_defined(metric, &bout->source->home->config->site) &&
-            !add_once(bout, &(struct tq_gauge){ .metric = metric }))
+        if (is_of_interest(bout, metric) && !add_once(bout, &(struct tq_gauge){ .metric = metric }))
             return tq_out_of_memory(err);
     for (size_t i = 0; i < options->gate.count; i++)
         if (options->gate.items[i].kind == TQ_FAIL_IF_GOAL &&
@@ -110,6 +124,9 @@ int tq_comparison_add(struct tq_comparison *comparison, struct tq_source *source
         return tq_out_of_memory(err);
     }
     struct tq_bout *bout = &comparison->bouts.items[comparison->bouts.count - 1];
+    for (const struct tq_bout *other = comparison->bouts.items; other < bout; other++)
+        if (strcmp(other->source->name, source->name) == 0)
+            source->name = source->options.path;
     if (create_arms(bout, comparison->options, common, err) < 0 ||
         !(bout->ensemble = tq_ensemble_create(source, drawing, err)) ||
         choose_gauges(bout, comparison->options, err) < 0)

@@ -51,6 +51,9 @@ struct tq_bout {
     struct tq_contrast *contrasts; /* by arm, then by gauge */
 };
 
+/* Under any arm. */
+bool tq_bout_has_feedback(const struct tq_bout *bout);
+
 struct tq_breach {
     size_t rule, arm;
     struct tq_sentence why;

@@ -103,8 +103,8 @@ static void repeat_warning(struct tq_corner corner, const struct tq_contest *con
         return;
     caveat->code = code;
     if (all == 1)
-        tq_sentence_add(&caveat->message, "Under %s: ",
-                        tq_arm_title(corner.comparison, corner.arm).text);
+        tq_sentence_add(&caveat->message,
+                        "Under %s: ", tq_arm_title(corner.comparison, corner.arm).text);
     tq_sentence_add(&caveat->message, "%s", after(code));
 }
 

@@ -75,16 +75,20 @@ static void draw_forest(struct tq_page *page, const struct tq_comparison *compar
 
 static void add_forest(const struct tq_comparison *comparison, struct tq_page *page)
 {
-    struct tq_sheet data = forest_sheet("trace"), verdicts = { 0 };
+    struct tq_sheet data = forest_sheet("trace");
     for (size_t i = 0; i < comparison->bouts.count; i++)
         add_changes(&data, (struct tq_corner){ comparison, i, 0 }, 0,
                     comparison->bouts.items[i].source->name);
     draw_forest(page, comparison,
                 (struct tq_chart){ .name = "forest", .title = "The change, and its interval" },
                 &comparison->options->primary, &data);
-    if (comparison->bouts.count > 1) {
-        tq_verdicts_sheet(comparison, &verdicts);
-        add_table(page, &verdicts);
+    for (size_t arm = 1; comparison->bouts.count > 1 && arm < comparison->options->arms.count;
+         arm++) {
+        struct tq_sheet traces = { 0 };
+        tq_page_heading(page, "%s against %s, by trace", tq_arm_title(comparison, arm).text,
+                        tq_arm_title(comparison, 0).text);
+        tq_traces_sheet(comparison, arm, false, &traces);
+        add_table(page, &traces);
     }
 }
 
@@ -109,7 +113,8 @@ static void add_replicates(struct tq_corner corner, struct tq_page *page)
     tq_sheet_column(&data, "arm");
     tq_sheet_column(&data, "replicate");
     tq_sheet_column(&data, "%s", unit.label.text);
-    for (size_t arm = 0; arm < contest->arm_count; arm++) {
+    for (size_t place = 1; place <= contest->arm_count; place++) {
+        size_t arm = place % contest->arm_count; /* so that arms keep their colours */
         for (size_t i = 0; i < contest->replicate_count; i++) {
             tq_sheet_text(&data, "%s", contest->arms[arm]->name);
             tq_sheet_number(&data, (double)i + 1, NULL);

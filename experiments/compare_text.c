@@ -7,13 +7,6 @@ static void write_if_any(FILE *out, const char *label, struct tq_sentence senten
         tq_write_paragraph(out, label, "%s", sentence.text);
 }
 
-static int write_sheet(struct tq_sheet *sheet, FILE *out, struct tq_error *err)
-{
-    int status = tq_sheet_write_text(sheet, out, err);
-    tq_sheet_free(sheet);
-    return status;
-}
-
 static void write_verdicts(const struct tq_comparison *comparison, FILE *out)
 {
     for (size_t arm = 1; arm < comparison->options->arms.count; arm++) {
@@ -39,25 +32,22 @@ static void write_verdicts(const struct tq_comparison *comparison, FILE *out)
 
 static int write_arm(struct tq_corner corner, FILE *out, struct tq_error *err)
 {
+    const struct tq_comparison *comparison = corner.comparison;
     struct tq_sheet sheet = { 0 };
     fputc('\n', out);
-    tq_write_paragraph(out, "Arm", "%s, against %s",
-                       tq_arm_title(corner.comparison, corner.arm).text,
-                       tq_arm_title(corner.comparison, 0).text);
-    tq_metrics_sheet(corner, true, &sheet);
-    if (write_sheet(&sheet, out, err) < 0)
-        return -1;
-    write_if_any(out, "Gain", tq_groups_sentence(corner, TQ_BETTER));
-    write_if_any(out, "Lose", tq_groups_sentence(corner, TQ_WORSE));
-    return 0;
-}
-
-static int write_traces(const struct tq_comparison *comparison, FILE *out, struct tq_error *err)
-{
-    struct tq_sheet sheet = { 0 };
-    fputc('\n', out);
-    tq_verdicts_sheet(comparison, &sheet);
-    return write_sheet(&sheet, out, err);
+    tq_write_paragraph(out, "Arm", "%s, against %s", tq_arm_title(comparison, corner.arm).text,
+                       tq_arm_title(comparison, 0).text);
+    if (comparison->bouts.count > 1)
+        tq_traces_sheet(comparison, corner.arm, true, &sheet);
+    else
+        tq_metrics_sheet(corner, true, &sheet);
+    int status = tq_sheet_write_text(&sheet, out, err);
+    tq_sheet_free(&sheet);
+    if (comparison->bouts.count == 1) {
+        write_if_any(out, "Gain", tq_groups_sentence(corner, TQ_BETTER));
+        write_if_any(out, "Lose", tq_groups_sentence(corner, TQ_WORSE));
+    }
+    return status;
 }
 
 static void write_method(const struct tq_comparison *comparison, FILE *out)
@@ -87,10 +77,7 @@ int tq_comparison_write_text(const void *self, FILE *out, struct tq_error *err)
 {
     const struct tq_comparison *comparison = self;
     write_verdicts(comparison, out);
-    if (comparison->bouts.count > 1 && write_traces(comparison, out, err) < 0)
-        return -1;
-    for (size_t arm = 1; comparison->bouts.count == 1 && arm < comparison->options->arms.count;
-         arm++)
+    for (size_t arm = 1; arm < comparison->options->arms.count; arm++)
         if (write_arm((struct tq_corner){ comparison, 0, arm }, out, err) < 0)
             return -1;
     write_method(comparison, out);

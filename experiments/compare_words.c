@@ -1,6 +1,7 @@
 #include "experiments/compare_words.h"
 
 #define GROUPS_NAMED 3
+#define BRIEF_NAME_SIZE 17
 
 struct tq_figure tq_arm_title(const struct tq_comparison *comparison, size_t arm)
 {
@@ -45,10 +46,11 @@ static void add_evidence(struct tq_sentence *sentence, const struct tq_compariso
         tq_sentence_add(sentence, " has no value, as no job of it ran under every arm.");
         return;
     }
-    tq_sentence_add(sentence, " goes from %s to %s (%s",
-                    tq_show_metric(metric, tq_comparison_level(comparison, 0, 0, 0).mean).text,
-                    tq_show_metric(metric, tq_comparison_level(comparison, 0, arm, 0).mean).text,
-                    tq_show_contrast(contrast, metric).text);
+    double from = tq_comparison_level(comparison, 0, 0, 0).mean;
+    double to = tq_comparison_level(comparison, 0, arm, 0).mean;
+    tq_sentence_add(
+        sentence, " goes from %s to %s (%s", tq_show_metric_beside(metric, from, to).text,
+        tq_show_metric_beside(metric, to, from).text, tq_show_contrast(contrast, metric).text);
     if (contrast->is_degenerate)
         tq_sentence_add(sentence, "), but %s, so there is no interval.",
                         count == 1 ? "in one replicate" : "all replicates gave the same");
@@ -104,26 +106,26 @@ struct tq_sentence tq_worse_sentence(struct tq_corner corner)
     return sentence;
 }
 
-/* A change from a baseline of 0 is the largest. */
-static double size_of_change(const struct tq_contrast *contrast)
+/* The difference times the jobs, so that a lucky job or two does not lead the list. */
+static double stake_of(struct tq_corner corner, enum tq_grouping by, size_t gauge)
 {
-    return isnan(contrast->change.mean) ? INFINITY : fabs(contrast->change.mean);
+    const struct tq_bout *bout = tq_corner_bout(corner);
+    const struct tq_groups *groups = tq_ensemble_groups(bout->ensemble, by);
+    size_t jobs = groups->list.items[tq_groups_find(groups, bout->gauges.items[gauge].group)].jobs;
+    return fabs(tq_bout_contrast(bout, corner.arm, gauge)->difference.mean) * (double)jobs;
 }
 
-/* Returns how many have the finding, and lists the most changed of them. */
-static size_t rank_groups(struct tq_corner corner, struct tq_gauge_range range,
-                          enum tq_finding finding, size_t top[GROUPS_NAMED + 1])
+/* Returns how many have the finding, and lists those with most at stake. */
+static size_t rank_groups(struct tq_corner corner, enum tq_grouping by, enum tq_finding finding,
+                          size_t top[GROUPS_NAMED + 1])
 {
     const struct tq_bout *bout = tq_corner_bout(corner);
     size_t count = 0;
-    for (size_t i = range.first; i < range.end; i++) {
-        const struct tq_contrast *contrast = tq_bout_contrast(bout, corner.arm, i);
-        if (contrast->finding != finding)
+    for (size_t i = bout->groups[by].first; i < bout->groups[by].end; i++) {
+        if (tq_bout_contrast(bout, corner.arm, i)->finding != finding)
             continue;
         size_t place = count < GROUPS_NAMED ? count : GROUPS_NAMED;
-        for (; place > 0 && size_of_change(tq_bout_contrast(bout, corner.arm, top[place - 1])) <
-                                size_of_change(contrast);
-             place--)
+        for (; place > 0 && stake_of(corner, by, top[place - 1]) < stake_of(corner, by, i); place--)
             top[place] = top[place - 1];
         top[place] = i;
         count++;
@@ -137,7 +139,7 @@ struct tq_sentence tq_groups_sentence(struct tq_corner corner, enum tq_finding f
     struct tq_sentence sentence = { "" };
     for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++) {
         struct tq_gauge_range range = bout->groups[by];
-        size_t top[GROUPS_NAMED + 1], count = rank_groups(corner, range, finding, top);
+        size_t top[GROUPS_NAMED + 1], count = rank_groups(corner, by, finding, top);
         if (count == 0)
             continue;
         tq_sentence_add(&sentence, "%s%zu of %zu %s%s", *sentence.text ? "; " : "", count,
@@ -165,76 +167,93 @@ struct tq_sentence tq_correction_sentence(const struct tq_comparison *comparison
     return sentence;
 }
 
-static void add_columns(struct tq_sheet *sheet, const char *baseline, const char *arm)
+static void add_columns(struct tq_sheet *sheet, const char *first)
 {
-    const char *const names[] = { baseline, arm, "Change", "Interval", "Won", "Verdict" };
+    const char *const names[] = {
+        first, "Baseline", "Arm", "Change", "Interval", "Won", "Verdict"
+    };
     for (size_t i = 0; i < TQ_COUNT_OF(names); i++)
         tq_sheet_column(sheet, "%s", names[i]);
 }
 
-static void add_cells(struct tq_sheet *sheet, struct tq_corner corner, size_t gauge)
+static const char *show_finding(const struct tq_contrast *contrast, bool is_brief)
+{
+    if (contrast->finding != TQ_INCONCLUSIVE)
+        return tq_finding_name(contrast->finding);
+    if (contrast->difference.mean == 0 && contrast->won_share == 0)
+        return "same";
+    return is_brief ? "-" : tq_finding_name(contrast->finding);
+}
+
+static void add_cells(struct tq_sheet *sheet, struct tq_corner corner, size_t gauge, bool is_brief)
 {
     const struct tq_bout *bout = tq_corner_bout(corner);
     const struct tq_contrast *contrast = tq_bout_contrast(bout, corner.arm, gauge);
     enum tq_metric metric = bout->gauges.items[gauge].metric;
-    const size_t arms[] = { 0, corner.arm };
-    for (size_t i = 0; i < TQ_COUNT_OF(arms); i++) {
-        double mean = tq_comparison_level(corner.comparison, corner.bout, arms[i], gauge).mean;
-        tq_sheet_number(sheet, mean, tq_show_metric(metric, mean).text);
-    }
+    double from = tq_comparison_level(corner.comparison, corner.bout, 0, gauge).mean;
+    double to = tq_comparison_level(corner.comparison, corner.bout, corner.arm, gauge).mean;
     char won[TQ_NUMBER_TEXT_SIZE] = "-";
-    if (!isnan(contrast->won_share))
+    if (!isnan(contrast->won_share)) /* rounded down, so that 100% means all */
         snprintf(won, sizeof won, "%d%%", (int)(100 * contrast->won_share + 1e-9));
+    tq_sheet_number(sheet, from, tq_show_metric_beside(metric, from, to).text);
+    tq_sheet_number(sheet, to, tq_show_metric_beside(metric, to, from).text);
     tq_sheet_number(sheet, contrast->change.mean, tq_show_contrast(contrast, metric).text);
     tq_sheet_number(sheet, NAN, show_interval(contrast, metric).text);
     tq_sheet_number(sheet, contrast->won_share, won);
-    tq_sheet_text(sheet, "%s",
-                  contrast->finding == TQ_INCONCLUSIVE ? "-" : tq_finding_name(contrast->finding));
+    tq_sheet_text(sheet, "%s", show_finding(contrast, is_brief));
 }
 
-void tq_verdicts_sheet(const struct tq_comparison *comparison, struct tq_sheet *sheet)
+void tq_traces_sheet(const struct tq_comparison *comparison, size_t arm, bool is_brief,
+                     struct tq_sheet *sheet)
 {
-    size_t arm_count = comparison->options->arms.count;
-    tq_sheet_column(sheet, "Trace");
-    if (arm_count > 2)
-        tq_sheet_column(sheet, "Arm");
-    add_columns(sheet, "Baseline", "Value");
+    add_columns(sheet, "Trace");
     for (size_t bout = 0; bout < comparison->bouts.count; bout++) {
-        for (size_t arm = 1; arm < arm_count; arm++) {
-            tq_sheet_text(sheet, "%s", comparison->bouts.items[bout].source->name);
-            if (arm_count > 2)
-                tq_sheet_text(sheet, "%s", tq_arm_title(comparison, arm).text);
-            add_cells(sheet, (struct tq_corner){ comparison, bout, arm }, 0);
-        }
+        const char *name = comparison->bouts.items[bout].source->name;
+        struct tq_sentence brief = { "" };
+        tq_sentence_add_cut(&brief, name, BRIEF_NAME_SIZE);
+        tq_sheet_text(sheet, "%s", is_brief ? brief.text : name);
+        add_cells(sheet, (struct tq_corner){ comparison, bout, arm }, 0, is_brief);
     }
 }
 
-static bool is_main(const struct tq_gauge *gauge)
+static bool is_worth_a_line(const struct tq_bout *bout, const struct tq_gauge *gauge,
+                            enum tq_finding finding)
 {
-    return gauge->has_group || gauge->metric == TQ_METRIC_RESPONSE ||
-           gauge->metric == TQ_METRIC_WAIT_MEAN || gauge->metric == TQ_METRIC_WAIT_P95 ||
-           gauge->metric == TQ_METRIC_WAIT_MAX || gauge->metric == TQ_METRIC_SLOWDOWN ||
-           gauge->metric == TQ_METRIC_USE_CORES || gauge->metric == TQ_METRIC_USE_GPUS;
+    switch (gauge->metric) {
+    case TQ_METRIC_RESPONSE:
+    case TQ_METRIC_WAIT_MEAN:
+    case TQ_METRIC_WAIT_P95:
+    case TQ_METRIC_WAIT_MAX:
+    case TQ_METRIC_SLOWDOWN:
+    case TQ_METRIC_PUT_OFF:
+    case TQ_METRIC_USE_CORES:
+    case TQ_METRIC_USE_GPUS:
+        return true;
+    case TQ_METRIC_LOST_CORES:
+    case TQ_METRIC_PREEMPTIONS:
+    case TQ_METRIC_COST:
+        return gauge->has_group || finding != TQ_INCONCLUSIVE;
+    case TQ_METRIC_THROUGHPUT:
+        return tq_bout_has_feedback(bout) || finding == TQ_WORSE;
+    default:
+        return gauge->has_group || finding == TQ_WORSE;
+    }
 }
 
 void tq_metrics_sheet(struct tq_corner corner, bool is_brief, struct tq_sheet *sheet)
 {
     const struct tq_bout *bout = tq_corner_bout(corner);
-    tq_sheet_column(sheet, "Metric");
-    add_columns(sheet, "Baseline", "Arm");
+    add_columns(sheet, "Metric");
     for (size_t i = 0; i < bout->others.end; i++) {
         const struct tq_gauge *gauge = &bout->gauges.items[i];
         enum tq_finding finding = tq_bout_contrast(bout, corner.arm, i)->finding;
-        bool is_toll = gauge->metric == TQ_METRIC_LOST_CORES ||
-                       gauge->metric == TQ_METRIC_PREEMPTIONS || gauge->metric == TQ_METRIC_COST;
-        if (is_brief && i > 0 && !is_main(gauge) && finding != TQ_WORSE &&
-            !(is_toll && finding == TQ_BETTER))
+        if (is_brief && i > 0 && !is_worth_a_line(bout, gauge, finding))
             continue;
         const char *unit = tq_metric_facts[gauge->metric].unit_name;
         if (!is_brief && tq_metric_facts[gauge->metric].unit == TQ_UNIT_NUMBER && *unit)
             tq_sheet_text(sheet, "%s (%s)", tq_gauge_name(gauge).text, unit);
         else
             tq_sheet_text(sheet, "%s", tq_gauge_name(gauge).text);
-        add_cells(sheet, corner, i);
+        add_cells(sheet, corner, i, is_brief);
     }
 }

@@ -28,16 +28,17 @@ struct tq_sentence tq_verdict_sentence(const struct tq_comparison *comparison, s
 /* The other metrics that got worse. */
 struct tq_sentence tq_worse_sentence(struct tq_corner corner);
 
-/* The groups with that finding, the most changed first. */
+/* The groups with that finding, led by those with most at stake. */
 struct tq_sentence tq_groups_sentence(struct tq_corner corner, enum tq_finding finding);
 
 /* How the intervals are corrected. */
 struct tq_sentence tq_correction_sentence(const struct tq_comparison *comparison);
 
-/* Each fills an empty sheet. */
+/* Each fills an empty sheet. A brief one fits a terminal. */
 
-/* The primary gauge, for each trace and arm. */
-void tq_verdicts_sheet(const struct tq_comparison *comparison, struct tq_sheet *sheet);
+/* The primary gauge on each trace. */
+void tq_traces_sheet(const struct tq_comparison *comparison, size_t arm, bool is_brief,
+                     struct tq_sheet *sheet);
 
 /* The primary gauge and the others; with `is_brief`, only the main ones and those that differ. */
 void tq_metrics_sheet(struct tq_corner corner, bool is_brief, struct tq_sheet *sheet);

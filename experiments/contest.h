@@ -22,8 +22,8 @@ struct tq_showing {
     /* Rows of the source that ran under the first arm and not under this one, in any replicate;
      * rising. Such an arm is never better, and meets no target. */
     TQ_ARRAY(uint32_t) dropped;
-    /* What `twinq run` would warn of in the very first replicate: a code and a message in turn, each
-     * with its NUL, until an empty code. It belongs to the lab. */
+    /* What `twinq run` would warn of in the very first replicate: a code and a message in turn,
+     * each with its NUL, until an empty code. It belongs to the lab. */
     const char *warnings;
 };
 

@@ -11,10 +11,8 @@
 
 static void append(struct tq_sentence *sentence, const char *before, const char *name)
 {
-    size_t length = strnlen(name, LONGEST_NAME_SHOWN);
-    while ((name[length] & 0xc0) == 0x80)
-        length--;
-    tq_sentence_add(sentence, "%s%.*s%s", before, (int)length, name, name[length] ? "..." : "");
+    tq_sentence_add(sentence, "%s", before);
+    tq_sentence_add_cut(sentence, name, LONGEST_NAME_SHOWN);
 }
 
 static int check_group(const struct tq_contest *contest, const struct tq_gauge *gauge,

@@ -19,6 +19,7 @@ const struct tq_metric_facts tq_metric_facts[TQ_METRIC_COUNT] = {
     [TQ_METRIC_WAIT_MAX] = { "wait.max", "longest wait", TIME, false },
     [TQ_METRIC_SLOWDOWN] = { "slowdown", "mean bounded slowdown", "", TQ_UNIT_NUMBER, false },
     [TQ_METRIC_COMPLETED] = { "completed", "share of jobs completed", SHARE, true },
+    [TQ_METRIC_PUT_OFF] = { "put_off", "mean delay of submissions", TIME, false },
     [TQ_METRIC_LOST_CORES] = { "lost.cores", "lost work", "core-hours", TQ_UNIT_NUMBER, false },
     [TQ_METRIC_LOST_GPUS] = { "lost.gpus", "lost GPU work", "GPU-hours", TQ_UNIT_NUMBER, false },
     [TQ_METRIC_PREEMPTIONS] = { "preemptions", "number of preemptions", "", TQ_UNIT_NUMBER, false },
@@ -229,18 +230,25 @@ struct tq_caption tq_goal_name(const struct tq_goal *goal)
     return name;
 }
 
-struct tq_figure tq_show_metric(enum tq_metric metric, double value)
+struct tq_figure tq_show_metric_beside(enum tq_metric metric, double value, double other)
 {
     enum tq_unit unit = tq_metric_facts[metric].unit;
     if (isnan(value) || unit == TQ_UNIT_NUMBER)
         return tq_show_number(value);
     if (unit == TQ_UNIT_SHARE)
         return tq_show_share(value);
-    const struct time_unit *time_unit = time_unit_for(value);
+    const struct time_unit *time_unit = time_unit_for(fmin(value, other));
+    if (fabs(value) >= 1000 * time_unit->seconds)
+        time_unit = time_unit_for(value);
     struct tq_figure shown;
     snprintf(shown.text, sizeof shown.text, "%.40s %s",
              tq_show_number(value / time_unit->seconds).text, time_unit->word);
     return shown;
+}
+
+struct tq_figure tq_show_metric(enum tq_metric metric, double value)
+{
+    return tq_show_metric_beside(metric, value, value);
 }
 
 struct tq_figure tq_show_change(double change)
@@ -248,12 +256,13 @@ struct tq_figure tq_show_change(double change)
     struct tq_figure shown = { "0%" };
     double percent = 100 * fabs(change);
     char sign = change < 0 ? '-' : '+';
+    int decimals = 1 + (percent < 1) + (percent < 0.01);
     if (isnan(change))
         return tq_show_number(change);
     if (percent >= 100)
         snprintf(shown.text, sizeof shown.text, "%c%.60s%%", sign, tq_show_number(percent).text);
-    else if (percent > 0)
-        snprintf(shown.text, sizeof shown.text, "%c%.*f%%", sign, percent < 1 ? 2 : 1, percent);
+    else if (percent >= 0.0005)
+        snprintf(shown.text, sizeof shown.text, "%c%.*f%%", sign, decimals, percent);
     return shown;
 }
 

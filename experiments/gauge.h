@@ -16,6 +16,7 @@ enum tq_metric {
     TQ_METRIC_WAIT_MAX,
     TQ_METRIC_SLOWDOWN,
     TQ_METRIC_COMPLETED, /* the share of the jobs */
+    TQ_METRIC_PUT_OFF,   /* the mean delay of a submission, under feedback */
     TQ_METRIC_LOST_CORES,
     /* Of the whole replay: */
     TQ_METRIC_LOST_GPUS,
@@ -90,6 +91,9 @@ struct tq_caption tq_goal_name(const struct tq_goal *goal);
 
 /* "1.91 h", "69.9%", "92.7" */
 struct tq_figure tq_show_metric(enum tq_metric metric, double value);
+
+/* In the same unit as `other`, unless they are far apart. */
+struct tq_figure tq_show_metric_beside(enum tq_metric metric, double value, double other);
 
 /* "+5.2%", for 0.052 */
 struct tq_figure tq_show_change(double change);

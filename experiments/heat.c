@@ -10,6 +10,8 @@
 /* Raised when the same heat would give another result, so that stored ones are not used. */
 #define RESULT_VERSION 1
 
+#define NOTABLE_SHARE 0.01
+
 struct running {
     const struct tq_heat *heat;
     struct tq_replicate replicate;
@@ -163,11 +165,13 @@ static void write_warnings(const struct tq_summary *summary, FILE *out)
     for (size_t cursor = 0; tq_next_warning(summary, &cursor, &warning);)
         if (strcmp(warning.code, "queue-grows") != 0 && strcmp(warning.code, "jobs-rejected") != 0)
             write_warning(warning.code, warning.message, out);
+    double share = (double)summary->missing_limits / (double)summary->all.jobs;
     struct tq_sentence message = { "" };
-    tq_sentence_add(&message, "%s of the jobs have no limit, and are planned by their true run "
-                              "time, which flatters backfill.",
-                    tq_show_share((double)summary->missing_limits / (double)summary->all.jobs).text);
-    if (summary->missing_limits > 0)
+    tq_sentence_add(&message,
+                    "%s of the jobs have no limit, and are planned by their true run time, which "
+                    "flatters backfill.",
+                    tq_show_share(share).text);
+    if (share >= NOTABLE_SHARE)
         write_warning("limits-missing", message.text, out);
 }
 

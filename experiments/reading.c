@@ -62,11 +62,13 @@ static double read_sums(const struct reader *reader, enum tq_metric metric, cons
                         size_t count)
 {
     struct tq_sums sums = { 0 };
-    double wait_ms = 0, area_lost = 0;
+    const int64_t *put_offs_ms = reader->dials->summary->put_off_ms;
+    double wait_ms = 0, put_off_ms = 0, area_lost = 0;
     for (size_t i = 0; i < count; i++) {
         const struct tq_job_terms *terms = &reader->terms[jobs[i]];
         tq_sums_add(&sums, terms);
         wait_ms += (double)reader->scored->wait_ms[terms->row];
+        put_off_ms += put_offs_ms ? (double)put_offs_ms[terms->row] : 0;
         if (reader->scored->extras)
             area_lost += reader->scored->extras[terms->row].area_lost;
         else if (terms->outcome != TQ_OUTCOME_COMPLETED)
@@ -77,6 +79,8 @@ static double read_sums(const struct reader *reader, enum tq_metric metric, cons
         return tq_ratio(sums.area_response, sums.area) / TQ_SECOND_MS;
     case TQ_METRIC_WAIT_MEAN:
         return tq_ratio(wait_ms, (double)count) / TQ_SECOND_MS;
+    case TQ_METRIC_PUT_OFF:
+        return tq_ratio(put_off_ms, (double)count) / TQ_SECOND_MS;
     case TQ_METRIC_SLOWDOWN:
         return tq_ratio(sums.slowdown, (double)count);
     case TQ_METRIC_COMPLETED:

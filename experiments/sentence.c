@@ -13,3 +13,11 @@ void tq_sentence_add(struct tq_sentence *sentence, const char *format, ...)
         sentence->text[length] = '\0';
     va_end(arguments);
 }
+
+void tq_sentence_add_cut(struct tq_sentence *sentence, const char *text, size_t most)
+{
+    size_t length = strnlen(text, most);
+    while (length > 0 && (text[length] & 0xc0) == 0x80)
+        length--;
+    tq_sentence_add(sentence, "%.*s%s", (int)length, text, text[length] ? "..." : "");
+}

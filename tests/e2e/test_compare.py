@@ -122,6 +122,16 @@ class Verdicts(CompareCase):
         self.assertIn("wait.max +", self.compare(*arguments, "--fail-if", "any-worse",
                                                  status=1).stdout)
 
+    def test_feedback_shows_how_far_submissions_are_put_off(self):
+        arms = self.answer("fcfs", "easy", "--feedback")["traces"][0]["arms"]
+        self.assertGreater(arms[0]["metrics"]["put_off"]["mean"], 0)
+        self.assertNotIn("put_off", self.compare("fcfs", "easy").stdout)
+
+    def test_a_runs_warnings_are_passed_on(self):
+        warnings = self.answer("easy", "accounts.a1.shares=5")["warnings"]
+        self.assertEqual([w["code"] for w in warnings], ["shares-ignored"])
+        self.assertTrue(warnings[0]["message"].startswith("Under accounts.a1.shares=5"))
+
     def test_a_gate_sets_the_exit_status(self):
         for condition, status in (("worse", 0), ("not-better", 0), ("response<-1%", 1),
                                   ("response>+1%", 0), ("wait.max[account=a1]>1s", 1)):
