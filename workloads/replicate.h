@@ -2,6 +2,7 @@
 #ifndef TQ_WORKLOADS_REPLICATE_H
 #define TQ_WORKLOADS_REPLICATE_H
 
+#include "core/rules.h"
 #include "core/site.h"
 #include "workloads/trace.h"
 
@@ -27,11 +28,14 @@ struct tq_drawing {
     /* Only the jobs submitted in this period are drawn from. Both 0: all of them. */
     int64_t from_ms, to_ms; /* `to_ms` itself is outside */
     /* Set by the replicator when it resamples: jobs move by multiples of this. It is a week unless
-     * the trace is short. */
+     * the trace is short, and 0 if the trace is so short that single jobs are drawn. */
     int64_t block_ms;
+    /* May be NULL. Work is counted with the defaults of their queues, and the copies of a user whom
+     * they name keep that name. Only tq_replicator_create reads them. */
+    const struct tq_rules *rules;
 };
 
-/* "week", "day", "hour", "minute" or "second". */
+/* "week", "day", "hour", "minute", "second" or, for 0, "job". */
 const char *tq_block_name(int64_t block_ms);
 
 /* For whatever else is random in a replicate, such as failures. It is below 2^62. */

@@ -61,6 +61,8 @@ static int give_id(struct builder *builder, size_t source_row, struct tq_trace_j
 
 static int give_user(struct builder *builder, uint32_t person, struct tq_trace_job *job)
 {
+    if (builder->originals->is_named_user[job->user])
+        return 0;
     uint64_t key = pair(job->user, person);
     const char *name = tq_trace_text(builder->source, job->user);
     if ((job->user = (tq_text)tq_table_get(&builder->people, key)))

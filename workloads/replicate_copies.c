@@ -61,6 +61,7 @@ void tq_originals_free(struct tq_originals *originals)
 {
     tq_links_destroy(originals->links);
     free(originals->namesakes);
+    free(originals->is_named_user);
 }
 
 /* A radix sort, since qsort would take longer than all the rest of a draw. */

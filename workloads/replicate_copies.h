@@ -24,6 +24,7 @@ struct tq_originals {
     /* For each row, the first with its id. NULL if ids and `after` are to stay as they are. */
     uint32_t *namesakes;
     int64_t id_step; /* a power of ten above every numeric id */
+    bool *is_named_user; /* by text: the rules name them, so their copies keep the name */
 };
 
 /* For the period of `drawing`. Returns 0, or -1 with `err` filled. Either way, free `originals`. */
