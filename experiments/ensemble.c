@@ -17,6 +17,7 @@ static int settle_drawing(struct tq_ensemble *ensemble, struct tq_error *err)
                                  "generate:jobs=10000 in place of the trace");
     if ((drawing->load != 0 || drawing->growth != 0) && drawing->draw <= TQ_DRAW_SHAKE)
         drawing->draw = TQ_DRAW_RESAMPLE;
+    drawing->rules = &source->home->config->rules;
     ensemble->replicator =
         tq_replicator_create(source->trace, &source->home->config->site, drawing, err);
     if (!ensemble->replicator) {
