@@ -17,6 +17,8 @@ int tq_convert_command(int argc, char **argv);
 int tq_generate_command(int argc, char **argv);
 int tq_report_command(int argc, char **argv);
 int tq_compare_command(int argc, char **argv);
+int tq_sweep_command(int argc, char **argv);
+int tq_tune_command(int argc, char **argv);
 
 /* Prints "twinq: FILE:LINE: CAUSE" on standard error and returns the exit status for it. */
 int tq_report_error(const struct tq_error *err);

@@ -19,6 +19,8 @@ static const struct command {
     { "generate", "make a mixed workload for a site", tq_generate_command },
     { "report", "describe a result file as one HTML page", tq_report_command },
     { "compare", "say whether one policy is better than another", tq_compare_command },
+    { "sweep", "replay a grid of sites, traces and loads", tq_sweep_command },
+    { "tune", "search for better policy settings, and test them", tq_tune_command },
 };
 
 /* A cause may quote the user's file, which must not steer the terminal. */
