@@ -1,8 +1,10 @@
 #include "analysis/context.h"
 
+#include <string.h>
 #include <time.h>
 
 #include "analysis/demand.h"
+#include "workloads/replicate.h"
 
 static size_t count_notes(const struct tq_trace *trace, bool dropped)
 {
@@ -26,6 +28,43 @@ static void write_notes(FILE *out, const struct tq_trace *trace, bool dropped)
     tq_paragraph_end(&paragraph);
 }
 
+static void add_draw_method(struct tq_paragraph *paragraph, const struct tq_trace_draw *draw)
+{
+    char reach_s[TQ_NUMBER_TEXT_SIZE];
+    tq_format_milli(reach_s, draw->shake_ms);
+    if (strcmp(draw->method, tq_draw_name(TQ_DRAW_USERS)) == 0)
+        tq_paragraph_item(paragraph, "users resampled");
+    else if (draw->block)
+        tq_paragraph_item(paragraph, "whole %ss resampled", draw->block);
+    else if (strcmp(draw->method, tq_draw_name(TQ_DRAW_SEEDS)) == 0)
+        tq_paragraph_item(paragraph, "generated");
+    else if (draw->shake_ms > 0)
+        tq_paragraph_item(paragraph, "submit times shaken by up to %s s", reach_s);
+    else
+        tq_paragraph_item(paragraph, "the trace as it is");
+}
+
+void tq_write_trace_draw(FILE *out, const struct tq_trace *trace)
+{
+    const struct tq_trace_draw *draw = &trace->draw;
+    if (!draw->method)
+        return;
+    struct tq_paragraph paragraph = tq_paragraph_start(out, "Drawn");
+    add_draw_method(&paragraph, draw);
+    if (draw->load != 0)
+        tq_paragraph_add(&paragraph, "to a load of %g", draw->load);
+    if (draw->growth != 0)
+        tq_paragraph_item(&paragraph, "growth %g%%", 100 * draw->growth);
+    tq_paragraph_item(&paragraph, "%s job%s", tq_show_count(trace->jobs.count).text,
+                      tq_plural(trace->jobs.count));
+    tq_paragraph_item(&paragraph, "replicate %zu of seed %llu", draw->number + 1,
+                      (unsigned long long)draw->seed);
+    if (draw->load_error > TQ_LOAD_TOLERANCE)
+        tq_paragraph_item(&paragraph, "the load is %s from that intended",
+                          tq_show_share(draw->load_error).text);
+    tq_paragraph_end(&paragraph);
+}
+
 void tq_write_trace_rows(FILE *out, const struct tq_trace *trace, const char *trace_name)
 {
     struct tq_paragraph paragraph = tq_paragraph_start(out, "Trace");
@@ -41,6 +80,7 @@ void tq_write_trace_rows(FILE *out, const struct tq_trace *trace, const char *tr
     tq_paragraph_end(&paragraph);
     write_notes(out, trace, true);
     write_notes(out, trace, false);
+    tq_write_trace_draw(out, trace);
 }
 
 static json_t *json_notes(const struct tq_trace *trace, bool dropped)
@@ -55,6 +95,15 @@ static json_t *json_notes(const struct tq_trace *trace, bool dropped)
     return array;
 }
 
+static json_t *json_draw(const struct tq_trace_draw *draw)
+{
+    return json_pack("{ss ss? so sI so so so so}", "method", draw->method, "block", draw->block,
+                     "replicate", tq_json_count(draw->number + 1), "seed", (json_int_t)draw->seed,
+                     "shake_s", tq_json_number((double)draw->shake_ms / TQ_SECOND_MS), "load",
+                     tq_json_number(draw->load != 0 ? draw->load : NAN), "growth",
+                     tq_json_number(draw->growth), "load_error", tq_json_number(draw->load_error));
+}
+
 json_t *tq_json_trace_rows(const struct tq_trace *trace)
 {
     json_t *object = json_pack("{ss}", "format", trace->format);
@@ -62,6 +111,8 @@ json_t *tq_json_trace_rows(const struct tq_trace *trace)
     object = tq_json_set(object, "dropped", json_notes(trace, true));
     object = tq_json_set(object, "mended", json_notes(trace, false));
     object = tq_json_set(object, "exact_limits", json_boolean(trace->has_exact_limits));
+    if (trace->draw.method)
+        object = tq_json_set(object, "drawn", json_draw(&trace->draw));
     return tq_json_set(object, "arrival_factor", tq_json_number(trace->arrival_factor));
 }
 

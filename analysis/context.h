@@ -10,6 +10,9 @@
 void tq_write_trace_rows(FILE *out, const struct tq_trace *trace, const char *trace_name);
 json_t *tq_json_trace_rows(const struct tq_trace *trace);
 
+/* The last of those paragraphs alone: how the trace was drawn, if it was. */
+void tq_write_trace_draw(FILE *out, const struct tq_trace *trace);
+
 /* "1996-09-30T10:38:01Z" for a time on the trace's clock; empty if its date is not known. */
 struct tq_figure tq_show_date(const struct tq_trace *trace, double time_ms);
 

@@ -1,6 +1,7 @@
+#include "analysis/context.h"
 #include "cli/commands.h"
+#include "cli/inputs.h"
 #include "cli/output.h"
-#include "cli/trace_options.h"
 #include "cli/trace_output.h"
 
 enum {
@@ -9,6 +10,8 @@ enum {
 
 struct arguments {
     struct tq_trace_options trace;
+    struct tq_draw_options draw;
+    struct tq_site_options site;
     const char *output_path;
     const char *format;
 };
@@ -28,6 +31,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &arguments->trace;
+        state->child_inputs[1] = &arguments->draw;
+        state->child_inputs[2] = &arguments->site;
         return 0;
     case 'o':
         arguments->output_path = argument;
@@ -42,22 +47,34 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 static int convert(const struct arguments *arguments, struct tq_error *err)
 {
-    if (tq_output_spare_inputs(arguments->output_path, &arguments->trace.path, 1, err) < 0)
+    const struct tq_site_options *site = &arguments->site;
+    const char *path = arguments->output_path;
+    if (tq_output_spare_inputs(path, &arguments->trace.path, 1, err) < 0 ||
+        tq_output_spare_inputs(path, site->files.items, site->files.count, err) < 0)
         return -1;
-    struct tq_trace_output *output =
-        tq_trace_output_open(arguments->output_path, arguments->format, err);
-    struct tq_trace *trace = output ? tq_trace_options_load(&arguments->trace, err) : NULL;
-    int status = trace ? tq_trace_output_save(output, trace, err) : -1;
+    struct tq_trace_output *output = tq_trace_output_open(path, arguments->format, err);
+    struct tq_inputs inputs = { 0 };
+    int status =
+        output ? tq_inputs_read(site, &arguments->trace, &arguments->draw, &inputs, err) : -1;
     if (status == 0)
-        tq_report_trace_notes(trace);
-    tq_trace_destroy(trace);
+        status = tq_trace_output_save(output, inputs.trace, err);
+    if (status == 0) {
+        tq_report_trace_notes(inputs.trace);
+        tq_write_trace_draw(stderr, inputs.trace);
+    }
+    tq_inputs_free(&inputs);
     tq_trace_output_destroy(output);
     return status;
 }
 
 int tq_convert_command(int argc, char **argv)
 {
-    static const struct argp_child children[] = { { &tq_trace_argp, 0, "The trace:", 1 }, { 0 } };
+    static const struct argp_child children[] = {
+        { &tq_trace_argp, 0, "The trace:", 1 },
+        { &tq_draw_argp, 0, "A replicate in place of the trace:", 2 },
+        { &tq_site_argp, 0, "The site that a replicate is for:", 3 },
+        { 0 },
+    };
     static const struct argp parser = {
         .options = option_list,
         .parser = parse_option,
@@ -69,8 +86,10 @@ int tq_convert_command(int argc, char **argv)
         .children = children,
     };
     struct arguments arguments = { .output_path = "-" };
-    if (argp_parse(&parser, argc, argv, 0, NULL, &arguments) != 0)
-        return TQ_EXIT_BAD_INPUT;
     struct tq_error err;
-    return convert(&arguments, &err) == 0 ? TQ_EXIT_SUCCESS : tq_report_error(&err);
+    int status = argp_parse(&parser, argc, argv, 0, NULL, &arguments) == 0
+                     ? convert(&arguments, &err)
+                     : tq_out_of_memory(&err);
+    tq_site_options_free(&arguments.site);
+    return status == 0 ? TQ_EXIT_SUCCESS : tq_report_error(&err);
 }

@@ -2,6 +2,7 @@
 #ifndef TQ_CLI_INPUTS_H
 #define TQ_CLI_INPUTS_H
 
+#include "cli/draw_options.h"
 #include "cli/site_options.h"
 #include "cli/trace_options.h"
 
@@ -11,11 +12,17 @@ struct tq_inputs {
 };
 
 /* The machine is the site's nodes, else one pool of --cores, else one of the size that the trace
- * states; failing all three the site has no nodes. A table's templates, locations or licences are
- * ignored where the site has none. Returns 0, or -1 with `err` filled. Either way, free `inputs`.
- */
+ * states; failing all three the site has no nodes. The trace may be a recipe. If a replicate is
+ * asked for, it takes the trace's place, and the site gets its failures. Returns 0, or -1 with
+ * `err` filled. Either way, free `inputs`. */
+int tq_inputs_read(const struct tq_site_options *site, const struct tq_trace_options *trace,
+                   const struct tq_draw_options *draw, struct tq_inputs *inputs,
+                   struct tq_error *err);
+
+/* The same, but a table's templates, locations or licences are ignored where the site has none. */
 int tq_inputs_load(const struct tq_site_options *site, const struct tq_trace_options *trace,
-                   struct tq_inputs *inputs, struct tq_error *err);
+                   const struct tq_draw_options *draw, struct tq_inputs *inputs,
+                   struct tq_error *err);
 
 void tq_inputs_free(struct tq_inputs *inputs);
 

@@ -13,6 +13,7 @@ enum {
 struct inspection {
     struct tq_site_options site;
     struct tq_trace_options trace;
+    struct tq_draw_options draw;
     bool json;
     struct tq_inputs inputs;
     struct tq_survey *survey;
@@ -28,6 +29,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &inspection->site;
         state->child_inputs[1] = &inspection->trace;
+        state->child_inputs[2] = &inspection->draw;
         return 0;
     case OPTION_JSON:
         inspection->json = true;
@@ -53,6 +55,7 @@ static const struct argp inspect_argp = {
         (const struct argp_child[]){
             { &tq_site_argp, 0, "The site:", 1 },
             { &tq_trace_argp, 0, "The trace:", 2 },
+            { &tq_draw_argp, 0, "A replicate in place of the trace:", 3 },
             { 0 },
         },
 };
@@ -60,7 +63,7 @@ static const struct argp inspect_argp = {
 static int inspect(struct inspection *inspection, struct tq_error *err)
 {
     struct tq_inputs *inputs = &inspection->inputs;
-    if (tq_inputs_load(&inspection->site, &inspection->trace, inputs, err) < 0)
+    if (tq_inputs_load(&inspection->site, &inspection->trace, &inspection->draw, inputs, err) < 0)
         return -1;
     inspection->survey = tq_survey_create_under(inputs->trace, inputs->config, err);
     inspection->output = inspection->survey ? tq_output_open("-", err) : NULL;

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/context.h"
 #include "analysis/jobs_csv.h"
 #include "analysis/waiting.h"
 #include "analysis/warnings.h"
@@ -12,6 +13,7 @@
 #include "cli/table_output.h"
 #include "experiments/report.h"
 #include "sim/unlisted.h"
+#include "workloads/recipe.h"
 
 #define MAX_OBSERVERS (4 + TQ_REPORT_OBSERVERS)
 
@@ -89,7 +91,8 @@ static int hash_inputs(struct run *run, struct tq_error *err)
     provenance->command.items = options->command.items;
     provenance->command.count = options->command.count;
     struct tq_result_input input = { .role = "trace", .path = options->trace.path };
-    tq_digest_finish(&run->trace_digest, input.sha256);
+    if (!tq_is_recipe(input.path))
+        tq_digest_finish(&run->trace_digest, input.sha256);
     bool is_listed = TQ_PUSH(provenance->inputs, input);
     for (size_t i = 0; is_listed && i < options->site.files.count; i++) {
         input = (struct tq_result_input){ .role = "site", .path = options->site.files.items[i] };
@@ -105,7 +108,8 @@ static int load_inputs(struct run *run, struct tq_error *err)
     bool wants_hashes = run->options.result_path || run->options.report_path;
     if (wants_hashes)
         run->options.trace.read.observer = tq_digest_start(&run->trace_digest);
-    if (tq_inputs_load(&run->options.site, &run->options.trace, &run->inputs, err) < 0)
+    if (tq_inputs_load(&run->options.site, &run->options.trace, &run->options.draw, &run->inputs,
+                       err) < 0)
         return -1;
     if (wants_hashes && hash_inputs(run, err) < 0)
         return -1;
@@ -237,6 +241,7 @@ static int print_summary(struct run *run, const struct tq_summary *summary, stru
 static void print_caveats(const struct tq_summary *summary)
 {
     tq_report_trace_notes(summary->trace);
+    tq_write_trace_draw(stderr, summary->trace);
     struct tq_warning warning;
     for (size_t cursor = 0; tq_next_warning(summary, &cursor, &warning);)
         fprintf(stderr, "twinq: warning: %s\n", warning.message);

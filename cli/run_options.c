@@ -106,6 +106,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         state->child_inputs[0] = &options->site;
         state->child_inputs[1] = &options->trace;
         state->child_inputs[2] = &options->figures;
+        state->child_inputs[3] = &options->draw;
         return 0;
     case 'o':
         options->result_path = argument;
@@ -162,7 +163,8 @@ int tq_run_options_parse(int argc, char **argv, struct tq_run_options *options,
     static const struct argp_child children[] = {
         { &tq_site_argp, 0, "The site and the policy:", 1 },
         { &tq_trace_argp, 0, "The trace:", 2 },
-        { &tq_figure_argp, 0, "With --report:", 3 },
+        { &tq_figure_argp, 0, "With --report:", 4 },
+        { &tq_draw_argp, 0, "A replicate in place of the trace:", 3 },
         { 0 },
     };
     static const struct argp argp = {

@@ -3,6 +3,7 @@
 #define TQ_CLI_RUN_OPTIONS_H
 
 #include "analysis/score.h"
+#include "cli/draw_options.h"
 #include "cli/figure_options.h"
 #include "cli/run_times.h"
 #include "cli/site_options.h"
@@ -11,6 +12,7 @@
 struct tq_run_options {
     struct tq_site_options site;
     struct tq_trace_options trace;
+    struct tq_draw_options draw;
     struct tq_score_options score;
     const char *result_path, *jobs_path, *report_path; /* or NULL */
     struct tq_figure_options figures;

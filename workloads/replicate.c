@@ -40,7 +40,22 @@ void tq_replicate_free(struct tq_replicate *replicate)
 
 static bool resamples(const struct tq_drawing *drawing)
 {
-    return drawing->draw != TQ_DRAW_NONE && drawing->draw != TQ_DRAW_SHAKE;
+    return drawing->draw >= TQ_DRAW_USERS && drawing->draw <= TQ_DRAW_RESAMPLE;
+}
+
+struct tq_trace_draw tq_note_draw(const struct tq_drawing *drawing, size_t number,
+                                  double load_error)
+{
+    return (struct tq_trace_draw){
+        .method = tq_draw_name(drawing->draw),
+        .block = resamples(drawing) ? tq_block_name(drawing->block_ms) : NULL,
+        .number = number,
+        .seed = drawing->seed,
+        .shake_ms = drawing->shake_ms,
+        .load = drawing->load,
+        .growth = drawing->growth,
+        .load_error = load_error,
+    };
 }
 
 static int scale_to_load(struct tq_replicator *replicator, const struct tq_site *site,
@@ -78,8 +93,9 @@ static int prepare_to_resample(struct tq_replicator *replicator, const struct tq
     if (jobs > TQ_MAX_TRACE_ROWS)
         return tq_bad_input(err, "that load takes about %.0f jobs, and " TQ_TOO_MANY_ROWS, jobs);
     if (replicator->scale * (double)replicator->pieces.count > MOST_PICKS)
-        return tq_bad_input(err, "that load takes %.0f times the trace's work, which is too many "
-                                 "copies of it; use a smaller machine",
+        return tq_bad_input(err,
+                            "that load takes %.0f times the trace's work, which is too many "
+                            "copies of it; use a smaller machine",
                             replicator->scale);
     originals->is_named_user = tq_find_named_users(originals->trace, drawing->rules);
     return originals->is_named_user ? 0 : tq_out_of_memory(err);
@@ -170,6 +186,8 @@ int tq_replicator_draw(const struct tq_replicator *replicator, size_t number,
         status = tq_row_copies_sort(&copies)
                      ? tq_replicate_build(&replicator->originals, &copies, replicate, err)
                      : tq_out_of_memory(err);
+    if (status == 0)
+        replicate->trace->draw = tq_note_draw(&replicator->drawing, number, replicate->load_error);
     free(copies.items);
     return status;
 }

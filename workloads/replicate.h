@@ -33,6 +33,7 @@ struct tq_drawing {
     /* May be NULL. Work is counted with the defaults of their queues, and the copies of a user whom
      * they name keep that name. Only tq_replicator_create reads them. */
     const struct tq_rules *rules;
+    bool holds_cores_alone; /* as if the source were flattened */
 };
 
 /* "week", "day", "hour", "minute", "second" or, for 0, "job". */
@@ -52,6 +53,10 @@ struct tq_replicate {
 
 /* Accepts a zeroed one. */
 void tq_replicate_free(struct tq_replicate *replicate);
+
+/* For the `draw` of a replicate's trace. `drawing` is settled. */
+struct tq_trace_draw tq_note_draw(const struct tq_drawing *drawing, size_t number,
+                                  double load_error);
 
 struct tq_replicator;
 

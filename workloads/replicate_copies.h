@@ -23,7 +23,7 @@ struct tq_originals {
     struct tq_links *links;    /* NULL if no row has an `after` */
     /* For each row, the first with its id. NULL if ids and `after` are to stay as they are. */
     uint32_t *namesakes;
-    int64_t id_step; /* a power of ten above every numeric id */
+    int64_t id_step;     /* a power of ten above every numeric id */
     bool *is_named_user; /* by text: the rules name them, so their copies keep the name */
 };
 

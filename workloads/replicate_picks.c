@@ -119,8 +119,8 @@ bool tq_pick_copy(const struct tq_pick *pick, const struct tq_pieces *pieces, si
         int64_t offset_ms = tq_pieces_offset_ms(pieces, family) - origin_ms + shift_ms;
         /* The families that go round are no longer in step with the others. */
         int laps = is_block ? offset_ms < shift_ms : -(offset_ms >= lap_ms);
-        struct tq_row_copy model = { pieces->originals->first_ms + offset_ms + laps * lap_ms, family,
-                                     (uint32_t)(2 * number + (laps != 0)), person };
+        struct tq_row_copy model = { pieces->originals->first_ms + offset_ms + laps * lap_ms,
+                                     family, (uint32_t)(2 * number + (laps != 0)), person };
         if (!tq_family_copy(pieces, model, copies))
             return false;
     }

@@ -10,9 +10,9 @@
 /* A piece, or a part of one, at a new time. */
 struct tq_pick {
     size_t piece;
-    size_t block;  /* that it goes to; of a user's piece, how many blocks later it comes */
-    size_t start;  /* among its members, which go round in a circle */
-    size_t usable; /* from there on; the others would come after the span */
+    size_t block;     /* that it goes to; of a user's piece, how many blocks later it comes */
+    size_t start;     /* among its members, which go round in a circle */
+    size_t usable;    /* from there on; the others would come after the span */
     bool is_from_end; /* where less than all is taken */
     double dither;    /* from 0 to 1, for rounding */
     double share;     /* of those usable, that is taken */

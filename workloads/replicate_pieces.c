@@ -70,14 +70,15 @@ struct census {
     struct tallied_user {
         uint32_t piece; /* plus one; 0 for a text that is no user's name */
         double share;
-    } *by_text;
+    } * by_text;
     size_t count;
     double largest_share;
 };
 
 static bool take_census(struct census *census, const struct tq_pieces *pieces)
 {
-    census->by_text = calloc(tq_trace_text_count(pieces->originals->trace), sizeof *census->by_text);
+    census->by_text =
+        calloc(tq_trace_text_count(pieces->originals->trace), sizeof *census->by_text);
     for (size_t i = 0; census->by_text && i < pieces->families.all.count; i++) {
         uint32_t family = pieces->families.all.items[i];
         struct tallied_user *user = &census->by_text[user_of(pieces, family)];
@@ -122,8 +123,9 @@ static size_t pieces_with(const struct tq_pieces *pieces, const struct census *c
 {
     uint32_t family = pieces->families.all.items[index];
     if (pieces->cut != TQ_CUT_BY_BLOCK) {
-        found[0] = pieces->cut == TQ_CUT_BY_USER ? census->by_text[user_of(pieces, family)].piece - 1
-                                                 : index;
+        found[0] = pieces->cut == TQ_CUT_BY_USER
+                       ? census->by_text[user_of(pieces, family)].piece - 1
+                       : index;
         return 1;
     }
     int64_t offset_ms = tq_pieces_offset_ms(pieces, family);
@@ -204,7 +206,7 @@ int tq_pieces_init(struct tq_pieces *pieces, const struct tq_originals *original
                                   .span_ms = span_ms,
                                   .block_ms = block_ms,
                                   .block_count = (size_t)(span_ms / block_ms) + 1 };
-    struct tq_work *work = tq_work_of_rows(originals, drawing->rules);
+    struct tq_work *work = tq_work_of_rows(originals, drawing);
     if (!work)
         return tq_out_of_memory(err);
     turn_into_shares(pieces, work);

@@ -7,8 +7,8 @@
 /* A family is a row with those that dependencies tie to it, within a block of time. It moves as
  * one, and is known by its first row. Most have no other. */
 struct tq_families {
-    uint32_t *next_rows;   /* for each row, the next of its family, or 0 */
-    struct tq_work *work;  /* for each first row, the family's share of the whole */
+    uint32_t *next_rows;    /* for each row, the next of its family, or 0 */
+    struct tq_work *work;   /* for each first row, the family's share of the whole */
     TQ_ARRAY(uint32_t) all; /* in order of time */
 };
 
@@ -32,7 +32,7 @@ struct tq_pieces {
     const struct tq_originals *originals;
     enum tq_cut cut;
     int64_t span_ms, block_ms;
-    size_t block_count; /* the last is not whole */
+    size_t block_count;   /* the last is not whole */
     struct tq_work total; /* of the originals; all other work is a share of it */
     struct tq_families families;
     /* The families of the first and the last row. They are in no piece and stay where they are, so

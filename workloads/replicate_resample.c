@@ -117,7 +117,12 @@ static struct change draw_change(const struct selection *selection, bool may_res
     size_t index = (size_t)(gsl_rng_uniform(rng) * (double)selection->picks.count);
     const struct tq_pick *old = &selection->picks.items[index];
     struct change change = { .index = index, .pick = *old, .work = selection->work };
-    enum { SWAP, RESIZE, BOTH, KINDS } kind = may_resize ? gsl_rng_uniform_int(rng, KINDS) : SWAP;
+    enum {
+        SWAP,
+        RESIZE,
+        BOTH,
+        KINDS
+    } kind = may_resize ? gsl_rng_uniform_int(rng, KINDS) : SWAP;
     if (kind != RESIZE)
         tq_pick_draw(&change.pick, selection->pieces, rng);
     /* The cube makes small steps the commonest. */
@@ -192,7 +197,8 @@ int tq_resample(const struct tq_pieces *pieces, double scale, gsl_rng *picking, 
     struct selection selection = { .pieces = pieces, .scale = scale };
     for (size_t i = 0; i < pieces->anchor_count; i++)
         tq_work_add(&selection.work, &pieces->families.work[pieces->anchors[i]], 1);
-    bool has_room = (pieces->cut == TQ_CUT_BY_BLOCK ? pick_blocks : pick_users)(&selection, picking);
+    bool has_room =
+        (pieces->cut == TQ_CUT_BY_BLOCK ? pick_blocks : pick_users)(&selection, picking);
     if (has_room)
         mend(&selection, mending);
     *load_error = worst_error(&selection);

@@ -32,21 +32,27 @@ static void add_job(struct tq_work *work, const struct tq_directory *directory,
     for (size_t i = 0; structure && i < structure->spec.task_count; i++) {
         const struct tq_task_spec *task = &structure->spec.tasks[i];
         if (task->role == TQ_TASK_ORDINARY)
-            add_request(work, directory, tq_instance_request(task), task->queue ? task->queue : queue,
-                        (double)structure->work[i].runtime_ms * (double)tq_task_instance_count(task));
+            add_request(
+                work, directory, tq_instance_request(task), task->queue ? task->queue : queue,
+                (double)structure->work[i].runtime_ms * (double)tq_task_instance_count(task));
     }
 }
 
-struct tq_work *tq_work_of_rows(const struct tq_originals *originals, const struct tq_rules *rules)
+struct tq_work *tq_work_of_rows(const struct tq_originals *originals,
+                                const struct tq_drawing *drawing)
 {
     static const struct tq_rules no_rules;
     const struct tq_trace *trace = originals->trace;
     struct tq_directory directory;
-    struct tq_work *work = tq_directory_init(&directory, rules ? rules : &no_rules)
-                               ? calloc(trace->jobs.count, sizeof *work)
-                               : NULL;
-    for (size_t row = originals->first_row; work && row < originals->end_row; row++)
+    struct tq_work *work =
+        tq_directory_init(&directory, drawing->rules ? drawing->rules : &no_rules)
+            ? calloc(trace->jobs.count, sizeof *work)
+            : NULL;
+    for (size_t row = originals->first_row; work && row < originals->end_row; row++) {
         add_job(&work[row], &directory, trace, &trace->jobs.items[row]);
+        if (drawing->holds_cores_alone)
+            work[row] = (struct tq_work){ .of[TQ_MILLICORES] = work[row].of[TQ_MILLICORES] };
+    }
     tq_directory_free(&directory);
     return work;
 }

@@ -15,12 +15,13 @@ static inline void tq_work_add(struct tq_work *sum, const struct tq_work *work, 
         sum->of[resource] += factor * work->of[resource];
 }
 
-/* `rules` may be NULL. The caller frees each result, which is NULL without memory. */
+/* The caller frees each result, which is NULL without memory. */
 
 /* For each row of the trace: all its tasks, with its queue's defaults. 0 outside the period. */
-struct tq_work *tq_work_of_rows(const struct tq_originals *originals, const struct tq_rules *rules);
+struct tq_work *tq_work_of_rows(const struct tq_originals *originals,
+                                const struct tq_drawing *drawing);
 
-/* For each text of the trace, whether the rules name a user so. */
+/* For each text of the trace, whether `rules`, which may be NULL, name a user so. */
 bool *tq_find_named_users(const struct tq_trace *trace, const struct tq_rules *rules);
 
 #endif

@@ -48,6 +48,16 @@ struct tq_trace_note {
     size_t rows;
 };
 
+/* How a trace was drawn from another, or from a recipe: see workloads/replicate.h. */
+struct tq_trace_draw {
+    const char *method; /* NULL if it was not; else "shake", "users", "weeks" and so on */
+    const char *block;  /* "week" and so on; NULL unless it was resampled */
+    size_t number;      /* from 0 */
+    uint64_t seed;
+    int64_t shake_ms;
+    double load, growth, load_error;
+};
+
 struct tq_trace_store;
 
 struct tq_trace {
@@ -68,6 +78,7 @@ struct tq_trace {
     size_t title_lines;                /* skipped above a table's header */
     struct tq_trace_store *store;      /* texts and look-up tables */
     bool has_unix_clock;               /* its file's times were dates, or stated to be Unix time */
+    struct tq_trace_draw draw;
 };
 
 /* An empty trace, or NULL without memory. */
