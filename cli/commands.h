@@ -19,6 +19,7 @@ int tq_report_command(int argc, char **argv);
 int tq_compare_command(int argc, char **argv);
 int tq_sweep_command(int argc, char **argv);
 int tq_tune_command(int argc, char **argv);
+int tq_plan_command(int argc, char **argv);
 
 /* Prints "twinq: FILE:LINE: CAUSE" on standard error and returns the exit status for it. */
 int tq_report_error(const struct tq_error *err);

@@ -21,6 +21,7 @@ static const struct command {
     { "compare", "say whether one policy is better than another", tq_compare_command },
     { "sweep", "replay a grid of sites, traces and loads", tq_sweep_command },
     { "tune", "search for better policy settings, and test them", tq_tune_command },
+    { "plan", "find the cheapest mix of nodes that meets targets", tq_plan_command },
 };
 
 /* A cause may quote the user's file, which must not steer the terminal. */

@@ -23,6 +23,7 @@ void tq_yaml_write_text(struct tq_yaml_writer *writer, const char *text);
 /* Each writes a key and its value. */
 void tq_yaml_put_map(struct tq_yaml_writer *writer, const char *key); /* only begins the map */
 void tq_yaml_put_text(struct tq_yaml_writer *writer, const char *key, const char *text);
+void tq_yaml_put_null(struct tq_yaml_writer *writer, const char *key);
 void tq_yaml_put_list(struct tq_yaml_writer *writer, const char *key, const char *const *texts,
                       size_t count);
 /* `format` is one of those in core/base/units.h. */

@@ -1,0 +1,211 @@
+/* What a plan's reader should beware of, and how it was made. */
+#include <math.h>
+#include <string.h>
+
+#include "experiments/capacity_words.h"
+
+#define LOAD_TOLERANCE 0.02
+
+struct speaker {
+    const struct tq_capacity *capacity;
+    void (*say)(void *self, const char *label, const char *text);
+    void *self;
+};
+
+static bool has_fault(const struct tq_candidate *candidate)
+{
+    return candidate->fault != NULL;
+}
+
+static bool drops_jobs(const struct tq_candidate *candidate)
+{
+    return candidate->dropped_count > 0;
+}
+
+/* The dearest mix of the least growth that has any such, and how many that has. */
+static const struct tq_candidate *dearest(const struct tq_capacity *capacity,
+                                          bool (*is_such)(const struct tq_candidate *),
+                                          size_t *count)
+{
+    const struct tq_candidate *found = NULL;
+    *count = 0;
+    for (size_t g = 0; !found && g < capacity->question->growth_count; g++) {
+        const struct tq_race *race = capacity->scenarios[g].race;
+        for (size_t i = 0; i < race->candidates.count; i++) {
+            const struct tq_candidate *candidate = race->candidates.items[i];
+            if (candidate->layout.extra_nodes || !is_such(candidate))
+                continue;
+            ++*count;
+            if (!found ||
+                tq_mix_compare(capacity->site.space, &candidate->layout.mix, &found->layout.mix) > 0)
+                found = candidate;
+        }
+    }
+    return found;
+}
+
+static void add_example(struct tq_sentence *prose, const struct tq_capacity *capacity,
+                        const struct tq_candidate *example, size_t count)
+{
+    tq_sentence_add(prose, "%s", tq_mix_name(capacity->site.space, &example->layout.mix).text);
+    if (count > 1)
+        tq_sentence_add(prose, ", the largest of %s such mixes,", tq_show_count(count).text);
+}
+
+static void warn_of_mixes(const struct speaker *speaker)
+{
+    const struct tq_capacity *capacity = speaker->capacity;
+    size_t count;
+    const struct tq_candidate *example = dearest(capacity, drops_jobs, &count);
+    if (example) {
+        struct tq_sentence prose = { "" };
+        add_example(&prose, capacity, example, count);
+        tq_sentence_add(&prose, " meets no target, since it rejects or drops %s that %s ran.",
+                     example->dropped_text.text,
+                     tq_mix_name(capacity->site.space, &capacity->site.largest_mix).text);
+        speaker->say(speaker->self, "Dropped", prose.text);
+    }
+    example = dearest(capacity, has_fault, &count);
+    if (example) {
+        struct tq_sentence prose = { "" };
+        add_example(&prose, capacity, example, count);
+        tq_sentence_add(&prose, " is no valid site: %s.", example->fault);
+        speaker->say(speaker->self, "Invalid", prose.text);
+    }
+}
+
+static void warn_of_replicates(const struct speaker *speaker)
+{
+    const struct tq_capacity *capacity = speaker->capacity;
+    size_t unscored = 0;
+    bool are_alike = false;
+    struct tq_sentence load = { "" };
+    for (size_t g = 0; g < capacity->question->growth_count; g++) {
+        const struct tq_scenario *scenario = &capacity->scenarios[g];
+        unscored = (size_t)tq_max((int64_t)unscored, (int64_t)scenario->race->unscored_count);
+        are_alike |= scenario->race->distinct_count == 1;
+        if (scenario->race->load_error > LOAD_TOLERANCE)
+            tq_sentence_add(&load, "%s%s with %s",
+                         load.text[0] ? ", " : "A replicate's load missed that intended by more than 2%: by ",
+                         tq_show_share(scenario->race->load_error).text,
+                         tq_growth_name(scenario->growth).text);
+    }
+    if (load.text[0]) {
+        tq_sentence_add(&load, ".");
+        speaker->say(speaker->self, "Load", load.text);
+    }
+    if (are_alike)
+        speaker->say(speaker->self, "Alike",
+                     "Replicates that are all alike are one observation, and give no interval. The "
+                     "answer may be an accident of this one workload.");
+    if (unscored) {
+        struct tq_sentence prose = { "" };
+        tq_sentence_add(&prose, "Even %s rejects or drops %s job%s, which no mix is scored on.",
+                     tq_mix_name(capacity->site.space, &capacity->site.largest_mix).text,
+                     tq_show_count(unscored).text, tq_plural(unscored));
+        speaker->say(speaker->self, "Unscored", prose.text);
+    }
+}
+
+static struct tq_sentence say_rule(const struct tq_capacity *capacity)
+{
+    const struct tq_capacity_rule *rule = &capacity->rule;
+    struct tq_sentence prose = { "A mix passes in a replicate if its queue is stable and" };
+    for (size_t t = 0; t < rule->target_count; t++)
+        tq_sentence_add(&prose, "%s %s", t ? " and" : "", tq_goal_name(&rule->targets[t]).text);
+    tq_sentence_add(&prose,
+                 ". It must pass in %zu of %zu, and run every job that %s runs. Intervals are at "
+                 "%g%%.",
+                 rule->needed_count, rule->replicate_count,
+                 tq_mix_name(capacity->site.space, &capacity->site.largest_mix).text,
+                 100 * capacity->question->confidence);
+    return prose;
+}
+
+static struct tq_sentence say_cost(const struct tq_capacity_site *site)
+{
+    struct tq_sentence prose = { "" };
+    if (site->unpriced_class)
+        tq_sentence_add(&prose, "The class %s has no cost, so the plan minimises nodes.",
+                     tq_show_name(site->unpriced_class).text);
+    else
+        tq_sentence_add(&prose, "A mix costs what its nodes do for an hour%s.",
+                     site->has_unpriced_nodes ? ", leaving out classes that give no cost" : "");
+    if (site->has_elastic_nodes)
+        tq_sentence_add(&prose, " Nodes that boot when needed count as if all were up.");
+    return prose;
+}
+
+static struct tq_sentence say_search(const struct tq_capacity *capacity)
+{
+    size_t growth_count = capacity->question->growth_count;
+    struct tq_sentence prose = { "" }, open = { "" };
+    tq_sentence_add(&prose, "Mixes in range: %s. Tried by the search:",
+                 tq_show_number(tq_mix_space_size(capacity->site.space)).text);
+    for (size_t g = 0; g < growth_count; g++) {
+        const struct tq_scenario *scenario = &capacity->scenarios[g];
+        struct tq_sentence growth = tq_growth_name(scenario->growth);
+        tq_sentence_add(&prose, "%s %s%s%s", g ? "," : "",
+                     tq_show_count(scenario->choice.judged_count).text,
+                     growth_count > 1 ? " with " : "", growth_count > 1 ? growth.text : "");
+        if (!scenario->choice.is_proven)
+            tq_sentence_add(&open, "%s%s", open.text[0] ? ", " : "", growth.text);
+    }
+    tq_sentence_add(&prose, ". Replays, with those for the rest of this report: %s. ",
+                 tq_show_count(tq_capacity_replay_count(capacity)).text);
+    if (open.text[0])
+        tq_sentence_add(&prose,
+                     "With %s, not every cheaper mix was ruled out: narrow the ranges, give them "
+                     "a step, or raise --budget.",
+                     open.text);
+    else
+        tq_sentence_add(&prose, tq_capacity_highest_met(capacity) ? "Every cheaper mix was ruled out."
+                                                               : "Every mix was ruled out.");
+    return prose;
+}
+
+static struct tq_sentence say_unstable(const struct tq_capacity *capacity)
+{
+    struct tq_sentence prose = { "Replicates in which the queue grew without bound:" };
+    for (size_t g = 0; g < capacity->question->growth_count; g++) {
+        const struct tq_scenario *scenario = &capacity->scenarios[g];
+        tq_sentence_add(&prose, "%s with %s, %zu under the %s and %zu today", g ? ";" : "",
+                     tq_growth_name(scenario->growth).text, scenario->best->unstable_count,
+                     scenario->choice.is_found ? "answer" : "nearest miss",
+                     scenario->today->unstable_count);
+    }
+    tq_sentence_add(&prose, ".");
+    return prose;
+}
+
+static void tell_method(const struct speaker *speaker)
+{
+    const struct tq_capacity *capacity = speaker->capacity;
+    speaker->say(speaker->self, "Rule", say_rule(capacity).text);
+    speaker->say(speaker->self, "Cost", say_cost(&capacity->site).text);
+    speaker->say(speaker->self, "Search", say_search(capacity).text);
+    speaker->say(speaker->self, "Unstable", say_unstable(capacity).text);
+    struct tq_sentence last = { "" };
+    for (size_t g = 0; g < capacity->question->growth_count; g++) {
+        const struct tq_scenario *scenario = &capacity->scenarios[g];
+        struct tq_sentence method =
+            tq_ensemble_method(scenario->race->ensemble, capacity->rule.replicate_count);
+        struct tq_sentence prose = { "" };
+        tq_sentence_add(&prose, "%s%s", g ? "With growth: " : "", method.text);
+        if (strcmp(method.text, last.text) != 0)
+            speaker->say(speaker->self, "Method", prose.text);
+        last = method;
+    }
+}
+
+void tq_capacity_remark(const struct tq_capacity *capacity, enum tq_remark kind,
+                        void (*say)(void *self, const char *label, const char *text), void *self)
+{
+    const struct speaker speaker = { capacity, say, self };
+    if (kind == TQ_REMARK_METHOD) {
+        tell_method(&speaker);
+        return;
+    }
+    warn_of_mixes(&speaker);
+    warn_of_replicates(&speaker);
+}
