@@ -18,8 +18,9 @@ static const char *const colours[] = {
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#444444", "#f0e442",
     "#80b8d8", "#f2cf80", "#80ceb9", "#e6bcd3", "#c4e5f7", "#eaae80", "#aaaaaa", "#8a8326",
 };
-static const char *const dashes[] = { "solid", "(8,4)", "(2,4)", "(10,4,2,4)", "(16,5)" };
-static const int markers[] = { 7, 5, 9, 13, 11, 6, 4 };
+static const char *const dashes[] = { "solid",  "(8,4)", "(2,4)",         "(10,4,2,4)",
+                                      "(16,5)", "(4,3)", "(10,3,2,3,2,3)" };
+static const int markers[] = { 7, 5, 9, 13, 11, 6, 4, 8, 12 };
 
 /* A little more than Helvetica takes. */
 static double character_width_px(struct tq_character character)
@@ -133,10 +134,12 @@ static void write_terminal(const struct tq_canvas *canvas)
     if (canvas->format == TQ_PICTURE_SVG)
         fprintf(script, "svg size %d,%.0f", TQ_CANVAS_WIDTH_PX, canvas->height);
     else if (canvas->format == TQ_PICTURE_PNG)
-        fprintf(script, "pngcairo size %d,%.0f fontscale 1.5 linewidth 2 pointscale 2",
+        fprintf(script, "pngcairo size %d,%.0f fontscale 1.5 linewidth 2 dashlength 2 pointscale 2",
                 2 * TQ_CANVAS_WIDTH_PX, 2 * canvas->height);
     else
-        fprintf(script, "pdfcairo size %.4fin,%.4fin fontscale 0.5625 pointscale 0.75",
+        fprintf(script,
+                "pdfcairo size %.4fin,%.4fin fontscale 0.5625 linewidth 1.5 dashlength 2 "
+                "pointscale 0.8",
                 TQ_CANVAS_WIDTH_PX / 96.0, canvas->height / 96);
     fprintf(script, " noenhanced background '#ffffff' font '%s,%d'\n",
             canvas->format == TQ_PICTURE_SVG ? "Arial" : "Helvetica", FONT_PX);
@@ -242,6 +245,24 @@ static void label_x(const struct tq_canvas *canvas, const struct tq_frame *frame
                        frame->x.categories->texts.items[i], (double)stride * step_px - 4, "center");
 }
 
+/* Whether its name differs from the one before in more than a number, as gpu1 does after std64. */
+static bool starts_family(const struct tq_names *categories, size_t index)
+{
+    char *const *names = categories->texts.items;
+    size_t length = strcspn(names[index], "0123456789");
+    return index == 0 || length != strcspn(names[index - 1], "0123456789") ||
+           strncmp(names[index], names[index - 1], length) != 0;
+}
+
+/* `stride` on from `index`, or a little more if a family starts there. */
+static size_t next_labelled(const struct tq_names *categories, size_t index, size_t stride)
+{
+    for (size_t i = index + stride; i < index + 2 * stride && i < categories->texts.count; i++)
+        if (starts_family(categories, i))
+            return i;
+    return index + stride;
+}
+
 static void label_y(const struct tq_canvas *canvas, const struct tq_frame *frame)
 {
     const struct tq_scale *scale = frame->y.scale;
@@ -253,7 +274,7 @@ static void label_y(const struct tq_canvas *canvas, const struct tq_frame *frame
     }
     size_t count = scale ? 0 : frame->y.categories->texts.count;
     size_t stride = (size_t)ceil((TQ_LINE_PX - 2) * (double)count / frame->plot_height_px);
-    for (size_t i = 0; i < count; i += stride) {
+    for (size_t i = 0; i < count; i = next_labelled(frame->y.categories, i, stride)) {
         double y_px = y_px_at(canvas, 1 - tq_category_place(i, count));
         if (stride > 1)
             write_rule(canvas, canvas->left - 4, y_px, canvas->left, y_px, "lc rgb '#777777'");

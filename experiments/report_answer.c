@@ -22,6 +22,30 @@ static void add_machine(struct tq_sentence *sentence, const struct tq_site *site
                         tq_show_amount(TQ_MILLIGPUS, (double)capacity.of[TQ_MILLIGPUS]).text);
 }
 
+static const char *before_item(size_t index, size_t count)
+{
+    return index == 0 ? "" : index + 1 == count ? " and " : ", ";
+}
+
+static void add_policy(struct tq_sentence *sentence, const struct tq_config *config)
+{
+    const char *parts[4];
+    size_t count = 0;
+    if (config->rules.fairshare.algorithm)
+        parts[count++] = "fairshare";
+    if (config->rules.limit_count > 0)
+        parts[count++] = "limits";
+    if (config->rules.preemption_count > 0)
+        parts[count++] = "preemption";
+    if (config->rules.prediction.predictor)
+        parts[count++] = "predicted run times";
+    tq_sentence_add(sentence, ", under the “%s” policy%s", config->policy.backfill->name,
+                    count > 0 ? " with " : "");
+    for (size_t i = 0; i < count; i++)
+        tq_sentence_add(sentence, "%s%s", before_item(i, count), parts[i]);
+    tq_sentence_add(sentence, ".");
+}
+
 static void tell_use(const struct tq_summary *summary, struct tq_page *page)
 {
     struct tq_sentence sentence = { "" };
@@ -29,7 +53,7 @@ static void tell_use(const struct tq_summary *summary, struct tq_page *page)
     tq_sentence_add(&sentence, "%s job%s ran in %s on ", tq_show_count(started).text,
                     tq_plural(started), tq_show_briefly(summary->makespan_ms).text);
     add_machine(&sentence, &summary->config->site);
-    tq_sentence_add(&sentence, ", under the %s policy.", summary->config->policy.backfill->name);
+    add_policy(&sentence, summary->config);
     if (!isnan(summary->use[TQ_MILLICORES])) {
         tq_sentence_add(&sentence, " %s held %s of the cores", started == 1 ? "It" : "They",
                         tq_show_share(summary->use[TQ_MILLICORES]).text);
@@ -68,16 +92,15 @@ static void tell_waits(const struct tq_summary *summary, struct tq_page *page)
         return;
     }
     struct tq_sentence sentence = { "" };
-    tq_sentence_add(&sentence, "The mean wait was %s. ", tq_show_briefly(wait->mean).text);
+    tq_sentence_add(&sentence, "Jobs waited %s on average: ", tq_show_briefly(wait->mean).text);
     if (wait->median > 0)
-        tq_sentence_add(&sentence, "Half of the jobs started within %s",
-                        tq_show_briefly(wait->median).text);
+        tq_sentence_add(&sentence, "half started within %s", tq_show_briefly(wait->median).text);
     else
-        tq_sentence_add(&sentence, "%s of the jobs started at once",
+        tq_sentence_add(&sentence, "%s started at once",
                         tq_show_share(1 - (double)summary->waited / (double)wait->count).text);
     if (wait->p95 > 0)
         tq_sentence_add(&sentence, ", and 95%% within %s", tq_show_briefly(wait->p95).text);
-    tq_sentence_add(&sentence, "; the longest wait was %s.", tq_show_briefly(wait->max).text);
+    tq_sentence_add(&sentence, ". The longest wait was %s.", tq_show_briefly(wait->max).text);
     add_worst_kind(&sentence, &summary->by[TQ_BY_KIND]);
     tq_page_answer(page, "%s", sentence.text);
 }
@@ -98,11 +121,8 @@ static void add_causes(struct tq_sentence *sentence, const struct tq_cause_name 
         taken |= UINT32_C(1) << largest;
     }
     for (size_t i = 0; i < named_count; i++)
-        tq_sentence_add(sentence, "%s%s (%s)",
-                        i == 0                 ? ""
-                        : i + 1 == named_count ? " and "
-                                               : ", ",
-                        names[named[i]].label, tq_show_share(parts[named[i]] / whole).text);
+        tq_sentence_add(sentence, "%s%s (%s)", before_item(i, named_count), names[named[i]].label,
+                        tq_show_share(parts[named[i]] / whole).text);
     tq_sentence_add(sentence, ". ");
 }
 
@@ -111,7 +131,7 @@ static void add_idleness(struct tq_sentence *sentence, enum tq_resource resource
 {
     if (!(split->idle_hours > 0))
         return;
-    tq_sentence_add(sentence, "Idle %s came from ", tq_resource_labels[resource].name);
+    tq_sentence_add(sentence, "Why %s stood idle: ", tq_resource_labels[resource].name);
     add_causes(sentence, tq_idle_cause_names, split->by, TQ_IDLE_CAUSE_COUNT, split->idle_hours);
 }
 
@@ -119,7 +139,7 @@ static void tell_causes(const struct tq_cause_period *all, struct tq_page *page)
 {
     struct tq_sentence sentence = { "" };
     if (all->wait.job_hours > 0) {
-        tq_sentence_add(&sentence, "Waiting came from ");
+        tq_sentence_add(&sentence, "Why jobs waited: ");
         add_causes(&sentence, tq_wait_source_names, all->wait.by, TQ_WAIT_SOURCE_COUNT,
                    all->wait.job_hours);
     }
@@ -144,23 +164,20 @@ static void tell_toll(const struct tq_report *report, struct tq_page *page)
         tq_page_answer(page, "%s", sentence.text);
 }
 
-static void tell_why_none_ran(const struct tq_summary *summary, struct tq_page *page)
-{
-    tq_page_answer(page, "No job started, of %s.", tq_show_count(summary->all.jobs).text);
-    for (enum tq_reason reason = 0; reason < TQ_REASON_COUNT; reason++)
-        if (summary->rejections[reason] > 0)
-            tq_page_item(page, "%s rejected: %s", tq_show_count(summary->rejections[reason]).text,
-                         tq_reason_text(reason));
-}
-
 void tq_section_answer(const struct tq_report *report, struct tq_page *page)
 {
-    if (report->summary->all.wait.count == 0) {
-        tell_why_none_ran(report->summary, page);
-        return;
+    const struct tq_summary *summary = report->summary;
+    if (summary->all.wait.count == 0) {
+        tq_page_answer(page, "No job started, of %s.", tq_show_count(summary->all.jobs).text);
+    } else {
+        tell_use(summary, page);
+        tell_waits(summary, page);
+        tell_causes(&report->causes->all, page);
+        tell_toll(report, page);
     }
-    tell_use(report->summary, page);
-    tell_waits(report->summary, page);
-    tell_causes(&report->causes->all, page);
-    tell_toll(report, page);
+    for (enum tq_reason reason = 0; reason < TQ_REASON_COUNT; reason++)
+        if (summary->rejections[reason] > 0)
+            tq_page_warning(page, "Rejected %s job%s: %s.",
+                            tq_show_count(summary->rejections[reason]).text,
+                            tq_plural(summary->rejections[reason]), tq_reason_text(reason));
 }

@@ -11,7 +11,7 @@ static void list_trace_assumptions(const struct tq_summary *summary, struct tq_p
 {
     const struct tq_trace *trace = summary->trace;
     tq_page_item(page, "This is one simulated replay, so its figures have no error bars. Use "
-                       "twinq compare to tell a real difference from chance.");
+                       "“twinq compare” to tell a real difference from chance.");
     tq_page_item(page, "%s",
                  summary->config->has_feedback
                      ? "Users wait for their earlier jobs before they submit more."
@@ -59,7 +59,7 @@ static void list_model_assumptions(const struct tq_report *report, struct tq_pag
     if (report->causes->sample_count > 0)
         tq_page_item(page,
                      "Totals of waiting and idleness are exact. Their split by cause is "
-                     "estimated from %s look%s at the queue.",
+                     "estimated from %s sample%s of the queue.",
                      tq_show_count(report->causes->sample_count).text,
                      tq_plural(report->causes->sample_count));
 }

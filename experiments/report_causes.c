@@ -123,10 +123,11 @@ void tq_section_wait_causes(const struct tq_report *report, struct tq_page *page
     if (!(wait->job_hours > 0))
         return;
     tq_page_heading(page, "Where waiting came from");
-    tq_page_paragraph(page,
-                      "Jobs spent %s hours in all submitted but not running. Unlike the waits "
-                      "above, that includes time before they were eligible and between attempts.",
-                      tq_show_number(wait->job_hours).text);
+    tq_page_paragraph(
+        page,
+        "Jobs waited for %s hours in all. Unlike the waits above, that counts any time "
+        "before a job was eligible, or between its attempts.",
+        tq_show_number(wait->job_hours).text);
     struct tq_sheet table = TQ_SHEET("Cause", "Job-hours", "Share", "Meaning");
     for (size_t cause = 0; cause < TQ_WAIT_SOURCE_COUNT; cause++) {
         if (wait->by[cause] == 0)

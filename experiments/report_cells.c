@@ -47,7 +47,7 @@ struct tq_sheet tq_sheet_of(const char *const *columns)
 
 void tq_sheet_name(struct tq_sheet *sheet, const char *name)
 {
-    tq_sheet_text(sheet, "%s", *name ? name : "(none)");
+    tq_sheet_text(sheet, "%s", tq_name_or_none(name));
 }
 
 void tq_sheet_count(struct tq_sheet *sheet, size_t count)
@@ -67,7 +67,7 @@ void tq_sheet_duration(struct tq_sheet *sheet, double duration_ms)
 
 void tq_sheet_point(struct tq_sheet *sheet, const char *series, double x, double y)
 {
-    tq_sheet_name(sheet, series);
+    tq_sheet_text(sheet, "%s", series);
     tq_sheet_number(sheet, x, NULL);
     tq_sheet_number(sheet, y, NULL);
 }
@@ -95,7 +95,8 @@ void tq_page_put_chart(struct tq_page *page, struct tq_chart chart, struct tq_sh
 struct tq_report_time tq_time_of_report(const struct tq_report *report)
 {
     struct tq_trace trace = *report->summary->trace;
-    struct tq_report_time time = { .end_ms = report->timeline.levels.to_ms };
+    struct tq_report_time time = { .end_ms = report->timeline.levels.to_ms,
+                                   .has_warmup = report->summary->warmup_ms > 0 };
     if (trace.jobs.count > 0) {
         time.first_ms = trace.jobs.items[0].submit_ms;
         time.last_submit_ms = time.first_ms;
@@ -121,6 +122,7 @@ struct tq_axis tq_time_axis(const struct tq_report_time *time)
     double tail = tq_ratio((double)(time->end_ms - time->last_submit_ms),
                            (double)(time->end_ms - time->first_ms));
     return (struct tq_axis){ .label = time->label,
+                             .starts_at_zero = !time->has_warmup,
                              .has_mark = tail > LEAST_MARKED_TAIL && tail < 1,
                              .mark = tq_time_place(time, (double)time->last_submit_ms),
                              .mark_label = "last submission" };

@@ -11,6 +11,11 @@ struct tq_figure tq_show_briefly(double duration_ms);
 struct tq_sheet tq_sheet_of(const char *const *columns);
 #define TQ_SHEET(...) tq_sheet_of((const char *const[]){ __VA_ARGS__, NULL })
 
+static inline const char *tq_name_or_none(const char *name)
+{
+    return *name ? name : "(none)";
+}
+
 void tq_sheet_name(struct tq_sheet *sheet, const char *name); /* "(none)" if it is empty */
 void tq_sheet_count(struct tq_sheet *sheet, size_t count);
 void tq_sheet_share(struct tq_sheet *sheet, double share);
@@ -29,6 +34,7 @@ struct tq_report_time {
     int64_t first_ms, last_submit_ms, end_ms, unit_ms;
     const char *unit; /* "days" */
     char label[128];
+    bool has_warmup;
 };
 
 struct tq_report_time tq_time_of_report(const struct tq_report *report);

@@ -5,6 +5,9 @@
 #define USUAL_STRIPS 128
 /* With no more classes than this, no strip has nodes of two. */
 #define MOST_CLASSES_APART 64
+/* With no more than this, a small class gets enough strips to be seen and labelled. */
+#define MOST_CLASSES_ENLARGED 12
+#define LEAST_STRIPS_A_CLASS 7
 
 struct tq_timeline_node {
     uint32_t node_class, strip;
@@ -24,10 +27,18 @@ static void set_up(struct tq_timeline *timeline, uint32_t number, int64_t time_m
                      sign * capacity->of[TQ_MILLICORES]);
 }
 
+static int64_t nodes_a_strip(const struct tq_timeline *timeline, uint32_t nodes_of_class)
+{
+    int64_t usual = tq_divide_up((int64_t)timeline->node_count, USUAL_STRIPS);
+    if (timeline->site->class_count > MOST_CLASSES_ENLARGED)
+        return usual;
+    return tq_max(tq_min(usual, nodes_of_class / LEAST_STRIPS_A_CLASS), 1);
+}
+
 static bool make_strips(struct tq_timeline *timeline)
 {
     const struct tq_site *site = timeline->site;
-    int64_t width = tq_divide_up((int64_t)timeline->node_count, USUAL_STRIPS), room = 0;
+    int64_t room = 0;
     uint32_t number = 0;
     for (uint32_t c = 0; c < site->class_count; c++) {
         if (site->class_count <= MOST_CLASSES_APART)
@@ -35,7 +46,7 @@ static bool make_strips(struct tq_timeline *timeline)
         for (uint32_t i = 0; i < site->classes[c].count; i++, number++, room--) {
             if (room == 0 && !TQ_PUSH(timeline->strips, (struct tq_strip){ number, number }))
                 return false;
-            room = room ? room : width;
+            room = room ? room : nodes_a_strip(timeline, site->classes[c].count);
             size_t strip = timeline->strips.count - 1;
             timeline->strips.items[strip].last = number;
             timeline->nodes[number] = (struct tq_timeline_node){ c, (uint32_t)strip, false };

@@ -2,6 +2,8 @@
 #include "analysis/demand.h"
 #include "experiments/report_cells.h"
 
+#define PERIODS_A_POOL_POINT 7
+
 struct course {
     const struct tq_report *report;
     const struct tq_levels *levels;
@@ -69,16 +71,17 @@ static void chart_queue(const struct course *course)
     struct tq_sheet data = TQ_SHEET("series", course->time.unit, "jobs");
     double waiting[TQ_MOST_PERIODS];
     tq_levels_means(course->levels, TQ_ROW_WAITING, waiting);
-    add_series(course, &data, "waiting", waiting);
+    add_series(course, &data, "", waiting);
     tq_page_put_chart(course->page,
                       (struct tq_chart){ .name = "queue",
                                          .title = "Length of the queue",
                                          .kind = TQ_CHART_STACK,
                                          .x = tq_time_axis(&course->time),
-                                         .y = { "Jobs" } },
+                                         .y = { "Jobs waiting" } },
                       &data);
     tq_page_paragraph(
-        course->page, "The queue was longest after %s, with %s job%s.",
+        course->page,
+        "The means hide brief peaks. The highest came after %s, with %s job%s waiting.",
         tq_show_briefly((double)(timeline->most_waiting_at_ms - course->time.first_ms)).text,
         tq_show_count(timeline->most_waiting).text, tq_plural(timeline->most_waiting));
 }
@@ -112,12 +115,28 @@ static void chart_nodes(const struct course *course)
                               .x = tq_time_axis(&course->time),
                               .colour = { "Cores held (%)", .starts_at_zero = true } };
     chart.x.is_continuous = true;
+    chart.x.starts_at_zero = chart.x.has_mark = false; /* the axis spans the cells alone */
     tq_page_put_chart(course->page, chart, &data);
     tq_page_paragraph(course->page, "Each row is %s, in the order of the site file.%s",
                       timeline->strips.count == timeline->node_count
                           ? "a node"
                           : "the mean of some neighbouring nodes",
                       timeline->node_changes.count > 0 ? " White is down or switched off." : "");
+}
+
+/* A stack of many jagged layers cannot be read, so some periods are taken together. */
+static void add_smoothed(const struct course *course, struct tq_sheet *data, const char *name,
+                         const double *values)
+{
+    for (size_t first = 0, i = 0; first < course->period_count; first = i) {
+        int64_t length_ms = 0;
+        double area = 0;
+        for (; i < first + PERIODS_A_POOL_POINT && i < course->period_count; i++) {
+            length_ms += tq_levels_period_ms(course->levels, i);
+            area += values[i] * (double)tq_levels_period_ms(course->levels, i);
+        }
+        tq_sheet_point(data, name, middle_of(course, first, length_ms), area / (double)length_ms);
+    }
 }
 
 static void chart_pool(const struct course *course)
@@ -135,7 +154,7 @@ static void chart_pool(const struct course *course)
         snprintf(name, sizeof name, band + 1 < TQ_SIZE_BANDS ? "%s-%s cores" : "%s cores or more",
                  tq_show_count(most / 4 + 1).text, tq_show_count(most).text);
         if (sum > 0)
-            add_series(course, &data, band == 0 ? "1 core" : name, cores);
+            add_smoothed(course, &data, band == 0 ? "1 core" : name, cores);
     }
     tq_page_put_chart(course->page,
                       (struct tq_chart){ .name = "pool",
@@ -144,7 +163,11 @@ static void chart_pool(const struct course *course)
                                          .x = tq_time_axis(&course->time),
                                          .y = { "Cores" } },
                       &data);
-    tq_page_paragraph(course->page, "The machine is one pool, so it has no chart of nodes.");
+    tq_page_paragraph(
+        course->page,
+        "The machine is one pool, so this stands in for a chart of its nodes. Each point is the "
+        "mean over %s.",
+        tq_show_briefly((double)(PERIODS_A_POOL_POINT * course->levels->period_ms)).text);
 }
 
 void tq_section_use(const struct tq_report *report, struct tq_page *page)

@@ -10,7 +10,7 @@ static const struct {
     const char *name;
 } run_times[] = {
     { 60, "< 1 min" },   { 600, "1-10 min" },  { 3600, "10-60 min" },  { 14400, "1-4 h" },
-    { 43200, "4-12 h" }, { 86400, "12-24 h" }, { 259200, "1-3 days" }, { INT64_MAX, "≥ 3 days" },
+    { 43200, "4-12 h" }, { 86400, "12-24 h" }, { 259200, "1-3 days" }, { INT64_MAX, "3+ days" },
 };
 
 #define RUN_TIME_COUNT TQ_COUNT_OF(run_times)
@@ -49,6 +49,14 @@ static void list_waits(const struct tq_summary *summary, enum tq_grouping by, st
     if (count > TQ_MOST_LISTED)
         tq_page_paragraph(page, "The table leaves out %s more, with fewer jobs.",
                           tq_show_count(count - TQ_MOST_LISTED).text);
+}
+
+static void name_longest_wait(const struct tq_summary *summary, struct tq_page *page)
+{
+    char buffer[TQ_NUMBER_TEXT_SIZE];
+    const struct tq_trace_job *job = &summary->trace->jobs.items[summary->user_waits.starved_row];
+    tq_page_paragraph(page, "Job %s waited longest. “twinq explain” says why any one job waited.",
+                      tq_show_name(tq_trace_job_id(summary->trace, job, buffer)).text);
 }
 
 /* The waits at which a curve is read rise by equal factors, from a second to the longest. */
@@ -169,6 +177,7 @@ void tq_section_waits(const struct tq_report *report, struct tq_page *page)
     if (summary->by[TQ_BY_QUEUE].groups->list.count > 1)
         list_waits(summary, TQ_BY_QUEUE, page);
     if (summary->waited > 0) {
+        name_longest_wait(summary, page);
         chart_distributions(report, page);
         chart_grid(&grid, true, page);
     }
