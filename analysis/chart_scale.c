@@ -1,6 +1,7 @@
 #include "analysis/chart_scale.h"
 
 #define PADDING 0.04
+#define DURATION_SQUEEZE 0.87 /* lest "1 day" be lost for being near "6 h" */
 #define SLACK 1e-9
 #define LARGEST 1e150 /* so that differences and products stay finite */
 
@@ -39,22 +40,22 @@ double tq_scale_place(const struct tq_scale *scale, double value)
     return isnan(value) ? NAN : fmin(fmax(unclamped_place(scale, value), 0), 1);
 }
 
-/* With the digits that tell multiples of `step` apart, and k, M or G where `size` calls for it. */
+/* With the digits that tell multiples of `step` apart, and M, G or T where `size` calls for it. */
 static struct tq_figure show_tick(double value, double step, double size)
 {
     struct tq_figure label = { "0" };
     if (value == 0)
         return label;
-    int thousands = size < 1e5 ? 0 : (int)(log10(size) / 3 + SLACK);
+    int thousands = size < 1e6 ? 0 : (int)(log10(size) / 3 + SLACK);
     double unit = pow(1000, thousands);
     int decimals = (int)fmax(0, ceil(-log10(step / unit) - SLACK));
-    if (size >= 1e15 || size < 1e-4)
+    if (size >= (decimals > 2 ? 1e12 : 1e15) || size < 1e-4)
         snprintf(label.text, sizeof label.text, "%.12g", value);
     else if (step >= 1 && (thousands == 0 || decimals > 2))
         label = tq_show_number(value);
     else
         snprintf(label.text, sizeof label.text, "%.*f%.*s", decimals, value / unit, thousands > 0,
-                 &" kMGT"[thousands]);
+                 &"  MGT"[thousands]);
     return label;
 }
 
@@ -100,7 +101,7 @@ static void tick_durations(struct tq_scale *scale, double least_gap)
     };
     for (size_t i = 0; i < TQ_COUNT_OF(durations); i++)
         if (durations[i].value > scale->zero_stands_at)
-            add_tick(scale, durations[i], least_gap);
+            add_tick(scale, durations[i], least_gap * DURATION_SQUEEZE);
 }
 
 static void tick_decades(struct tq_scale *scale, double least_gap)
