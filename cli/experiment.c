@@ -116,9 +116,13 @@ static int write_file(const char *path, const struct tq_conclusion_file *file, c
     struct tq_output *output = tq_output_open(path, err);
     if (!output)
         return -1;
-    int status = file->write              ? file->write(self, tq_output_stream(output), err)
-                 : tq_output_path(output) ? file->write_path(self, tq_output_path(output), err)
-                                          : tq_bad_input_at(err, path, 0, "this is no plain file");
+    int status;
+    if (!file->write_path)
+        status = file->write(self, tq_output_stream(output), err);
+    else if (tq_output_path(output))
+        status = file->write_path(self, tq_output_path(output), err);
+    else
+        status = tq_bad_input_at(err, path, 0, "this is no plain file");
     if (status == 0)
         status = tq_output_commit(output, err);
     tq_output_destroy(output);

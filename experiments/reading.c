@@ -1,5 +1,6 @@
 #include "experiments/reading.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "core/base/names.h"
@@ -138,6 +139,7 @@ static bool read_gauge(struct reader *reader, const struct tq_gauge *gauge, doub
     if (!roll->jobs &&
         !call_roll(reader, gauge->has_group ? reader->dials->cohorts->by[gauge->by] : NULL, roll))
         return false;
+    assert(roll->jobs);
     size_t group = gauge->has_group ? tq_names_find(&roll->names, gauge->group) : 0;
     *value = group == TQ_NO_NAME
                  ? NAN

@@ -46,9 +46,10 @@ class Verdicts(CompareCase):
         self.assertLessEqual(max(map(len, text.splitlines())), 80)
 
     def test_metrics_are_those_of_a_run(self):
-        arm = self.answer("fcfs", "easy", "--draw", "none", "--warmup", "5h")["traces"][0]["arms"][1]
-        run = json.loads(self.twinq("run", "jobs.csv", "-c", "site.yaml", "--warmup", "5h", "--json",
-                                    "--by", "account,size").stdout)
+        answer = self.answer("fcfs", "easy", "--draw", "none", "--warmup", "5h")
+        arm = answer["traces"][0]["arms"][1]
+        run = json.loads(self.twinq("run", "jobs.csv", "-c", "site.yaml", "--warmup", "5h",
+                                    "--json", "--by", "account,size").stdout)
         for metric, value in (("response", run["area_weighted_response_s"]),
                               ("wait.mean", run["wait_s"]["mean"]),
                               ("wait.p95", run["wait_s"]["p95"]),
@@ -141,7 +142,8 @@ class Verdicts(CompareCase):
 
     def test_several_traces_give_a_forest_plot(self):
         self.write("other.csv", busy_trace(seed=2))
-        answer = self.answer("other.csv", "generate:jobs=200", "fcfs", "easy", "--figures", "figures")
+        answer = self.answer("other.csv", "generate:jobs=200", "fcfs", "easy",
+                             "--figures", "figures")
         self.assertEqual([trace["draw"] for trace in answer["traces"]], ["shake", "shake", "seeds"])
         self.assertIn("other.csv", (self.folder / "figures/forest.svg").read_text())
 

@@ -23,14 +23,10 @@ TEST(goals_are_read_as_people_type_them)
 TEST(a_bad_goal_names_its_fault)
 {
     static const char *const cases[][2] = {
-        { "delay<4h", "cost or energy" },
-        { "wait.p95", "no < or >" },
-        { "wait.p95<", "duration" },
-        { "wait.p95<5%", "+5%" },
-        { "use.cores>60", "60%" },
-        { "wait.p95[gpu]<4h", "[kind=gpu]" },
-        { "wait.p95[kind=gpu<4h", "]" },
-        { "use.gpus[kind=gpu]>5%", "whole replay" },
+        { "delay<4h", "cost or energy" }, { "wait.p95", "no < or >" },
+        { "wait.p95<", "duration" },      { "wait.p95<5%", "+5%" },
+        { "use.cores>60", "60%" },        { "wait.p95[gpu]<4h", "[kind=gpu]" },
+        { "wait.p95[kind=gpu<4h", "]" },  { "use.gpus[kind=gpu]>5%", "whole replay" },
     };
     for (size_t i = 0; i < TQ_COUNT_OF(cases); i++) {
         struct tq_goal goal;

@@ -39,7 +39,8 @@ static int run(struct tq_lab_options options, enum behaviour behaviour, enum tq_
         keys[piece] = key_of(piece);
     struct tq_lab *lab = tq_lab_create(&options, err);
     REQUIRE(lab);
-    int status = tq_lab_run(lab, &(struct tq_batch){ keys, PIECES, &behaviour, run_piece }, stage, err);
+    int status =
+        tq_lab_run(lab, &(struct tq_batch){ keys, PIECES, &behaviour, run_piece }, stage, err);
     for (size_t piece = 0; status == 0 && piece < PIECES; piece++) {
         size_t square = piece * piece;
         const struct tq_memo *memo = tq_lab_result(lab, key_of(piece));

@@ -34,8 +34,8 @@ class Intervals(TwinqCase):
         wait = erlang_c_wait(4, 0.7, 3600)
         covered = 0
         for seed in range(1, 101):
-            arm = self.compare("generate:model=mmc,jobs=5000,load=0.7", "--cores", 4, "fcfs", "fcfs",
-                               "--metric", "wait.mean", "--warmup", "2d", "--replicates", 10,
-                               "--seed", seed)["traces"][0]["arms"][0]
+            arm = self.compare("generate:model=mmc,jobs=5000,load=0.7", "--cores", 4, "fcfs",
+                               "fcfs", "--metric", "wait.mean", "--warmup", "2d",
+                               "--replicates", 10, "--seed", seed)["traces"][0]["arms"][0]
             covered += arm["low"] < wait < arm["high"]
         self.assertIn(covered, range(90, 100))
