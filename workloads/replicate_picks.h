@@ -1,4 +1,4 @@
-/* Resampling, after Zakay and Feitelson (2014): picks pieces at random, and then changes a few of
+/* Resampling, after Zakay and Feitelson: picks pieces at random, and then changes a few of
  * the picks until each resource has the work intended. */
 #ifndef TQ_WORKLOADS_REPLICATE_PICKS_H
 #define TQ_WORKLOADS_REPLICATE_PICKS_H

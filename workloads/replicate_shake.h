@@ -1,4 +1,4 @@
-/* Input shaking, after Tsafrir, Ouaknine and Feitelson (MASCOTS 2007). */
+/* Input shaking, after Tsafrir, Ouaknine and Feitelson. */
 #ifndef TQ_WORKLOADS_REPLICATE_SHAKE_H
 #define TQ_WORKLOADS_REPLICATE_SHAKE_H
 
