@@ -58,7 +58,7 @@ static bool list_families(struct tq_families *families, const struct kinship *ki
 }
 
 bool tq_families_init(struct tq_families *families, const struct tq_originals *originals,
-                      struct tq_work *work, int64_t block_ms)
+                      struct tq_work *work, int64_t longest_ms)
 {
     size_t count = originals->end_row;
     *families = (struct tq_families){ .next_rows = calloc(count, sizeof(uint32_t)), .work = work };
@@ -66,7 +66,7 @@ bool tq_families_init(struct tq_families *families, const struct tq_originals *o
                                calloc(count, sizeof(uint32_t)) };
     bool has_room = families->next_rows && kinship.elders && kinship.last_rows;
     if (has_room)
-        join_all(&kinship, originals, block_ms);
+        join_all(&kinship, originals, longest_ms);
     has_room = has_room && list_families(families, &kinship, originals);
     free(kinship.elders);
     free(kinship.last_rows);

@@ -210,7 +210,9 @@ int tq_pieces_init(struct tq_pieces *pieces, const struct tq_originals *original
     if (!work)
         return tq_out_of_memory(err);
     turn_into_shares(pieces, work);
-    if (!tq_families_init(&pieces->families, originals, work, block_ms))
+    /* A short block is no reason to break up a workflow. */
+    int64_t longest_family_ms = tq_max(block_ms, tq_min(span_ms / LEAST_BLOCKS, blocks->length_ms));
+    if (!tq_families_init(&pieces->families, originals, work, longest_family_ms))
         return tq_out_of_memory(err);
     if (span_ms > 0)
         set_anchors_aside(pieces);

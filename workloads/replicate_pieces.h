@@ -4,7 +4,7 @@
 
 #include "workloads/replicate_work.h"
 
-/* A family is a row with those that dependencies tie to it, within a block of time. It moves as
+/* A family is a row with those that dependencies tie to it, within a limit of time. It moves as
  * one, and is known by its first row. Most have no other. */
 struct tq_families {
     uint32_t *next_rows;    /* for each row, the next of its family, or 0 */
@@ -14,7 +14,7 @@ struct tq_families {
 
 /* Takes `work`, which is for each row. False without memory. Either way, free `families`. */
 bool tq_families_init(struct tq_families *families, const struct tq_originals *originals,
-                      struct tq_work *work, int64_t block_ms);
+                      struct tq_work *work, int64_t longest_ms);
 void tq_families_free(struct tq_families *families);
 
 enum tq_cut {
