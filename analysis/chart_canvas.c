@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/printable.h"
-
-#define FONT_PX 13
 #define EDGE_PX 8
 #define CATEGORY_ROOM_PX 250
 #define KEY_SYMBOL_PX 30
@@ -21,81 +18,6 @@ static const char *const colours[] = {
 static const char *const dashes[] = { "solid",  "(8,4)", "(2,4)",         "(10,4,2,4)",
                                       "(16,5)", "(4,3)", "(10,3,2,3,2,3)" };
 static const int markers[] = { 7, 5, 9, 13, 11, 6, 4, 8, 12 };
-
-/* A little more than Helvetica takes. */
-static double character_width_px(struct tq_character character)
-{
-    unsigned char first = (unsigned char)character.text[0];
-    if (first >= 0xe3 || strchr("mwMW@%", first))
-        return FONT_PX;
-    if (strchr(" .,:;!'|()[]/-fijlrtI", first))
-        return 0.34 * FONT_PX;
-    return (first >= 0x80 || (first >= 'A' && first <= 'Z') ? 0.74 : 0.58) * FONT_PX;
-}
-
-double tq_text_width_px(const char *text)
-{
-    double width_px = 0;
-    while (*text)
-        width_px += character_width_px(tq_take_character(&text));
-    return width_px;
-}
-
-/* Latin, Greek, Cyrillic, dashes and quotes. For a character that no installed font has, gnuplot's
- * PNG and PDF get a black box as large as the picture. */
-static bool is_in_common_fonts(struct tq_character character)
-{
-    return strcmp(character.text, "\u0460") < 0 ||
-           (strcmp(character.text, "\u2010") >= 0 && strcmp(character.text, "\u2027") < 0);
-}
-
-/* In double quotes gnuplot runs backquotes, and in single ones a line break ends the text. Octal
- * escapes are read after both. Its SVG passes "&#x" on as markup. */
-static void write_character(const struct tq_canvas *canvas, struct tq_character character)
-{
-    if (canvas->format != TQ_PICTURE_SVG && !is_in_common_fonts(character))
-        character = (struct tq_character){ "?" };
-    bool is_markup = canvas->format == TQ_PICTURE_SVG && character.text[0] == '&';
-    for (const char *byte = is_markup ? "&#x26;" : character.text; *byte; byte++)
-        fprintf(canvas->script, "\\%03o", (unsigned char)*byte);
-}
-
-/* Long names mostly differ at their ends, so it is the middle that is left out. */
-static void write_cut(const struct tq_canvas *canvas, const char *text, double room_px)
-{
-    double width_px = tq_text_width_px(text), passed_px = 0;
-    double kept_px = width_px <= room_px ? INFINITY : fmax(room_px - FONT_PX, 0) / 2;
-    bool has_dots = false;
-    while (*text) {
-        struct tq_character character = tq_take_character(&text);
-        bool is_in_tail = width_px - passed_px <= kept_px;
-        passed_px += character_width_px(character);
-        if (passed_px <= kept_px || is_in_tail) {
-            write_character(canvas, character);
-        } else if (!has_dots) {
-            write_character(canvas, (struct tq_character){ "…" });
-            has_dots = true;
-        }
-    }
-}
-
-static void write_position(const struct tq_canvas *canvas, const char *before, double x_px,
-                           double y_px)
-{
-    fprintf(canvas->script, "%s screen %.5f,%.5f ", before, x_px / TQ_CANVAS_WIDTH_PX,
-            1 - y_px / canvas->height);
-}
-
-void tq_canvas_text(const struct tq_canvas *canvas, double x_px, double y_px, const char *text,
-                    double room_px, const char *style)
-{
-    if (!text || !*text)
-        return;
-    fputs("set label \"", canvas->script);
-    write_cut(canvas, text, room_px);
-    write_position(canvas, "\" at", x_px, y_px);
-    fprintf(canvas->script, "front %s\n", style);
-}
 
 static double widest_tick_px(const struct tq_scale *scale)
 {
@@ -142,7 +64,7 @@ static void write_terminal(const struct tq_canvas *canvas)
                 "pointscale 0.8",
                 TQ_CANVAS_WIDTH_PX / 96.0, canvas->height / 96);
     fprintf(script, " noenhanced background '#ffffff' font '%s,%d'\n",
-            canvas->format == TQ_PICTURE_SVG ? "Arial" : "Helvetica", FONT_PX);
+            canvas->format == TQ_PICTURE_SVG ? "Arial" : "Helvetica", TQ_FONT_PX);
     fprintf(script,
             "set lmargin at screen %.5f\nset rmargin at screen %.5f\n"
             "set tmargin at screen %.5f\nset bmargin at screen %.5f\n",
@@ -164,8 +86,8 @@ static void write_styles(const struct tq_canvas *canvas, size_t series_count)
 static void write_rule(const struct tq_canvas *canvas, double from_x, double from_y, double to_x,
                        double to_y, const char *style)
 {
-    write_position(canvas, "set arrow from", from_x, from_y);
-    write_position(canvas, "to", to_x, to_y);
+    tq_canvas_position(canvas, "set arrow from", from_x, from_y);
+    tq_canvas_position(canvas, "to", to_x, to_y);
     fprintf(canvas->script, "nohead %s\n", style);
 }
 
@@ -177,12 +99,12 @@ static void write_symbol(const struct tq_canvas *canvas, enum tq_key_symbol symb
     if (symbol == TQ_KEY_LINE || symbol == TQ_KEY_LINE_AND_POINT)
         write_rule(canvas, x_px, y_px, x_px + KEY_SYMBOL_PX - 4, y_px, style);
     if (symbol == TQ_KEY_POINT || symbol == TQ_KEY_LINE_AND_POINT) {
-        write_position(canvas, "set label '' at", x_px + (KEY_SYMBOL_PX - 4) / 2.0, y_px);
+        tq_canvas_position(canvas, "set label '' at", x_px + (KEY_SYMBOL_PX - 4) / 2.0, y_px);
         fprintf(canvas->script, "point %s\n", style);
     }
     if (symbol == TQ_KEY_FILL) {
-        write_position(canvas, "set object rect from", x_px + 12, y_px + 6);
-        write_position(canvas, "to", x_px + KEY_SYMBOL_PX - 5, y_px - 6);
+        tq_canvas_position(canvas, "set object rect from", x_px + 12, y_px + 6);
+        tq_canvas_position(canvas, "to", x_px + KEY_SYMBOL_PX - 5, y_px - 6);
         fprintf(canvas->script, "noclip fc rgb '%s' fs solid 1 noborder\n",
                 colours[series % TQ_COUNT_OF(colours)]);
     }

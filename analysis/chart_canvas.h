@@ -10,6 +10,7 @@
 #include "core/base/names.h"
 
 #define TQ_CANVAS_WIDTH_PX 800
+#define TQ_FONT_PX 13
 #define TQ_LINE_PX 18
 
 enum tq_key_symbol {
@@ -59,6 +60,10 @@ static inline double tq_category_place(size_t index, size_t count)
 }
 
 double tq_text_width_px(const char *text);
+
+/* Writes `before`, then that point in gnuplot's terms. */
+void tq_canvas_position(const struct tq_canvas *canvas, const char *before, double x_px,
+                        double y_px);
 
 /* Cut to `room_px`. `style` is gnuplot's, such as "center". `y_px` is the middle of the line. */
 void tq_canvas_text(const struct tq_canvas *canvas, double x_px, double y_px, const char *text,

@@ -145,8 +145,8 @@ static void plot_image(const struct heat_map *map)
     fputs("$cells << END\n", script);
     for (size_t row = 0; row < height; row++) {
         for (size_t column = 0; column < width; column++) {
-            const struct tq_cell *cell =
-                map->cells[row % map->height * map->width + column % map->width];
+            const struct tq_cell *cell = map->cells[(map->height > 1 ? row : 0) * map->width +
+                                                    (map->width > 1 ? column : 0)];
             if (cell)
                 fprintf(script, "%.3f ", tq_scale_place(&map->colour, cell->number));
             else

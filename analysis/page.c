@@ -38,6 +38,8 @@ static const char head[] =
     "pre { background: #f4f4f4; padding: .7em; font-size: .82em; white-space: pre-wrap;\n"
     "  overflow-wrap: anywhere }\n"
     "summary { cursor: pointer; margin: .4em 0 }\n"
+    "@media screen and (max-width: 632px) { figure:has(svg) figcaption::after {\n"
+    "  content: ' (scrolls sideways)'; font-weight: normal; color: #555 } }\n"
     "@media print { body { margin: 0 auto; font-size: 10.5pt } svg { min-width: 0 }\n"
     "  figure, tr { break-inside: avoid } h2 { break-after: avoid } .wide { overflow: visible } }\n"
     "</style>\n";

@@ -46,8 +46,9 @@ static void add_policy(struct tq_sentence *sentence, const struct tq_config *con
     tq_sentence_add(sentence, ".");
 }
 
-static void tell_use(const struct tq_summary *summary, struct tq_page *page)
+static void tell_use(const struct tq_report *report, struct tq_page *page)
 {
+    const struct tq_summary *summary = report->summary;
     struct tq_sentence sentence = { "" };
     size_t started = summary->all.wait.count, unstarted = summary->all.jobs - started;
     tq_sentence_add(&sentence, "%s job%s ran in %s on ", tq_show_count(started).text,
@@ -60,7 +61,8 @@ static void tell_use(const struct tq_summary *summary, struct tq_page *page)
         if (!isnan(summary->use[TQ_MILLIGPUS]))
             tq_sentence_add(&sentence, " and %s of the GPUs",
                             tq_show_share(summary->use[TQ_MILLIGPUS]).text);
-        tq_sentence_add(&sentence, ".");
+        tq_sentence_add(&sentence,
+                        report->timeline.node_changes.count > 0 ? " that were up." : ".");
     }
     if (unstarted > 0)
         tq_sentence_add(&sentence, " %s more never started (%s rejected).",
@@ -170,7 +172,7 @@ void tq_section_answer(const struct tq_report *report, struct tq_page *page)
     if (summary->all.wait.count == 0) {
         tq_page_answer(page, "No job started, of %s.", tq_show_count(summary->all.jobs).text);
     } else {
-        tell_use(summary, page);
+        tell_use(report, page);
         tell_waits(summary, page);
         tell_causes(&report->causes->all, page);
         tell_toll(report, page);

@@ -8,7 +8,7 @@ struct tq_level_changes {
     tq_wide sum, moment; /* times are counted from `from_ms` */
 };
 
-/* Periods that divide a day, or are whole days, make no false pattern out of the daily cycle. */
+/* Periods that divide a day, or are whole days or weeks, make no false pattern of those cycles. */
 static int64_t round_period_ms(int64_t least_ms)
 {
     static const int64_t periods_s[] = { 1,   2,   5,    10,   20,   30,    60,    120,  300,
@@ -18,7 +18,8 @@ static int64_t round_period_ms(int64_t least_ms)
     for (size_t i = 0; i < TQ_COUNT_OF(periods_s); i++)
         if (periods_s[i] * TQ_SECOND_MS >= least_ms)
             return periods_s[i] * TQ_SECOND_MS;
-    return tq_divide_up(least_ms, TQ_DAY_MS) * TQ_DAY_MS;
+    int64_t unit_ms = least_ms > 3 * TQ_DAY_MS ? 7 * TQ_DAY_MS : TQ_DAY_MS;
+    return tq_divide_up(least_ms, unit_ms) * unit_ms;
 }
 
 bool tq_levels_init(struct tq_levels *levels, size_t row_count, int64_t from_ms,
