@@ -16,6 +16,12 @@ static void list_trace_assumptions(const struct tq_summary *summary, struct tq_p
                  summary->config->has_feedback
                      ? "Users wait for their earlier jobs before they submit more."
                      : "Jobs are submitted when the trace says, however long earlier ones wait.");
+    if (trace->draw.method && trace->draw.load != 0)
+        tq_page_item(page,
+                     "These are not the trace's own jobs, but a draw from it at a load of %g.",
+                     trace->draw.load);
+    else if (trace->draw.method)
+        tq_page_item(page, "This is a replicate of the trace; the summary says how it was drawn.");
     if (trace->arrival_factor != 1)
         tq_page_item(page, "Submit times were multiplied by %g.", trace->arrival_factor);
     if (summary->warmup_ms > 0)
