@@ -51,7 +51,8 @@ static double parse_share(const char *option, const char *text, double most,
     const char *rest;
     double share = read_share(text, &rest);
     if (*rest || !(share >= 0.001 && share <= most))
-        argp_error(state, "%s takes a share from 0.1%% to %g%%, not \"%s\"", option, 100 * most, text);
+        argp_error(state, "%s takes a share from 0.1%% to %g%%, not \"%s\"", option, 100 * most,
+                   text);
     return share;
 }
 
@@ -97,7 +98,8 @@ static void parse_target(struct tq_capacity_question *question, const char *text
 static size_t parse_budget(const char *text, const struct argp_state *state)
 {
     int64_t budget = 0;
-    if (!tq_parse_integer(text, strlen(text), &budget) || budget < 1 || budget > TQ_MOST_MIXES_TRIED)
+    if (!tq_parse_integer(text, strlen(text), &budget) || budget < 1 ||
+        budget > TQ_MOST_MIXES_TRIED)
         argp_error(state, "--budget takes a whole number from 1 to %s, not \"%s\"",
                    tq_show_count(TQ_MOST_MIXES_TRIED).text, text);
     return (size_t)budget;
@@ -148,7 +150,8 @@ static const struct argp plan_argp = {
     .options =
         (const struct argp_option[]){
             { "vary", OPTION_VARY, "KEY=RANGE", 0,
-              "nodes.CLASS.count or nodes.CLASS.max, over 4..32, 4..32:4 or 4,8,16; may be repeated",
+              "nodes.CLASS.count or nodes.CLASS.max, over 4..32, 4..32:4 or 4,8,16; may be "
+              "repeated",
               0 },
             { "target", OPTION_TARGET, "GOAL", 0,
               "What must hold, such as 'wait.p95[queue=gpu]<4h'; may be repeated", 0 },
@@ -164,10 +167,11 @@ static const struct argp plan_argp = {
             { 0 },
         },
     .parser = parse_option,
-    .doc = "Find the cheapest mix of nodes that meets the targets.\v"
-           "Today's cluster is the site as it is given. By default there are 20 replicates, with "
-           "users or weeks resampled. The exit status is 1 if, at some growth, nothing in range will "
-           "do.",
+    .doc =
+        "Find the cheapest mix of nodes that meets the targets.\v"
+        "Today's cluster is the site as it is given. By default there are 20 replicates, with "
+        "users or weeks resampled. The exit status is 1 if, at some growth, nothing in range will "
+        "do.",
 };
 
 static int write_text(const void *capacity, FILE *out, struct tq_error *err)
@@ -202,7 +206,8 @@ static int publish(struct planning *planning, struct tq_error *err)
         { .name = "nodes.yaml", .write = write_overlay },
     };
     char title[256];
-    snprintf(title, sizeof title, "Capacity plan for %s", tq_show_name(planning->source->name).text);
+    snprintf(title, sizeof title, "Capacity plan for %s",
+             tq_show_name(planning->source->name).text);
     const struct tq_conclusion conclusion = { .self = planning->capacity,
                                               .title = title,
                                               .write_text = write_text,
@@ -235,7 +240,8 @@ static int plan(struct planning *planning, struct tq_error *err)
 int tq_plan_command(int argc, char **argv)
 {
     struct planning planning = {
-        .experiment = { .replicates = DEFAULT_REPLICATES, .ensemble.drawing.draw = TQ_DRAW_RESAMPLE },
+        .experiment = { .replicates = DEFAULT_REPLICATES,
+                        .ensemble.drawing.draw = TQ_DRAW_RESAMPLE },
         .question = { .chance = DEFAULT_CHANCE, .budget = DEFAULT_BUDGET },
     };
     struct tq_error err;

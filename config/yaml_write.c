@@ -129,8 +129,9 @@ void tq_yaml_put_text(struct tq_yaml_writer *writer, const char *key, const char
 void tq_yaml_put_null(struct tq_yaml_writer *writer, const char *key)
 {
     tq_yaml_write_text(writer, key);
-    emit(writer, yaml_scalar_event_initialize(&writer->event, NULL, NULL, (const yaml_char_t *)"null",
-                                              -1, 1, 0, YAML_PLAIN_SCALAR_STYLE));
+    emit(writer,
+         yaml_scalar_event_initialize(&writer->event, NULL, NULL, (const yaml_char_t *)"null", -1,
+                                      1, 0, YAML_PLAIN_SCALAR_STYLE));
 }
 
 void tq_yaml_put_list(struct tq_yaml_writer *writer, const char *key, const char *const *texts,

@@ -17,8 +17,9 @@ static int check_question(const struct tq_capacity_question *question, struct tq
 {
     for (size_t i = 0; i < question->target_count; i++)
         if (question->targets[i].is_relative)
-            return tq_bad_input(err, "--target %s: a plan needs a value, as in wait.p95<4h, not a change",
-                                tq_goal_name(&question->targets[i]).text);
+            return tq_bad_input(
+                err, "--target %s: a plan needs a value, as in wait.p95<4h, not a change",
+                tq_goal_name(&question->targets[i]).text);
     double size = tq_mix_space_size(&question->space);
     if (question->is_exhaustive && size > TQ_MOST_MIXES_TRIED)
         return tq_bad_input(err, "--exhaustive tries at most %s mixes, but the ranges give %s",
@@ -175,7 +176,7 @@ static struct tq_mix curve_point(const struct tq_mix_space *space, struct tq_mix
 /* False without memory. */
 static bool list_around(const struct stage *stage, struct tq_mix best)
 {
-    static const int strides[] = { -2, -1, 0, 1, 2, 4 };
+    static const int strides[] = { -4, -2, -1, 0, 1, 3 };
     const struct tq_capacity *capacity = stage->capacity;
     const struct tq_mix_space *space = capacity->site.space;
     struct tq_scenario *scenario = stage->scenario;
@@ -236,14 +237,16 @@ static int compare_candidates(const void *a, const void *b, void *space)
                           &(*(struct tq_candidate *const *)b)->layout.mix);
 }
 
-static int list_tried(struct tq_scenario *scenario, struct tq_mix_space *space, struct tq_error *err)
+static int list_tried(struct tq_scenario *scenario, struct tq_mix_space *space,
+                      struct tq_error *err)
 {
     struct tq_candidates *tried = &scenario->tried;
     for (size_t i = 0; i < scenario->race->candidates.count; i++)
         if (!TQ_PUSH(*tried, scenario->race->candidates.items[i]))
             return tq_out_of_memory(err);
     if (tried->count > 1)
-        qsort_r(tried->items, tried->count, sizeof(struct tq_candidate *), compare_candidates, space);
+        qsort_r(tried->items, tried->count, sizeof(struct tq_candidate *), compare_candidates,
+                space);
     return 0;
 }
 
@@ -253,10 +256,10 @@ static int answer(const struct tq_capacity *capacity, struct tq_scenario *scenar
     const struct tq_capacity_question *question = capacity->question;
     struct stage stage = { .capacity = capacity, .scenario = scenario, .lab = lab };
     const struct tq_mix_judge racing = { &stage, judge };
-    int status =
-        question->is_exhaustive
-            ? tq_capacity_try_all(&question->space, racing, &scenario->choice, err)
-            : tq_capacity_search(&question->space, question->budget, racing, &scenario->choice, err);
+    int status = question->is_exhaustive
+                     ? tq_capacity_try_all(&question->space, racing, &scenario->choice, err)
+                     : tq_capacity_search(&question->space, question->budget, racing,
+                                          &scenario->choice, err);
     if (status == 0)
         status = settle(&stage, err);
     tq_lab_announce(lab, NULL);

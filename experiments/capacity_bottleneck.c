@@ -27,9 +27,9 @@ static void add_probe(const struct tq_capacity_site *site, struct tq_bottleneck 
             return;
     uint32_t nodes = tq_layout_class_nodes(site, &bottleneck->subject->layout, class_index);
     if (bottleneck->probe_count < TQ_MOST_PROBES)
-        bottleneck->probes[bottleneck->probe_count++] = (struct tq_probe){
-            .class_index = class_index, .nodes = (uint32_t)tq_max(nodes / NODES_FOR_EACH_ADDED, 1)
-        };
+        bottleneck->probes[bottleneck->probe_count++] =
+            (struct tq_probe){ .class_index = class_index,
+                               .nodes = (uint32_t)tq_max(nodes / NODES_FOR_EACH_ADDED, 1) };
 }
 
 /* Running more of the jobs comes before shortening the waits of the others. */
@@ -84,9 +84,9 @@ static int examine(struct tq_capacity *capacity, const struct tq_scenario *scena
     struct tq_candidate *candidates[TQ_MOST_PROBES];
     for (size_t i = 0; i < bottleneck->probe_count; i++) {
         struct tq_probe *probe = &bottleneck->probes[i];
-        probe->candidate = candidates[i] = tq_race_enter(
-            scenario->race,
-            tq_layout_with(site, subject->layout.mix, probe->class_index, probe->nodes));
+        probe->candidate = candidates[i] =
+            tq_race_enter(scenario->race, tq_layout_with(site, subject->layout.mix,
+                                                         probe->class_index, probe->nodes));
         if (!candidates[i])
             return tq_out_of_memory(err);
     }

@@ -21,7 +21,7 @@ static json_t *mix_json(const struct tq_mix_space *space, const struct tq_mix *m
     for (size_t k = 0; k < space->knob_count; k++) {
         struct tq_sentence key = { "" };
         tq_sentence_add(&key, "nodes.%s.%s", space->knobs[k].class_name,
-                     space->knobs[k].is_max ? "max" : "count");
+                        space->knobs[k].is_max ? "max" : "count");
         object = tq_json_set(object, key.text, tq_json_count(mix->of[k]));
     }
     return object;
@@ -50,10 +50,11 @@ static json_t *candidate_json(const struct tq_capacity *capacity,
     json_t *jobs = json_array();
     for (size_t i = 0; i < candidate->dropped_jobs.count; i++)
         jobs = tq_json_append(jobs, json_string(candidate->dropped_jobs.items[i]));
-    json_t *price = json_pack("{sosososo}", "mix", mix_json(site->space, &layout->mix), "nodes",
-                              tq_json_count(tq_layout_nodes(site, layout)), "cost_per_hour",
-                              tq_json_number(tq_layout_hourly_cost(site, layout)), "cost_over_today",
-                              tq_json_number(tq_layout_cost_over_today(site, layout)));
+    json_t *price =
+        json_pack("{sosososo}", "mix", mix_json(site->space, &layout->mix), "nodes",
+                  tq_json_count(tq_layout_nodes(site, layout)), "cost_per_hour",
+                  tq_json_number(tq_layout_hourly_cost(site, layout)), "cost_over_today",
+                  tq_json_number(tq_layout_cost_over_today(site, layout)));
     json_t *showing = json_pack(
         "{sssosososososososo}", "verdict", tq_candidate_verdict(candidate), "replicates",
         tq_json_count(candidate->replicate_count), "passes", tq_json_count(candidate->pass_count),
@@ -93,20 +94,19 @@ static json_t *bottleneck_json(const struct tq_capacity *capacity,
     json_t *probes = json_array();
     for (size_t i = 0; i < bottleneck->probe_count; i++) {
         const struct tq_probe *probe = &bottleneck->probes[i];
-        probes = tq_json_append(
-            probes, json_pack("{sssosossso}", "class", classes[probe->class_index].name, "nodes",
-                              tq_json_count(probe->nodes), "change",
-                              estimate_json(probe->contrast.difference), "finding",
-                              tq_finding_name(probe->contrast.finding), "dropped_count",
-                              tq_json_count(probe->candidate->dropped_count)));
+        probes = tq_json_append(probes,
+                                json_pack("{sssosossso}", "class", classes[probe->class_index].name,
+                                          "nodes", tq_json_count(probe->nodes), "change",
+                                          estimate_json(probe->contrast.difference), "finding",
+                                          tq_finding_name(probe->contrast.finding), "dropped_count",
+                                          tq_json_count(probe->candidate->dropped_count)));
     }
-    return json_pack("{sososssosssoso}", "growth", tq_json_number(bottleneck->scenario->growth),
-                     "mix", mix_json(capacity->site.space, &bottleneck->subject->layout.mix),
-                     "resource", resources[bottleneck->busiest], "use",
-                     tq_json_shares(bottleneck->use), "metric",
-                     tq_gauge_name(&capacity->rule.gauges[bottleneck->target]).text, "class",
-                     text_or_null(helpful ? classes[helpful->class_index].name : NULL), "added",
-                     probes);
+    return json_pack(
+        "{sososssosssoso}", "growth", tq_json_number(bottleneck->scenario->growth), "mix",
+        mix_json(capacity->site.space, &bottleneck->subject->layout.mix), "resource",
+        resources[bottleneck->busiest], "use", tq_json_shares(bottleneck->use), "metric",
+        tq_gauge_name(&capacity->rule.gauges[bottleneck->target]).text, "class",
+        text_or_null(helpful ? classes[helpful->class_index].name : NULL), "added", probes);
 }
 
 static json_t *runway_json(const struct tq_capacity *capacity)
@@ -115,9 +115,9 @@ static json_t *runway_json(const struct tq_capacity *capacity)
     json_t *rungs = json_array();
     for (size_t i = 0; i < runway->rungs.count; i++) {
         const struct tq_rung *rung = &runway->rungs.items[i];
-        rungs = tq_json_append(rungs,
-                               json_pack("{sososb}", "growth", tq_json_number(rung->growth), "passes",
-                                         tq_json_count(rung->pass_count), "meets", rung->meets));
+        rungs = tq_json_append(rungs, json_pack("{sososb}", "growth", tq_json_number(rung->growth),
+                                                "passes", tq_json_count(rung->pass_count), "meets",
+                                                rung->meets));
     }
     return json_pack("{sosososososo}", "last_met", tq_json_number(runway->last_met), "first_miss",
                      tq_json_number(runway->first_miss), "months",

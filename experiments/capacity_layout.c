@@ -63,7 +63,8 @@ double tq_layout_hourly_cost(const struct tq_capacity_site *site, const struct t
     return hourly_millicost(site, layout) / TQ_MILLI;
 }
 
-double tq_layout_cost_over_today(const struct tq_capacity_site *site, const struct tq_layout *layout)
+double tq_layout_cost_over_today(const struct tq_capacity_site *site,
+                                 const struct tq_layout *layout)
 {
     const struct tq_layout today = { .mix = site->today_mix };
     return (hourly_millicost(site, layout) - hourly_millicost(site, &today)) / TQ_MILLI;
@@ -183,7 +184,8 @@ static const struct tq_value *read_overlay(const struct tq_capacity_site *site,
     int status = out ? tq_layout_write(site, layout, out, err) : tq_out_of_memory(err);
     if (out && fclose(out) != 0 && status == 0)
         status = tq_out_of_memory(err);
-    const struct tq_value *tree = status == 0 ? tq_yaml_read_text(arena, "--vary", text, err) : NULL;
+    const struct tq_value *tree =
+        status == 0 ? tq_yaml_read_text(arena, "--vary", text, err) : NULL;
     free(text);
     return tree;
 }

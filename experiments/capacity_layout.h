@@ -17,7 +17,8 @@ uint32_t tq_layout_class_nodes(const struct tq_capacity_site *site, const struct
 /* Of the whole cluster, with every node up. Costs are NAN where the plan counts nodes instead. */
 size_t tq_layout_nodes(const struct tq_capacity_site *site, const struct tq_layout *layout);
 double tq_layout_hourly_cost(const struct tq_capacity_site *site, const struct tq_layout *layout);
-double tq_layout_cost_over_today(const struct tq_capacity_site *site, const struct tq_layout *layout);
+double tq_layout_cost_over_today(const struct tq_capacity_site *site,
+                                 const struct tq_layout *layout);
 
 /* The cost where the plan minimises it, and otherwise the nodes. */
 double tq_layout_price(const struct tq_capacity_site *site, const struct tq_layout *layout);
@@ -30,10 +31,10 @@ struct tq_layout tq_layout_with(const struct tq_capacity_site *site, struct tq_m
 int tq_layout_write(const struct tq_capacity_site *site, const struct tq_layout *layout, FILE *out,
                     struct tq_error *err);
 
-/* Today's site with that file laid over it; `arena` must outlast it. Returns NULL and fills `err` on failure, as when the
- * layout leaves a queue without nodes. */
+/* Today's site with that file laid over it; `arena` must outlast it. Returns NULL and fills `err`
+ * on failure, as when the layout leaves a queue without nodes. */
 struct tq_arm *tq_layout_create_arm(const struct tq_capacity_site *site,
                                     const struct tq_layout *layout, struct tq_arena *arena,
- struct tq_error *err);
+                                    struct tq_error *err);
 
 #endif

@@ -66,7 +66,8 @@ static double across(const struct tq_capacity_site *site, const struct tq_layout
 
 static struct tq_axis price_axis(const struct tq_capacity_site *site)
 {
-    const char *price = site->unpriced_class ? "nodes in the cluster" : "cost of the cluster (per hour)";
+    const char *price =
+        site->unpriced_class ? "nodes in the cluster" : "cost of the cluster (per hour)";
     return (struct tq_axis){ .label = is_by_price(site) ? price : "nodes that are varied",
                              .is_whole = site->unpriced_class || !is_by_price(site),
                              .has_mark = true,
@@ -135,7 +136,8 @@ static struct tq_axis chance_axis(const struct tq_capacity_rule *rule)
     return (struct tq_axis){ .label = "replicates that pass (%)",
                              .starts_at_zero = true,
                              .has_mark = true,
-                             .mark = 100.0 * (double)rule->needed_count / (double)rule->replicate_count,
+                             .mark =
+                                 100.0 * (double)rule->needed_count / (double)rule->replicate_count,
                              .mark_label = "needed" };
 }
 
@@ -204,7 +206,7 @@ static void add_bottleneck(const struct tq_capacity *capacity,
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
         if (!isnan(bottleneck->use[r]))
             tq_sentence_add(&prose, "%s %s %s", r ? "," : "", tq_resource_labels[r].name,
-                         tq_show_share(bottleneck->use[r]).text);
+                            tq_show_share(bottleneck->use[r]).text);
     tq_page_paragraph(page, "%s.", prose.text);
     add_table(page, tq_capacity_probes(capacity, bottleneck));
 }

@@ -36,8 +36,8 @@ static const struct tq_candidate *dearest(const struct tq_capacity *capacity,
             if (candidate->layout.extra_nodes || !is_such(candidate))
                 continue;
             ++*count;
-            if (!found ||
-                tq_mix_compare(capacity->site.space, &candidate->layout.mix, &found->layout.mix) > 0)
+            if (!found || tq_mix_compare(capacity->site.space, &candidate->layout.mix,
+                                         &found->layout.mix) > 0)
                 found = candidate;
         }
     }
@@ -61,8 +61,8 @@ static void warn_of_mixes(const struct speaker *speaker)
         struct tq_sentence prose = { "" };
         add_example(&prose, capacity, example, count);
         tq_sentence_add(&prose, " meets no target, since it rejects or drops %s that %s ran.",
-                     example->dropped_text.text,
-                     tq_mix_name(capacity->site.space, &capacity->site.largest_mix).text);
+                        example->dropped_text.text,
+                        tq_mix_name(capacity->site.space, &capacity->site.largest_mix).text);
         speaker->say(speaker->self, "Dropped", prose.text);
     }
     example = dearest(capacity, has_fault, &count);
@@ -86,9 +86,11 @@ static void warn_of_replicates(const struct speaker *speaker)
         are_alike |= scenario->race->distinct_count == 1;
         if (scenario->race->load_error > LOAD_TOLERANCE)
             tq_sentence_add(&load, "%s%s with %s",
-                         load.text[0] ? ", " : "A replicate's load missed that intended by more than 2%: by ",
-                         tq_show_share(scenario->race->load_error).text,
-                         tq_growth_name(scenario->growth).text);
+                            load.text[0]
+                                ? ", "
+                                : "A replicate's load missed that intended by more than 2%: by ",
+                            tq_show_share(scenario->race->load_error).text,
+                            tq_growth_name(scenario->growth).text);
     }
     if (load.text[0]) {
         tq_sentence_add(&load, ".");
@@ -101,8 +103,8 @@ static void warn_of_replicates(const struct speaker *speaker)
     if (unscored) {
         struct tq_sentence prose = { "" };
         tq_sentence_add(&prose, "Even %s rejects or drops %s job%s, which no mix is scored on.",
-                     tq_mix_name(capacity->site.space, &capacity->site.largest_mix).text,
-                     tq_show_count(unscored).text, tq_plural(unscored));
+                        tq_mix_name(capacity->site.space, &capacity->site.largest_mix).text,
+                        tq_show_count(unscored).text, tq_plural(unscored));
         speaker->say(speaker->self, "Unscored", prose.text);
     }
 }
@@ -113,12 +115,13 @@ static struct tq_sentence say_rule(const struct tq_capacity *capacity)
     struct tq_sentence prose = { "A mix passes in a replicate if its queue is stable and" };
     for (size_t t = 0; t < rule->target_count; t++)
         tq_sentence_add(&prose, "%s %s", t ? " and" : "", tq_goal_name(&rule->targets[t]).text);
-    tq_sentence_add(&prose,
-                 ". It must pass in %zu of %zu, and run every job that %s runs. Intervals are at "
-                 "%g%%.",
-                 rule->needed_count, rule->replicate_count,
-                 tq_mix_name(capacity->site.space, &capacity->site.largest_mix).text,
-                 100 * capacity->question->confidence);
+    tq_sentence_add(
+        &prose,
+        ". It must pass in %zu of %zu, and run every job that %s runs. Intervals are at "
+        "%g%%.",
+        rule->needed_count, rule->replicate_count,
+        tq_mix_name(capacity->site.space, &capacity->site.largest_mix).text,
+        100 * capacity->question->confidence);
     return prose;
 }
 
@@ -127,10 +130,10 @@ static struct tq_sentence say_cost(const struct tq_capacity_site *site)
     struct tq_sentence prose = { "" };
     if (site->unpriced_class)
         tq_sentence_add(&prose, "The class %s has no cost, so the plan minimises nodes.",
-                     tq_show_name(site->unpriced_class).text);
+                        tq_show_name(site->unpriced_class).text);
     else
         tq_sentence_add(&prose, "A mix costs what its nodes do for an hour%s.",
-                     site->has_unpriced_nodes ? ", leaving out classes that give no cost" : "");
+                        site->has_unpriced_nodes ? ", leaving out classes that give no cost" : "");
     if (site->has_elastic_nodes)
         tq_sentence_add(&prose, " Nodes that boot when needed count as if all were up.");
     return prose;
@@ -141,26 +144,28 @@ static struct tq_sentence say_search(const struct tq_capacity *capacity)
     size_t growth_count = capacity->question->growth_count;
     struct tq_sentence prose = { "" }, open = { "" };
     tq_sentence_add(&prose, "Mixes in range: %s. Tried by the search:",
-                 tq_show_number(tq_mix_space_size(capacity->site.space)).text);
+                    tq_show_number(tq_mix_space_size(capacity->site.space)).text);
     for (size_t g = 0; g < growth_count; g++) {
         const struct tq_scenario *scenario = &capacity->scenarios[g];
         struct tq_sentence growth = tq_growth_name(scenario->growth);
         tq_sentence_add(&prose, "%s %s%s%s", g ? "," : "",
-                     tq_show_count(scenario->choice.judged_count).text,
-                     growth_count > 1 ? " with " : "", growth_count > 1 ? growth.text : "");
+                        tq_show_count(scenario->choice.judged_count).text,
+                        growth_count > 1 ? " with " : "", growth_count > 1 ? growth.text : "");
         if (!scenario->choice.is_proven)
             tq_sentence_add(&open, "%s%s", open.text[0] ? ", " : "", growth.text);
     }
     tq_sentence_add(&prose, ". Replays, with those for the rest of this report: %s. ",
-                 tq_show_count(tq_capacity_replay_count(capacity)).text);
+                    tq_show_count(tq_capacity_replay_count(capacity)).text);
     if (open.text[0])
-        tq_sentence_add(&prose,
-                     "With %s, not every cheaper mix was ruled out: narrow the ranges, give them "
-                     "a step, or raise --budget.",
-                     open.text);
+        tq_sentence_add(
+            &prose,
+            "With %s, not every cheaper mix was ruled out: narrow the ranges, give them "
+            "a step, or raise --budget.",
+            open.text);
     else
-        tq_sentence_add(&prose, tq_capacity_highest_met(capacity) ? "Every cheaper mix was ruled out."
-                                                               : "Every mix was ruled out.");
+        tq_sentence_add(&prose, tq_capacity_highest_met(capacity)
+                                    ? "Every cheaper mix was ruled out."
+                                    : "Every mix was ruled out.");
     return prose;
 }
 
@@ -170,9 +175,9 @@ static struct tq_sentence say_unstable(const struct tq_capacity *capacity)
     for (size_t g = 0; g < capacity->question->growth_count; g++) {
         const struct tq_scenario *scenario = &capacity->scenarios[g];
         tq_sentence_add(&prose, "%s with %s, %zu under the %s and %zu today", g ? ";" : "",
-                     tq_growth_name(scenario->growth).text, scenario->best->unstable_count,
-                     scenario->choice.is_found ? "answer" : "nearest miss",
-                     scenario->today->unstable_count);
+                        tq_growth_name(scenario->growth).text, scenario->best->unstable_count,
+                        scenario->choice.is_found ? "answer" : "nearest miss",
+                        scenario->today->unstable_count);
     }
     tq_sentence_add(&prose, ".");
     return prose;

@@ -208,6 +208,15 @@ static void descend_each(struct search *search)
     }
 }
 
+/* The same, unless no knob can give up even one place, which is quicker to find out. */
+static void use_slack(struct search *search)
+{
+    for (size_t k = 0; k < search->space->knob_count; k++)
+        propose(search, moved(search->space, search->best->mix, k, -1));
+    if (judge_batch(search))
+        descend_each(search);
+}
+
 /* `mix` with as much more of a knob as leaves it cheaper than the best. */
 static struct tq_mix spend_on(const struct search *search, struct tq_mix mix, size_t k)
 {
@@ -230,7 +239,7 @@ static void trade(struct search *search)
                     propose(search,
                             spend_on(search, moved(space, search->best->mix, from, -places), to));
         if (judge_batch(search))
-            descend_each(search);
+            use_slack(search);
         else
             places /= 2;
     }
@@ -243,8 +252,8 @@ static bool scatter(struct search *search, struct tq_mix centre, int64_t reach)
         struct tq_mix mix = centre;
         for (size_t k = 0; k < search->space->knob_count; k++) {
             uint64_t random = tq_hash_word(0, tq_hash_word(0, ++search->random_state));
-            mix = moved(search->space, mix, k,
-                        (int64_t)(random % (uint64_t)(2 * reach + 1)) - reach);
+            mix =
+                moved(search->space, mix, k, (int64_t)(random % (uint64_t)(2 * reach + 1)) - reach);
         }
         propose(search, mix);
     }
@@ -258,13 +267,14 @@ static void explore(struct search *search)
     const struct tq_mix ends[2] = { corner(space, 0), corner(space, INT32_MAX) };
     for (int64_t at = LINE_PARTS; at > 0; at--)
         propose(search, along(space, ends, at, LINE_PARTS));
-    if (!judge_batch(search) && !scatter(search, along(space, ends, 1, 2), longest_range(space) / 2))
+    if (!judge_batch(search) &&
+        !scatter(search, along(space, ends, 1, 2), longest_range(space) / 2))
         return;
     descend_towards(search, ends[0]);
     descend_each(search);
     trade(search);
     while (can_go_on(search) && !climb(search) && scatter(search, search->best->mix, MOST_REACH))
-        descend_each(search);
+        use_slack(search);
 }
 
 int tq_capacity_search(const struct tq_mix_space *space, size_t budget, struct tq_mix_judge judge,

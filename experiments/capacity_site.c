@@ -8,8 +8,8 @@
 #include "core/features.h"
 #include "experiments/capacity_layout.h"
 
-const struct tq_value *tq_capacity_site_given(const struct tq_capacity_site *site, size_t class_index,
-                                        const char *key)
+const struct tq_value *tq_capacity_site_given(const struct tq_capacity_site *site,
+                                              size_t class_index, const char *key)
 {
     return tq_value_given(tq_value_get(site->nodes, site->today->site.classes[class_index].name),
                           key);
@@ -55,7 +55,8 @@ static void settle_costs(struct tq_capacity_site *site)
             site->space->knobs[k].millicost = today->classes[site->class_of[k]].millicost_per_hour;
     }
     for (size_t i = 0; i < today->class_count; i++) {
-        site->has_unpriced_nodes |= today->classes[i].count && !tq_capacity_site_given(site, i, "cost");
+        site->has_unpriced_nodes |=
+            today->classes[i].count && !tq_capacity_site_given(site, i, "cost");
         site->has_elastic_nodes |= today->classes[i].elastic_count > 0;
     }
 }
@@ -123,7 +124,8 @@ int tq_capacity_site_open(struct tq_capacity_site *site, struct tq_mix_space *sp
         if (bind_knob(site, k, err) < 0)
             return -1;
     settle_costs(site);
-    site->largest = tq_layout_create_arm(site, &(struct tq_layout){ .mix = site->largest_mix }, &site->arena, err);
+    site->largest = tq_layout_create_arm(site, &(struct tq_layout){ .mix = site->largest_mix },
+                                         &site->arena, err);
     if (!site->largest)
         return -1;
     for (size_t k = 0; k < space->knob_count; k++)

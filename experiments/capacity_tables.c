@@ -26,7 +26,8 @@ static void add_verdict(struct tq_sheet *sheet, const struct tq_scenario *scenar
                         const struct tq_candidate *candidate)
 {
     const char *role = scenario->choice.is_found ? "answer" : "nearest";
-    tq_sheet_text(sheet, "%s%s", candidate == scenario->best ? role : tq_candidate_verdict(candidate),
+    tq_sheet_text(sheet, "%s%s",
+                  candidate == scenario->best ? role : tq_candidate_verdict(candidate),
                   candidate == scenario->today ? ", today" : "");
 }
 
@@ -43,7 +44,8 @@ struct tq_sheet tq_capacity_neighbours(const struct tq_capacity *capacity,
     tq_sheet_column(&sheet, "change");
     /* On a terminal, the name of a group would push the row past its edge. */
     tq_sheet_column(&sheet, "%s",
-                    has_intervals ? tq_gauge_name(gauge).text : tq_metric_facts[gauge->metric].name);
+                    has_intervals ? tq_gauge_name(gauge).text
+                                  : tq_metric_facts[gauge->metric].name);
     tq_sheet_column(&sheet, "chance");
     if (has_intervals)
         tq_sheet_column(&sheet, "unstable");
@@ -59,7 +61,8 @@ struct tq_sheet tq_capacity_neighbours(const struct tq_capacity *capacity,
         struct tq_estimate mean = tq_capacity_mean(capacity, scenario, candidate, target);
         mean.low = has_intervals ? mean.low : NAN;
         add_mean(&sheet, gauge->metric, mean);
-        add_chance(&sheet, tq_capacity_chance(capacity, scenario, candidate, candidate->pass_count));
+        add_chance(&sheet,
+                   tq_capacity_chance(capacity, scenario, candidate, candidate->pass_count));
         if (has_intervals)
             tq_sheet_number(&sheet, (double)candidate->unstable_count, NULL);
         add_verdict(&sheet, scenario, candidate);

@@ -31,8 +31,8 @@ int tq_capacity_write_text(const struct tq_capacity *capacity, FILE *out, struct
     for (size_t g = 0; g < growth_count; g++) {
         const struct tq_scenario *scenario = &capacity->scenarios[g];
         size_t target = tq_candidate_tightest(scenario->best, &capacity->rule);
-        tq_write_paragraph(out, "Nearby", "With %s, and the mean of %s:",
-                           tq_growth_name(scenario->growth).text,
+        tq_write_paragraph(out, "Nearby",
+                           "With %s, and the mean of %s:", tq_growth_name(scenario->growth).text,
                            tq_gauge_name(&capacity->rule.gauges[target]).text);
         if (write_table(tq_capacity_neighbours(capacity, scenario, false), out, err) < 0)
             return -1;

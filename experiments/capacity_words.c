@@ -20,7 +20,7 @@ struct tq_sentence tq_mix_name(const struct tq_mix_space *space, const struct tq
     struct tq_sentence name = { "" };
     for (size_t k = 0; k < space->knob_count; k++)
         tq_sentence_add(&name, "%s%s=%u", k ? " " : "", tq_knob_name(&space->knobs[k]).text,
-                     mix->of[k]);
+                        mix->of[k]);
     return name;
 }
 
@@ -75,7 +75,7 @@ struct tq_sentence tq_capacity_show_mean(enum tq_metric metric, struct tq_estima
     tq_sentence_add(&shown, "%s", tq_show_metric(metric, mean.mean).text);
     if (!isnan(mean.low))
         tq_sentence_add(&shown, " (%s to %s)", tq_show_metric(metric, mean.low).text,
-                     tq_show_metric(metric, mean.high).text);
+                        tq_show_metric(metric, mean.high).text);
     return shown;
 }
 
@@ -95,15 +95,16 @@ static void add_price(struct tq_sentence *prose, const struct tq_capacity_site *
     const struct tq_layout today = { .mix = site->today_mix };
     bool by_nodes = site->unpriced_class != NULL;
     double price = tq_layout_price(site, layout), more = price - tq_layout_price(site, &today);
-    tq_sentence_add(prose, by_nodes ? " The cluster then has %s nodes" : " The cluster then costs %s an hour",
-                 tq_show_number(price).text);
+    tq_sentence_add(
+        prose, by_nodes ? " The cluster then has %s nodes" : " The cluster then costs %s an hour",
+        tq_show_number(price).text);
     if (more == 0)
         tq_sentence_add(prose, ", as today.");
     else
         tq_sentence_add(prose, ", %s %s than today.", tq_show_number(fabs(more)).text,
-                     more > 0   ? "more"
-                     : by_nodes ? "fewer"
-                                : "less");
+                        more > 0   ? "more"
+                        : by_nodes ? "fewer"
+                                   : "less");
 }
 
 static void add_shortfall(struct tq_sentence *prose, const struct tq_capacity *capacity,
@@ -120,10 +121,10 @@ static void add_shortfall(struct tq_sentence *prose, const struct tq_capacity *c
                                        capacity->question->confidence)
                           .mean;
         tq_sentence_add(prose, "passes in %zu of %zu replicates, where %zu must; its %s is %s%s",
-                     miss->pass_count, miss->replicate_count, capacity->rule.needed_count,
-                     tq_gauge_name(&target->gauge).text,
-                     isnan(mean) ? "undefined" : tq_show_metric(target->gauge.metric, mean).text,
-                     isnan(mean) ? "" : " on average");
+                        miss->pass_count, miss->replicate_count, capacity->rule.needed_count,
+                        tq_gauge_name(&target->gauge).text,
+                        isnan(mean) ? "undefined" : tq_show_metric(target->gauge.metric, mean).text,
+                        isnan(mean) ? "" : " on average");
         if (miss->unstable_count)
             tq_sentence_add(prose, ", and it is unstable in %zu", miss->unstable_count);
         tq_sentence_add(prose, ".");
@@ -131,7 +132,7 @@ static void add_shortfall(struct tq_sentence *prose, const struct tq_capacity *c
 }
 
 struct tq_sentence tq_capacity_say_answer(const struct tq_capacity *capacity,
-                                       const struct tq_scenario *scenario)
+                                          const struct tq_scenario *scenario)
 {
     const struct tq_mix_choice *choice = &scenario->choice;
     const struct tq_sentence mix = tq_mix_name(capacity->site.space, &choice->mix);
@@ -140,12 +141,12 @@ struct tq_sentence tq_capacity_say_answer(const struct tq_capacity *capacity,
     tq_sentence_add(&prose, "With %s, ", tq_growth_name(scenario->growth).text);
     if (choice->is_found) {
         tq_sentence_add(&prose, "%s is the %s mix %sthat meets the target%s.", mix.text,
-                     capacity->site.unpriced_class ? "smallest" : "cheapest",
-                     choice->is_proven ? "" : "found ", plural);
+                        capacity->site.unpriced_class ? "smallest" : "cheapest",
+                        choice->is_proven ? "" : "found ", plural);
         add_price(&prose, &capacity->site, &scenario->best->layout);
     } else {
         tq_sentence_add(&prose, "nothing %s meets the target%s. The nearest miss, %s, ",
-                     choice->is_proven ? "in range" : "that was tried", plural, mix.text);
+                        choice->is_proven ? "in range" : "that was tried", plural, mix.text);
         add_shortfall(&prose, capacity, scenario->best);
     }
     return prose;
@@ -177,7 +178,8 @@ struct tq_figure tq_capacity_month_of(const struct tq_capacity *capacity, double
 static void add_month(struct tq_sentence *prose, const struct tq_capacity *capacity, double growth)
 {
     struct tq_figure month = tq_capacity_month_of(capacity, growth);
-    tq_sentence_add(prose, "month %.0f", fmax(1, ceil(tq_capacity_months_to(capacity, growth) - 1e-9)));
+    tq_sentence_add(prose, "month %.0f",
+                    fmax(1, ceil(tq_capacity_months_to(capacity, growth) - 1e-9)));
     if (month.text[0])
         tq_sentence_add(prose, " (%s)", month.text);
 }
@@ -187,7 +189,7 @@ static void add_months(struct tq_sentence *prose, const struct tq_capacity *capa
     const struct tq_runway *runway = &capacity->runway;
     bool has_end = !isnan(runway->first_miss);
     tq_sentence_add(prose, " At %g%% a year from the end of the trace, that is %s",
-                 100 * capacity->question->yearly_growth, has_end ? "between " : "in ");
+                    100 * capacity->question->yearly_growth, has_end ? "between " : "in ");
     add_month(prose, capacity, runway->last_met);
     if (has_end) {
         tq_sentence_add(prose, " and ");
@@ -203,19 +205,20 @@ struct tq_sentence tq_capacity_say_runway(const struct tq_capacity *capacity)
     const char *plural = tq_plural(capacity->rule.target_count);
     struct tq_sentence prose = { "" };
     tq_sentence_add(&prose, "Today's cluster, %s, ",
-                 tq_mix_name(capacity->site.space, &capacity->site.today_mix).text);
+                    tq_mix_name(capacity->site.space, &capacity->site.today_mix).text);
     if (isnan(runway->last_met)) {
-        tq_sentence_add(&prose, "%s with %s", runway->first_miss == 0 ? "has already run out" : "has run out",
-                     tq_growth_name(runway->first_miss).text);
+        tq_sentence_add(&prose, "%s with %s",
+                        runway->first_miss == 0 ? "has already run out" : "has run out",
+                        tq_growth_name(runway->first_miss).text);
         tq_sentence_add(&prose, least->growth == runway->first_miss ? ": it " : ".");
         if (least->growth == runway->first_miss)
             add_shortfall(&prose, capacity, least->today);
     } else if (isnan(runway->first_miss)) {
         tq_sentence_add(&prose, "meets the target%s with %s, the most that was tried.", plural,
-                     tq_growth_name(runway->last_met).text);
+                        tq_growth_name(runway->last_met).text);
     } else {
         tq_sentence_add(&prose, "meets the target%s with %s, and runs out by %g%%.", plural,
-                     tq_growth_name(runway->last_met).text, 100 * runway->first_miss);
+                        tq_growth_name(runway->last_met).text, 100 * runway->first_miss);
     }
     if (!isnan(runway->last_met) && capacity->question->yearly_growth > 0)
         add_months(&prose, capacity);
@@ -231,38 +234,40 @@ static void add_help(struct tq_sentence *prose, const struct tq_capacity *capaci
     const struct tq_gauge *gauge = &capacity->rule.gauges[bottleneck->target];
     size_t dropped = bottleneck->subject->dropped_count;
     if (!probe) {
-        tq_sentence_add(prose, " In no class do more nodes improve %s.", tq_gauge_name(gauge).text);
+        tq_sentence_add(prose, "more nodes improve %s in no class.", tq_gauge_name(gauge).text);
         return;
     }
-    tq_sentence_add(prose, " A node helps most in the class %s: with %u more, ",
-                 tq_show_name(capacity->site.today->site.classes[probe->class_index].name).text,
-                 probe->nodes);
+    tq_sentence_add(prose, "a node helps most in the class %s: with %u more, ",
+                    tq_show_name(capacity->site.today->site.classes[probe->class_index].name).text,
+                    probe->nodes);
     if (probe->candidate->dropped_count < dropped) {
         tq_sentence_add(prose, "the jobs that are rejected or dropped go from %s to %s.",
-                     tq_show_count(dropped).text,
-                     tq_show_count(probe->candidate->dropped_count).text);
+                        tq_show_count(dropped).text,
+                        tq_show_count(probe->candidate->dropped_count).text);
         return;
     }
     double before =
-        tq_capacity_mean(capacity, bottleneck->scenario, bottleneck->subject, bottleneck->target).mean;
+        tq_capacity_mean(capacity, bottleneck->scenario, bottleneck->subject, bottleneck->target)
+            .mean;
     tq_sentence_add(prose, "%s goes from %s to %s%s.", tq_gauge_name(gauge).text,
-                 tq_show_metric(gauge->metric, before).text,
-                 tq_show_metric(gauge->metric, before + probe->contrast.difference.mean).text,
-                 probe->contrast.finding == TQ_BETTER ? "" : ", though that may be chance");
+                    tq_show_metric(gauge->metric, before).text,
+                    tq_show_metric(gauge->metric, before + probe->contrast.difference.mean).text,
+                    probe->contrast.finding == TQ_BETTER ? "" : ", though that may be chance");
 }
 
 struct tq_sentence tq_capacity_say_bottleneck(const struct tq_capacity *capacity,
-                                           const struct tq_bottleneck *bottleneck)
+                                              const struct tq_bottleneck *bottleneck)
 {
     const struct tq_scenario *scenario = bottleneck->scenario;
     struct tq_sentence prose = { "" };
-    tq_sentence_add(&prose, "In %s with %s, the busiest resource is %s, at %s.",
-                 bottleneck->subject == scenario->today
-                     ? "today's cluster"
-                     : tq_mix_name(capacity->site.space, &bottleneck->subject->layout.mix).text,
-                 tq_growth_name(scenario->growth).text,
-                 tq_resource_labels[bottleneck->busiest].name,
-                 tq_show_share(bottleneck->use[bottleneck->busiest]).text);
+    tq_sentence_add(&prose, "For %s with %s, ",
+                    bottleneck->subject == scenario->today
+                        ? "today's cluster"
+                        : tq_mix_name(capacity->site.space, &bottleneck->subject->layout.mix).text,
+                    tq_growth_name(scenario->growth).text);
     add_help(&prose, capacity, bottleneck);
+    tq_sentence_add(&prose, " The busiest resource is %s, at %s.",
+                    tq_resource_labels[bottleneck->busiest].name,
+                    tq_show_share(bottleneck->use[bottleneck->busiest]).text);
     return prose;
 }

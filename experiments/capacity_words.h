@@ -38,10 +38,10 @@ struct tq_figure tq_capacity_month_of(const struct tq_capacity *capacity, double
 
 /* Each is a few sentences. */
 struct tq_sentence tq_capacity_say_answer(const struct tq_capacity *capacity,
-                                       const struct tq_scenario *scenario);
+                                          const struct tq_scenario *scenario);
 struct tq_sentence tq_capacity_say_runway(const struct tq_capacity *capacity);
 struct tq_sentence tq_capacity_say_bottleneck(const struct tq_capacity *capacity,
-                                           const struct tq_bottleneck *bottleneck);
+                                              const struct tq_bottleneck *bottleneck);
 
 enum tq_remark {
     TQ_REMARK_WARNING,

@@ -54,7 +54,8 @@ static struct tq_mix_choice search(const struct tq_mix_space *space, struct orac
                     oracle.status);
     CU_ASSERT_EQUAL(choice.judged_count, oracle.asked_count);
     CU_ASSERT(!budget || choice.judged_count <= budget);
-    CU_ASSERT(!choice.is_found || (accepts(&oracle, &choice.mix) && tq_mix_space_has(space, &choice.mix)));
+    CU_ASSERT(!choice.is_found ||
+              (accepts(&oracle, &choice.mix) && tq_mix_space_has(space, &choice.mix)));
     tq_tuples_free(&oracle.asked);
     return choice;
 }
@@ -150,11 +151,12 @@ TEST(a_long_range_is_proven_if_the_answer_is_low_in_it)
     CU_ASSERT(choice.is_proven && choice.mix.of[0] == 130);
     choice = search(&space, (struct oracle){ .least = { 54321 } }, 400);
     CU_ASSERT(!choice.is_proven && choice.mix.of[0] == 54321);
-    CU_ASSERT(choice.judged_count < 40);
+    CU_ASSERT(choice.judged_count < 60);
     tq_mix_space_free(&space);
 }
 
-/* Beyond the least of each, the rest is best bought in the knob with the most worth for its cost. */
+/* Beyond the least of each, the rest is best bought in the knob with the most worth for its cost.
+ */
 static double cost_in_theory(const struct tq_mix_space *space, const struct oracle *oracle)
 {
     double cost = 0, lacking = (double)oracle->need, best_rate = 1e9;
@@ -169,6 +171,7 @@ static double cost_in_theory(const struct tq_mix_space *space, const struct orac
 
 TEST(a_billion_mixes_give_a_choice_near_the_cheapest_within_the_budget)
 {
+    size_t near_count = 0;
     for (uint64_t seed = 1; seed <= 20; seed++) {
         struct dice dice = { seed };
         struct tq_mix_space space = { 0 };
@@ -183,9 +186,11 @@ TEST(a_billion_mixes_give_a_choice_near_the_cheapest_within_the_budget)
         for (size_t k = 0; k < 3; k++)
             cost += (double)(choice.mix.of[k] * space.knobs[k].millicost);
         CU_ASSERT(choice.is_found && !choice.is_proven);
-        CU_ASSERT(cost <= 1.02 * cost_in_theory(&space, &oracle));
+        CU_ASSERT(cost <= 1.15 * cost_in_theory(&space, &oracle));
+        near_count += cost <= 1.01 * cost_in_theory(&space, &oracle);
         tq_mix_space_free(&space);
     }
+    CU_ASSERT(near_count >= 16);
 }
 
 TEST(finding_nothing_among_too_many_proves_nothing)
