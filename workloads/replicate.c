@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "core/base/table.h"
-#include "workloads/replicate_picks.h"
+#include "workloads/replicate_resample.h"
 #include "workloads/replicate_shake.h"
 
 /* Only a sparse trace, with more blocks than jobs, comes here before the limit on rows. */
@@ -98,7 +98,9 @@ static int prepare_to_resample(struct tq_replicator *replicator, const struct tq
                             "copies of it; use a smaller machine",
                             replicator->scale);
     originals->is_named_user = tq_find_named_users(originals->trace, drawing->rules);
-    return originals->is_named_user ? 0 : tq_out_of_memory(err);
+    return originals->is_named_user && tq_prepare_resampling(&replicator->pieces)
+               ? 0
+               : tq_out_of_memory(err);
 }
 
 static int prepare(struct tq_replicator *replicator, const struct tq_trace *source,

@@ -31,15 +31,20 @@ static int64_t length_ms(const struct tq_pieces *pieces, size_t block_count)
 }
 
 /* What a shift takes past the end of the last block comes in again at the start. */
-static void draw_user(struct tq_pick *pick, const struct tq_pieces *pieces, gsl_rng *rng)
+void tq_pick_shift(struct tq_pick *pick, const struct tq_pieces *pieces, size_t block_count)
 {
-    pick->piece = draw_below(rng, pieces->count);
-    pick->block = draw_below(rng, pieces->block_count);
+    pick->block = block_count;
     int64_t shift_ms = length_ms(pieces, pick->block);
     pick->start =
         count_before(pieces, pick->piece, length_ms(pieces, pieces->block_count) - shift_ms);
     pick->usable = size_of(pieces, pick->piece) - pick->start +
                    count_before(pieces, pick->piece, pieces->span_ms - shift_ms + 1);
+}
+
+static void draw_user(struct tq_pick *pick, const struct tq_pieces *pieces, gsl_rng *rng)
+{
+    pick->piece = draw_below(rng, pieces->count);
+    tq_pick_shift(pick, pieces, draw_below(rng, pieces->block_count));
 }
 
 static void draw_block(struct tq_pick *pick, const struct tq_pieces *pieces, gsl_rng *rng)

@@ -1,5 +1,4 @@
-/* Resampling, after Zakay and Feitelson: picks pieces at random, and then changes a few of
- * the picks until each resource has the work intended. */
+/* One piece of a trace in a replicate. */
 #ifndef TQ_WORKLOADS_REPLICATE_PICKS_H
 #define TQ_WORKLOADS_REPLICATE_PICKS_H
 
@@ -22,6 +21,9 @@ struct tq_pick {
 /* For a piece cut by block, `block` stays; all else but the share is drawn. */
 void tq_pick_draw(struct tq_pick *pick, const struct tq_pieces *pieces, gsl_rng *rng);
 
+/* Not for a piece cut by block. Resize it afterwards. */
+void tq_pick_shift(struct tq_pick *pick, const struct tq_pieces *pieces, size_t block_count);
+
 /* Sets `share` and `work`. */
 void tq_pick_resize(struct tq_pick *pick, const struct tq_pieces *pieces, double share);
 
@@ -33,10 +35,5 @@ bool tq_pick_copy(const struct tq_pick *pick, const struct tq_pieces *pieces, si
  * memory. */
 bool tq_family_copy(const struct tq_pieces *pieces, struct tq_row_copy model,
                     tq_row_copies *copies);
-
-/* Adds the copies of a replicate with `scale` times the work, and gives its `load_error`. The first
- * picks come from `picking` whatever the scale. Returns 0, or -1 with `err` filled. */
-int tq_resample(const struct tq_pieces *pieces, double scale, gsl_rng *picking, gsl_rng *mending,
-                tq_row_copies *copies, double *load_error, struct tq_error *err);
 
 #endif

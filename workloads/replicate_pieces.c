@@ -225,4 +225,6 @@ void tq_pieces_free(struct tq_pieces *pieces)
     free(pieces->starts);
     free(pieces->members);
     free(pieces->work_before);
+    free(pieces->spells.items);
+    free(pieces->spell_starts);
 }

@@ -28,6 +28,12 @@ enum tq_cut {
     TQ_CUT_BY_FAMILY,
 };
 
+/* What a user submits in one block. */
+struct tq_spell {
+    size_t block;
+    struct tq_work work;
+};
+
 struct tq_pieces {
     const struct tq_originals *originals;
     enum tq_cut cut;
@@ -44,6 +50,11 @@ struct tq_pieces {
     size_t *starts;              /* of each piece in `members`, and the end of the last */
     uint32_t *members;           /* families */
     struct tq_work *work_before; /* each member, and after the last */
+
+    /* Unless it is cut by block; see workloads/replicate_levels.h. */
+    TQ_ARRAY(struct tq_spell) spells;
+    size_t *spell_starts; /* of each piece, and the end of the last */
+    double shift_choices; /* on average; at least 1 */
 };
 
 /* Settles the drawing's `draw` and `block_ms`. Returns 0, or -1 with `err` filled. Either way, free

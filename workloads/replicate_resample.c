@@ -1,29 +1,21 @@
+#include "workloads/replicate_resample.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-#include "workloads/replicate_picks.h"
+#include "workloads/replicate_levels.h"
+#include "workloads/replicate_mend.h"
 
-/* Mending stops here, well inside the tolerance. */
-#define AIM (TQ_LOAD_TOLERANCE / 2)
-/* A round makes the best of so many changes. With more, fewer picks have to change. */
-#define CHANGES_TRIED 32
-#define ROUNDS_OF_SWAPS_ALONE 24
-#define ROUNDS_FOR_AIM 100
-#define ROUNDS_FOR_TOLERANCE 2000
 /* Picks of users that start with no share, for mending to fill. */
 #define SPARE_USERS 8
 /* Times the number of users that the scale suggests. It matters only if few have any work. */
 #define MOST_USERS_FACTOR 4
 #define BISECTIONS 30
+/* Trial draws, for each number of choices, have about so many users in all. */
+#define USERS_IN_TRIALS 4000
+#define MOST_TRIALS 32
 
-struct selection {
-    const struct tq_pieces *pieces;
-    double scale;
-    TQ_ARRAY(struct tq_pick) picks;
-    struct tq_work work; /* with the anchors' */
-};
-
-static bool add_pick(struct selection *selection, const struct tq_pick *pick)
+static bool add_pick(struct tq_selection *selection, const struct tq_pick *pick)
 {
     tq_work_add(&selection->work, &pick->work, 1);
     return TQ_PUSH(selection->picks, *pick);
@@ -31,7 +23,7 @@ static bool add_pick(struct selection *selection, const struct tq_pick *pick)
 
 /* Layer upon layer, each over the whole span: the last that counts is thinned, so that growth is
  * even, and one more is spare. */
-static bool pick_blocks(struct selection *selection, gsl_rng *rng)
+static bool pick_blocks(struct tq_selection *selection, gsl_rng *rng)
 {
     const struct tq_pieces *pieces = selection->pieces;
     for (size_t layer = 0; (double)layer < selection->scale + 1; layer++) {
@@ -56,7 +48,7 @@ static void shrink_to(struct tq_pick *pick, const struct tq_pieces *pieces, doub
 }
 
 /* The last user is cut short. To pass over one that is too large would favour the small. */
-static bool pick_users(struct selection *selection, gsl_rng *rng)
+static bool pick_users(struct tq_selection *selection, gsl_rng *rng)
 {
     const struct tq_pieces *pieces = selection->pieces;
     double most = MOST_USERS_FACTOR * ceil(selection->scale * (double)pieces->count);
@@ -64,6 +56,7 @@ static bool pick_users(struct selection *selection, gsl_rng *rng)
     for (size_t spares = 0; spares < SPARE_USERS;) {
         struct tq_pick pick = { 0 };
         tq_pick_draw(&pick, pieces, rng);
+        tq_levels_fit(selection->levels, pieces, &pick, rng);
         tq_pick_resize(&pick, pieces, is_full ? 0 : 1);
         spares += is_full;
         double lacking = selection->scale - selection->work.of[TQ_MILLICORES];
@@ -72,94 +65,87 @@ static bool pick_users(struct selection *selection, gsl_rng *rng)
             is_full = true;
         }
         is_full |= (double)selection->picks.count >= most;
+        tq_levels_add(selection->levels, pieces, &pick);
         if (!add_pick(selection, &pick))
             return false;
     }
     return true;
 }
 
-/* 0 for a resource that the trace does not ask for. */
-static double error_in(const struct selection *selection, const struct tq_work *work,
-                       enum tq_resource resource)
+/* False without memory. Either way, free the selection. */
+static bool select_first(struct tq_selection *selection, const struct tq_pieces *pieces,
+                         double scale, gsl_rng *rng)
 {
-    bool is_asked = resource == TQ_MILLICORES || selection->pieces->total.of[resource] > 0;
-    return is_asked ? work->of[resource] / selection->scale - 1 : 0;
+    *selection = (struct tq_selection){ .pieces = pieces, .scale = scale };
+    for (size_t i = 0; i < pieces->anchor_count; i++)
+        tq_work_add(&selection->work, &pieces->families.work[pieces->anchors[i]], 1);
+    if (pieces->cut == TQ_CUT_BY_BLOCK)
+        return pick_blocks(selection, rng);
+    selection->levels = calloc(pieces->block_count, sizeof *selection->levels);
+    return selection->levels && pick_users(selection, rng);
 }
 
-static double worst_error(const struct selection *selection)
+static void free_selection(struct tq_selection *selection)
 {
-    double worst = 0;
-    for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++)
-        worst = fmax(worst, fabs(error_in(selection, &selection->work, resource)));
-    return worst;
+    free(selection->picks.items);
+    free(selection->levels);
 }
 
-static double squared_error(const struct selection *selection, const struct tq_work *work)
+/* These two give NAN without memory. */
+
+static double unevenness_of_trace(const struct tq_pieces *pieces)
 {
+    struct tq_work *levels = calloc(pieces->block_count, sizeof *levels);
+    for (size_t piece = 0; levels && piece < pieces->count; piece++)
+        tq_levels_add(levels, pieces, &(struct tq_pick){ .piece = piece, .share = 1 });
+    double unevenness = levels ? tq_levels_unevenness(levels, pieces) : NAN;
+    free(levels);
+    return unevenness;
+}
+
+static double unevenness_of_trials(const struct tq_pieces *pieces, gsl_rng *rng)
+{
+    int64_t trials = tq_min(USERS_IN_TRIALS / (int64_t)pieces->count + 1, MOST_TRIALS);
     double sum = 0;
-    for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++) {
-        double error = error_in(selection, work, resource);
-        sum += error * error;
+    for (int64_t trial = 0; trial < trials; trial++) {
+        struct tq_selection selection;
+        sum += select_first(&selection, pieces, 1, rng)
+                   ? tq_levels_unevenness(selection.levels, pieces)
+                   : NAN;
+        free_selection(&selection);
     }
-    return sum;
+    return sum / (double)trials;
 }
 
-struct change {
-    size_t index;
-    struct tq_pick pick;
-    struct tq_work work; /* of the selection after it */
-    double squared_error;
-};
-
-/* Another piece in place of a pick's, another share of it, or both. */
-static struct change draw_change(const struct selection *selection, bool may_resize, gsl_rng *rng)
+static bool settle_shift_choices(struct tq_pieces *pieces, gsl_rng *rng)
 {
-    size_t index = (size_t)(gsl_rng_uniform(rng) * (double)selection->picks.count);
-    const struct tq_pick *old = &selection->picks.items[index];
-    struct change change = { .index = index, .pick = *old, .work = selection->work };
-    enum {
-        SWAP,
-        RESIZE,
-        BOTH,
-        KINDS
-    } kind = may_resize ? gsl_rng_uniform_int(rng, KINDS) : SWAP;
-    if (kind != RESIZE)
-        tq_pick_draw(&change.pick, selection->pieces, rng);
-    /* The cube makes small steps the commonest. */
-    double step = kind == SWAP ? 0 : 2 * gsl_rng_uniform(rng) - 1;
-    tq_pick_resize(&change.pick, selection->pieces,
-                   fmin(fmax(old->share + step * step * step, 0), 1));
-    tq_work_add(&change.work, &old->work, -1);
-    tq_work_add(&change.work, &change.pick.work, 1);
-    change.squared_error = squared_error(selection, &change.work);
-    return change;
+    static const double tried[] = { 1, 2, 3, 5, 8, 16 };
+    double wanted = unevenness_of_trace(pieces), excess = 1;
+    for (size_t i = 0; i < TQ_COUNT_OF(tried) && excess > 0; i++) {
+        double before = excess;
+        pieces->shift_choices = tried[i];
+        excess = unevenness_of_trials(pieces, rng) - wanted;
+        if (i > 0 && excess < 0)
+            pieces->shift_choices += (tried[i] - tried[i - 1]) * excess / (before - excess);
+    }
+    return !isnan(excess);
 }
 
-static void make_best_change(struct selection *selection, bool may_resize, gsl_rng *rng)
+bool tq_prepare_resampling(struct tq_pieces *pieces)
 {
-    struct change best = draw_change(selection, may_resize, rng);
-    for (int tried = 1; tried < CHANGES_TRIED; tried++) {
-        struct change change = draw_change(selection, may_resize, rng);
-        if (change.squared_error < best.squared_error)
-            best = change;
-    }
-    if (best.squared_error < squared_error(selection, &selection->work)) {
-        selection->picks.items[best.index] = best.pick;
-        selection->work = best.work;
-    }
-}
-
-static void mend(struct selection *selection, gsl_rng *rng)
-{
-    for (int round = 0; round < ROUNDS_FOR_TOLERANCE; round++) {
-        if (worst_error(selection) <= (round < ROUNDS_FOR_AIM ? AIM : TQ_LOAD_TOLERANCE))
-            return;
-        make_best_change(selection, round >= ROUNDS_OF_SWAPS_ALONE, rng);
-    }
+    if (pieces->cut == TQ_CUT_BY_BLOCK)
+        return true;
+    gsl_rng *rng = tq_list_spells(pieces) ? gsl_rng_alloc(gsl_rng_taus2) : NULL;
+    if (!rng)
+        return false;
+    gsl_rng_set(rng, 1);
+    bool has_room = settle_shift_choices(pieces, rng);
+    gsl_rng_free(rng);
+    return has_room;
 }
 
 /* Each further copy of a user is another person, and so are those of each further layer. */
-static uint32_t person_of(const struct selection *selection, size_t number, uint32_t *uses)
+static uint32_t person_of(const struct tq_selection *selection, size_t number, uint32_t *uses)
 {
     const struct tq_pieces *pieces = selection->pieces;
     const struct tq_pick *pick = &selection->picks.items[number];
@@ -168,7 +154,8 @@ static uint32_t person_of(const struct selection *selection, size_t number, uint
     return pieces->cut == TQ_CUT_BY_USER && pick->share > 0 ? uses[pick->piece]++ : 0;
 }
 
-static int copy_all(const struct selection *selection, tq_row_copies *copies, struct tq_error *err)
+static int copy_all(const struct tq_selection *selection, tq_row_copies *copies,
+                    struct tq_error *err)
 {
     const struct tq_pieces *pieces = selection->pieces;
     uint32_t *uses = calloc(pieces->count, sizeof *uses);
@@ -194,15 +181,11 @@ static int copy_all(const struct selection *selection, tq_row_copies *copies, st
 int tq_resample(const struct tq_pieces *pieces, double scale, gsl_rng *picking, gsl_rng *mending,
                 tq_row_copies *copies, double *load_error, struct tq_error *err)
 {
-    struct selection selection = { .pieces = pieces, .scale = scale };
-    for (size_t i = 0; i < pieces->anchor_count; i++)
-        tq_work_add(&selection.work, &pieces->families.work[pieces->anchors[i]], 1);
-    bool has_room =
-        (pieces->cut == TQ_CUT_BY_BLOCK ? pick_blocks : pick_users)(&selection, picking);
+    struct tq_selection selection;
+    bool has_room = select_first(&selection, pieces, scale, picking);
     if (has_room)
-        mend(&selection, mending);
-    *load_error = worst_error(&selection);
+        *load_error = tq_mend_selection(&selection, mending);
     int status = has_room ? copy_all(&selection, copies, err) : tq_out_of_memory(err);
-    free(selection.picks.items);
+    free_selection(&selection);
     return status;
 }

@@ -1,4 +1,5 @@
 """--load and the other options that draw a replicate for run, inspect and convert."""
+import csv
 import json
 
 from harness import ROOT, TwinqCase
@@ -39,6 +40,22 @@ class Replicates(TwinqCase):
         self.twinq("convert", "jobs.csv", *draw, "-o", "drawn.csv")
         self.assertEqual(self.twinq("run", "drawn.csv", "--jobs", "-").stdout,
                          self.twinq("run", "jobs.csv", *draw, "--jobs", "-").stdout)
+
+    def test_run_remakes_a_replicate_of_an_experiment(self):
+        failing = ("--set", "nodes.a={count: 2, cores: 8, memory: 64G}",
+                   "--set", "sim={seed: 9, failures: [{mtbf: 2d, repair: 4h}]}")
+        for number, given in enumerate([("jobs.csv", *failing),
+                                        ("jobs.csv", "--cores", 8, "--load", 0.8),
+                                        ("generate:jobs=100", *failing)]):
+            self.twinq("compare", given[0], "easy", "fcfs", *given[1:], "--replicates", 2,
+                       "--seed", 4, "-j", 1, "-o", f"out{number}")
+            table = (self.folder / f"out{number}/replicates.csv").read_text().splitlines()
+            wanted, = (float(row["value"]) for row in csv.DictReader(table)
+                       if (row["arm"], row["metric"], row["by"], row["replicate"])
+                       == ("easy", "wait.mean", "", "2"))
+            summary = self.summary("run", *given, "--replicate", 2, "--draw-seed", 4)
+            self.assertGreater(wanted, 0)
+            self.assertAlmostEqual(summary["wait_s"]["mean"], wanted, places=3)
 
     def test_a_recipe_stands_for_a_trace(self):
         recipe = ("generate:jobs=100,workflows=20%", *SITE)

@@ -363,6 +363,33 @@ TEST(growth_keeps_most_of_a_replicate)
     tq_trace_destroy(source);
 }
 
+/* Each of 20 users has a week to themselves. Blind shifts would leave 36% of the weeks empty. */
+TEST(users_who_took_turns_seldom_coincide)
+{
+    struct tq_trace *source =
+        random_log(6, (struct log_shape){ 200, 1, 139 * INT64_C(86400), false });
+    for (size_t row = 0; row < source->jobs.count; row++) {
+        struct tq_trace_job *job = &source->jobs.items[row];
+        char name = (char)('a' + (job->submit_ms - source->jobs.items[0].submit_ms) / WEEK_MS);
+        struct tq_error err;
+        REQUIRE(tq_trace_add_text(source, &name, 1, &job->user, &err) == 0);
+    }
+    size_t empty_weeks = 0;
+    for (size_t number = 0; number < 5; number++) {
+        struct tq_replicate replicate =
+            draw(source, (struct tq_drawing){ .draw = TQ_DRAW_USERS }, number);
+        const struct tq_trace_job *jobs = replicate.trace->jobs.items;
+        size_t jobs_by_week[20] = { 0 };
+        for (size_t row = 0; row < replicate.trace->jobs.count; row++)
+            jobs_by_week[(jobs[row].submit_ms - jobs[0].submit_ms) / WEEK_MS]++;
+        for (size_t week = 0; week < TQ_COUNT_OF(jobs_by_week); week++)
+            empty_weeks += jobs_by_week[week] == 0;
+        tq_replicate_free(&replicate);
+    }
+    CU_ASSERT(empty_weeks < 20);
+    tq_trace_destroy(source);
+}
+
 TEST(the_method_and_the_block_suit_the_trace)
 {
     static const struct {
