@@ -103,7 +103,8 @@ static void forget_replays(struct tq_candidate *candidate)
         free(candidate->dropped_jobs.items[i]);
     free(candidate->dropped_jobs.items);
     free(candidate->values);
-    *candidate = (struct tq_candidate){ .layout = candidate->layout, .fault = candidate->fault };
+    const struct tq_candidate blank = { .layout = candidate->layout, .fault = candidate->fault };
+    memcpy(candidate, &blank, sizeof blank);
 }
 
 void tq_race_destroy(struct tq_race *race)

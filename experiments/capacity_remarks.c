@@ -44,32 +44,32 @@ static const struct tq_candidate *dearest(const struct tq_capacity *capacity,
     return found;
 }
 
-static void add_example(struct tq_sentence *prose, const struct tq_capacity *capacity,
-                        const struct tq_candidate *example, size_t count)
+static void add_others(struct tq_sentence *prose, size_t count)
 {
-    tq_sentence_add(prose, "%s", tq_mix_name(capacity->site.space, &example->layout.mix).text);
-    if (count > 1)
-        tq_sentence_add(prose, ", the largest of %s such mixes,", tq_show_count(count).text);
+    if (count > 0)
+        tq_sentence_add(prose, " The same goes for %s cheaper mix%s.", tq_show_count(count).text,
+                        count == 1 ? "" : "es");
 }
 
 static void warn_of_mixes(const struct speaker *speaker)
 {
     const struct tq_capacity *capacity = speaker->capacity;
+    const struct tq_mix_space *space = capacity->site.space;
     size_t count;
     const struct tq_candidate *example = dearest(capacity, drops_jobs, &count);
     if (example) {
         struct tq_sentence prose = { "" };
-        add_example(&prose, capacity, example, count);
-        tq_sentence_add(&prose, " meets no target, since it rejects or drops %s that %s ran.",
-                        example->dropped_text.text,
-                        tq_mix_name(capacity->site.space, &capacity->site.largest_mix).text);
+        tq_sentence_add(&prose, "%s meets no target, since it rejects or drops %s that %s ran.",
+                        tq_mix_name(space, &example->layout.mix).text, example->dropped_text.text,
+                        tq_mix_name(space, &capacity->site.largest_mix).text);
+        add_others(&prose, count - 1);
         speaker->say(speaker->self, "Dropped", prose.text);
     }
     example = dearest(capacity, has_fault, &count);
     if (example) {
         struct tq_sentence prose = { "" };
-        add_example(&prose, capacity, example, count);
-        tq_sentence_add(&prose, " is no valid site: %s.", example->fault);
+        tq_sentence_add(&prose, "%s is no valid site: %s.", tq_mix_name(space, &example->layout.mix).text, example->fault);
+        add_others(&prose, count - 1);
         speaker->say(speaker->self, "Invalid", prose.text);
     }
 }

@@ -22,13 +22,16 @@ static void add_mean(struct tq_sheet *sheet, enum tq_metric metric, struct tq_es
     tq_sheet_number(sheet, mean.mean, tq_capacity_show_mean(metric, mean).text);
 }
 
-static void add_verdict(struct tq_sheet *sheet, const struct tq_scenario *scenario,
-                        const struct tq_candidate *candidate)
+static void add_verdict(struct tq_sheet *sheet, const struct tq_capacity_rule *rule,
+                        const struct tq_scenario *scenario, const struct tq_candidate *candidate)
 {
-    const char *role = scenario->choice.is_found ? "answer" : "nearest";
-    tq_sheet_text(sheet, "%s%s",
-                  candidate == scenario->best ? role : tq_candidate_verdict(candidate),
-                  candidate == scenario->today ? ", today" : "");
+    const char *verdict = tq_candidate_verdict(candidate);
+    if (candidate == scenario->best)
+        verdict = candidate->meets ? "answer" : "nearest";
+    else if (!candidate->dropped_count &&
+             candidate->unstable_count > rule->replicate_count - rule->needed_count)
+        verdict = "unstable";
+    tq_sheet_text(sheet, "%s%s", verdict, candidate == scenario->today ? ", today" : "");
 }
 
 struct tq_sheet tq_capacity_neighbours(const struct tq_capacity *capacity,
@@ -65,7 +68,7 @@ struct tq_sheet tq_capacity_neighbours(const struct tq_capacity *capacity,
                    tq_capacity_chance(capacity, scenario, candidate, candidate->pass_count));
         if (has_intervals)
             tq_sheet_number(&sheet, (double)candidate->unstable_count, NULL);
-        add_verdict(&sheet, scenario, candidate);
+        add_verdict(&sheet, &capacity->rule, scenario, candidate);
     }
     return sheet;
 }

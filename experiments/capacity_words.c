@@ -1,6 +1,7 @@
 #include "experiments/capacity_words.h"
 
 #include <math.h>
+#include <string.h>
 #include <time.h>
 
 #include "analysis/demand.h"
@@ -175,27 +176,27 @@ struct tq_figure tq_capacity_month_of(const struct tq_capacity *capacity, double
     return month;
 }
 
-static void add_month(struct tq_sentence *prose, const struct tq_capacity *capacity, double growth)
+static struct tq_sentence month_name(const struct tq_capacity *capacity, double growth)
 {
     struct tq_figure month = tq_capacity_month_of(capacity, growth);
-    tq_sentence_add(prose, "month %.0f",
-                    fmax(1, ceil(tq_capacity_months_to(capacity, growth) - 1e-9)));
+    struct tq_sentence name = { "" };
+    tq_sentence_add(&name, "month %.0f", fmax(1, ceil(tq_capacity_months_to(capacity, growth) - 1e-9)));
     if (month.text[0])
-        tq_sentence_add(prose, " (%s)", month.text);
+        tq_sentence_add(&name, " (%s)", month.text);
+    return name;
 }
 
 static void add_months(struct tq_sentence *prose, const struct tq_capacity *capacity)
 {
     const struct tq_runway *runway = &capacity->runway;
-    bool has_end = !isnan(runway->first_miss);
-    tq_sentence_add(prose, " At %g%% a year from the end of the trace, that is %s",
-                    100 * capacity->question->yearly_growth, has_end ? "between " : "in ");
-    add_month(prose, capacity, runway->last_met);
-    if (has_end) {
-        tq_sentence_add(prose, " and ");
-        add_month(prose, capacity, runway->first_miss);
-    }
-    tq_sentence_add(prose, ".");
+    struct tq_sentence from = month_name(capacity, runway->last_met);
+    struct tq_sentence to = isnan(runway->first_miss) ? from : month_name(capacity, runway->first_miss);
+    tq_sentence_add(prose, " At %g%% a year from the end of the trace, that is ",
+                    100 * capacity->question->yearly_growth);
+    if (strcmp(from.text, to.text) == 0)
+        tq_sentence_add(prose, "in %s.", from.text);
+    else
+        tq_sentence_add(prose, "between %s and %s.", from.text, to.text);
 }
 
 struct tq_sentence tq_capacity_say_runway(const struct tq_capacity *capacity)
@@ -234,7 +235,8 @@ static void add_help(struct tq_sentence *prose, const struct tq_capacity *capaci
     const struct tq_gauge *gauge = &capacity->rule.gauges[bottleneck->target];
     size_t dropped = bottleneck->subject->dropped_count;
     if (!probe) {
-        tq_sentence_add(prose, "more nodes improve %s in no class.", tq_gauge_name(gauge).text);
+        tq_sentence_add(prose, "adding nodes to any one class does not improve %s.",
+                        tq_gauge_name(gauge).text);
         return;
     }
     tq_sentence_add(prose, "a node helps most in the class %s: with %u more, ",

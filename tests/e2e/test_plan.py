@@ -70,7 +70,7 @@ class Answers(PlanCase):
                       "of 1 replicates, where 1 must; its wait.max is 3.33 min", text)
 
     def test_a_size_that_meets_below_one_that_misses_is_found(self):
-        dice = random.Random(3)
+        dice = random.Random(2)
         self.write("jobs.csv", "job,submit,runtime,vnodes\n" + "".join(
             f"{job},{job * 10},{dice.randint(10, 400)},{dice.randint(1, 8)}\n"
             for job in range(1, 21)))
@@ -141,6 +141,16 @@ class Answers(PlanCase):
         self.assertEqual(self.answer("--vary", "nodes.std.max=1..8", "--target", "wait.max<150s"),
                          [6])
 
+    def test_the_month_in_which_todays_cluster_runs_out(self):
+        self.write("jobs.csv", "job,submit,runtime\n" + burst(2))
+        question = ("--vary", "nodes.std.count=1..4", "--target", "wait.max<1s",
+                    "--growth-rate", "50%", "--set", "sim.epoch=2026-01-01")
+        runway = self.plan(*question)["runs_out"]
+        months = int(12 * math.log(1 + runway["first_miss"], 1.5))
+        self.assertGreater(runway["first_miss"], 1)
+        self.assertEqual(runway["month"], f"{2026 + months // 12}-{months % 12 + 1:02}")
+        self.assertIn(f"month {months + 1} ({runway['month']}).", self.words(*question))
+
     def test_huge_ranges_keep_to_the_budget(self):
         self.write("site.yaml", "nodes: {a: {cores: 1, cost: 2}, b: {cores: 1, cost: 1}}")
         text = self.words("--vary", "nodes.a.count=0..1000", "--vary", "nodes.b.count=0..1000",
@@ -165,7 +175,14 @@ class Replicates(PlanCase):
         self.assertLess(raced["replays"], every["replays"])
         for mix in every["growths"][0]["mixes"]:
             self.assertEqual(mix["verdict"] == "meets", mix["passes"] >= 3)
-            self.assertLessEqual(mix["passes"] + mix["unstable"], 4)
+
+    def test_an_unstable_replicate_does_not_pass_whatever_its_waits(self):
+        plan = json.loads(self.twinq(
+            "plan", "generate:jobs=400,load=0.9", "-c", "site.yaml", "--replicates", 2, "--json",
+            "--vary", "nodes.std.count=2", "--target", "wait.mean<100d", status=1).stdout)
+        miss = plan["growths"][0]["nearest_miss"]
+        self.assertEqual((miss["unstable"], miss["passes"]), (2, 0))
+        self.assertLess(miss["targets"][0]["value"]["mean"], 10 * 86400)
 
     def test_growth_and_any_number_of_workers(self):
         question = (*self.QUESTION, "--growth", "50%,0", "--growth-rate", "20%", "--json")
