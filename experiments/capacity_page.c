@@ -162,13 +162,14 @@ static void chart_chance(const struct tq_capacity *capacity, struct tq_page *pag
                           across(&capacity->site, &line->items[i]->layout),
                           chance_band(capacity, scenario, line->items[i]->pass_count), 1);
     }
-    tq_page_chart(page, &(struct tq_chart){ .name = "chance",
-                                            .title = "The chance that every target holds, with a stable queue",
-                                            .kind = TQ_CHART_LINES,
-                                            .x = x,
-                                            .y = y,
-                                            .has_markers = true,
-                                            .data = &data });
+    tq_page_chart(page, &(struct tq_chart){
+                            .name = "chance",
+                            .title = "The chance that every target holds, with a stable queue",
+                            .kind = TQ_CHART_LINES,
+                            .x = x,
+                            .y = y,
+                            .has_markers = true,
+                            .data = &data });
     tq_sheet_free(&data);
 }
 
@@ -234,8 +235,10 @@ void tq_capacity_fill_page(const struct tq_capacity *capacity, struct tq_page *p
 
     tq_page_heading(page, "What each size buys");
     tq_page_paragraph(page,
-                       "A line is the median of %zu replicates, and its band leaves out the %zu highest and lowest. To meet a target, a mix needs all of its band on the right side, and a stable queue. Mixes that drop jobs are not drawn.",
-rule->replicate_count, rule->replicate_count - rule->needed_count);
+                      "A line is the median of %zu replicates, and its band leaves out the %zu "
+                      "highest and lowest. To meet a target, a mix needs all of its band on the "
+                      "right side, and a stable queue. Mixes that drop jobs are not drawn.",
+                      rule->replicate_count, rule->replicate_count - rule->needed_count);
     for (size_t t = 0; t < rule->target_count; t++)
         chart_target(capacity, t, page);
     chart_chance(capacity, page);

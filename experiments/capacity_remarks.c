@@ -68,7 +68,8 @@ static void warn_of_mixes(const struct speaker *speaker)
     example = dearest(capacity, has_fault, &count);
     if (example) {
         struct tq_sentence prose = { "" };
-        tq_sentence_add(&prose, "%s is no valid site: %s.", tq_mix_name(space, &example->layout.mix).text, example->fault);
+        tq_sentence_add(&prose, "%s is no valid site: %s.",
+                        tq_mix_name(space, &example->layout.mix).text, example->fault);
         add_others(&prose, count - 1);
         speaker->say(speaker->self, "Invalid", prose.text);
     }

@@ -180,7 +180,8 @@ static struct tq_sentence month_name(const struct tq_capacity *capacity, double 
 {
     struct tq_figure month = tq_capacity_month_of(capacity, growth);
     struct tq_sentence name = { "" };
-    tq_sentence_add(&name, "month %.0f", fmax(1, ceil(tq_capacity_months_to(capacity, growth) - 1e-9)));
+    tq_sentence_add(&name, "month %.0f",
+                    fmax(1, ceil(tq_capacity_months_to(capacity, growth) - 1e-9)));
     if (month.text[0])
         tq_sentence_add(&name, " (%s)", month.text);
     return name;
@@ -190,7 +191,8 @@ static void add_months(struct tq_sentence *prose, const struct tq_capacity *capa
 {
     const struct tq_runway *runway = &capacity->runway;
     struct tq_sentence from = month_name(capacity, runway->last_met);
-    struct tq_sentence to = isnan(runway->first_miss) ? from : month_name(capacity, runway->first_miss);
+    struct tq_sentence to =
+        isnan(runway->first_miss) ? from : month_name(capacity, runway->first_miss);
     tq_sentence_add(prose, " At %g%% a year from the end of the trace, that is ",
                     100 * capacity->question->yearly_growth);
     if (strcmp(from.text, to.text) == 0)
