@@ -12,6 +12,7 @@ enum tq_exit_status {
 };
 
 int tq_run_command(int argc, char **argv);
+int tq_explain_command(int argc, char **argv);
 int tq_inspect_command(int argc, char **argv);
 int tq_convert_command(int argc, char **argv);
 int tq_generate_command(int argc, char **argv);

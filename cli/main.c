@@ -14,6 +14,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     { "run", "replay a trace under a policy, and print a summary", tq_run_command },
+    { "explain", "say why a job waited, or where two runs part", tq_explain_command },
     { "inspect", "describe a trace", tq_inspect_command },
     { "convert", "rewrite a trace as CSV or SWF", tq_convert_command },
     { "generate", "make a mixed workload for a site", tq_generate_command },
