@@ -170,7 +170,7 @@ static void write_movers(const struct tq_diff *diff, const struct tq_job_list *l
                       : trace->requests.items[job->request];
         int64_t change_ms = pair->waited_ms[1] - pair->waited_ms[0];
         char label[160], change[80];
-        snprintf(label, sizeof label, job->user ? "  %s (%s)" : "  %s",
+        snprintf(label, sizeof label, job->user ? "  %s, user %s" : "  %s",
                  tq_show_job(trace, pair->rows[0]).text,
                  tq_show_name(tq_trace_text(trace, job->user)).text);
         snprintf(change, sizeof change, "%c%s", change_ms < 0 ? '-' : '+',

@@ -8,6 +8,17 @@
 #define RESTRAINTS_SHOWN 3
 #define NODES_SHOWN 3
 
+/* "1:02:03" or "2d 01:02:03" */
+static struct tq_figure show_length(int64_t length_ms)
+{
+    struct tq_figure clock = tq_show_wait(length_ms), figure;
+    if (length_ms < TQ_DAY_MS)
+        return clock;
+    snprintf(figure.text, sizeof figure.text, "%" PRId64 "d %.8s", length_ms / TQ_DAY_MS,
+             strchr(clock.text, '-') + 1);
+    return figure;
+}
+
 static void add_request(struct tq_paragraph *line, const struct tq_trace *trace,
                         const struct tq_trace_job *job)
 {
@@ -36,7 +47,7 @@ static void add_request(struct tq_paragraph *line, const struct tq_trace *trace,
     if (request.exclusive)
         tq_paragraph_item(line, "exclusive");
     if (job->limit_ms != TQ_NO_TIME && job->limit_ms != TQ_UNLIMITED_MS)
-        tq_paragraph_item(line, "limit %s", tq_show_wait(job->limit_ms).text);
+        tq_paragraph_item(line, "limit %s", show_length(job->limit_ms).text);
 }
 
 static void write_job(const struct tq_timeline *timeline, FILE *out)
@@ -115,16 +126,16 @@ static void write_attempts(const struct tq_timeline *timeline, FILE *out)
 static struct tq_paragraph start_line(const struct tq_timeline *timeline, int64_t time_ms,
                                       bool is_exact, FILE *out)
 {
-    int64_t since_ms = time_ms - timeline->submit_ms, days = since_ms / TQ_DAY_MS;
-    struct tq_figure since = tq_show_wait(since_ms), label;
-    if (days > 0) {
-        char *seconds = strrchr(since.text, ':');
-        *seconds = '\0';
-        *strchr(since.text, '-') = 'd';
-    }
-    if (days > 99)
-        snprintf(since.text, sizeof since.text, "%" PRId64 "d", days);
-    snprintf(label.text, sizeof label.text, "%s%.8s", is_exact ? "" : "~", since.text);
+    int64_t since_ms = time_ms - timeline->submit_ms;
+    const char *mark = is_exact ? "" : "~";
+    struct tq_figure label;
+    if (since_ms < 10 * TQ_DAY_MS)
+        snprintf(label.text, sizeof label.text, "%s%.8s", mark, show_length(since_ms).text);
+    else if (since_ms < 1000 * TQ_DAY_MS)
+        snprintf(label.text, sizeof label.text, "%s%" PRId64 "d %02" PRId64 "h", mark,
+                 since_ms / TQ_DAY_MS, since_ms % TQ_DAY_MS / TQ_HOUR_MS);
+    else
+        snprintf(label.text, sizeof label.text, "%s%" PRId64 "d", mark, since_ms / TQ_DAY_MS);
     return tq_paragraph_start(out, label.text);
 }
 
@@ -151,11 +162,11 @@ static void write_obstacles(const struct tq_timeline *timeline, const struct tq_
     static const char *const leads[] = { [TQ_OBSTACLE_HOLDS] = "running in its way:",
                                          [TQ_OBSTACLE_AHEAD] = "ahead of it:",
                                          [TQ_OBSTACLE_AWAITED] = "waited for:" };
-    const struct tq_restraint *main = leg->restraints.items;
+    const struct tq_restraint *longest = leg->restraints.items;
     for (enum tq_obstacle_role role = 0; role < TQ_OBSTACLE_ROLE_COUNT; role++) {
         const struct tq_obstacles *jobs = &leg->obstacles[role];
         bool is_in_text = role != TQ_OBSTACLE_HOLDS && jobs->count == 1 &&
-                          leg->restraints.count == 1 && main->is_specific;
+                          leg->restraints.count == 1 && longest->is_specific;
         if (jobs->count == 0 || is_in_text)
             continue;
         struct tq_paragraph line = tq_paragraph_start(out, "");
@@ -167,18 +178,18 @@ static void write_obstacles(const struct tq_timeline *timeline, const struct tq_
 
 static void write_leg(const struct tq_timeline *timeline, const struct tq_leg *leg, FILE *out)
 {
-    const struct tq_restraint *main = leg->restraints.items;
-    if (leg->restraints.count == 1 && !main->text)
+    const struct tq_restraint *longest = leg->restraints.items;
+    if (leg->restraints.count == 1 && !longest->text)
         return;
     int64_t length_ms = leg->to_ms - leg->from_ms;
     struct tq_paragraph line = start_line(timeline, leg->from_ms, leg->begins_exactly, out);
-    if (*main->task)
-        tq_paragraph_add(&line, "task %s", tq_show_name(main->task).text);
+    if (*longest->task)
+        tq_paragraph_add(&line, "task %s", tq_show_name(longest->task).text);
     if (length_ms < TQ_SECOND_MS)
         tq_paragraph_add(&line, "held %s s by", tq_show_seconds((double)length_ms).text);
     else
-        tq_paragraph_add(&line, "held %s by", tq_show_wait(length_ms).text);
-    add_restraints(&line, main, leg->restraints.count, length_ms);
+        tq_paragraph_add(&line, "held %s by", show_length(length_ms).text);
+    add_restraints(&line, longest, leg->restraints.count, length_ms);
     if (leg->first_place != leg->last_place)
         tq_paragraph_item(&line, "going from place %s to %s", tq_show_count(leg->first_place).text,
                           tq_show_count(leg->last_place).text);
