@@ -56,8 +56,10 @@ enum tq_wait_source tq_wait_source_of(enum tq_cause cause)
 struct tq_causes *tq_causes_create(struct tq_error *err)
 {
     struct tq_causes *causes = calloc(1, sizeof *causes);
-    if (causes && (causes->store = calloc(1, sizeof *causes->store)))
+    if (causes && (causes->store = calloc(1, sizeof *causes->store))) {
+        causes->most_samples = MOST_SAMPLES;
         return causes;
+    }
     free(causes);
     (void)tq_out_of_memory(err);
     return NULL;
@@ -187,7 +189,7 @@ static size_t count_samples(const struct tq_causes *causes, const struct tq_summ
     double cost = tq_inquiry_cost(summary->trace, summary->config,
                                   store->waiting_ms / (double)(busy_ms + summary->warmup_ms),
                                   store->attempts_ms / replay_ms);
-    double count = fmin(fmax(SAMPLING_BUDGET / cost, FEWEST_SAMPLES), MOST_SAMPLES);
+    double count = fmin(fmax(SAMPLING_BUDGET / cost, FEWEST_SAMPLES), (double)causes->most_samples);
     return (size_t)tq_min((int64_t)count, busy_ms);
 }
 

@@ -60,7 +60,7 @@ struct tq_kind_waits {
 #define TQ_CAUSE_INTERVALS 100
 #define TQ_CAUSE_KINDS 12 /* of more, the rarest are taken together as "others" */
 
-/* All but `store` are filled by tq_causes_finish. */
+/* All but the last two are filled by tq_causes_finish. */
 struct tq_causes {
     size_t sample_count;        /* 0 if nothing ever waited, and all is then exact */
     struct tq_cause_period all; /* from the end of the warm-up to the last end */
@@ -68,6 +68,7 @@ struct tq_causes {
     size_t interval_count;                                /* 0 if `all` has no length */
     struct tq_kind_waits kinds[TQ_CAUSE_KINDS];           /* by falling number of jobs */
     size_t kind_count; /* 0 unless the summary is grouped by TQ_BY_KIND */
+    size_t most_samples; /* may be lowered before then, though not to 0 */
     struct tq_causes_store *store;
 };
 

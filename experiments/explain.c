@@ -178,6 +178,8 @@ static bool is_worth_showing(const struct tq_timeline *timeline, const struct tq
 
 static void thin_out_turns(struct tq_timeline *timeline)
 {
+    if (timeline->turns.count <= TQ_MOST_LEGS)
+        return;
     size_t kept = 0;
     for (size_t i = 0; i < timeline->turns.count; i++)
         if (is_worth_showing(timeline, &timeline->turns.items[i]))

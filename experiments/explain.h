@@ -93,7 +93,7 @@ struct tq_timeline {
     int64_t waited_beside_ms; /* for which some instances waited while others ran */
     struct tq_leg legs[TQ_MOST_LEGS];
     size_t leg_count;
-    TQ_ARRAY(struct tq_turn) turns; /* its first start, and the early ones at which a leg begins */
+    TQ_ARRAY(struct tq_turn) turns; /* of many, the first start and those at which a leg begins */
     size_t event_count;             /* instants of the replay while it waited */
     size_t sample_count;            /* 0 if it was asked about at every one of those */
     const char *mismatch;           /* as from tq_rerun_mismatch */
