@@ -58,11 +58,17 @@ static bool add_edge(tq_times *times, int64_t time_ms, struct tq_stretch gap)
     return true;
 }
 
+static int64_t length_of(const tq_stretches *stretches)
+{
+    int64_t length_ms = 0;
+    for (size_t i = 0; i < stretches->count; i++)
+        length_ms += stretches->items[i].to_ms - stretches->items[i].from_ms;
+    return length_ms;
+}
+
 static bool add_evenly(tq_times *times, const tq_stretches *wanted, int64_t count)
 {
-    int64_t total_ms = 0, passed_ms = 0;
-    for (size_t i = 0; i < wanted->count; i++)
-        total_ms += wanted->items[i].to_ms - wanted->items[i].from_ms;
+    int64_t total_ms = length_of(wanted), passed_ms = 0;
     const struct tq_stretch *stretch = wanted->items;
     for (int64_t i = 0; total_ms > 0 && i < count; i++) {
         int64_t offset_ms = total_ms * (2 * i + 1) / (2 * count);
@@ -99,10 +105,12 @@ static bool choose_first_times(struct tq_inquest *inquest, size_t budget, tq_tim
     /* Where it waits too often for a probe at each edge, the times between need their share. */
     bool has_few_waits = takes_all || wanted->count <= budget / 16;
     tq_stretches whole = { &(struct tq_stretch){ timeline->submit_ms, timeline->end_ms }, 1, 1 };
+    const tq_stretches *sampled = has_few_waits ? wanted : &whole;
+    inquest->spacing_ms = takes_all ? 0 : (double)length_of(sampled) / (double)spread;
     return add_edge(times, timeline->submit_ms, life) &&
            add_edges(times, &inquest->waits, budget / 16, life) &&
            add_edges(times, wanted, budget / 16, life) &&
-           add_evenly(times, has_few_waits ? wanted : &whole, (int64_t)spread);
+           add_evenly(times, sampled, (int64_t)spread);
 }
 
 /* Divides the gap between two probes at its events; with none, at whole seconds; or else at any
@@ -150,7 +158,7 @@ static int probe_in_rounds(struct tq_inquest *inquest, tq_times *times, struct t
     size_t budget =
         (size_t)fmin(fmax(PROBING_BUDGET / inquest->probe_cost, FEWEST_PROBES), MOST_PROBES);
     struct tq_observer turns = tq_turns_observer(inquest->timeline);
-    for (int round = 0; round <= MOST_REFINEMENTS; round++) {
+    for (int round = 0; round <= MOST_REFINEMENTS && inquest->probes.count < 2 * budget; round++) {
         times->count = 0;
         if (!(round ? choose_further_times(inquest, budget, times)
                     : choose_first_times(inquest, budget, times)))

@@ -7,7 +7,10 @@
 
 #define CAUSE_COUNT (TQ_CAUSE_LICENCE + 1)
 /* Each cause with and without a part of the job running; and running alone. */
-#define STATE_COUNT (2 * CAUSE_COUNT + 1)
+#define RUNNING (2 * (size_t)CAUSE_COUNT)
+#define STATE_COUNT (RUNNING + 1)
+/* Where causes alternate, neighbours must differ by as much as four samples would make them. */
+#define NOISE_SPACINGS 8
 
 struct piece {
     size_t first_probe;
@@ -24,7 +27,7 @@ typedef TQ_ARRAY(struct piece) piece_list;
 
 static size_t state_of(const struct tq_restraint *restraint)
 {
-    return restraint->text ? 2 * (size_t)restraint->cause + restraint->is_running : STATE_COUNT - 1;
+    return restraint->text ? 2 * (size_t)restraint->cause + restraint->is_running : RUNNING;
 }
 
 static bool list_pieces(const struct tq_inquest *inquest, piece_list *pieces)
@@ -49,15 +52,23 @@ static void price(struct joint *joint, const struct piece *pieces)
         double gap = a->by_state_ms[s] / a->length_ms - b->by_state_ms[s] / b->length_ms;
         distance += gap * gap;
     }
+    /* A start or a stop is the last thing to be blurred. */
+    if ((a->by_state_ms[RUNNING] == a->length_ms) != (b->by_state_ms[RUNNING] == b->length_ms))
+        distance *= 1e15;
     joint->cost = distance * a->length_ms * b->length_ms / (a->length_ms + b->length_ms);
 }
 
-static void join_cheapest(struct joint *joints, size_t count, struct piece *pieces)
+static size_t cheapest(const struct joint *joints, size_t count)
 {
     size_t at = 0;
     for (size_t i = 1; i + 1 < count; i++)
         if (joints[i].cost < joints[at].cost)
             at = i;
+    return at;
+}
+
+static void join(struct joint *joints, size_t count, size_t at, struct piece *pieces)
+{
     struct piece *kept = &pieces[joints[at].piece], *next = &pieces[joints[at + 1].piece];
     kept->length_ms += next->length_ms;
     for (size_t s = 0; s < STATE_COUNT; s++)
@@ -80,8 +91,12 @@ bool tq_inquest_cut(struct tq_inquest *inquest)
     for (size_t i = 0; i + 1 < count; i++)
         price(&joints[i], pieces.items);
     /* Mixed legs take more lines, so where there must be some, there are fewer legs. */
-    for (size_t most = count > TQ_MOST_LEGS ? TQ_MOST_LEGS / 2 : count; count > most; count--)
-        join_cheapest(joints, count, pieces.items);
+    for (; pieces.count > TQ_MOST_LEGS && count > 1; count--) {
+        size_t at = cheapest(joints, count);
+        if (count <= TQ_MOST_LEGS / 2 && joints[at].cost >= NOISE_SPACINGS * inquest->spacing_ms)
+            break;
+        join(joints, count, at, pieces.items);
+    }
     for (size_t i = 0; i < count; i++)
         inquest->leg_starts[i] = pieces.items[joints[i].piece].first_probe;
     inquest->timeline->leg_count = count;

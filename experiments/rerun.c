@@ -1,9 +1,14 @@
 #include "experiments/rerun.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "config/node_names.h"
 #include "config/yaml_read.h"
@@ -155,8 +160,6 @@ static int read_site(struct tq_rerun *rerun, hid_t file, struct tq_error *err)
 
 static int read_file(struct tq_rerun *rerun, const char *path, struct tq_error *err)
 {
-    if (strcmp(path, "-") == 0)
-        return tq_bad_input(err, "a run cannot be read from standard input; name its file");
     hid_t file = tq_h5_open_file(path, err);
     if (file < 0)
         return -1;
@@ -166,7 +169,38 @@ static int read_file(struct tq_rerun *rerun, const char *path, struct tq_error *
         read_epoch(rerun->trace, file, err) < 0 || read_summary(rerun, file, err) < 0 ||
         tq_rerun_read_attempts(rerun, file, err) < 0;
     H5Fclose(file);
-    return has_failed ? -1 : tq_digest_file(path, rerun->sha256, err);
+    return has_failed ? -1 : 0;
+}
+
+/* HDF5 trusts the sizes in a file's heap of strings, so one wrong bit there can crash it. A child
+ * therefore reads the file first. */
+static bool crashes_its_reader(struct tq_rerun *rerun, const char *path)
+{
+    static const int crashes[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT };
+    pid_t child = fork();
+    if (child == 0) {
+        struct tq_error err;
+        close(STDERR_FILENO);
+        prctl(PR_SET_DUMPABLE, 0);
+        read_file(rerun, path, &err);
+        _exit(0);
+    }
+    int status = 0;
+    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+        return false;
+    for (size_t i = 0; i < TQ_COUNT_OF(crashes); i++)
+        if (WIFSIGNALED(status) && WTERMSIG(status) == crashes[i])
+            return true;
+    return WIFEXITED(status) && WEXITSTATUS(status) != 0; /* as a sanitizer ends it */
+}
+
+static int read_run(struct tq_rerun *rerun, const char *path, struct tq_error *err)
+{
+    if (strcmp(path, "-") == 0)
+        return tq_bad_input(err, "a run cannot be read from standard input; name its file");
+    if (crashes_its_reader(rerun, path))
+        return tq_bad_input(err, "the file is damaged");
+    return read_file(rerun, path, err) < 0 ? -1 : tq_digest_file(path, rerun->sha256, err);
 }
 
 /* A text within the file may have been named as the file at fault. */
@@ -185,7 +219,7 @@ struct tq_rerun *tq_rerun_open(const char *path, struct tq_error *err)
     struct tq_rerun *rerun = calloc(1, sizeof *rerun);
     if (rerun)
         rerun->store = calloc(1, sizeof *rerun->store);
-    if ((rerun && rerun->store ? read_file(rerun, path, err) : tq_out_of_memory(err)) == 0)
+    if ((rerun && rerun->store ? read_run(rerun, path, err) : tq_out_of_memory(err)) == 0)
         return rerun;
     name_file(path, err);
     tq_rerun_destroy(rerun);

@@ -15,7 +15,7 @@ struct tq_rerun {
     struct tq_rerun_store *store;
 };
 
-/* Returns NULL and fills `err` on failure. */
+/* It forks, so call it before starting threads. Returns NULL and fills `err` on failure. */
 struct tq_rerun *tq_rerun_open(const char *path, struct tq_error *err);
 
 /* Accepts NULL. */

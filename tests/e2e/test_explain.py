@@ -1,5 +1,7 @@
 """twinq explain, and the reading of result files."""
+import collections
 import json
+import random
 import shutil
 
 import h5py
@@ -126,8 +128,25 @@ class Timeline(ExplainCase):
                    "me,2,5,1,1,999\n" + short)
         answer = self.explain("run.h5", "me")
         self.assertLessEqual(len(answer["timeline"]), 6)
+        self.assertEqual(self.legs(answer)[-1], (205, "running"))
         self.assertEqual({cause["cause"]: cause["length_s"] for cause in answer["causes"]},
                          {"resources": 39 + 5, "priority": 198 - 39})
+
+    def test_it_agrees_with_asking_every_second(self):
+        draw = random.Random(5).randint
+        self.store("job,submit,runtime,limit,nodes,cores,memory,user\n" + "".join(
+            f"{i},{i},{draw(1, 9)},9,{draw(1, 2)},{draw(1, 4)},{draw(1, 6)}G,u{draw(1, 3)}\n"
+            for i in range(30)), SITE + "policy: {limits: [{per: user, max_jobs: 1}]}")
+        times = [word for second in range(270) for word in ("--waiting-at", second)]
+        asked = json.loads(self.twinq("run", "jobs", "-c", "site.yaml", "--json", *times).stdout)
+        for job in ("9", "17", "23", "29"):
+            seconds = collections.Counter(waiter["cause"] for queue in asked["waiting"]
+                                          for waiter in queue["jobs"] if waiter["job"] == job)
+            found = collections.Counter()
+            for cause in self.explain("run.h5", job)["causes"]:
+                found[cause["cause"]] += cause["length_s"]
+            self.assertGreater(len(seconds), 0)
+            self.assertEqual(found, seconds)
 
 
 class TwoRuns(ExplainCase):
@@ -217,6 +236,11 @@ class ResultFiles(ExplainCase):
             return stderr
         self.store(JOBS)
         self.write("cut.h5", (self.folder / "run.h5").read_bytes()[:9000])
+        # The size of the first string in the heap, which HDF5 takes on trust
+        heap = bytearray((self.folder / "run.h5").read_bytes())
+        heap[heap.index(b"GCOL") + 16 + 8 + 3] = 0x7f
+        self.write("heap.h5", bytes(heap))
+        self.assertIn("heap.h5: ", refusal("heap.h5"))
         for name, message in (("none.h5", "No such file"), ("jobs", "not an HDF5 file"),
                               (".", "not a folder"), ("cut.h5", "cut short")):
             self.assertIn(message, refusal(name))
