@@ -131,9 +131,8 @@ static int work_out(struct explanation *explanation, struct tq_error *err)
             rows[1] = explanation->diff->row_in_b[rows[0]];
     }
     for (int side = 0; side < TQ_SIDES; side++)
-        if (rows[side] != TQ_NO_ROW &&
-            !(explanation->timelines[side] =
-                  tq_timeline_create(explanation->runs[side], rows[side], err)))
+        if (rows[side] != TQ_NO_ROW && !(explanation->timelines[side] = tq_timeline_create(
+                                             explanation->runs[side], rows[side], err)))
             return -1;
     return 0;
 }

@@ -17,9 +17,9 @@ struct tq_holders {
 };
 
 /* For an entry of an answer of tq_examine_waiting. If it lacks resources, they are the jobs that
- * hold one of those on nodes that it may use: GPUs, if it lacks them, or else memory, disk or cores.
- * If a limit on running jobs or a licence holds it, they are those that count towards that, with
- * their cores. Otherwise there are none. False without memory. */
+ * hold one of those on nodes that it may use: GPUs, if it lacks them, or else memory, disk or
+ * cores. If a limit on running jobs or a licence holds it, they are those that count towards that,
+ * with their cores. Otherwise there are none. False without memory. */
 bool tq_find_holders(const struct tq_waiting *waiting, const struct tq_why *why,
                      struct tq_holders *holders);
 

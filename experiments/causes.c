@@ -80,12 +80,15 @@ static int add_busy(struct tq_causes_store *store, int64_t from_ms, int64_t to_m
 {
     if (from_ms >= to_ms)
         return 0;
-    struct tq_stretch *last = store->busy.count ? &store->busy.items[store->busy.count - 1] : NULL;
-    if (!last || from_ms > last->to_ms || to_ms < last->from_ms)
-        return TQ_PUSH(store->busy, (struct tq_stretch){ from_ms, to_ms }) ? 0
-                                                                           : tq_out_of_memory(err);
-    *last = (struct tq_stretch){ tq_min(from_ms, last->from_ms), tq_max(to_ms, last->to_ms) };
-    return 0;
+    if (store->busy.count > 0) {
+        struct tq_stretch *last = &store->busy.items[store->busy.count - 1];
+        if (from_ms <= last->to_ms && to_ms >= last->from_ms) {
+            *last =
+                (struct tq_stretch){ tq_min(from_ms, last->from_ms), tq_max(to_ms, last->to_ms) };
+            return 0;
+        }
+    }
+    return TQ_PUSH(store->busy, (struct tq_stretch){ from_ms, to_ms }) ? 0 : tq_out_of_memory(err);
 }
 
 static int advance(struct tq_causes_store *store, int64_t time_ms, struct tq_error *err)

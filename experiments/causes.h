@@ -67,7 +67,7 @@ struct tq_causes {
     struct tq_cause_period intervals[TQ_CAUSE_INTERVALS]; /* of about one length */
     size_t interval_count;                                /* 0 if `all` has no length */
     struct tq_kind_waits kinds[TQ_CAUSE_KINDS];           /* by falling number of jobs */
-    size_t kind_count; /* 0 unless the summary is grouped by TQ_BY_KIND */
+    size_t kind_count;   /* 0 unless the summary is grouped by TQ_BY_KIND */
     size_t most_samples; /* may be lowered before then, though not to 0 */
     struct tq_causes_store *store;
 };

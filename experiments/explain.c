@@ -69,13 +69,18 @@ static int64_t length_of(const tq_stretches *stretches)
 static bool add_evenly(tq_times *times, const tq_stretches *wanted, int64_t count)
 {
     int64_t total_ms = length_of(wanted), passed_ms = 0;
-    const struct tq_stretch *stretch = wanted->items;
-    for (int64_t i = 0; total_ms > 0 && i < count; i++) {
-        int64_t offset_ms = total_ms * (2 * i + 1) / (2 * count);
-        for (; offset_ms >= passed_ms + stretch->to_ms - stretch->from_ms; stretch++)
-            passed_ms += stretch->to_ms - stretch->from_ms;
-        if (!TQ_PUSH(*times, stretch->from_ms + offset_ms - passed_ms))
-            return false;
+    int64_t added = 0;
+    for (size_t i = 0; i < wanted->count; i++) {
+        struct tq_stretch stretch = wanted->items[i];
+        for (; added < count; added++) {
+            int64_t time_ms =
+                stretch.from_ms + total_ms * (2 * added + 1) / (2 * count) - passed_ms;
+            if (time_ms >= stretch.to_ms)
+                break;
+            if (!TQ_PUSH(*times, time_ms))
+                return false;
+        }
+        passed_ms += stretch.to_ms - stretch.from_ms;
     }
     return true;
 }
@@ -210,7 +215,8 @@ struct tq_timeline *tq_timeline_create(struct tq_rerun *rerun, size_t row, struc
                                       .first_start_ms = TQ_NO_TIME };
     struct tq_inquest inquest = { .timeline = timeline };
     tq_times times = { 0 };
-    if (tq_inquest_follow(&inquest, rerun, err) == 0 && probe_in_rounds(&inquest, &times, err) == 0) {
+    if (tq_inquest_follow(&inquest, rerun, err) == 0 &&
+        probe_in_rounds(&inquest, &times, err) == 0) {
         thin_out_turns(timeline);
     } else {
         tq_timeline_destroy(timeline);

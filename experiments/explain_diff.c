@@ -55,9 +55,10 @@ static void link_rows(struct tq_diff *diff, struct matching *matching, size_t ro
     matching->alike += x->runtime_ms == y->runtime_ms;
     diff->only_in[0]--;
     diff->only_in[1]--;
-    diff->changed += x->submit_ms != y->submit_ms || x->runtime_ms != y->runtime_ms ||
-                     x->limit_ms != y->limit_ms ||
-                     !tq_request_equal(&a->requests.items[x->request], &b->requests.items[y->request]);
+    diff->changed +=
+        x->submit_ms != y->submit_ms || x->runtime_ms != y->runtime_ms ||
+        x->limit_ms != y->limit_ms ||
+        !tq_request_equal(&a->requests.items[x->request], &b->requests.items[y->request]);
 }
 
 static void link_all(struct tq_diff *diff, struct matching *matching, const struct keyed_job *of_a,
@@ -141,7 +142,8 @@ static int compare(struct tq_diff *diff, struct matching *matching,
     if (match_jobs(diff, matching, err) < 0)
         return -1;
     for (int side = 0; side < TQ_SIDES; side++) {
-        if (tq_record_replay(&records[side], diff->runs[side], side ? matching->numbers : NULL, err) < 0)
+        if (tq_record_replay(&records[side], diff->runs[side], side ? matching->numbers : NULL,
+                             err) < 0)
             return -1;
         diff->mismatches[side] = tq_rerun_mismatch(diff->runs[side]);
     }

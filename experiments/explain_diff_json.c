@@ -4,14 +4,13 @@
 static json_t *json_deed(const struct tq_diff *diff, const struct tq_deed *deed)
 {
     const char *run = deed->kind == TQ_DEED_PLACE ? "both" : deed->side ? "b" : "a";
-    return json_pack("{ss ss so sI sI si ss? ss? so}", "run", run, "event", tq_deed_name(deed),
-                     "job", tq_json_job(diff->runs[deed->side]->trace, deed->rows[deed->side]),
-                     "task_number", (json_int_t)deed->task, "instance", (json_int_t)deed->instance,
-                     "attempt", deed->attempt, "reason", *deed->reason ? deed->reason : NULL,
-                     "other_held_by", *deed->held_elsewhere.text ? deed->held_elsewhere.text : NULL,
-                     "other_time_s",
-                     deed->other_ms == TQ_NO_TIME ? json_null()
-                                                  : tq_json_seconds((double)deed->other_ms));
+    return json_pack(
+        "{ss ss so sI sI si ss? ss? so}", "run", run, "event", tq_deed_name(deed), "job",
+        tq_json_job(diff->runs[deed->side]->trace, deed->rows[deed->side]), "task_number",
+        (json_int_t)deed->task, "instance", (json_int_t)deed->instance, "attempt", deed->attempt,
+        "reason", *deed->reason ? deed->reason : NULL, "other_held_by",
+        *deed->held_elsewhere.text ? deed->held_elsewhere.text : NULL, "other_time_s",
+        deed->other_ms == TQ_NO_TIME ? json_null() : tq_json_seconds((double)deed->other_ms));
 }
 
 static json_t *json_parting(const struct tq_diff *diff, const struct tq_parting *parting)
@@ -52,12 +51,11 @@ static json_t *json_run(const struct tq_diff *diff, int side)
 
 json_t *tq_diff_json(const struct tq_diff *diff)
 {
-    return json_pack("{sb sb so so so so so so so so}", "identical", diff->first.count == 0,
-                     "same_workload", tq_diff_has_one_workload(diff), "jobs_changed",
-                     tq_json_count(diff->changed), "first_difference",
-                     json_parting(diff, &diff->first), "first_difference_in_time",
-                     json_parting(diff, &diff->first_in_time), "jobs_compared",
-                     tq_json_count(diff->compared), "gained", json_list(diff, &diff->gainers, true),
-                     "lost", json_list(diff, &diff->losers, true), "a", json_run(diff, 0), "b",
-                     json_run(diff, 1));
+    return json_pack(
+        "{sb sb so so so so so so so so}", "identical", diff->first.count == 0, "same_workload",
+        tq_diff_has_one_workload(diff), "jobs_changed", tq_json_count(diff->changed),
+        "first_difference", json_parting(diff, &diff->first), "first_difference_in_time",
+        json_parting(diff, &diff->first_in_time), "jobs_compared", tq_json_count(diff->compared),
+        "gained", json_list(diff, &diff->gainers, true), "lost",
+        json_list(diff, &diff->losers, true), "a", json_run(diff, 0), "b", json_run(diff, 1));
 }

@@ -1,9 +1,9 @@
 /* Two runs compared, for people. */
 #include <string.h>
 
+#include "analysis/instance.h"
 #include "experiments/explain_diff.h"
 #include "workloads/structure.h"
-#include "analysis/instance.h"
 
 static char letter(int side)
 {
@@ -23,7 +23,8 @@ static void write_run(const struct tq_diff *diff, int side, FILE *out)
 static void write_workloads(const struct tq_diff *diff, FILE *out)
 {
     struct tq_paragraph line = tq_paragraph_start(out, "Warning");
-    tq_paragraph_add(&line, "The workloads differ, so not all that follows is the scheduler's doing:");
+    tq_paragraph_add(&line,
+                     "The workloads differ, so not all that follows is the scheduler's doing:");
     for (int side = 0; side < TQ_SIDES; side++)
         if (diff->only_in[side] > 0)
             tq_paragraph_item(&line, "%s job%s only in %c", tq_show_count(diff->only_in[side]).text,
@@ -45,8 +46,9 @@ static void add_subject(struct tq_paragraph *line, const struct tq_diff *diff,
     if (structure && deed->outcome != TQ_OUTCOME_REJECTED) {
         int64_t index = tq_task_index(&structure->spec.tasks[deed->task], deed->instance);
         if (structure->spec.task_count > 1)
-            tq_paragraph_add(line, "task %s",
-                             tq_show_name(tq_task_title(&structure->spec, deed->task, buffer)).text);
+            tq_paragraph_add(
+                line, "task %s",
+                tq_show_name(tq_task_title(&structure->spec, deed->task, buffer)).text);
         if (index != TQ_NO_INDEX)
             tq_paragraph_add(line, "index %lld", (long long)index);
     }
@@ -126,8 +128,9 @@ static void write_parting(const struct tq_diff *diff, const struct tq_parting *p
 static void write_partings(const struct tq_diff *diff, FILE *out)
 {
     if (diff->first.count == 0) {
-        tq_write_paragraph(out, "Same", "The schedules are identical: every attempt has the same "
-                                        "start, end and nodes.");
+        tq_write_paragraph(out, "Same",
+                           "The schedules are identical: every attempt has the same "
+                           "start, end and nodes.");
         return;
     }
     write_parting(diff, &diff->first, "First", "The first decision that differs is", out);
@@ -143,10 +146,12 @@ static void write_ran_only(const struct tq_diff *diff, int side, FILE *out)
     if (list->count == 0)
         return;
     struct tq_paragraph line = tq_paragraph_start(out, side ? "Only in B" : "Only in A");
-    tq_paragraph_add(&line, "%s job%s ran that never started in %c:", tq_show_count(list->count).text,
+    tq_paragraph_add(&line,
+                     "%s job%s ran that never started in %c:", tq_show_count(list->count).text,
                      tq_plural(list->count), letter(!side));
     for (size_t i = 0; i < list->count && i < TQ_MOVERS_SHOWN; i++)
-        tq_paragraph_item(&line, "%s", tq_show_job(diff->runs[0]->trace, list->first[i].rows[0]).text);
+        tq_paragraph_item(&line, "%s",
+                          tq_show_job(diff->runs[0]->trace, list->first[i].rows[0]).text);
     if (list->count > TQ_MOVERS_SHOWN)
         tq_paragraph_add(&line, "and more");
     tq_paragraph_end(&line);
@@ -191,14 +196,13 @@ static void write_waits(const struct tq_diff *diff, FILE *out)
             tq_write_paragraph(out, "Waits", "No job that ran in both waits more or less.");
         return;
     }
-    tq_write_paragraph(out, "Waits",
-                       "Of %s job%s that ran in both, %s waited less in B, and %s more. The mean "
-                       "wait is %s in A, and %s in B.",
-                       tq_show_count(diff->compared).text, tq_plural(diff->compared),
-                       tq_show_count(diff->gainers.count).text,
-                       tq_show_count(diff->losers.count).text,
-                       tq_show_duration(diff->mean_wait_ms[0]).text,
-                       tq_show_duration(diff->mean_wait_ms[1]).text);
+    tq_write_paragraph(
+        out, "Waits",
+        "Of %s job%s that ran in both, %s waited less in B, and %s more. The mean "
+        "wait is %s in A, and %s in B.",
+        tq_show_count(diff->compared).text, tq_plural(diff->compared),
+        tq_show_count(diff->gainers.count).text, tq_show_count(diff->losers.count).text,
+        tq_show_duration(diff->mean_wait_ms[0]).text, tq_show_duration(diff->mean_wait_ms[1]).text);
 }
 
 void tq_diff_write_text(const struct tq_diff *diff, FILE *out)

@@ -168,7 +168,8 @@ static bool list_events(const struct follower *follower)
     inquest->probe_cost = tq_inquiry_cost(rerun->trace, rerun->config, waiting / fmax(count, 1),
                                           follower->attempts_ms / fmax(replay_ms, 1));
     if (!TQ_PUSH(inquest->events, follower->timeline->submit_ms) ||
-        !add_ends(&inquest->events, &inquest->waits) || !add_ends(&inquest->events, &inquest->wanted))
+        !add_ends(&inquest->events, &inquest->waits) ||
+        !add_ends(&inquest->events, &inquest->wanted))
         return false;
     tq_settle_times(&inquest->events);
     inquest->events.count = tq_times_up_to(&inquest->events, follower->timeline->end_ms - 1);

@@ -30,7 +30,7 @@ struct tq_inquest {
     tq_stretches wanted; /* when any of it may have waited */
     tq_times events;     /* within those, and at their ends; rising, and before the job's end */
     double probe_cost;   /* see experiments/inquiry_cost.h */
-    double spacing_ms; /* of the samples; 0 if every event has a probe */
+    double spacing_ms;   /* of the samples; 0 if every event has a probe */
     TQ_ARRAY(struct tq_probe) probes; /* by time */
     size_t leg_starts[TQ_MOST_LEGS];  /* among the probes */
 };

@@ -11,11 +11,11 @@ static json_t *json_restraints(const struct tq_restraint *restraints, size_t cou
 {
     json_t *array = json_array();
     for (const struct tq_restraint *at = restraints; count-- > 0; at++)
-        array = tq_json_append(
-            array, json_pack("{ss ss? ss? sb so}", "cause",
-                             at->text ? tq_cause_key(at->cause) : "running", "held_by", at->text,
-                             "task", or_null(at->task), "while_running", at->is_running, "length_s",
-                             tq_json_seconds((double)at->length_ms)));
+        array = tq_json_append(array, json_pack("{ss ss? ss? sb so}", "cause",
+                                                at->text ? tq_cause_key(at->cause) : "running",
+                                                "held_by", at->text, "task", or_null(at->task),
+                                                "while_running", at->is_running, "length_s",
+                                                tq_json_seconds((double)at->length_ms)));
     return array;
 }
 
@@ -41,12 +41,12 @@ static json_t *json_place(size_t place)
 
 static json_t *json_leg(const struct tq_trace *trace, const struct tq_leg *leg)
 {
-    return json_pack("{so so sb so so so so so so}", "from_s", tq_json_seconds((double)leg->from_ms),
-                     "to_s", tq_json_seconds((double)leg->to_ms), "exact", leg->begins_exactly,
-                     "causes", json_restraints(leg->restraints.items, leg->restraints.count),
-                     "first_place", json_place(leg->first_place), "last_place",
-                     json_place(leg->last_place), "holders",
-                     json_obstacles(trace, &leg->obstacles[TQ_OBSTACLE_HOLDS]), "ahead",
+    return json_pack("{so so sb so so so so so so}", "from_s",
+                     tq_json_seconds((double)leg->from_ms), "to_s",
+                     tq_json_seconds((double)leg->to_ms), "exact", leg->begins_exactly, "causes",
+                     json_restraints(leg->restraints.items, leg->restraints.count), "first_place",
+                     json_place(leg->first_place), "last_place", json_place(leg->last_place),
+                     "holders", json_obstacles(trace, &leg->obstacles[TQ_OBSTACLE_HOLDS]), "ahead",
                      json_obstacles(trace, &leg->obstacles[TQ_OBSTACLE_AHEAD]), "awaited",
                      json_obstacles(trace, &leg->obstacles[TQ_OBSTACLE_AWAITED]));
 }

@@ -91,9 +91,10 @@ bool tq_inquest_cut(struct tq_inquest *inquest)
     for (size_t i = 0; i + 1 < count; i++)
         price(&joints[i], pieces.items);
     /* Mixed legs take more lines, so where there must be some, there are fewer legs. */
-    for (; pieces.count > TQ_MOST_LEGS && count > 1; count--) {
+    size_t most = count > TQ_MOST_LEGS ? TQ_MOST_LEGS / 2 : count;
+    for (bool alternates = count > TQ_MOST_LEGS / 2; alternates && count > 1; count--) {
         size_t at = cheapest(joints, count);
-        if (count <= TQ_MOST_LEGS / 2 && joints[at].cost >= NOISE_SPACINGS * inquest->spacing_ms)
+        if (count <= most && joints[at].cost >= NOISE_SPACINGS * inquest->spacing_ms)
             break;
         join(joints, count, at, pieces.items);
     }

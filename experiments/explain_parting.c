@@ -70,14 +70,12 @@ static void note(const struct walk *walk, enum tq_deed_kind kind, int side,
         offer(&walk->diff->first_in_time, time_ms, &deed);
 }
 
-/* One of them may be NULL. */
 static void compare_pair(const struct walk *walk, const struct tq_record_entry *a,
                          const struct tq_record_entry *b)
 {
     const struct tq_record_entry *const pair[TQ_SIDES] = { a, b };
-    if (!a || !b || a->time_ms != b->time_ms) {
-        int side = !a || (b && b->time_ms < a->time_ms);
-        note(walk, pair[side]->kind, side, pair);
+    if (a->time_ms != b->time_ms) {
+        note(walk, a->kind, b->time_ms < a->time_ms, pair);
         return;
     }
     if (a->kind == TQ_DEED_START && a->nodes != b->nodes)
@@ -86,17 +84,25 @@ static void compare_pair(const struct walk *walk, const struct tq_record_entry *
         note(walk, TQ_DEED_END, b->end_ms < a->end_ms, pair);
 }
 
+static void note_alone(const struct walk *walk, int side, const struct tq_record_entry *entry)
+{
+    const struct tq_record_entry *pair[TQ_SIDES] = { NULL, NULL };
+    pair[side] = entry;
+    note(walk, entry->kind, side, pair);
+}
+
 static void walk_records(const struct walk *walk, const struct tq_record records[TQ_SIDES])
 {
-    for (size_t i = 0, j = 0; i < records[0].entries.count || j < records[1].entries.count;) {
-        const struct tq_record_entry *a =
-            i < records[0].entries.count ? &records[0].entries.items[i] : NULL;
-        const struct tq_record_entry *b =
-            j < records[1].entries.count ? &records[1].entries.items[j] : NULL;
-        int order = a && b ? tq_record_compare(a, b) : a ? -1 : 1;
-        compare_pair(walk, order <= 0 ? a : NULL, order >= 0 ? b : NULL);
-        i += order <= 0;
-        j += order >= 0;
+    const struct tq_record_entry *a = records[0].entries.items, *b = records[1].entries.items;
+    size_t count_a = records[0].entries.count, count_b = records[1].entries.count;
+    for (size_t i = 0, j = 0; i < count_a || j < count_b;) {
+        int order = i == count_a ? 1 : j == count_b ? -1 : tq_record_compare(&a[i], &b[j]);
+        if (order < 0)
+            note_alone(walk, 0, &a[i++]);
+        else if (order > 0)
+            note_alone(walk, 1, &b[j++]);
+        else
+            compare_pair(walk, &a[i++], &b[j++]);
     }
 }
 
@@ -129,12 +135,15 @@ static int answer(void *self, const struct tq_state *state, const struct tq_wait
                   struct tq_error *err)
 {
     struct question *question = self;
-    struct tq_parting *partings[] = { &question->diff->first, &question->diff->first_in_time };
-    for (size_t p = 0; p < TQ_COUNT_OF(partings); p++)
-        for (size_t i = 0; i < partings[p]->count && i < TQ_DEEDS_SHOWN; i++)
-            if (partings[p]->time_ms == state->now_ms &&
-                needs_answer(&partings[p]->deeds[i], question->side))
-                name_hold(&partings[p]->deeds[i], question, waiting);
+    (void)state;
+    struct tq_diff *diff = question->diff;
+    for (size_t i = 0; i < diff->first_in_time.count && i < TQ_DEEDS_SHOWN; i++)
+        if (needs_answer(&diff->first_in_time.deeds[i], question->side))
+            name_hold(&diff->first_in_time.deeds[i], question, waiting);
+    /* Choices of nodes come last, so at one time the two lists begin alike. */
+    for (size_t i = 0; i < diff->first_in_time.count && i < TQ_DEEDS_SHOWN; i++)
+        if (diff->first.time_ms == diff->first_in_time.time_ms)
+            diff->first.deeds[i] = diff->first_in_time.deeds[i];
     question->is_answered = true;
     return tq_failure(err, "the rest of the replay is not needed");
 }

@@ -38,7 +38,8 @@ static int add_entry(const struct recorder *recorder, const struct tq_attempt *a
     };
     /* A product, so that it does not matter how a node's share is cut into vnodes or runs. */
     for (const struct tq_run *run = attempt->runs; run < attempt->runs + attempt->run_count; run++)
-        entry.nodes += recorder->node_hashes[run->node] * run->vnodes * (uint64_t)run->vnode_millicores;
+        entry.nodes +=
+            recorder->node_hashes[run->node] * run->vnodes * (uint64_t)run->vnode_millicores;
     return TQ_PUSH(recorder->record->entries, entry) ? 0 : tq_out_of_memory(err);
 }
 

@@ -25,8 +25,8 @@ struct tq_record {
     struct tq_record_job *jobs;               /* by row */
 };
 
-/* Replays. `numbers` gives each row's `job`; with NULL, that is the row. Returns 0, or -1 with `err`
- * filled. Either way, call tq_record_free. */
+/* Replays. `numbers` gives each row's `job`; with NULL, that is the row. Returns 0, or -1 with
+ * `err` filled. Either way, call tq_record_free. */
 int tq_record_replay(struct tq_record *record, struct tq_rerun *rerun, const uint32_t *numbers,
                      struct tq_error *err);
 void tq_record_free(struct tq_record *record);

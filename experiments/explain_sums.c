@@ -40,7 +40,8 @@ static int by_row(const void *a, const void *b)
 static int heaviest_first(const void *a, const void *b)
 {
     const struct weighed *x = a, *y = b;
-    return x->weight != y->weight ? (x->weight < y->weight) - (x->weight > y->weight) : by_row(a, b);
+    return x->weight != y->weight ? (x->weight < y->weight) - (x->weight > y->weight)
+                                  : by_row(a, b);
 }
 
 /* Leaves one entry for each job, in the first of its resources. Gives how many there are. */
@@ -68,7 +69,8 @@ static size_t weigh(const struct tq_inquest *inquest, size_t at, struct weighed 
     size_t count = (size_t)tq_min((int64_t)probe->obstacle_count, TQ_HOLDERS_KEPT);
     for (size_t i = 0; i < count; i++) {
         struct tq_holder holder = probe->obstacles[i];
-        double share = holder.amount ? (double)holder.amount / (double)capacity.of[probe->resource] : 1;
+        double share =
+            holder.amount ? (double)holder.amount / (double)capacity.of[probe->resource] : 1;
         out[i] = (struct weighed){ { holder.job, probe->resource, holder.amount },
                                    ceil(share * 1000 * (double)tq_probe_length_ms(inquest, at)) };
     }
@@ -145,7 +147,8 @@ static void scale_restraints(struct tq_timeline *timeline, int64_t sampled_ms)
     int64_t rest_ms = timeline->waited_ms;
     for (size_t i = timeline->restraints.count; i-- > 0;) {
         int64_t *length_ms = &timeline->restraints.items[i].length_ms;
-        *length_ms = i ? (int64_t)((tq_wide)*length_ms * timeline->waited_ms / sampled_ms) : rest_ms;
+        *length_ms =
+            i ? (int64_t)((tq_wide)*length_ms * timeline->waited_ms / sampled_ms) : rest_ms;
         rest_ms -= *length_ms;
     }
 }
@@ -168,7 +171,8 @@ static bool sum_up_wait(const struct tq_inquest *inquest)
         add_restraint(timeline->restraints.items, &timeline->restraints.count, restraint);
         sampled_ms += restraint.length_ms;
     }
-    scale_restraints(timeline, sampled_ms);
+    if (sampled_ms > 0)
+        scale_restraints(timeline, sampled_ms);
     return true;
 }
 

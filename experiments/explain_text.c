@@ -76,12 +76,14 @@ static void add_restraints(struct tq_paragraph *line, const struct tq_restraint 
     int64_t rest_ms = whole_ms;
     line->items = 0;
     for (size_t i = 0; i < count && i < RESTRAINTS_SHOWN; i++) {
-        tq_paragraph_item(line, "%s", restraints[i].text ? restraints[i].text : "nothing as it ran");
+        tq_paragraph_item(line, "%s",
+                          restraints[i].text ? restraints[i].text : "nothing as it ran");
         if (restraints[i].text && restraints[i].is_running)
             tq_paragraph_add(line, "as other instances ran");
         if (count > 1)
-            tq_paragraph_add(line, "(%s)",
-                             tq_show_share((double)restraints[i].length_ms / (double)whole_ms).text);
+            tq_paragraph_add(
+                line, "(%s)",
+                tq_show_share((double)restraints[i].length_ms / (double)whole_ms).text);
         rest_ms -= restraints[i].length_ms;
     }
     if (count > RESTRAINTS_SHOWN)

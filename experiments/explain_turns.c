@@ -9,7 +9,9 @@
 
 const char *tq_turn_name(const struct tq_turn *turn)
 {
-    static const char *const names[] = { [TQ_TURN_SUSPEND] = "suspended", [TQ_TURN_RESUME] = "resumed", [TQ_TURN_START] = "started" };
+    static const char *const names[] = {
+        [TQ_TURN_SUSPEND] = "suspended", [TQ_TURN_RESUME] = "resumed", [TQ_TURN_START] = "started"
+    };
     return names[turn->kind] ? names[turn->kind] : tq_outcome_name(turn->outcome);
 }
 

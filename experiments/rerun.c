@@ -208,8 +208,7 @@ static void name_file(const char *path, struct tq_error *err)
 {
     struct tq_error fault = *err;
     if (*fault.file && strcmp(fault.file, path) != 0)
-        tq_error_fill(err, fault.kind, path, 0, "in %s: %s", fault.file,
-                      fault.cause);
+        tq_error_fill(err, fault.kind, path, 0, "in %s: %s", fault.file, fault.cause);
     else
         tq_error_fill(err, fault.kind, path, 0, "%s", fault.cause);
 }

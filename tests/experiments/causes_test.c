@@ -97,8 +97,8 @@ TEST(pieces_that_would_not_do_together_are_draining)
 
 TEST(an_exclusive_job_finds_shared_nodes_fragmented)
 {
-    struct tq_cause_period all = find(
-        TWO_NODES, "job,submit,runtime,nodes,cores,exclusive\n1,0,1h,2,1,no\n2,0,0,1,1,yes\n");
+    struct tq_cause_period all =
+        find(TWO_NODES, "job,submit,runtime,nodes,cores,exclusive\n1,0,1h,2,1,no\n2,0,0,1,1,yes\n");
     ASSERT_EXACT(all.cores.by[TQ_IDLE_FRAGMENTATION], 3);
     ASSERT_EXACT(all.cores.by[TQ_IDLE_NO_DEMAND], 3);
 }
