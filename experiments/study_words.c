@@ -72,19 +72,20 @@ static const char *name_contests(const struct tq_study *study)
 
 static struct tq_sentence describe_wins(const struct tq_study *study, struct standing winner)
 {
-    struct tq_sentence words;
-    const struct tq_gauge *gauge = &study->file.gauges.items[0];
-    if (study->contest_count == 1) {
-        size_t ties = count_ties(study, 0, winner.cell);
-        snprintf(words.text, sizeof words.text,
-                 ties ? ": %s, but %zu other%s cannot be told from it" : ": %s",
-                 tq_show_metric(gauge->metric, tq_study_estimate(study, winner.cell, 0).mean).text,
-                 ties, tq_plural(ties));
-    } else {
-        snprintf(words.text, sizeof words.text, " for %zu of %zu %s, and leads clearly for %zu",
-                 winner.wins, study->contest_count, name_contests(study),
-                 winner.wins - winner.tied_wins);
-    }
+    struct tq_sentence words = { "" };
+    enum tq_metric metric = study->file.gauges.items[0].metric;
+    if (study->contest_count == 1)
+        tq_sentence_add(&words, ": %s",
+                        tq_show_metric(metric, tq_study_estimate(study, winner.cell, 0).mean).text);
+    else if (winner.wins == study->contest_count)
+        tq_sentence_add(&words, " for all %zu %s", winner.wins, name_contests(study));
+    else
+        tq_sentence_add(&words, " for %zu of %zu %s", winner.wins, study->contest_count,
+                        name_contests(study));
+    if (winner.tied_wins == winner.wins)
+        tq_sentence_add(&words, ", but not clearly: others are tied with it");
+    else if (winner.tied_wins)
+        tq_sentence_add(&words, ", and is tied with others for %zu of them", winner.tied_wins);
     return words;
 }
 
@@ -172,16 +173,23 @@ void tq_study_tell_method(const struct tq_study *study, tq_study_listener *liste
                               : "");
 }
 
+/* "2.87 ± 0.61 h": a margin is easier to judge in the unit of its mean. */
 static void add_estimate(struct tq_sheet *sheet, enum tq_metric metric, struct tq_estimate estimate)
 {
-    char shown[160];
     struct tq_figure mean = tq_show_metric(metric, estimate.mean);
-    if (isnan(estimate.high))
-        snprintf(shown, sizeof shown, "%s", mean.text);
+    double margin = estimate.high - estimate.mean;
+    const char *unit = strrchr(mean.text, ' ');
+    struct tq_sentence shown = { "" }, one = { "" };
+    tq_sentence_add(&one, "1%s", unit ? unit : "");
+    int64_t unit_ms = 0;
+    if (isnan(margin))
+        tq_sentence_add(&shown, "%s", mean.text);
+    else if (unit && tq_parse_duration(one.text, strlen(one.text), &unit_ms))
+        tq_sentence_add(&shown, "%.*s ± %s%s", (int)(unit - mean.text), mean.text,
+                        tq_show_number(margin * TQ_SECOND_MS / (double)unit_ms).text, unit);
     else
-        snprintf(shown, sizeof shown, "%s ± %s", mean.text,
-                 tq_show_metric(metric, estimate.high - estimate.mean).text);
-    tq_sheet_number(sheet, estimate.mean, shown);
+        tq_sentence_add(&shown, "%s ± %s", mean.text, tq_show_metric(metric, margin).text);
+    tq_sheet_number(sheet, estimate.mean, shown.text);
 }
 
 static void add_remark(const struct tq_study *study, size_t point, size_t best,
