@@ -1,6 +1,7 @@
 /* What the text and the page of a study both say. */
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "experiments/study_report.h"
@@ -173,6 +174,13 @@ void tq_study_tell_method(const struct tq_study *study, tq_study_listener *liste
                               : "");
 }
 
+static double to_two_figures(double value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.2g", value);
+    return strtod(text, NULL);
+}
+
 /* "2.87 ± 0.61 h": a margin is easier to judge in the unit of its mean. */
 static void add_estimate(struct tq_sheet *sheet, enum tq_metric metric, struct tq_estimate estimate)
 {
@@ -185,8 +193,9 @@ static void add_estimate(struct tq_sheet *sheet, enum tq_metric metric, struct t
     if (isnan(margin))
         tq_sentence_add(&shown, "%s", mean.text);
     else if (unit && tq_parse_duration(one.text, strlen(one.text), &unit_ms))
-        tq_sentence_add(&shown, "%.*s ± %s%s", (int)(unit - mean.text), mean.text,
-                        tq_show_number(margin * TQ_SECOND_MS / (double)unit_ms).text, unit);
+        tq_sentence_add(
+            &shown, "%.*s ± %s%s", (int)(unit - mean.text), mean.text,
+            tq_show_number(to_two_figures(margin * TQ_SECOND_MS / (double)unit_ms)).text, unit);
     else
         tq_sentence_add(&shown, "%s ± %s", mean.text, tq_show_metric(metric, margin).text);
     tq_sheet_number(sheet, estimate.mean, shown.text);

@@ -13,7 +13,7 @@ site:
     gpu:   {count: 4, cores: 32, memory: 256G, gpus: 4}
 
 trace: generate:duration=21d
-loads: [0.6, 0.7, 0.8, 0.9]
+loads: [0.5, 0.6, 0.7, 0.8]
 warmup: 1d
 replicates: 12
 
