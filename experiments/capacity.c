@@ -73,6 +73,8 @@ void tq_capacity_destroy(struct tq_capacity *capacity)
         free(capacity->scenarios[i].shown.items);
         free(capacity->scenarios[i].tried.items);
     }
+    tq_race_destroy(capacity->anchor.own);
+    tq_race_destroy(capacity->anchor.drawn);
     free(capacity->runway.rungs.items);
     tq_capacity_site_free(&capacity->site);
     free(capacity);
@@ -273,6 +275,8 @@ int tq_capacity_run(struct tq_capacity *capacity, struct tq_lab *lab, struct tq_
         status = answer(capacity, &capacity->scenarios[i - 1], lab, err);
     if (status == 0)
         status = tq_capacity_find_bottlenecks(capacity, lab, err);
+    if (status == 0)
+        status = tq_capacity_find_anchor(capacity, lab, err);
     return status == 0 ? tq_capacity_find_runway(capacity, lab, err) : status;
 }
 
@@ -295,6 +299,8 @@ const struct tq_scenario *tq_capacity_highest_met(const struct tq_capacity *capa
 size_t tq_capacity_replay_count(const struct tq_capacity *capacity)
 {
     size_t count = capacity->runway.replay_count;
+    if (capacity->anchor.own)
+        count += tq_race_replay_count(capacity->anchor.own);
     for (size_t i = 0; i < capacity->question->growth_count; i++)
         count += tq_race_replay_count(capacity->scenarios[i].race);
     return count;

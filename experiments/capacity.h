@@ -79,6 +79,21 @@ struct tq_runway {
     size_t replay_count;            /* besides those of the scenarios */
 };
 
+/* A mix with no growth, on the trace as it is and on the replicates. */
+struct tq_anchored_mix {
+    const struct tq_candidate *own, *drawn;
+    bool is_far[TQ_MOST_TARGETS]; /* the replicates' values are, from the trace's own */
+};
+
+/* It has no mixes where the trace's own waits are no check: with a recipe, a load, or no draw. */
+struct tq_anchor {
+    struct tq_capacity_rule rule; /* of one replicate */
+    struct tq_race *own, *drawn;
+    /* Today's; then, unless that is the same, the best at the least growth. */
+    struct tq_anchored_mix mixes[2];
+    size_t mix_count;
+};
+
 struct tq_capacity {
     const struct tq_capacity_question *question;
     const struct tq_source *source;
@@ -90,6 +105,7 @@ struct tq_capacity {
     struct tq_bottleneck bottlenecks[2];
     size_t bottleneck_count;
     struct tq_runway runway;
+    struct tq_anchor anchor;
 };
 
 /* Checks the question, and runs nothing. Borrows all it is given; the source's home is what
@@ -121,5 +137,6 @@ struct tq_race *tq_capacity_start_race(const struct tq_capacity *capacity, doubl
 int tq_capacity_find_bottlenecks(struct tq_capacity *capacity, struct tq_lab *lab,
                                  struct tq_error *err);
 int tq_capacity_find_runway(struct tq_capacity *capacity, struct tq_lab *lab, struct tq_error *err);
+int tq_capacity_find_anchor(struct tq_capacity *capacity, struct tq_lab *lab, struct tq_error *err);
 
 #endif

@@ -126,6 +126,29 @@ static json_t *runway_json(const struct tq_capacity *capacity)
                      "obstacle", text_or_null(runway->obstacle.text), "tried", rungs);
 }
 
+static json_t *anchor_json(const struct tq_capacity *capacity)
+{
+    json_t *mixes = json_array();
+    for (size_t i = 0; i < capacity->anchor.mix_count; i++) {
+        const struct tq_anchored_mix *mix = &capacity->anchor.mixes[i];
+        json_t *targets = json_array();
+        for (size_t t = 0; t < capacity->rule.target_count; t++) {
+            double mean = tq_capacity_mean(capacity, capacity->scenarios, mix->drawn, t).mean;
+            targets = tq_json_append(
+                targets,
+                json_pack("{sssososb}", "target", tq_goal_name(&capacity->rule.targets[t]).text,
+                          "value", tq_json_number(*tq_candidate_values(mix->own, t)),
+                          "replicates_mean", tq_json_number(mean), "far", mix->is_far[t]));
+        }
+        mixes = tq_json_append(
+            mixes,
+            json_pack("{sossso}", "mix", mix_json(capacity->site.space, &mix->own->layout.mix),
+                      "verdict", tq_candidate_verdict(mix->own), "targets", targets));
+    }
+    return json_pack("{soso}", "warning", text_or_null(tq_capacity_say_doubt(capacity).text),
+                     "mixes", mixes);
+}
+
 json_t *tq_capacity_to_json(const struct tq_capacity *capacity)
 {
     const struct tq_capacity_site *site = &capacity->site;
@@ -135,7 +158,7 @@ json_t *tq_capacity_to_json(const struct tq_capacity *capacity)
     for (size_t i = 0; i < capacity->bottleneck_count; i++)
         bottlenecks =
             tq_json_append(bottlenecks, bottleneck_json(capacity, &capacity->bottlenecks[i]));
-    return json_pack("{sbsssososososososososo}", "met", tq_capacity_is_met(capacity), "minimises",
+    return json_pack("{sbsssosososososososososo}", "met", tq_capacity_is_met(capacity), "minimises",
                      site->unpriced_class ? "nodes" : "cost", "replicates",
                      tq_json_count(capacity->rule.replicate_count), "passes_needed",
                      tq_json_count(capacity->rule.needed_count), "confidence",
@@ -143,5 +166,6 @@ json_t *tq_capacity_to_json(const struct tq_capacity *capacity)
                      mix_json(site->space, &site->largest_mix), "mixes_in_range",
                      tq_json_number(tq_mix_space_size(site->space)), "replays",
                      tq_json_count(tq_capacity_replay_count(capacity)), "runs_out",
-                     runway_json(capacity), "bottlenecks", bottlenecks, "growths", scenarios);
+                     runway_json(capacity), "bottlenecks", bottlenecks, "as_it_is",
+                     anchor_json(capacity), "growths", scenarios);
 }

@@ -30,6 +30,9 @@ struct tq_sheet tq_capacity_neighbours(const struct tq_capacity *capacity,
 /* Each target, under the best mix of each growth. */
 struct tq_sheet tq_capacity_chances(const struct tq_capacity *capacity);
 
+/* Each target with no growth, on the trace as it is and on the replicates. */
+struct tq_sheet tq_capacity_anchors(const struct tq_capacity *capacity);
+
 struct tq_sheet tq_capacity_probes(const struct tq_capacity *capacity,
                                    const struct tq_bottleneck *bottleneck);
 

@@ -230,6 +230,9 @@ void tq_capacity_fill_page(const struct tq_capacity *capacity, struct tq_page *p
     size_t growth_count = capacity->question->growth_count;
     for (size_t g = 0; g < growth_count; g++)
         tq_page_answer(page, "%s", tq_capacity_say_answer(capacity, &capacity->scenarios[g]).text);
+    struct tq_sentence doubt = tq_capacity_say_doubt(capacity);
+    if (doubt.text[0])
+        tq_page_warning(page, "%s", doubt.text);
     add_table(page, tq_capacity_chances(capacity));
     tq_capacity_remark(capacity, TQ_REMARK_WARNING, warn, page);
 
@@ -257,6 +260,13 @@ void tq_capacity_fill_page(const struct tq_capacity *capacity, struct tq_page *p
     tq_page_heading(page, "The bottleneck");
     for (size_t i = 0; i < capacity->bottleneck_count; i++)
         add_bottleneck(capacity, &capacity->bottlenecks[i], page);
+
+    if (capacity->anchor.mix_count > 0) {
+        tq_page_heading(page, "The trace as it is");
+        tq_page_paragraph(page, "With no growth: one replay of the trace itself, beside the mean "
+                                "of the replicates that this plan rests on.");
+        add_table(page, tq_capacity_anchors(capacity));
+    }
 
     tq_page_heading(page, "Method");
     tq_capacity_remark(capacity, TQ_REMARK_METHOD, list_item, page);

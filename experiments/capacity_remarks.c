@@ -110,6 +110,65 @@ static void warn_of_replicates(const struct speaker *speaker)
     }
 }
 
+static bool add_own_miss(struct tq_sentence *prose, const struct tq_capacity *capacity,
+                         const struct tq_anchored_mix *mix)
+{
+    const struct tq_candidate *own = mix->own;
+    if (own->meets || !mix->drawn->meets)
+        return false;
+    size_t target = tq_candidate_tightest(own, &capacity->anchor.rule);
+    const struct tq_goal *goal = &capacity->rule.targets[target];
+    double value = *tq_candidate_values(own, target);
+    tq_sentence_add(prose, "On the trace as it is, %s ",
+                    tq_mix_name(capacity->site.space, &own->layout.mix).text);
+    if (own->dropped_count)
+        tq_sentence_add(prose, "rejects or drops %s. ", own->dropped_text.text);
+    else if (own->unstable_count)
+        tq_sentence_add(prose, "has a queue that grows without bound. ");
+    else
+        tq_sentence_add(prose, "misses %s, with %s. ", tq_goal_name(goal).text,
+                        tq_show_metric(goal->gauge.metric, value).text);
+    return true;
+}
+
+static bool add_distance(struct tq_sentence *prose, const struct tq_capacity *capacity,
+                         const struct tq_anchored_mix *mix)
+{
+    for (size_t t = 0; t < capacity->rule.target_count; t++) {
+        if (!mix->is_far[t])
+            continue;
+        const struct tq_gauge *gauge = &capacity->rule.gauges[t];
+        double mean = tq_capacity_mean(capacity, capacity->scenarios, mix->drawn, t).mean;
+        tq_sentence_add(prose,
+                        "The replicates are far from the trace: with no growth, %s has a %s of %s "
+                        "in them, and %s on the trace as it is. ",
+                        tq_mix_name(capacity->site.space, &mix->own->layout.mix).text,
+                        tq_gauge_name(gauge).text, tq_show_metric(gauge->metric, mean).text,
+                        tq_show_metric(gauge->metric, *tq_candidate_values(mix->own, t)).text);
+        return true;
+    }
+    return false;
+}
+
+struct tq_sentence tq_capacity_say_doubt(const struct tq_capacity *capacity)
+{
+    const struct tq_anchor *anchor = &capacity->anchor;
+    struct tq_sentence prose = { "" };
+    for (size_t i = anchor->mix_count; i > 0; i--)
+        if (add_own_miss(&prose, capacity, &anchor->mixes[i - 1]))
+            break;
+    for (size_t i = 0; i < anchor->mix_count; i++)
+        if (add_distance(&prose, capacity, &anchor->mixes[i]))
+            break;
+    if (prose.text[0])
+        tq_sentence_add(&prose,
+                        anchor->drawn->ensemble->options.drawing.draw == TQ_DRAW_SHAKE
+                            ? "The answer may be an accident of timing."
+                            : "Resampling mixes away the trace's own busy and quiet spells. To "
+                              "plan for those, give --draw shake and no growth.");
+    return prose;
+}
+
 static struct tq_sentence say_rule(const struct tq_capacity *capacity)
 {
     const struct tq_capacity_rule *rule = &capacity->rule;

@@ -94,6 +94,32 @@ struct tq_sheet tq_capacity_chances(const struct tq_capacity *capacity)
     return sheet;
 }
 
+struct tq_sheet tq_capacity_anchors(const struct tq_capacity *capacity)
+{
+    struct tq_sheet sheet = { 0 };
+    tq_sheet_column(&sheet, "mix");
+    tq_sheet_column(&sheet, "target");
+    tq_sheet_column(&sheet, "as it is");
+    tq_sheet_column(&sheet, "replicates");
+    for (size_t i = 0; i < capacity->anchor.mix_count; i++) {
+        const struct tq_anchored_mix *mix = &capacity->anchor.mixes[i];
+        for (size_t t = 0; t < capacity->rule.target_count; t++) {
+            const struct tq_goal *target = &capacity->rule.targets[t];
+            double values[] = {
+                *tq_candidate_values(mix->own, t),
+                tq_capacity_mean(capacity, capacity->scenarios, mix->drawn, t).mean,
+            };
+            tq_sheet_text(&sheet, "%s",
+                          tq_mix_name(capacity->site.space, &mix->own->layout.mix).text);
+            tq_sheet_text(&sheet, "%s", tq_goal_name(target).text);
+            for (size_t v = 0; v < TQ_COUNT_OF(values); v++)
+                tq_sheet_number(&sheet, values[v],
+                                tq_show_metric(target->gauge.metric, values[v]).text);
+        }
+    }
+    return sheet;
+}
+
 struct tq_sheet tq_capacity_probes(const struct tq_capacity *capacity,
                                    const struct tq_bottleneck *bottleneck)
 {

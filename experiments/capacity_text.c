@@ -20,6 +20,9 @@ int tq_capacity_write_text(const struct tq_capacity *capacity, FILE *out, struct
     size_t growth_count = capacity->question->growth_count;
     for (size_t g = 0; g < growth_count; g++)
         say(out, g ? "" : "Answer", tq_capacity_say_answer(capacity, &capacity->scenarios[g]).text);
+    struct tq_sentence doubt = tq_capacity_say_doubt(capacity);
+    if (doubt.text[0])
+        say(out, "Beware", doubt.text);
     say(out, "Today", tq_capacity_say_runway(capacity).text);
     for (size_t i = 0; i < capacity->bottleneck_count; i++)
         say(out, i ? "" : "Limit",
@@ -28,6 +31,11 @@ int tq_capacity_write_text(const struct tq_capacity *capacity, FILE *out, struct
     fputc('\n', out);
     if (write_table(tq_capacity_chances(capacity), out, err) < 0)
         return -1;
+    if (capacity->anchor.mix_count > 0) {
+        say(out, "Check", "With no growth, on the trace as it is and in the replicates:");
+        if (write_table(tq_capacity_anchors(capacity), out, err) < 0)
+            return -1;
+    }
     for (size_t g = 0; g < growth_count; g++) {
         const struct tq_scenario *scenario = &capacity->scenarios[g];
         size_t target = tq_candidate_tightest(scenario->best, &capacity->rule);

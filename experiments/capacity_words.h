@@ -43,6 +43,9 @@ struct tq_sentence tq_capacity_say_runway(const struct tq_capacity *capacity);
 struct tq_sentence tq_capacity_say_bottleneck(const struct tq_capacity *capacity,
                                               const struct tq_bottleneck *bottleneck);
 
+/* How the trace as it is contradicts the replicates; empty if it does not. */
+struct tq_sentence tq_capacity_say_doubt(const struct tq_capacity *capacity);
+
 enum tq_remark {
     TQ_REMARK_WARNING,
     TQ_REMARK_METHOD,

@@ -69,6 +69,22 @@ class Answers(PlanCase):
         self.assertIn("nothing in range meets the target. The nearest miss, std=4, passes in 0 "
                       "of 1 replicates, where 1 must; its wait.max is 3.33 min", text)
 
+    def test_the_trace_as_it_is_checks_the_replicates(self):
+        # Twelve users all submit in one hour of a year, which resampling spreads out.
+        self.write("jobs.csv", "job,submit,runtime,user\n0,0,1,a\n99,52w,1,a\n" + "".join(
+            f"{user},20w,1h,u{user}\n" for user in range(1, 13)))
+        question = ("plan", "jobs.csv", "-c", "site.yaml", "--vary", "nodes.std.count=3..12",
+                    "--target", "wait.max<90m", "--replicates", 4, "--chance", "50%", "--json")
+        check = json.loads(self.twinq(*question).stdout)["as_it_is"]
+        self.assertEqual([(mix["mix"]["nodes.std.count"], mix["targets"][0]["value"])
+                          for mix in check["mixes"]], [(4, 7200), (3, 10800)])
+        self.assertIn("On the trace as it is, std=3 misses wait.max<", check["warning"])
+        self.assertIn("The replicates are far from the trace", check["warning"])
+        self.assertIn("Beware    On the trace", self.twinq(*question[:-1]).stdout)
+        shaken = json.loads(self.twinq(*question, "--draw", "shake").stdout)
+        self.assertEqual(shaken["growths"][0]["answer"]["nodes"], 6)
+        self.assertIsNone(shaken["as_it_is"]["warning"])
+
     def test_a_size_that_meets_below_one_that_misses_is_found(self):
         dice = random.Random(2)
         self.write("jobs.csv", "job,submit,runtime,vnodes\n" + "".join(
