@@ -98,6 +98,32 @@ static int add_notes(struct tq_rerun *rerun, const json_t *notes, bool dropped,
     return 0;
 }
 
+/* `drawn` is NULL for a trace that was replayed as it is. */
+static int apply_draw(struct tq_rerun *rerun, json_t *drawn, struct tq_error *err)
+{
+    if (!drawn)
+        return 0;
+    struct tq_trace_draw *draw = &rerun->trace->draw;
+    const char *method = NULL, *block = json_string_value(json_object_get(drawn, "block"));
+    json_int_t replicate = 0, seed = 0;
+    double shake_s = 0;
+    if (json_unpack(drawn, "{ss sI sI sF}", "method", &method, "replicate", &replicate, "seed",
+                    &seed, "shake_s", &shake_s) < 0 ||
+        replicate < 1 || shake_s < 0 || shake_s > (double)TQ_LAST_TIME_MS / TQ_SECOND_MS)
+        return tq_bad_input(err, "/summary is damaged");
+    *draw = (struct tq_trace_draw){
+        .method = keep_text(rerun, method),
+        .block = block ? keep_text(rerun, block) : NULL,
+        .number = (size_t)replicate - 1,
+        .seed = (uint64_t)seed,
+        .shake_ms = llround(shake_s * TQ_SECOND_MS),
+        .load = json_number_value(json_object_get(drawn, "load")),
+        .growth = json_number_value(json_object_get(drawn, "growth")),
+        .load_error = json_number_value(json_object_get(drawn, "load_error")),
+    };
+    return draw->method && (draw->block || !block) ? 0 : tq_out_of_memory(err);
+}
+
 /* Only the summary says how the trace was read and changed, and what was scored. */
 static int apply_summary(struct tq_rerun *rerun, json_t *summary, struct tq_error *err)
 {
@@ -118,6 +144,8 @@ static int apply_summary(struct tq_rerun *rerun, json_t *summary, struct tq_erro
     trace->notes.count = 0;
     if (!(trace->format = keep_text(rerun, format)))
         return tq_out_of_memory(err);
+    if (apply_draw(rerun, json_object_get(json_object_get(summary, "trace"), "drawn"), err) < 0)
+        return -1;
     return add_notes(rerun, dropped, true, err) < 0 ? -1 : add_notes(rerun, mended, false, err);
 }
 

@@ -97,6 +97,15 @@ class Figures(ReportCase):
         for absent in ("GPUs", "Cost", "ann"):
             self.assertNotIn(absent, self.words())
 
+    def test_a_stored_run_says_how_it_was_drawn(self):
+        for draw in (("--replicate", 3, "--draw-seed", 7), ("--load", 0.9, "--growth", "10%")):
+            self.report("-c", "site.yaml", *draw, "-o", "run.h5")
+            with without_gnuplot():
+                self.twinq("report", "run.h5", "-o", "again.html")
+            said = [re.search("Drawn .* of seed [0-9]+", self.words(page))[0]
+                    for page in ("page.html", "again.html")]
+            self.assertEqual(*said)
+
     def test_runs_with_nothing_to_draw(self):
         for row, said in (("1,0,10,99", "No job started, of 1. Rejected 1 job"),
                           ("1,0,0,1", "1 job ran in 0 s")):
