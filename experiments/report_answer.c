@@ -124,7 +124,7 @@ static void add_causes(struct tq_sentence *sentence, const struct tq_cause_name 
     }
     for (size_t i = 0; i < named_count; i++)
         tq_sentence_add(sentence, "%s%s (%s)", before_item(i, named_count), names[named[i]].label,
-                        tq_show_share(parts[named[i]] / whole).text);
+                        tq_show_rough_share(parts[named[i]] / whole).text);
     tq_sentence_add(sentence, ". ");
 }
 

@@ -1,27 +1,30 @@
 /* Where waiting came from, and why cores and GPUs stood idle. */
+#include <math.h>
+
 #include "experiments/report_cells.h"
 
 static const char *const wait_meanings[TQ_WAIT_SOURCE_COUNT] = {
-    [TQ_WAIT_RESOURCES] = "Too little was free for the job.",
-    [TQ_WAIT_PRIORITY] = "It would have fitted, but a job ahead of it went first.",
+    [TQ_WAIT_RESOURCES] = "Too little was free on the nodes that it may use, whoever was ahead.",
+    [TQ_WAIT_PRIORITY] =
+        "It would have fitted, but another job went first, or no pass had tried it.",
     [TQ_WAIT_LIMITS] = "A limit, a licence or a filter held it.",
     [TQ_WAIT_DEPENDENCIES] = "It waited for another job, or was held.",
-    [TQ_WAIT_RESERVATIONS] = "The nodes were reserved for others.",
-    [TQ_WAIT_NODES_DOWN] = "Nodes that it needed were down, drained or booting.",
+    [TQ_WAIT_RESERVATIONS] = "It would have fitted, but would have run into a reservation.",
+    [TQ_WAIT_NODES_DOWN] = "Nodes that it needed were down, drained, off or booting.",
     [TQ_WAIT_PREEMPTION] = "It was suspended, or waited for its victims to go.",
     [TQ_WAIT_UNSAMPLED] = "The waits were too rare for any sample to find.",
 };
 
 static const char *const idle_meanings[TQ_IDLE_CAUSE_COUNT] = {
-    [TQ_IDLE_NO_DEMAND] = "No waiting job could have used them.",
+    [TQ_IDLE_NO_DEMAND] = "No waiting job asked for them, or was allowed on their node.",
     [TQ_IDLE_FRAGMENTATION] = "Enough were free for a job, but not in the right places.",
-    [TQ_IDLE_NO_MEMORY] = "Their node had too little memory or disk left.",
-    [TQ_IDLE_NO_CORES] = "Their node had too few cores left.",
-    [TQ_IDLE_NO_GPUS] = "Their node had too few GPUs left.",
-    [TQ_IDLE_DRAINING] = "They were being collected for a job that needed more.",
-    [TQ_IDLE_RESERVATION] = "A reservation kept them.",
-    [TQ_IDLE_LIMITS] = "A job would have fitted, but a limit held it.",
-    [TQ_IDLE_NODES_DOWN] = "Their node took no work.",
+    [TQ_IDLE_NO_MEMORY] = "Their node had too little memory or disk left for a waiting job.",
+    [TQ_IDLE_NO_CORES] = "Their node had too few cores left for a waiting job.",
+    [TQ_IDLE_NO_GPUS] = "Their node had too few GPUs left for a waiting job.",
+    [TQ_IDLE_DRAINING] = "A job needed more than was free, or was not allowed to pass another.",
+    [TQ_IDLE_RESERVATION] = "A job would have fitted, but would have run into a reservation.",
+    [TQ_IDLE_LIMITS] = "A job would have fitted, but a limit, a licence or a filter held it.",
+    [TQ_IDLE_NODES_DOWN] = "Their node was down or drained, or a job needed others that were.",
 };
 
 /* One of the three things that are split by cause. */
@@ -68,6 +71,26 @@ static const struct subject idle_gpus = { tq_idle_cause_names,
                                           "Idle GPUs, by cause",
                                           "GPUs",
                                           "gpus" };
+
+/* The hours of a cause and their share, with no more digits than samples can give. */
+static void add_estimate(struct tq_sheet *table, double hours, double whole_hours)
+{
+    double unit = pow(10, floor(log10(hours)) - 1);
+    double shown = hours == whole_hours ? hours : round(hours / unit) * unit;
+    tq_sheet_number(table, hours, tq_show_number(shown).text);
+    tq_sheet_number(table, hours / whole_hours, tq_show_rough_share(hours / whole_hours).text);
+}
+
+/* The widest 95% margin of a share of so many independent samples. */
+static void tell_margin(const struct tq_causes *causes, struct tq_page *page)
+{
+    if (causes->sample_count > 0)
+        tq_page_paragraph(page,
+                          "The split by cause is estimated from %s sample%s, so a share may be off "
+                          "by about %.0f points.",
+                          tq_show_count(causes->sample_count).text, tq_plural(causes->sample_count),
+                          ceil(100 / sqrt((double)causes->sample_count)));
+}
 
 /* A cause that never arose is one blank row, so that each has the same colour in every chart. */
 static void chart_over_time(const struct tq_report *report, const struct subject *subject,
@@ -133,11 +156,11 @@ void tq_section_wait_causes(const struct tq_report *report, struct tq_page *page
         if (wait->by[cause] == 0)
             continue;
         tq_sheet_name(&table, tq_wait_source_names[cause].label);
-        tq_sheet_number(&table, wait->by[cause], NULL);
-        tq_sheet_share(&table, wait->by[cause] / wait->job_hours);
+        add_estimate(&table, wait->by[cause], wait->job_hours);
         tq_sheet_name(&table, wait_meanings[cause]);
     }
     tq_page_put_table(page, &table);
+    tell_margin(report->causes, page);
     if (report->causes->kind_count > 1)
         chart_by_kind(report->causes, page);
     chart_over_time(report, &waiting, page);
@@ -161,8 +184,7 @@ static void tell_idleness(const struct tq_report *report, const struct subject *
         if (split->by[cause] == 0)
             continue;
         tq_sheet_name(&table, tq_idle_cause_names[cause].label);
-        tq_sheet_number(&table, split->by[cause], NULL);
-        tq_sheet_share(&table, split->by[cause] / split->idle_hours);
+        add_estimate(&table, split->by[cause], split->idle_hours);
         tq_sheet_name(&table, idle_meanings[cause]);
     }
     tq_page_put_table(page, &table);
@@ -176,6 +198,7 @@ void tq_section_idle_causes(const struct tq_report *report, struct tq_page *page
         return;
     tq_page_heading(page, "Why %s stood idle",
                     all->gpus.idle_hours > 0 ? "cores and GPUs" : "cores");
+    tell_margin(report->causes, page);
     tell_idleness(report, &idle_cores, &all->cores, "core-hours", page);
     tell_idleness(report, &idle_gpus, &all->gpus, "GPU-hours", page);
 }

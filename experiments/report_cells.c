@@ -37,6 +37,16 @@ struct tq_figure tq_show_briefly(double duration_ms)
     return shown;
 }
 
+struct tq_figure tq_show_rough_share(double share)
+{
+    struct tq_figure shown = { "<1%" };
+    if (share >= 0.995 && share < 1 - 1e-9)
+        shown = (struct tq_figure){ ">99%" };
+    else if (share >= 0.01)
+        snprintf(shown.text, sizeof shown.text, "%.0f%%", 100 * share);
+    return shown;
+}
+
 struct tq_sheet tq_sheet_of(const char *const *columns)
 {
     struct tq_sheet sheet = { 0 };

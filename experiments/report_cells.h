@@ -7,6 +7,9 @@
 /* In one unit: "45 s", "12.5 min", "3.2 h", "4.1 days". */
 struct tq_figure tq_show_briefly(double duration_ms);
 
+/* In whole points, for an estimate: "61%", "<1%". */
+struct tq_figure tq_show_rough_share(double share);
+
 /* A sheet with these columns, which end in NULL. */
 struct tq_sheet tq_sheet_of(const char *const *columns);
 #define TQ_SHEET(...) tq_sheet_of((const char *const[]){ __VA_ARGS__, NULL })

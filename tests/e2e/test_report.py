@@ -64,6 +64,7 @@ class Figures(ReportCase):
         words = self.words()
         for part in ("3 jobs ran in 2.5 h on 2 nodes with 8 cores", "held 65.0% of the cores",
                      "Why jobs waited: resources (100%)", "7 of 20 core-hours",
+                     "may be off by about 2 points", "no demand 3 43%",
                      "1 of 13 core-hours (7.7%)", "The nodes cost 15", "Job 2 waited longest",
                      "bob 9 1.25 h 45 min 60.0% 8 6 75.0%", "ann 4 4 h 1 h 25.0% 8 2 25.0%"):
             self.assertIn(part, words)
