@@ -68,7 +68,7 @@ checked = $(1:%.c=$(BUILD)/checked/%.o)
 all: $(BUILD)/twinq $(BUILD)/libtwinq.a $(LIBEXEC:%=$(BUILD)/%)
 
 deps:
-	@scripts/deps build test $(filter lint,$(MAKECMDGOALS))
+	@scripts/deps build test $(patsubst test-%,%,$(filter lint test-cluster,$(MAKECMDGOALS)))
 
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
@@ -169,6 +169,16 @@ test-e2e: $(BUILD)/checked/twinq
 test-served: $(BUILD)/checked/twinq $(LIBEXEC:%=$(BUILD)/checked/%) all
 	TWINQ=$< TWINQ_OPTIMISED=$(BUILD)/twinq PYTHONPATH=tests/e2e \
 	    $(PYTHON) -m unittest discover -s tests/served
+
+# Each file has a machine of its own, so they can run side by side. Without root they skip.
+CLUSTER_TESTS := $(patsubst tests/cluster/test_%.py,test-cluster-%,$(wildcard tests/cluster/test_*.py))
+.PHONY: test-cluster $(CLUSTER_TESTS)
+
+test-cluster: $(CLUSTER_TESTS)
+
+$(CLUSTER_TESTS): test-cluster-%: $(BUILD)/checked/twinq $(LIBEXEC:%=$(BUILD)/checked/%)
+	TWINQ=$< PYTHONPATH=tests/e2e:tests/served:tests/cluster \
+	    $(if $(filter 0,$(shell id -u)),scripts/in-namespace) $(PYTHON) -m unittest test_$*
 
 test-reference: $(BUILD)/twinq
 	TWINQ=$< PYTHONPATH=tests/e2e $(PYTHON) -m unittest discover -v -s tests/reference
