@@ -6,12 +6,38 @@
 #include "live/executor.h"
 
 /* A new script for sbatch's standard input, or NULL with `err` filled. It holds all of the launch,
- * and needs none of sbatch's environment, folder or output files. It exits as the attempt did. */
+ * and needs none of sbatch's folder or output files. Of sbatch's environment it needs SLURM_CONF,
+ * if that is set, and a PATH with Slurm's commands. It exits as the attempt did, but cancels its
+ * own job once a stop has ended it. The job must be pinned to the launch's nodes. */
 char *tq_batch_script(const struct tq_launch *launch, const struct tq_deployment *deployment,
                       size_t *size, struct tq_error *err);
 
+/* Orders go to a running job as `scancel --batch --signal=NUMBER`, and its first node passes them
+ * on. One that is sent in the job's first moments can be lost, and each may be repeated.
+ *
+ * Suspension is `scontrol suspend` and `resume`, which the nodes notice by themselves. A suspended
+ * job takes no orders, so it is resumed first. A plain `scancel` is the last resort: it loses the
+ * last post, cuts the kill delay to Slurm's KillWait, and may leave folders behind. */
+enum tq_batch_order {
+    TQ_BATCH_CHECKPOINT = 59, /* begins a grace: the site's signal, and it counts as stopped */
+    TQ_BATCH_STOP,            /* TERM now, and KILL after the launch's kill delay */
+    TQ_BATCH_TERM,            /* for a stop with a delay of its own: TERM now, and no KILL */
+    TQ_BATCH_KILL,
+    /* The nodes keep to the launch's `allowed_ms` by themselves. If that changes, they are told to
+     * forget it, and later that the time is up. */
+    TQ_BATCH_FORGET_LIMIT,
+    TQ_BATCH_TIME_IS_UP,
+};
+
+/* The number to send likewise, once, so that all of the job's processes get `signal`; or 0 if it is
+ * one of the last real-time signals, which cannot be sent. */
+int tq_batch_signal_for(int signal);
+
 /* The nodes post an attempt's use, and at last its end, as the job's Comment. Its owner could write
  * anything there, so it only ever adds detail to what Slurm itself says.
+ *
+ * Posts grow rarer, to one in ten minutes. They have no spaces or bars. Only the last has an
+ * outcome, which says more than the job's state: Slurm has FAILED for a timeout or a lost node too.
  *
  * Fills what the comment tells of `ending`, and leaves the rest. Its `message` then lies in
  * `arena`, and its `samples` are new. False if the comment is none of ours. */
