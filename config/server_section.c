@@ -12,7 +12,10 @@
 TQ_VOCABULARY(server_keys, "name", "operators", "prologue", "epilogue", "hook_limit", "mail",
               "boot", "release", "scratch", "kill_delay", "checkpoint_signal", "sample_interval",
               "keep_completed", "keep_history", "keep_journal", "max_jobs_per_user",
-              "max_connections_per_user", "client_timeout", "min_free", "max_kill_delay")
+              "max_connections_per_user", "client_timeout", "min_free", "max_kill_delay",
+              "executor", "partitions", "poll_interval", "command_timeout", "start_timeout")
+
+TQ_VOCABULARY(executor_names, "local", "slurm")
 
 static const char *const foreign_names[] = {
     "managers",      "operators",      "admins",         "operators",  "prolog",
@@ -35,6 +38,9 @@ static const struct tq_server_settings defaults = {
     .client_timeout_ms = TQ_MINUTE_MS,
     .least_free_mib = -1,
     .most_kill_delay_ms = 5 * TQ_MINUTE_MS,
+    .poll_interval_ms = 2 * TQ_SECOND_MS,
+    .command_timeout_ms = TQ_MINUTE_MS,
+    .start_timeout_ms = 2 * TQ_MINUTE_MS,
 };
 
 static int read_name(const struct tq_value *map, const char **name, struct tq_error *err)
@@ -170,6 +176,41 @@ static int read_caps(const struct tq_value *map, struct tq_server_settings *serv
     return tq_read_number(map, &room, &server->least_free_mib, err);
 }
 
+static int check_partition(void *self, const struct tq_value *name, struct tq_error *err)
+{
+    (void)self;
+    size_t length = strspn(name->text, HOST_CHARACTERS);
+    if (length && length <= MOST_NAME_LENGTH && !name->text[length])
+        return 0;
+    return tq_bad_value(err, name,
+                        "the partition \"%.64s\" may have only letters, digits and any of - _ . "
+                        "and at most %d of them; write several as [a, b]",
+                        name->text, MOST_NAME_LENGTH);
+}
+
+static int read_executor(struct tq_arena *arena, const struct tq_value *map,
+                         struct tq_server_settings *server, struct tq_error *err)
+{
+    size_t executor = TQ_EXECUTOR_LOCAL;
+    struct tq_texts partitions = { 0 };
+    if (tq_read_choice(map, "executor", executor_names, &executor, err) != 0 ||
+        tq_read_texts(map, "partitions", check_partition, NULL, arena, &partitions, err) != 0 ||
+        read_duration(map, "poll_interval", 50, &server->poll_interval_ms, err) != 0 ||
+        read_duration(map, "command_timeout", 100, &server->command_timeout_ms, err) != 0 ||
+        read_duration(map, "start_timeout", TQ_SECOND_MS, &server->start_timeout_ms, err) != 0)
+        return -1;
+    server->executor = (enum tq_executor_kind)executor;
+    server->partitions = (struct tq_name_list){ partitions.items, partitions.count };
+    if (executor == TQ_EXECUTOR_SLURM && !partitions.count)
+        return tq_bad_value(err, tq_value_get(map, "executor"),
+                            "the executor slurm needs `partitions` under server: those of Slurm's "
+                            "that twinq is to manage");
+    if (partitions.count && !tq_value_given(map, "executor"))
+        return tq_bad_value(err, tq_value_get(map, "partitions"),
+                            "partitions are Slurm's, so give `executor: slurm` under server too");
+    return 0;
+}
+
 static int read_server(struct tq_config *config, const struct tq_value *map, struct tq_error *err)
 {
     struct tq_server_settings *server = &config->server;
@@ -178,6 +219,7 @@ static int read_server(struct tq_config *config, const struct tq_value *map, str
         read_name(map, &server->name, err) != 0 ||
         read_operators(&config->store->arena, map, &server->operators, err) != 0 ||
         read_programs(map, server, err) != 0 ||
+        read_executor(&config->store->arena, map, server, err) != 0 ||
         read_path(map, "scratch", &server->scratch, err) != 0 ||
         read_signal(map, &server->checkpoint_signal, err) != 0 || read_times(map, server, err) != 0)
         return -1;

@@ -6,6 +6,11 @@
 
 #include "core/credentials.h"
 
+enum tq_executor_kind {
+    TQ_EXECUTOR_LOCAL,
+    TQ_EXECUTOR_SLURM,
+};
+
 /* With defaults applied. A text that is not given is NULL. */
 struct tq_server_settings {
     const char *name;              /* in PBS's job ids, instead of the host's */
@@ -24,6 +29,12 @@ struct tq_server_settings {
     int64_t client_timeout_ms;
     int64_t least_free_mib;     /* on the store's disk, to take new jobs; -1: by the disk's size */
     int64_t most_kill_delay_ms; /* that others than operators may ask for */
+    enum tq_executor_kind executor;
+    /* Under Slurm: */
+    struct tq_name_list partitions; /* at least one */
+    int64_t poll_interval_ms;
+    int64_t command_timeout_ms; /* for each of Slurm's commands */
+    int64_t start_timeout_ms;   /* for a job that has been released */
 };
 
 #endif

@@ -1,0 +1,310 @@
+#include "live/cluster/runner.h"
+
+#include <errno.h>
+#include <grp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base/array.h"
+#include "live/launcher/system.h"
+
+#define MOST_OUTPUT_SIZE (1024 * TQ_MIB)
+#define MOST_OWNER_OUTPUT_SIZE (16 * TQ_MIB)
+#define CANNOT_RUN 127
+#define STREAM_COUNT 3
+
+static const char *const inherited[] = { "PATH=", "LD_LIBRARY_PATH=", "SLURM_CONF=",
+                                         "SLURM_CONF_SERVER=" };
+
+struct tq_program_run {
+    TAILQ_ENTRY(tq_program_run) link;
+    struct tq_runner *runner;
+    struct tq_program_call call; /* points into `arena` */
+    struct tq_arena arena;
+    struct tq_person person;
+    int streams[STREAM_COUNT]; /* files in memory, so that nobody waits for a reader */
+    pid_t pid;
+    int pidfd; /* -1 until `watch` is in use */
+    int open_handles;
+    uv_timer_t timer; /* to begin it, and then for its limit */
+    uv_poll_t watch;
+    bool is_overdue;
+};
+
+/* With `room` more places after them. */
+static const char **copy_texts(struct tq_arena *arena, const char *const *texts, size_t room)
+{
+    size_t count = 0;
+    while (texts && texts[count])
+        count++;
+    const char **copy = tq_arena_alloc(arena, (count + room + 1) * sizeof *copy);
+    for (size_t i = 0; copy && i < count; i++)
+        if (!(copy[i] = tq_arena_copy(arena, texts[i], strlen(texts[i]))))
+            return NULL;
+    return copy;
+}
+
+static const char **list_variables(struct tq_arena *arena, const char *const *given)
+{
+    const char **list = copy_texts(arena, given, TQ_COUNT_OF(inherited)), **next = list;
+    while (next && *next)
+        next++;
+    for (size_t i = 0; list && i < TQ_COUNT_OF(inherited); i++) {
+        char **own = environ;
+        while (*own && strncmp(*own, inherited[i], strlen(inherited[i])) != 0)
+            own++;
+        if (*own)
+            *next++ = *own;
+    }
+    return list;
+}
+
+static bool copy_call(struct tq_program_run *run)
+{
+    struct tq_program_call *call = &run->call;
+    const struct tq_person *as = call->as;
+    call->as = as && as->uid != geteuid() ? &run->person : NULL;
+    if (call->as) {
+        run->person = (struct tq_person){ .uid = as->uid, .gid = as->gid };
+        if (!(run->person.user = tq_arena_copy(&run->arena, as->user, strlen(as->user))))
+            return false;
+    }
+    return (call->words = copy_texts(&run->arena, call->words, 0)) &&
+           (call->variables = list_variables(&run->arena, call->variables)) &&
+           (call->input =
+                tq_arena_copy(&run->arena, call->input ? call->input : "", call->input_size));
+}
+
+static _Noreturn void become(const struct tq_program_run *run, const struct tq_owner_groups *groups)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setsid();
+    for (int fd = 0; fd < STREAM_COUNT; fd++)
+        dup2(run->streams[fd], fd);
+    if (close_range(STREAM_COUNT, ~0U, 0) == 0 && chdir("/") == 0 &&
+        (!groups || (setgroups(groups->count, groups->items) == 0 && setgid(groups->gid) == 0 &&
+                     setuid(groups->uid) == 0))) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        execvpe(run->call.words[0], (char **)run->call.words, (char **)run->call.variables);
+    }
+    dprintf(STDERR_FILENO, "cannot run %s: %s\n", run->call.words[0], strerror(errno));
+    _exit(CANNOT_RUN);
+}
+
+static void discard(struct tq_program_run *run)
+{
+    tq_arena_free(&run->arena);
+    free(run);
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    struct tq_program_run *run = handle->data;
+    if (--run->open_handles == 0)
+        discard(run);
+}
+
+static void leave(struct tq_program_run *run)
+{
+    TAILQ_REMOVE(&run->runner->running, run, link);
+    run->runner->running_count--;
+    uv_close((uv_handle_t *)&run->timer, on_closed);
+    if (run->pidfd >= 0) {
+        uv_close((uv_handle_t *)&run->watch, on_closed);
+        close(run->pidfd);
+    }
+    for (int fd = 0; fd < STREAM_COUNT; fd++)
+        if (run->streams[fd] >= 0)
+            close(run->streams[fd]);
+}
+
+static void on_begin(uv_timer_t *timer);
+
+static void fill(struct tq_runner *runner)
+{
+    while (runner->waiting_count && runner->running_count < runner->width) {
+        struct tq_program_run *run = TAILQ_FIRST(&runner->waiting);
+        TAILQ_REMOVE(&runner->waiting, run, link);
+        TAILQ_INSERT_TAIL(&runner->running, run, link);
+        runner->waiting_count--;
+        runner->running_count++;
+        uv_timer_init(runner->loop, &run->timer);
+        run->timer.data = run;
+        run->open_handles = 1;
+        uv_timer_start(&run->timer, on_begin, 0, 0);
+    }
+}
+
+static void finish(struct tq_program_run *run, struct tq_program_result *result)
+{
+    result->id = run->call.id;
+    leave(run);
+    fill(run->runner);
+    run->call.ended(run->call.self, result);
+}
+
+/* NULL if it is too long. */
+static const char *read_stream(struct tq_program_run *run, int fd, size_t *size)
+{
+    struct stat status;
+    if (fstat(run->streams[fd], &status) != 0 ||
+        status.st_size > (run->call.as ? MOST_OWNER_OUTPUT_SIZE : MOST_OUTPUT_SIZE))
+        return NULL;
+    *size = (size_t)status.st_size;
+    char *text = tq_arena_alloc(&run->arena, *size + 1);
+    return text && pread(run->streams[fd], text, *size, 0) == status.st_size ? text : NULL;
+}
+
+static void word_failure(char *text, size_t size, const struct tq_program_run *run,
+                         const char *errors, int status)
+{
+    const char *program = run->call.words[0], *end = strchr(errors, '\0');
+    while (end > errors && end[-1] == '\n')
+        end--;
+    const char *line = end;
+    while (line > errors && line[-1] != '\n')
+        line--;
+    if (run->is_overdue)
+        snprintf(text, size, "%s gave no answer within %g s", program,
+                 (double)run->call.limit_ms / 1000);
+    else if (!WIFEXITED(status))
+        snprintf(text, size, "%s died of signal %d", program, WTERMSIG(status));
+    else if (line < end)
+        snprintf(text, size, "%.*s", (int)(end - line), line);
+    else
+        snprintf(text, size, "%s exited with %d", program, WEXITSTATUS(status));
+}
+
+static void on_exit_seen(uv_poll_t *watch, int poll_status, int events)
+{
+    (void)poll_status, (void)events;
+    struct tq_program_run *run = watch->data;
+    int status = -1;
+    if (waitpid(run->pid, &status, WNOHANG) == 0)
+        return;
+    char failure[400];
+    size_t errors_size;
+    struct tq_program_result result = { .exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+                                        .is_overdue = status && run->is_overdue,
+                                        .failure = status ? failure : NULL };
+    result.output = read_stream(run, STDOUT_FILENO, &result.output_size);
+    result.errors = read_stream(run, STDERR_FILENO, &errors_size);
+    if (result.output && result.errors) {
+        word_failure(failure, sizeof failure, run, result.errors, status);
+    } else {
+        snprintf(failure, sizeof failure, "%s wrote more than can be read", run->call.words[0]);
+        result = (struct tq_program_result){ 0, failure, -1, false, "", "", 0 };
+    }
+    finish(run, &result);
+}
+
+static void on_limit(uv_timer_t *timer)
+{
+    struct tq_program_run *run = timer->data;
+    run->is_overdue = true;
+    kill(run->pid, SIGKILL);
+    kill(-run->pid, SIGKILL);
+}
+
+static void kill_and_reap(struct tq_program_run *run)
+{
+    on_limit(&run->timer);
+    waitpid(run->pid, NULL, 0);
+}
+
+/* Neither posix_spawn nor uv_spawn will do: each waits for a child that its new user can stop.
+ * Returns 0, or an errno. */
+static int spawn(struct tq_program_run *run)
+{
+    for (int fd = 0; fd < STREAM_COUNT; fd++)
+        if ((run->streams[fd] = memfd_create("stream", MFD_CLOEXEC)) < 0)
+            return errno;
+    const struct tq_owner_groups *groups = NULL;
+    if (!tq_write_fully(run->streams[STDIN_FILENO], run->call.input, run->call.input_size) ||
+        lseek(run->streams[STDIN_FILENO], 0, SEEK_SET) != 0 ||
+        (run->call.as && !(groups = tq_groups_of(&run->runner->groups, run->call.as))) ||
+        (run->pid = fork()) < 0)
+        return errno;
+    if (run->pid == 0)
+        become(run, groups);
+    int pidfd = (int)syscall(SYS_pidfd_open, run->pid, 0);
+    int cause = pidfd < 0 ? errno : -uv_poll_init(run->runner->loop, &run->watch, pidfd);
+    if (!cause) {
+        run->pidfd = pidfd;
+        return 0;
+    }
+    if (pidfd >= 0)
+        close(pidfd);
+    kill_and_reap(run);
+    return cause;
+}
+
+static void on_begin(uv_timer_t *timer)
+{
+    struct tq_program_run *run = timer->data;
+    int cause = spawn(run);
+    if (cause) {
+        char failure[200];
+        snprintf(failure, sizeof failure, "cannot run %s: %s", run->call.words[0], strerror(cause));
+        finish(run, &(struct tq_program_result){ 0, failure, -1, false, "", "", 0 });
+        return;
+    }
+    run->watch.data = run;
+    run->open_handles++;
+    uv_poll_start(&run->watch, UV_READABLE, on_exit_seen);
+    uv_update_time(run->runner->loop);
+    uv_timer_start(&run->timer, on_limit, (uint64_t)run->call.limit_ms, 0);
+}
+
+void tq_runner_init(struct tq_runner *runner, uv_loop_t *loop, size_t width)
+{
+    *runner = (struct tq_runner){ .loop = loop, .width = width };
+    TAILQ_INIT(&runner->running);
+    TAILQ_INIT(&runner->waiting);
+}
+
+bool tq_runner_add(struct tq_runner *runner, const struct tq_program_call *call)
+{
+    struct tq_program_run *run = malloc(sizeof *run);
+    if (!run)
+        return false;
+    *run = (struct tq_program_run){
+        .runner = runner, .call = *call, .streams = { -1, -1, -1 }, .pidfd = -1
+    };
+    if (!copy_call(run)) {
+        discard(run);
+        return false;
+    }
+    TAILQ_INSERT_TAIL(&runner->waiting, run, link);
+    runner->waiting_count++;
+    fill(runner);
+    return true;
+}
+
+bool tq_runner_has_room(const struct tq_runner *runner)
+{
+    return runner->running_count < runner->width;
+}
+
+void tq_runner_close(struct tq_runner *runner)
+{
+    struct tq_program_run *run, *next;
+    for (run = TAILQ_FIRST(&runner->waiting); run; run = next) {
+        next = TAILQ_NEXT(run, link);
+        discard(run);
+    }
+    for (; (run = TAILQ_FIRST(&runner->running)); leave(run))
+        if (run->pid)
+            kill_and_reap(run);
+    tq_groups_cache_free(&runner->groups);
+}
