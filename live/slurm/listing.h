@@ -14,6 +14,7 @@ struct tq_slurm_command {
     const char *const *words;     /* the program first, and NULL last */
     const char *const *variables; /* NAME=VALUE, to lay over the caller's; NULL last */
     const char *mark;
+    const char *program; /* for messages, since `words` may begin with env */
 };
 
 enum tq_slurm_stage {
@@ -22,6 +23,46 @@ enum tq_slurm_stage {
     TQ_SLURM_SUSPENDED,
     TQ_SLURM_COMPLETING, /* its nodes are not yet free */
     TQ_SLURM_ENDED,
+};
+
+/* So much for the job, and for each of its nodes, sockets and tasks, as in "gres/gpu:a100:2". */
+struct tq_slurm_generic {
+    const char *of_job, *of_node, *of_socket, *of_task;
+    const char *cpus_per_gpu, *memory_per_gpu;
+};
+
+/* What a job asks for. A count that is not set is 0. Once the job has nodes, `totals` and the
+ * counts of nodes and CPUs are those that it was given. */
+struct tq_slurm_request {
+    const char *totals; /* "cpu=6,mem=600M,node=1" */
+    int64_t nodes;      /* if the job names no count, Slurm's guess at the fewest */
+    int64_t most_nodes, cpus, tasks, cpus_per_task, tasks_per_node, least_node_cpus;
+    int64_t sockets_per_node, threads_per_core, tasks_per_core;
+    int64_t memory_mib; /* for each node or for each CPU: squeue does not say which */
+    int64_t disk_mib;   /* that each node must have installed */
+    struct tq_slurm_generic generic;
+    const char *features, *preferred, *licences;
+    const char *sharing; /* "OK", "YES", "NO" for whole nodes, "USER" or "MCS" */
+    int64_t nice;
+    bool is_requeueable;
+};
+
+/* What a job holds of each node of a host list. */
+struct tq_slurm_holding {
+    const char *nodes;
+    struct tq_resources each;
+};
+
+/* What squeue cannot tell. It is all 0, and its text empty, until tq_slurm_take_details finds it.
+ */
+struct tq_slurm_details {
+    bool are_known;
+    bool names_node_count; /* as -N does */
+    bool is_memory_per_cpu;
+    int64_t array_throttle;
+    const char *excluded_nodes;
+    const struct tq_slurm_holding *holdings;
+    size_t holding_count;
 };
 
 /* No text is NULL, and one that Slurm leaves unset is empty. So is a time TQ_NO_TIME. */
@@ -41,14 +82,24 @@ struct tq_slurm_listed_job {
     const char *nodes, *required_nodes; /* host lists */
     int64_t priority;                   /* 0 while it is held */
     int64_t submit_ms, eligible_ms, start_ms, end_ms, ran_ms;
-    int64_t limit_ms; /* may be TQ_UNLIMITED_MS */
+    int64_t limit_ms;       /* may be TQ_UNLIMITED_MS */
+    int64_t accrue_ms;      /* since when its age counts */
+    bool is_batch;          /* or else salloc or srun waits for it */
+    int64_t leader_id;      /* of a heterogeneous job, for each of its components; else 0 */
+    const char *dependency; /* what is still unmet: "afterok:7(unfulfilled),afterany:8_*(failed)" */
+    const char *reservation;
+    const char *command, *directory;
+    const char *input, *output, *errors; /* paths, in which Slurm may have left a "%j" */
+    struct tq_slurm_request request;
+    struct tq_slurm_details details;
 };
 
 struct tq_slurm_listed_node {
     const char *name, *state, *reason;
     const char *partitions; /* with commas between */
-    enum tq_health health;
+    enum tq_health health;  /* one that does not answer is drained, since its jobs may live */
     struct tq_resources capacity, allocated;
+    bool is_in_maintenance; /* and drained only for that, until a reservation ends */
 };
 
 struct tq_slurm_listing {
@@ -73,6 +124,18 @@ int tq_slurm_take_jobs(struct tq_slurm_listing *listing, const struct tq_slurm_c
                        const char *output, size_t size, struct tq_error *err);
 int tq_slurm_take_nodes(struct tq_slurm_listing *listing, const struct tq_slurm_command *command,
                         const char *output, size_t size, struct tq_error *err);
+
+/* The same for the jobs' `details`, once the jobs are taken. A job that sbatch sent needs them for
+ * its terms to be exact. `id` is a job's or an array's, and NULL means all. scontrol has no format
+ * that keeps users' text apart, so a job of which it seems to say anything twice gets none. */
+int tq_slurm_ask_for_details(struct tq_slurm_listing *listing, const char *id,
+                             struct tq_slurm_command *command, struct tq_error *err);
+int tq_slurm_take_details(struct tq_slurm_listing *listing, const char *output, size_t size,
+                          struct tq_error *err);
+
+/* The first job with that `raw_id`, or NULL. */
+struct tq_slurm_listed_job *tq_slurm_find_job(const struct tq_slurm_listing *listing,
+                                              int64_t raw_id);
 
 /* What the job asks for, as a new map with the keys of a job file. NULL with `err` filled if twinq
  * has no such request. */
