@@ -188,12 +188,25 @@ test-bench: $(BUILD)/twinq
 	$< bench $(GATED) --against $(BASELINE)
 	TWINQ=$< PYTHONPATH=tests/e2e $(PYTHON) -m unittest discover -s tests/bench
 
+# Programs that Debian lacks, or has in too old a release.
+define from_conda_forge
+	@command -v micromamba >/dev/null || { echo "This needs micromamba on PATH." >&2; false; }
+	micromamba create -y -q -r $(abspath $(BUILD))/clients/mamba -p $(abspath $(@D)/..) \
+	    --override-channels -c conda-forge $1
+endef
+
+S3_SERVER := $(BUILD)/clients/s3/bin/rclone
+export S3_SERVER
+
+$(S3_SERVER):
+	$(call from_conda_forge,'rclone>=1.69')
+
+test-cluster-buckets: $(S3_SERVER)
+
 DASK := $(BUILD)/clients/dask
 
 $(DASK)/bin/dask:
-	@command -v micromamba >/dev/null || { echo "This needs micromamba on PATH." >&2; false; }
-	micromamba create -y -q -r $(abspath $(BUILD))/clients/mamba -p $(abspath $(DASK)) \
-	    --override-channels -c conda-forge dask-jobqueue
+	$(call from_conda_forge,dask-jobqueue)
 
 test-clients: all $(DASK)/bin/dask
 	@scripts/deps test clients
