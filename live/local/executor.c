@@ -13,11 +13,8 @@
 #include "core/base/units.h"
 #include "live/launcher/hooks.h"
 #include "live/launcher/system.h"
-#include "live/local/brief.h"
+#include "live/local/local.h"
 #include "live/paths.h"
-
-/* /tmp is often in memory, where a job's files would count against its request. */
-#define DEFAULT_SCRATCH "/var/tmp"
 
 static void look_around(struct tq_local *local)
 {
@@ -26,7 +23,7 @@ static void look_around(struct tq_local *local)
     char score[TQ_NUMBER_TEXT_SIZE] = "";
     cpu_set_t cores;
     local->pid = getpid();
-    local->default_scratch = temporary && *temporary == '/' ? temporary : DEFAULT_SCRATCH;
+    local->default_scratch = temporary && *temporary == '/' ? temporary : TQ_DEFAULT_SCRATCH;
     local->visible_gpus = getenv("CUDA_VISIBLE_DEVICES");
     local->machine_cores = sched_getaffinity(0, sizeof cores, &cores) == 0
                                ? CPU_COUNT(&cores)

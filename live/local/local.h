@@ -5,6 +5,7 @@
 #define TQ_LIVE_LOCAL_LOCAL_H
 
 #include "core/base/table.h"
+#include "live/brief/brief.h"
 #include "live/executor.h"
 #include "live/launcher/record.h"
 #include "live/local/cgroup_pool.h"
@@ -54,7 +55,7 @@ struct tq_local {
     bool has_rebooted;     /* and not all that was lost by it is known to be on disk */
     bool is_adoption_over; /* the first */
     size_t lost_in_reboot_count;
-    uint8_t secret[16]; /* so that nobody can guess the name of a scratch folder */
+    uint8_t secret[TQ_SCRATCH_SECRET_SIZE];
     int64_t pid, machine_cores;
     bool is_oom_shielded, is_site_oversized;
     const char *default_scratch, *visible_gpus; /* the second may be NULL */
@@ -96,6 +97,11 @@ void tq_local_stop(struct tq_local_attempt *attempt, int64_t grace_ms, int64_t k
 
 void tq_local_wake_within(struct tq_local *local, uint64_t delay_ms);
 void tq_local_notice(struct tq_local *local, const char *format, ...) TQ_PRINTF(2, 3);
+
+/* local_briefing.c: the bytes of the attempt's record, or NULL without memory. */
+
+char *tq_local_brief(struct tq_local_attempt *attempt, const struct tq_launch *launch,
+                     size_t *size);
 
 /* start.c */
 

@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <nettle/sha2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,15 +32,7 @@ const char *tq_local_scratch_root(const struct tq_local *local)
 bool tq_local_scratch_path(const struct tq_local *local, uint64_t job, uint64_t id,
                            char path[PATH_MAX])
 {
-    const uint64_t numbers[] = { job, id };
-    uint64_t mark;
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    sha256_update(&hash, sizeof local->secret, local->secret);
-    sha256_update(&hash, sizeof numbers, (const uint8_t *)numbers);
-    sha256_digest(&hash, sizeof mark, (uint8_t *)&mark);
-    return snprintf(path, PATH_MAX, "%s/twinq-%" PRIu64 "-%012" PRIx64,
-                    tq_local_scratch_root(local), job, mark >> 16) < PATH_MAX;
+    return tq_scratch_path(path, tq_local_scratch_root(local), local->secret, job, id);
 }
 
 static const char *note_name(char name[NOTE_NAME_SIZE], uint64_t job)

@@ -11,7 +11,7 @@
 
 #include "core/base/units.h"
 #include "live/launcher/system.h"
-#include "live/local/brief.h"
+#include "live/local/local.h"
 
 void tq_local_start(struct tq_local *local, const struct tq_launch *launch)
 {

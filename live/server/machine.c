@@ -1,4 +1,5 @@
 #include "live/server/machine.h"
+#include "live/brief/brief.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -12,7 +13,6 @@
 #include "core/base/array.h"
 #include "core/base/units.h"
 #include "core/site.h"
-#include "live/local/brief.h"
 
 #define PCI_NVIDIA 0x10de
 #define PCI_AMD 0x1002

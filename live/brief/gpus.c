@@ -1,10 +1,10 @@
-/* An attempt's GPUs. The site's nodes have the machine's devices, in the order of the nodes. */
+/* An attempt's GPUs. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/units.h"
-#include "live/local/brief.h"
+#include "live/brief/brief.h"
 
 #define VISIBLE "CUDA_VISIBLE_DEVICES"
 
@@ -16,24 +16,8 @@ int64_t tq_count_visible_gpus(const char *list)
     return count;
 }
 
-static int64_t first_device_of(const struct tq_site *site, uint32_t node)
+const char *tq_brief_listed_gpu(struct tq_briefer *briefer, const char *list, int64_t number)
 {
-    int64_t first = 0;
-    for (size_t c = 0; c < site->class_count; c++) {
-        uint32_t count = node < site->classes[c].count ? node : site->classes[c].count;
-        first += count * (site->classes[c].capacity.of[TQ_MILLIGPUS] / TQ_MILLI);
-        node -= count;
-    }
-    return first;
-}
-
-/* As CUDA knows it; NULL if the server may use too few. */
-static const char *device_name(struct tq_briefer *briefer, uint32_t node, int device)
-{
-    const char *list = briefer->local->visible_gpus;
-    int64_t number = first_device_of(briefer->local->deployment->site, node) + device;
-    if (!list)
-        return tq_brief_text(briefer, "%lld", (long long)number);
     if (number >= tq_count_visible_gpus(list))
         return NULL;
     for (; number > 0; number--)
@@ -47,7 +31,7 @@ static void write_devices(struct tq_briefer *briefer, FILE *out, size_t run, uin
 {
     const struct tq_launch *launch = briefer->launch;
     for (; devices; devices &= devices - 1) {
-        const char *name = device_name(briefer, launch->runs[run].node, __builtin_ctzll(devices));
+        const char *name = briefer->name_gpu(briefer, run, __builtin_ctzll(devices));
         if (name && as_lines)
             fprintf(out, "%s-gpu%s\n", launch->node_names[run], name);
         else if (name)

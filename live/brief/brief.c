@@ -1,20 +1,12 @@
-#include "live/local/brief.h"
+#include "live/brief/brief.h"
 
 #include <assert.h>
+#include <inttypes.h>
+#include <nettle/sha2.h>
 #include <stdarg.h>
-#include <sys/resource.h>
-#include <unistd.h>
+#include <stdio.h>
 
 #include "core/base/units.h"
-
-static rlim_t first_open_files;
-
-/* Before the server raises the limit for its connections. */
-__attribute__((constructor)) static void note_open_files(void)
-{
-    struct rlimit files;
-    first_open_files = getrlimit(RLIMIT_NOFILE, &files) == 0 ? files.rlim_cur : RLIM_INFINITY;
-}
 
 const char *tq_brief_text(struct tq_briefer *briefer, const char *format, ...)
 {
@@ -52,26 +44,22 @@ const char *tq_brief_file(struct tq_briefer *briefer, const char *name, const vo
     return tq_brief_text(briefer, "%s/%s", briefer->briefing.folder, name);
 }
 
-static void brief_job(struct tq_briefer *briefer)
+static void brief_job(struct tq_briefer *briefer, const struct tq_server_settings *settings)
 {
     const struct tq_launch *launch = briefer->launch;
-    const struct tq_server_settings *settings = &briefer->local->deployment->config->server;
     struct tq_resources held = tq_runs_held(launch->runs, launch->run_count);
     briefer->briefing = (struct tq_briefing){
-        .numbers = { .server_pid = briefer->local->pid,
-                     .attempt = launch->attempt,
+        .numbers = { .attempt = launch->attempt,
                      .uid = launch->owner.uid,
                      .gid = launch->owner.gid,
                      .umask = launch->umask,
-                     .open_files = (int64_t)first_open_files,
                      .millicores = held.of[TQ_MILLICORES],
                      .memory_mib = held.of[TQ_MEMORY_MIB],
                      .hook_limit_ms = settings->hook_limit_ms,
                      .sample_interval_ms = settings->sample_interval_ms,
                      .checkpoint_signal = settings->checkpoint_signal,
                      .appends = launch->appends,
-                     .shares_scratch = launch->shares_scratch,
-                     .resets_oom_score = briefer->local->is_oom_shielded },
+                     .shares_scratch = launch->shares_scratch },
         .user = launch->owner.user,
         .group = launch->owner.group,
         .label = launch->label,
@@ -87,14 +75,6 @@ static void brief_job(struct tq_briefer *briefer)
         .settings = briefer->settings.items,
         .files = briefer->files,
     };
-}
-
-static void brief_groups(struct tq_briefer *briefer, struct tq_groups_cache *cache)
-{
-    const struct tq_owner_groups *groups = tq_groups_of(cache, &briefer->launch->owner);
-    briefer->has_failed |= !groups;
-    briefer->briefing.groups = groups ? groups->items : NULL;
-    briefer->briefing.group_count = groups ? groups->count : 0;
 }
 
 static void brief_processes(struct tq_briefer *briefer)
@@ -115,16 +95,19 @@ static void brief_processes(struct tq_briefer *briefer)
     }
 }
 
-static void brief_scratch(struct tq_briefer *briefer, struct tq_local_attempt *attempt)
+void tq_brief_launch(struct tq_briefer *briefer, const struct tq_server_settings *settings)
+{
+    brief_job(briefer, settings);
+    brief_processes(briefer);
+}
+
+void tq_brief_folders(struct tq_briefer *briefer, const char *folder, const char *shared_scratch)
 {
     const struct tq_launch *launch = briefer->launch;
     struct tq_briefing *briefing = &briefer->briefing;
-    char path[PATH_MAX];
-    briefer->has_failed |= !tq_local_scratch_path(briefer->local, launch->job, launch->id, path);
-    briefing->folder = tq_brief_text(briefer, "%s", path);
-    if (launch->shares_scratch)
-        briefer->has_failed |= !tq_local_shared_scratch(attempt, launch->owner.uid, path);
-    briefing->scratch = tq_brief_text(briefer, "%s%s", path, launch->shares_scratch ? "" : "/tmp");
+    briefing->folder = tq_brief_text(briefer, "%s", folder);
+    briefing->scratch = launch->shares_scratch ? tq_brief_text(briefer, "%s", shared_scratch)
+                                               : tq_brief_text(briefer, "%s/tmp", folder);
     tq_brief_set(briefer, "TMPDIR", briefing->scratch);
     tq_brief_set(briefer, "PBSTMPDIR", briefing->scratch);
     if (launch->script) {
@@ -134,34 +117,16 @@ static void brief_scratch(struct tq_briefer *briefer, struct tq_local_attempt *a
     }
 }
 
-static void brief_cgroup(struct tq_briefer *briefer, struct tq_local_attempt *attempt,
-                         char name[TQ_CGROUP_NAME_SIZE])
+bool tq_scratch_path(char path[PATH_MAX], const char *root,
+                     const uint8_t secret[TQ_SCRATCH_SECRET_SIZE], uint64_t job, uint64_t id)
 {
-    struct tq_cgroup_pool *pool = &attempt->local->cgroups;
-    struct tq_briefing_numbers *numbers = &briefer->briefing.numbers;
-    attempt->cgroup = (struct tq_lent_cgroup){ .number = attempt->id,
-                                               .millicores = numbers->millicores,
-                                               .memory_mib = numbers->memory_mib };
-    attempt->has_cgroup = true;
-    attempt->reuses_cgroup = numbers->is_cgroup_ready = tq_cgroup_pool_take(pool, &attempt->cgroup);
-    briefer->briefing.cgroup = tq_cgroup_pool_describe(pool, attempt->cgroup.number, name);
-}
-
-char *tq_local_brief(struct tq_local_attempt *attempt, const struct tq_launch *launch, size_t *size)
-{
-    struct tq_briefer briefer = { .local = attempt->local, .launch = launch };
-    char cgroup_name[TQ_CGROUP_NAME_SIZE];
-    brief_job(&briefer);
-    if (geteuid() == 0)
-        brief_groups(&briefer, &attempt->local->groups);
-    brief_processes(&briefer);
-    brief_scratch(&briefer, attempt);
-    brief_cgroup(&briefer, attempt, cgroup_name);
-    tq_brief_slots(&briefer);
-    tq_brief_gpus(&briefer);
-    char *record = briefer.has_failed ? NULL
-                                      : tq_record_compose(&briefer.briefing, &attempt->orders,
-                                                          attempt->local->boot_id, size);
-    tq_arena_free(&briefer.arena);
-    return record;
+    const uint64_t numbers[] = { job, id };
+    uint64_t mark;
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    sha256_update(&hash, TQ_SCRATCH_SECRET_SIZE, secret);
+    sha256_update(&hash, sizeof numbers, (const uint8_t *)numbers);
+    sha256_digest(&hash, sizeof mark, (uint8_t *)&mark);
+    return snprintf(path, PATH_MAX, "%s/twinq-%" PRIu64 "-%012" PRIx64, root, job, mark >> 16) <
+           PATH_MAX;
 }
