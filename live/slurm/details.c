@@ -2,20 +2,20 @@
 #include <stdlib.h>
 
 #include "core/base/array.h"
-#include "live/slurm/amounts.h"
 #include "live/slurm/asking.h"
+#include "live/slurm/spelling.h"
 
 enum key {
     NODE_COUNT,
     EXCLUDED,
     CPU_MEMORY,
-    NODE_MEMORY,
     THROTTLE,
+    EXCLUSIVITY,
     KEY_COUNT
 };
 
-static const char *const keys[] = { "NumNodes",      "ExcNodeList",       "MinMemoryCPU",
-                                    "MinMemoryNode", "ArrayTaskThrottle", NULL };
+static const char *const keys[] = { "NumNodes",          "ExcNodeList", "MinMemoryCPU",
+                                    "ArrayTaskThrottle", "Exclusive",   NULL };
 
 struct reading {
     struct tq_slurm_listing *listing;
@@ -67,13 +67,13 @@ static bool read_holding(struct reading *reading, struct tq_span key, struct tq_
     return true;
 }
 
-/* The job's name is known, and so can be passed over whatever it holds. What follows the features
- * is all the user's. False without memory. */
+/* The job's name is known, and so can be passed over whatever it holds. From the command on,
+ * the text is all the user's. False without memory. */
 static bool read_words(struct reading *reading, struct tq_span rest, const char *name,
                        struct tq_span values[KEY_COUNT], bool *has_repeats)
 {
     reading->holdings.count = 0;
-    while (rest.length > 0 && !tq_log_starts(rest, "Features=")) {
+    while (rest.length > 0 && !tq_log_starts(rest, "Command=")) {
         if (tq_log_starts(rest, "JobName=") &&
             tq_log_starts(tq_span_after(rest, strlen("JobName=")), name))
             rest = tq_span_after(rest, strlen("JobName=") + strlen(name));
@@ -89,6 +89,12 @@ static bool read_words(struct reading *reading, struct tq_span rest, const char 
     return true;
 }
 
+static const char *keep(struct tq_arena *arena, struct tq_span value)
+{
+    bool is_unset = value.length == 0 || tq_log_is(value, "(null)");
+    return is_unset ? "" : tq_arena_copy(arena, value.text, value.length);
+}
+
 static bool read_record(struct reading *reading, struct tq_span record, const char *name,
                         struct tq_slurm_details *details)
 {
@@ -99,23 +105,19 @@ static bool read_record(struct reading *reading, struct tq_span record, const ch
     if (has_repeats || !values[NODE_COUNT].text)
         return true;
     struct tq_arena *arena = &reading->listing->arena;
-    struct tq_span excluded = values[EXCLUDED];
     size_t count = reading->holdings.count;
     *details = (struct tq_slurm_details){
         .are_known = true,
         .names_node_count = tq_log_has(values[NODE_COUNT], '-'),
         .is_memory_per_cpu = values[CPU_MEMORY].text,
         .array_throttle = tq_max(tq_log_count(values[THROTTLE]), 0),
-        .excluded_nodes = excluded.length == 0 || tq_log_is(excluded, "(null)")
-                              ? ""
-                              : tq_arena_copy(arena, excluded.text, excluded.length),
+        .excluded_nodes = keep(arena, values[EXCLUDED]),
+        .exclusivity = keep(arena, values[EXCLUSIVITY]),
+        .holdings =
+            tq_arena_copy(arena, reading->holdings.items, count * sizeof *details->holdings),
         .holding_count = count,
     };
-    struct tq_slurm_holding *holdings = tq_arena_alloc(arena, (count + 1) * sizeof *holdings);
-    for (size_t at = 0; holdings && at < count; at++)
-        holdings[at] = reading->holdings.items[at];
-    details->holdings = holdings;
-    return details->excluded_nodes && holdings;
+    return details->excluded_nodes && details->exclusivity && details->holdings;
 }
 
 /* The waiting members of an array share one record. */
@@ -127,7 +129,7 @@ static bool take_record(struct reading *reading, struct tq_span record)
     struct tq_slurm_listed_job *job = tq_slurm_find_job(listing, raw_id);
     if (!job)
         return true;
-    struct tq_slurm_details details = { .excluded_nodes = "" };
+    struct tq_slurm_details details = { .excluded_nodes = "", .exclusivity = "" };
     bool *is_seen = &reading->is_seen[job - listing->jobs];
     if (*is_seen && !job->details.are_known)
         return true;

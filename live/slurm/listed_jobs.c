@@ -77,6 +77,7 @@ static const struct tq_slurm_column columns[] = {
     { "Licenses", TQ_SLURM_AS_TERM, OF_REQUEST(licences) },
     { "OverSubscribe", TQ_SLURM_AS_TERM, OF_REQUEST(sharing) },
     { "Nice", TQ_SLURM_AS_COUNT, OF_REQUEST(nice) },
+    { "Contiguous", TQ_SLURM_AS_FLAG, OF_REQUEST(is_contiguous) },
     { "Requeue", TQ_SLURM_AS_FLAG, OF_REQUEST(is_requeueable) },
 };
 
@@ -136,7 +137,8 @@ static bool finish(struct row *row, struct tq_arena *arena)
     struct tq_slurm_listed_job *job = &row->job;
     job->uid = (uid_t)row->uid;
     job->gid = (gid_t)row->gid;
-    job->details.excluded_nodes = "";
+    job->details.excluded_nodes = job->details.exclusivity = "";
+    job->surroundings.permitted_nodes = "";
     if (job->ran_ms == TQ_UNLIMITED_MS) /* the clocks differ */
         job->ran_ms = 0;
     find_stage(job);

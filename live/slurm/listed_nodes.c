@@ -1,13 +1,14 @@
 /* What sinfo says of nodes. */
 #include "config/slurm_files.h"
-#include "live/slurm/amounts.h"
 #include "live/slurm/asking.h"
 #include "live/slurm/columns.h"
+#include "live/slurm/spelling.h"
 
 /* A node has a row for each of its partitions. */
 struct row {
     struct tq_slurm_listed_node node;
     const char *cpus, *gres, *gres_used;
+    int64_t sockets, socket_cores;
 };
 
 #define OF_ROW(member) offsetof(struct row, member)
@@ -17,6 +18,8 @@ static const struct tq_slurm_column columns[] = {
     { "PartitionName", TQ_SLURM_AS_TEXT, OF_ROW(node.partitions) },
     { "StateComplete", TQ_SLURM_AS_TEXT, OF_ROW(node.state) },
     { "CPUsState", TQ_SLURM_AS_TERM, OF_ROW(cpus) },
+    { "Sockets", TQ_SLURM_AS_COUNT, OF_ROW(sockets) },
+    { "Cores", TQ_SLURM_AS_COUNT, OF_ROW(socket_cores) },
     { "Memory", TQ_SLURM_AS_MIB, OF_ROW(node.capacity.of[TQ_MEMORY_MIB]) },
     { "AllocMem", TQ_SLURM_AS_MIB, OF_ROW(node.allocated.of[TQ_MEMORY_MIB]) },
     { "Disk", TQ_SLURM_AS_MIB, OF_ROW(node.capacity.of[TQ_DISK_MIB]) },
@@ -47,13 +50,14 @@ static bool has_any(const char *state, const char *const *words)
     return false;
 }
 
-static void find_health(struct tq_slurm_listed_node *node)
+static void read_state(struct tq_slurm_listed_node *node)
 {
     static const char *const down[] = { "down", "future", NULL };
     static const char *const closed[] = { "drain",       "fail",          "error", "unknown",
                                           "invalid_reg", "reboot_issued", NULL };
     static const char *const silent[] = { "not_responding", NULL };
     static const char *const asleep[] = { "powered_down", "powering_down", "powering_up", NULL };
+    static const char *const booting[] = { "powering_up", NULL };
     static const char *const maintained[] = { "maint", "maintenance", NULL };
     const char *state = node->state;
     bool is_closed = has_any(state, closed) || (has_any(state, silent) && !has_any(state, asleep));
@@ -61,6 +65,9 @@ static void find_health(struct tq_slurm_listed_node *node)
     node->is_in_maintenance = node->health == TQ_HEALTHY && has_any(state, maintained);
     if (node->is_in_maintenance)
         node->health = TQ_DRAINED;
+    node->power = has_any(state, booting)  ? TQ_POWER_BOOTING
+                  : has_any(state, asleep) ? TQ_POWER_OFF
+                                           : TQ_POWER_ON;
 }
 
 static int finish(struct row *row, struct tq_error *err)
@@ -78,9 +85,10 @@ static int finish(struct row *row, struct tq_error *err)
     node->allocated.of[TQ_MILLICORES] = allocated * TQ_MILLI;
     node->capacity.of[TQ_MILLIGPUS] = tq_slurm_gpus(tq_log_span(row->gres)).count * TQ_MILLI;
     node->allocated.of[TQ_MILLIGPUS] = tq_slurm_gpus(tq_log_span(row->gres_used)).count * TQ_MILLI;
+    node->core_threads = tq_max(total / tq_max(row->sockets, 1) / tq_max(row->socket_cores, 1), 1);
     if (strcmp(node->reason, "none") == 0)
         node->reason = "";
-    find_health(node);
+    read_state(node);
     return 0;
 }
 

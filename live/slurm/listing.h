@@ -44,7 +44,7 @@ struct tq_slurm_request {
     const char *features, *preferred, *licences;
     const char *sharing; /* "OK", "YES", "NO" for whole nodes, "USER" or "MCS" */
     int64_t nice;
-    bool is_requeueable;
+    bool is_requeueable, is_contiguous;
 };
 
 /* What a job holds of each node of a host list. */
@@ -61,8 +61,16 @@ struct tq_slurm_details {
     bool is_memory_per_cpu;
     int64_t array_throttle;
     const char *excluded_nodes;
+    const char *exclusivity; /* from 26.05 on, in place of `sharing`: "NO", "NODE" or "USER" */
     const struct tq_slurm_holding *holdings;
     size_t holding_count;
+};
+
+/* What the cluster makes of a request. Likewise, until tq_slurm_take_settings. */
+struct tq_slurm_surroundings {
+    int64_t core_threads;        /* if its partition gives whole cores, and each has so many */
+    bool is_memory_ignored;      /* Slurm hands out none */
+    const char *permitted_nodes; /* those of its partition, if it excludes any */
 };
 
 /* No text is NULL, and one that Slurm leaves unset is empty. So is a time TQ_NO_TIME. */
@@ -92,6 +100,7 @@ struct tq_slurm_listed_job {
     const char *input, *output, *errors; /* paths, in which Slurm may have left a "%j" */
     struct tq_slurm_request request;
     struct tq_slurm_details details;
+    struct tq_slurm_surroundings surroundings;
 };
 
 struct tq_slurm_listed_node {
@@ -100,6 +109,8 @@ struct tq_slurm_listed_node {
     enum tq_health health;  /* one that does not answer is drained, since its jobs may live */
     struct tq_resources capacity, allocated;
     bool is_in_maintenance; /* and drained only for that, until a reservation ends */
+    enum tq_power power;
+    int64_t core_threads; /* how many of its CPUs are one core */
 };
 
 struct tq_slurm_listing {
@@ -137,8 +148,20 @@ int tq_slurm_take_details(struct tq_slurm_listing *listing, const char *output, 
 struct tq_slurm_listed_job *tq_slurm_find_job(const struct tq_slurm_listing *listing,
                                               int64_t raw_id);
 
-/* What the job asks for, as a new map with the keys of a job file. NULL with `err` filled if twinq
- * has no such request. */
+/* The same for the `surroundings`, once jobs, details and nodes are all taken. The output, which is
+ * that of `scontrol show config`, changes only with slurm.conf and may be kept. */
+int tq_slurm_ask_for_settings(struct tq_slurm_listing *listing, struct tq_slurm_command *command,
+                              struct tq_error *err);
+int tq_slurm_take_settings(struct tq_slurm_listing *listing, const char *output, size_t size,
+                           struct tq_error *err);
+
+/* What the job asks for, as a new map with the keys of a job file. It has no command, dependency,
+ * sweep or `hold`, and of several partitions the first is its queue. NULL with `err` filled if
+ * twinq has no such request. */
 json_t *tq_slurm_job_terms(const struct tq_slurm_listed_job *job, struct tq_error *err);
+
+/* The same, but it leaves out what twinq has no request for. `*left_out` is then a constant phrase,
+ * such as "contiguous nodes", and else NULL. Returns NULL only without memory. */
+json_t *tq_slurm_nearest_terms(const struct tq_slurm_listed_job *job, const char **left_out);
 
 #endif

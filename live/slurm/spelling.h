@@ -1,7 +1,9 @@
-/* Amounts, in the spellings of Slurm's releases. */
-#ifndef TQ_LIVE_SLURM_AMOUNTS_H
-#define TQ_LIVE_SLURM_AMOUNTS_H
+/* Amounts and lists, in the spellings of Slurm's releases. */
+#ifndef TQ_LIVE_SLURM_SPELLING_H
+#define TQ_LIVE_SLURM_SPELLING_H
 
+#include "core/base/error.h"
+#include "core/base/names.h"
 #include "workloads/log_text.h"
 
 struct tq_slurm_gpus {
@@ -18,5 +20,14 @@ struct tq_span tq_slurm_total(const char *totals, const char *key);
 
 /* The least that a size may stand for, which Slurm rounds to "62.51G". 0 if it is none. */
 int64_t tq_slurm_size_mib(struct tq_span size);
+
+/* Of "Key = value" in the output of `scontrol show config`; empty if it is not there. */
+struct tq_span tq_slurm_shown_setting(struct tq_span config, const char *key);
+
+/* Whether a list with commas has that item, in any case. */
+bool tq_slurm_lists(struct tq_span list, const char *item);
+
+/* Adds the names of a host list. Returns 0, or -1 with `err` filled. */
+int tq_slurm_add_hosts(struct tq_names *names, const char *list, struct tq_error *err);
 
 #endif

@@ -1,8 +1,9 @@
-#include "live/slurm/amounts.h"
+#include "live/slurm/spelling.h"
 
 #include <math.h>
 
-#include "core/resources.h"
+#include "config/name_ranges.h"
+#include "core/site.h"
 #include "workloads/sacct_record.h"
 
 #define MIB 1048576.0
@@ -73,4 +74,36 @@ int64_t tq_slurm_size_mib(struct tq_span size)
 {
     double bytes = tq_sacct_bytes(size, MIB);
     return bytes > 0 ? (int64_t)ceil(fmin(bytes / MIB, (double)TQ_MAX_AMOUNT)) : 0;
+}
+
+struct tq_span tq_slurm_shown_setting(struct tq_span config, const char *key)
+{
+    while (config.length > 0) {
+        struct tq_span value = tq_log_cut(&config, '\n');
+        if (tq_log_is(tq_span_trim(tq_log_cut(&value, '=')), key))
+            return tq_span_trim(value);
+    }
+    return tq_log_span("");
+}
+
+bool tq_slurm_lists(struct tq_span list, const char *item)
+{
+    while (list.length > 0)
+        if (tq_log_is(tq_log_cut(&list, ','), item))
+            return true;
+    return false;
+}
+
+static int add_host(void *self, const char *name, size_t length, struct tq_error *err)
+{
+    struct tq_names *names = self;
+    if (names->texts.count == TQ_MAX_NODES)
+        return tq_bad_input(err, "a list of nodes has more than 1,000,000 names");
+    return !length || tq_names_add(names, name) != TQ_NO_NAME ? 0 : tq_out_of_memory(err);
+}
+
+int tq_slurm_add_hosts(struct tq_names *names, const char *list, struct tq_error *err)
+{
+    struct tq_value value = { .kind = TQ_VALUE_TEXT, .text = list };
+    return *list ? tq_expand_names(&value, add_host, names, err) : 0;
 }
