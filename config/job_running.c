@@ -8,9 +8,11 @@
 
 #define MAX_KILL_DELAY_MS TQ_DAY_MS
 #define MAX_ADDRESSES_LENGTH 1024
+#define MAX_IMAGE_LENGTH 200
+#define IMAGE_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-+:@"
 
 TQ_VOCABULARY(keys, "directory", "stdin", "stdout", "stderr", "join", "run_on", "kill_delay",
-              "environment", "mail_on", "mail_to")
+              "environment", "image", "hosts", "mounts", "mail_on", "mail_to")
 TQ_VOCABULARY(places, "first", "all")
 TQ_VOCABULARY(occasions, "begin", "end", "failure", "abort")
 TQ_VOCABULARY(path_words, "{job}", "{task}", "{index}", "{vnode}", "{attempt}", "{label}")
@@ -116,6 +118,23 @@ static int read_addresses(const struct tq_value *one_entry, const char **address
                                    value->text);
 }
 
+/* It is one entry of the store, so it cannot lead out of that. */
+static int read_image(const struct tq_value *one_entry, const char **image, struct tq_error *err)
+{
+    const struct tq_value *value = NULL;
+    if (tq_read_text(one_entry, keys(TQ_RUNNING_IMAGE), &value, err) < 0)
+        return -1;
+    *image = value->text;
+    size_t length = strspn(*image, IMAGE_CHARACTERS);
+    if (**image != '.' && length <= MAX_IMAGE_LENGTH && !(*image)[length])
+        return 0;
+    return tq_bad_value(
+        err, value,
+        "image \"%.64s\" must be a name in the site's store, not a path: at most %d "
+        "letters, digits and any of . _ - + : @ with no dot first",
+        *image, MAX_IMAGE_LENGTH);
+}
+
 int tq_running_read(const struct tq_value *one_entry, enum tq_running_key key,
                     struct tq_arena *arena, struct tq_running *running, struct tq_error *err)
 {
@@ -140,6 +159,12 @@ int tq_running_read(const struct tq_value *one_entry, enum tq_running_key key,
         return tq_read_number(one_entry, &delay, &running->kill_delay_ms, err);
     case TQ_RUNNING_ENVIRONMENT:
         return read_variables(value, arena, running, err);
+    case TQ_RUNNING_IMAGE:
+        return read_image(one_entry, &running->image, err);
+    case TQ_RUNNING_HOSTS:
+        return tq_read_flag(one_entry, keys(key), &running->has_hosts, err);
+    case TQ_RUNNING_MOUNTS:
+        return tq_mounts_read(one_entry, arena, &running->mounts, err);
     case TQ_RUNNING_MAIL_ON:
         return tq_read_texts(one_entry, keys(key), add_occasions, &running->mail_on, arena, &texts,
                              err);
@@ -191,6 +216,12 @@ bool tq_running_inherit(const struct tq_running **upper, const struct tq_running
         running->runs_on_all = lower->runs_on_all;
     if (open >> TQ_RUNNING_KILL_DELAY & 1)
         running->kill_delay_ms = lower->kill_delay_ms;
+    if (open >> TQ_RUNNING_IMAGE & 1)
+        running->image = lower->image;
+    if (open >> TQ_RUNNING_HOSTS & 1)
+        running->has_hosts = lower->has_hosts;
+    if (open >> TQ_RUNNING_MOUNTS & 1)
+        running->mounts = lower->mounts;
     if (open >> TQ_RUNNING_MAIL_ON & 1)
         running->mail_on = lower->mail_on;
     if (open >> TQ_RUNNING_MAIL_TO & 1)
@@ -210,7 +241,10 @@ size_t tq_running_size(const struct tq_running *running)
 {
     if (!running)
         return 0;
-    size_t size = sizeof *running + length_of(running->mail_to);
+    size_t size = sizeof *running + length_of(running->mail_to) + length_of(running->image);
+    for (size_t i = 0; i < running->mounts.count; i++)
+        for (enum tq_mount_key key = 0; key < TQ_MOUNT_KEY_COUNT; key++)
+            size += sizeof(char *) + length_of(running->mounts.items[i].of[key]);
     for (enum tq_running_key key = 0; key < TQ_RUNNING_PATH_COUNT; key++)
         size += length_of(running->paths[key]);
     for (size_t i = 0; i < running->variable_count; i++)

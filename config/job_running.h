@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "config/job_mounts.h"
 #include "config/tree.h"
 
 enum tq_running_key {
@@ -15,6 +16,9 @@ enum tq_running_key {
     TQ_RUNNING_RUN_ON,
     TQ_RUNNING_KILL_DELAY,
     TQ_RUNNING_ENVIRONMENT,
+    TQ_RUNNING_IMAGE,
+    TQ_RUNNING_HOSTS,
+    TQ_RUNNING_MOUNTS,
     TQ_RUNNING_MAIL_ON, /* only a job has these two, and each of its tasks gets a copy */
     TQ_RUNNING_MAIL_TO,
     TQ_RUNNING_KEY_COUNT
@@ -48,11 +52,19 @@ struct tq_running {
     size_t variable_count;
     unsigned mail_on; /* a bit for each tq_mail_occasion_name */
     const char *mail_to;
+    const char *image; /* a name in the site's store */
+    bool has_hosts;
+    struct tq_mounts mounts;
 };
 
 static inline bool tq_running_has(const struct tq_running *running, enum tq_running_key key)
 {
     return running && (running->given >> key & 1);
+}
+
+static inline bool tq_running_makes_hosts(const struct tq_running *running)
+{
+    return running && (running->has_hosts || running->image);
 }
 
 /* These three are vocabularies (config/vocabulary.h). */

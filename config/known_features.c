@@ -126,3 +126,18 @@ const char *tq_lasting_role(const struct tq_node_class *node_class, const char *
         return "GPU model";
     return tq_is_location_term(feature, node_class) ? "location" : NULL;
 }
+
+int tq_check_known_location(void *self, const struct tq_value *name, struct tq_error *err)
+{
+    const struct tq_site *site = self;
+    struct tq_nearest_word nearest = { 0 };
+    for (size_t i = 0; i < site->class_count && site->classes[i].location; i++) {
+        if (strcmp(site->classes[i].location, name->text) == 0)
+            return 0;
+        tq_consider_word(&nearest, site->classes[i].location, name->text);
+    }
+    if (!nearest.word)
+        return tq_bad_value(err, name, "unknown location \"%.64s\"; no node has one", name->text);
+    return tq_bad_value(err, name, "unknown location \"%.64s\"; the nearest is \"%.64s\"",
+                        name->text, nearest.word);
+}

@@ -15,6 +15,9 @@ int tq_check_known_feature(struct tq_config *config, const char *name, const str
 int tq_check_feature_expression(struct tq_config *config, const struct tq_value *expression,
                                 struct tq_error *err);
 
+/* Demands that some node has that location. It is a tq_text_visitor, whose `self` is the site. */
+int tq_check_known_location(void *self, const struct tq_value *name, struct tq_error *err);
+
 /* Whether the expression has a feature that some move gives. */
 bool tq_has_joined_feature(const struct tq_config *config, const char *expression);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "config/image_stores.h"
 #include "config/name_rules.h"
 #include "config/section.h"
 
@@ -10,10 +11,11 @@
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
 TQ_VOCABULARY(server_keys, "name", "operators", "prologue", "epilogue", "hook_limit", "mail",
-              "boot", "release", "scratch", "kill_delay", "checkpoint_signal", "sample_interval",
-              "keep_completed", "keep_history", "keep_journal", "max_jobs_per_user",
-              "max_connections_per_user", "client_timeout", "min_free", "max_kill_delay",
-              "executor", "partitions", "poll_interval", "command_timeout", "start_timeout")
+              "boot", "release", "scratch", "images", "kill_delay", "checkpoint_signal",
+              "sample_interval", "keep_completed", "keep_history", "keep_journal",
+              "max_jobs_per_user", "max_connections_per_user", "client_timeout", "min_free",
+              "max_kill_delay", "executor", "partitions", "poll_interval", "command_timeout",
+              "start_timeout")
 
 TQ_VOCABULARY(executor_names, "local", "slurm")
 
@@ -221,6 +223,7 @@ static int read_server(struct tq_config *config, const struct tq_value *map, str
         read_programs(map, server, err) != 0 ||
         read_executor(&config->store->arena, map, server, err) != 0 ||
         read_path(map, "scratch", &server->scratch, err) != 0 ||
+        tq_image_stores_read(config, map, err) != 0 ||
         read_signal(map, &server->checkpoint_signal, err) != 0 || read_times(map, server, err) != 0)
         return -1;
     return read_caps(map, server, err);

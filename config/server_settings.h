@@ -11,6 +11,11 @@ enum tq_executor_kind {
     TQ_EXECUTOR_SLURM,
 };
 
+struct tq_image_store {
+    const char *location; /* NULL for all */
+    const char *folder;
+};
+
 /* With defaults applied. A text that is not given is NULL. */
 struct tq_server_settings {
     const char *name;              /* in PBS's job ids, instead of the host's */
@@ -35,6 +40,8 @@ struct tq_server_settings {
     int64_t poll_interval_ms;
     int64_t command_timeout_ms; /* for each of Slurm's commands */
     int64_t start_timeout_ms;   /* for a job that has been released */
+    const struct tq_image_store *image_stores;
+    size_t image_store_count;
 };
 
 #endif

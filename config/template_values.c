@@ -81,21 +81,6 @@ static int read_features(struct tq_config *config, const struct tq_value *map, c
     return tq_check_feature_expression(config, value, err);
 }
 
-static int check_location(void *self, const struct tq_value *name, struct tq_error *err)
-{
-    const struct tq_site *site = self;
-    struct tq_nearest_word nearest = { 0 };
-    for (size_t i = 0; i < site->class_count && site->classes[i].location; i++) {
-        if (strcmp(site->classes[i].location, name->text) == 0)
-            return 0;
-        tq_consider_word(&nearest, site->classes[i].location, name->text);
-    }
-    if (!nearest.word)
-        return tq_bad_value(err, name, "unknown location \"%.64s\"; no node has one", name->text);
-    return tq_bad_value(err, name, "unknown location \"%.64s\"; the nearest is \"%.64s\"",
-                        name->text, nearest.word);
-}
-
 static int read_insistence(const struct tq_value *map, const char *key,
                            enum tq_insistence *insistence, struct tq_error *err)
 {
@@ -117,8 +102,8 @@ static int read_constraints(struct tq_config *config, const struct tq_value *map
             return -1;
     if (tq_read_name_list(store, map, TQ_QUEUE, &allowed->queues, err) != 0 ||
         tq_read_name_list(store, map, TQ_QOS, &allowed->qos, err) != 0 ||
-        tq_read_texts(map, "locations", check_location, &config->site, &store->arena, &locations,
-                      err) != 0 ||
+        tq_read_texts(map, "locations", tq_check_known_location, &config->site, &store->arena,
+                      &locations, err) != 0 ||
         read_features(config, map, "features", &allowed->features, err) != 0 ||
         read_insistence(map, "exclusive", &allowed->exclusive, err) != 0)
         return -1;
@@ -193,7 +178,7 @@ static int read_names(struct tq_config *config, const struct reading *reading,
     if (tq_read_credential(config->store, map, TQ_QUEUE, &given->queue, err) != 0 ||
         tq_read_credential(config->store, map, TQ_QOS, &given->qos, err) != 0 ||
         tq_read_text(map, "location", &location, err) != 0 ||
-        (location && check_location(&config->site, location, err) != 0) ||
+        (location && tq_check_known_location(&config->site, location, err) != 0) ||
         read_features(config, map, "features", &given->features, err) != 0 ||
         read_features(config, map, "prefer", &given->prefer, err) != 0)
         return -1;

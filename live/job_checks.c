@@ -16,6 +16,7 @@
 #define MAX_VALUES 2000000
 #define MAX_RANGES 10000
 #define MAX_JOBS_AWAITED 10000
+#define MAX_HOSTS 4096
 #define MAX_NODE_TERMS 1000
 /* A few words can stand for many of these, since tasks inherit keys and may share a name. */
 #define MAX_NEEDS 500000
@@ -154,6 +155,14 @@ static int check_work(const struct tq_task_work *work, struct tq_error *err)
     return 0;
 }
 
+static int check_hosts(const struct tq_task_spec *task, const struct tq_task_work *work,
+                       struct tq_error *err)
+{
+    if (tq_running_makes_hosts(work->running) && task->request.vnodes > MAX_HOSTS)
+        return tq_bad_input(err, "a task with an image or hosts may have at most 4,096 vnodes");
+    return 0;
+}
+
 static size_t length_of(const char *text)
 {
     return text ? strlen(text) : 0;
@@ -209,7 +218,8 @@ int tq_live_job_check_texts(const struct tq_live_job *job, struct tq_error *err)
     for (size_t i = 0; i < spec->task_count; i++)
         if (check_name("name", spec->tasks[i].name, err) < 0 ||
             check_name("queue", spec->tasks[i].queue, err) < 0 ||
-            check_work(&job->structure.work[i], err) < 0)
+            check_work(&job->structure.work[i], err) < 0 ||
+            check_hosts(&spec->tasks[i], &job->structure.work[i], err) < 0)
             return -1;
     return check_name("name", spec->name, err);
 }

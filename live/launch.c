@@ -78,10 +78,13 @@ uint32_t tq_compose_first_vnode(const struct tq_composer *composer)
 static void compose_processes(struct tq_composer *composer)
 {
     struct tq_launch *launch = composer->launch;
-    size_t count =
-        composer->running->runs_on_all && composer->vnode_count ? composer->vnode_count : 1;
+    bool runs_on_all = composer->running->runs_on_all;
+    bool is_on_each = runs_on_all || tq_running_makes_hosts(composer->running);
+    size_t count = is_on_each && composer->vnode_count ? composer->vnode_count : 1;
     struct tq_process *processes = tq_arena_alloc(composer->arena, count * sizeof *processes);
     composer->has_failed |= !processes;
+    launch->processes = processes;
+    launch->process_count = count;
     const char *command =
         tq_compose_indexed(composer, composer->job->structure.work[launch->task].command);
     size_t run = 0;
@@ -90,12 +93,15 @@ static void compose_processes(struct tq_composer *composer)
             run_start += launch->runs[run++].vnodes;
         processes[at] = (struct tq_process){ .vnode = tq_compose_first_vnode(composer) + at,
                                              .run = run,
-                                             .command = command };
-        tq_compose_streams(composer, &processes[at]);
+                                             .command = "",
+                                             .output = "/dev/null",
+                                             .error = "/dev/null" };
+        if (at == 0 || runs_on_all) {
+            processes[at].command = command;
+            tq_compose_streams(composer, &processes[at]);
+        }
         tq_compose_process_environment(composer, &processes[at]);
     }
-    launch->processes = processes;
-    launch->process_count = count;
 }
 
 int tq_launch_compose(struct tq_launch *launch, const struct tq_live_job *job,

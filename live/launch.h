@@ -14,7 +14,8 @@ struct tq_person {
     const char *user, *group, *home, *shell;
 };
 
-/* One run of a task's command: there is one, or with `run_on: all` one for each vnode. */
+/* One run of a task's command: there is one, or with `run_on: all` one for each vnode. A task
+ * whose vnodes are hosts has a process for each even so, and the later ones' command is empty. */
 struct tq_process {
     uint32_t vnode;
     size_t run;          /* which of the launch's has that vnode */
@@ -56,6 +57,8 @@ struct tq_launch {
     size_t process_count;
     bool appends;        /* to its output files, which other attempts write too, or wrote */
     bool shares_scratch; /* with the job's other attempts; else it has a folder of its own */
+
+    const char *image_store; /* the server gives this too; may be NULL. No executor needs it. */
 };
 
 /* What it fills in lies in `arena` and `job`. It touches no file. Returns 0, or -1 with `err`

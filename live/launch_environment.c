@@ -6,6 +6,7 @@
 #include "core/base/names.h"
 #include "core/base/units.h"
 #include "live/launch_parts.h"
+#include "live/vnode_plan.h"
 #include "live/wire.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
@@ -202,5 +203,6 @@ void tq_compose_process_environment(struct tq_composer *composer, struct tq_proc
         add_number(&variables, "PBS_NODENUM", (int64_t)process->run);
         add_number(&variables, "PBS_VNODENUM", process->vnode);
     }
+    add(&variables, TQ_PLAN_VARIABLE, tq_compose_vnode_plan(composer, process));
     process->environment = finish(&variables);
 }

@@ -35,6 +35,9 @@ void tq_compose_directory(struct tq_composer *composer);
 /* The process's three paths. It has its `vnode`, and the launch its directory. */
 void tq_compose_streams(struct tq_composer *composer, struct tq_process *process);
 
+/* As live/vnode_plan.h says, or NULL if it needs none. The launch has all of its processes. */
+const char *tq_compose_vnode_plan(struct tq_composer *composer, const struct tq_process *process);
+
 /* The launch's environment, and a process's. */
 void tq_compose_environment(struct tq_composer *composer);
 void tq_compose_process_environment(struct tq_composer *composer, struct tq_process *process);

@@ -44,6 +44,15 @@ static void keep_bytes(struct keeper *keeper, const char **text)
     *text = *text ? keep_items(keeper, *text, strlen(*text) + 1, 1) : NULL;
 }
 
+static void keep_mounts(struct keeper *keeper, struct tq_mounts *mounts)
+{
+    struct tq_mount *items = keep_items(keeper, mounts->items, mounts->count, sizeof *items);
+    for (size_t i = 0; items && i < mounts->count; i++)
+        for (enum tq_mount_key key = 0; key < TQ_MOUNT_KEY_COUNT; key++)
+            keep_bytes(keeper, &items[i].of[key]);
+    mounts->items = items;
+}
+
 static const struct tq_running *keep_running(struct keeper *keeper, const struct tq_running *source)
 {
     struct tq_running *running = keep_items(keeper, source, source ? 1 : 0, sizeof *source);
@@ -52,6 +61,8 @@ static const struct tq_running *keep_running(struct keeper *keeper, const struct
     for (size_t i = 0; i < TQ_RUNNING_PATH_COUNT; i++)
         keep_bytes(keeper, &running->paths[i]);
     keep_bytes(keeper, &running->mail_to);
+    keep_bytes(keeper, &running->image);
+    keep_mounts(keeper, &running->mounts);
     struct tq_variable *variables =
         keep_items(keeper, running->variables, running->variable_count, sizeof *variables);
     for (size_t i = 0; variables && i < running->variable_count; i++) {

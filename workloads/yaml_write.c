@@ -126,6 +126,23 @@ static void write_occasions(struct writer *writer, unsigned mail_on)
     end_list(writer);
 }
 
+static void write_mounts(struct writer *writer, const struct tq_mounts *mounts)
+{
+    emit(writer, yaml_sequence_start_event_initialize(&writer->event, NULL, NULL, 1,
+                                                      YAML_FLOW_SEQUENCE_STYLE));
+    for (size_t i = 0; i < mounts->count; i++) {
+        begin_map(writer, YAML_FLOW_MAPPING_STYLE);
+        for (enum tq_mount_key key = 0; key < TQ_MOUNT_KEY_COUNT; key++) {
+            if (!mounts->items[i].of[key])
+                continue;
+            write_text(writer, tq_mount_key_name(key));
+            write_text(writer, mounts->items[i].of[key]);
+        }
+        end_map(writer);
+    }
+    end_list(writer);
+}
+
 static void put_running(struct writer *writer, const struct tq_running *running,
                         enum tq_running_key first, enum tq_running_key end)
 {
@@ -137,10 +154,14 @@ static void put_running(struct writer *writer, const struct tq_running *running,
         const char *const texts[] = { [TQ_RUNNING_JOIN] = running->joins ? "true" : "false",
                                       [TQ_RUNNING_RUN_ON] = tq_run_on_name(running->runs_on_all),
                                       [TQ_RUNNING_KILL_DELAY] = delay,
+                                      [TQ_RUNNING_IMAGE] = running->image,
+                                      [TQ_RUNNING_HOSTS] = running->has_hosts ? "true" : "false",
                                       [TQ_RUNNING_MAIL_TO] = running->mail_to };
         write_text(writer, tq_running_key_name(key));
         if (key == TQ_RUNNING_ENVIRONMENT)
             write_variables(writer, running);
+        else if (key == TQ_RUNNING_MOUNTS)
+            write_mounts(writer, &running->mounts);
         else if (key == TQ_RUNNING_MAIL_ON)
             write_occasions(writer, running->mail_on);
         else

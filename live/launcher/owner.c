@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "live/launcher/command.h"
+#include "live/launcher/hosting.h"
 #include "live/launcher/system.h"
 
 #define WRITING (O_WRONLY | O_CREAT | O_APPEND)
@@ -116,6 +117,10 @@ void tq_become_process(const struct tq_launcher *launcher, size_t index, int com
         give_up(complaints, "become the user", briefing->user, errno);
     enter_and_open(launcher, process, complaints);
     char **variables = tq_process_variables(briefing, process);
+    if (variables && tq_is_hosting(briefing)) {
+        tq_run_vnode(briefing, process->command, variables, &complaints);
+        give_up(complaints, "run", "twinq-vnode", errno);
+    }
     if (variables)
         tq_run_command(process->command, variables);
     give_up(complaints, "run its command with", "/bin/sh", errno);

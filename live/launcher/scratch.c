@@ -13,6 +13,7 @@
 
 #include "core/base/units.h"
 #include "live/launcher/emptying.h"
+#include "live/launcher/hosting.h"
 #include "live/launcher/system.h"
 
 #define TRY_AGAIN_MS 500
@@ -58,13 +59,24 @@ static bool is_shared_scratch_ready(const struct tq_briefing *briefing)
     return false;
 }
 
+static bool hand_over(const struct tq_briefing *briefing, const char *path)
+{
+    return !is_for_another(briefing) ||
+           lchown(path, (uid_t)briefing->numbers.uid, (gid_t)briefing->numbers.gid) == 0;
+}
+
+static bool make_hosting_folder(const struct tq_briefing *briefing)
+{
+    char path[PATH_MAX];
+    return tq_hosting_folder(briefing, path) && mkdir(path, 0700) == 0 && hand_over(briefing, path);
+}
+
 static bool make_scratch(const struct tq_briefing *briefing)
 {
     if (mkdir(briefing->scratch, 0700) != 0)
         return errno == EEXIST && briefing->numbers.shares_scratch &&
                is_shared_scratch_ready(briefing);
-    return !is_for_another(briefing) || lchown(briefing->scratch, (uid_t)briefing->numbers.uid,
-                                               (gid_t)briefing->numbers.gid) == 0;
+    return hand_over(briefing, briefing->scratch);
 }
 
 /* Returns NULL, or else the folder that is at fault, with errno set. */
@@ -75,6 +87,8 @@ static const char *try_to_prepare(const struct tq_briefing *briefing)
     for (size_t i = 0; i < briefing->file_count; i++)
         if (!write_file(briefing, i))
             return briefing->folder;
+    if (tq_is_hosting(briefing) && !make_hosting_folder(briefing))
+        return briefing->folder;
     return make_scratch(briefing) ? NULL : briefing->scratch;
 }
 
@@ -129,6 +143,14 @@ static int empty_scratch(const struct tq_launcher *launcher)
     return empty_as(launcher->briefing.scratch, (uid_t)launcher->briefing.numbers.uid);
 }
 
+static int empty_hosting_folder(const struct tq_launcher *launcher)
+{
+    char path[PATH_MAX];
+    return tq_hosting_folder(&launcher->briefing, path)
+               ? empty_as(path, (uid_t)launcher->briefing.numbers.uid)
+               : EXIT_FAILURE;
+}
+
 static int empty_attempts_folder(const struct tq_launcher *launcher)
 {
     return empty_as(launcher->briefing.folder, geteuid());
@@ -157,6 +179,8 @@ void tq_scratch_clear(struct tq_launcher *launcher)
     for (size_t i = 0; i < briefing->file_count; i++)
         if (path_of(briefing, i, path))
             unlink(path);
+    if (tq_is_hosting(briefing) && tq_hosting_folder(briefing, path))
+        remove_by(launcher, path, empty_hosting_folder);
     if (briefing->numbers.shares_scratch || remove_by(launcher, briefing->scratch, empty_scratch))
         remove_by(launcher, briefing->folder, empty_attempts_folder);
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/base/units.h"
+#include "live/launcher/hosting.h"
 #include "live/launcher/meter.h"
 #include "live/launcher/owner.h"
 #include "live/launcher/processes.h"
@@ -72,6 +73,20 @@ static void end_now(struct watch *watch)
         end_by(watch, tq_steady_ms(), orders->kill_delay_ms);
 }
 
+/* A twinq-vnode passes signals on to the job, and keeps them from its helpers, such as rclone. */
+static void signal_job(const struct watch *watch, int signal, enum tq_signal_cause cause)
+{
+    const struct tq_briefing *briefing = &watch->launcher->briefing;
+    if (!tq_is_hosting(briefing) || !watch->running_count || signal == SIGKILL ||
+        signal == SIGSTOP || signal == SIGCONT) {
+        tq_signal_descendants(signal);
+        return;
+    }
+    for (size_t i = 0; i < briefing->process_count; i++)
+        if (watch->pids[i])
+            sigqueue(watch->pids[i], signal, (union sigval){ .sival_int = (int)cause });
+}
+
 static void start_processes(struct watch *watch)
 {
     struct tq_launcher *launcher = watch->launcher;
@@ -115,6 +130,8 @@ static void note_exit(struct watch *watch, pid_t pid, int status)
         watch->pids[i] = 0;
         if (status && !hear_complaint(watch) && !watch->failure_status)
             watch->failure_status = status;
+        if (status && tq_is_hosting(&watch->launcher->briefing) && !watch->is_checkpointing)
+            end_now(watch);
         if (--watch->running_count == 0)
             set_counting(&watch->launcher->report, false);
     }
@@ -171,7 +188,8 @@ static void pass_on_signals(struct watch *watch)
     if (orders->signal_count - watch->signal_count > TQ_MOST_PENDING_SIGNALS)
         watch->signal_count = orders->signal_count - TQ_MOST_PENDING_SIGNALS;
     for (; watch->signal_count != orders->signal_count; watch->signal_count++)
-        tq_signal_descendants(orders->signals[watch->signal_count % TQ_MOST_PENDING_SIGNALS]);
+        signal_job(watch, orders->signals[watch->signal_count % TQ_MOST_PENDING_SIGNALS],
+                   TQ_SIGNAL_PLAIN);
 }
 
 static void follow_orders(struct watch *watch, int64_t now_ms)
@@ -190,7 +208,7 @@ static void follow_orders(struct watch *watch, int64_t now_ms)
         tq_launcher_is_called_off(launcher);
     if (begins_checkpoint) {
         watch->is_checkpointing = true;
-        tq_signal_descendants((int)numbers->checkpoint_signal);
+        signal_job(watch, (int)numbers->checkpoint_signal, TQ_SIGNAL_BEGINS_GRACE);
     }
     /* What outlasts a shell that the checkpoint's signal killed still has its grace. */
     bool may_be_saving = watch->is_checkpointing && WIFSIGNALED(watch->failure_status) &&
@@ -208,7 +226,8 @@ static int64_t press(struct watch *watch, int64_t now_ms)
     if (!watch->is_termed && now_ms >= term_at_ms) {
         watch->is_termed = true;
         if (term_at_ms < kill_at_ms) {
-            tq_signal_descendants(SIGTERM);
+            signal_job(watch, SIGTERM,
+                       watch->failure_status ? TQ_SIGNAL_ABANDONS : TQ_SIGNAL_PLAIN);
             tq_signal_descendants(SIGCONT);
         }
     }

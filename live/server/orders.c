@@ -1,5 +1,6 @@
 #include "live/server/orders.h"
 
+#include "config/image_stores.h"
 #include "core/base/units.h"
 #include "live/server/attempt_records.h"
 #include "live/server/endings.h"
@@ -36,6 +37,9 @@ static int read_runs(const struct tq_server *server, const json_t *listed, struc
     launch->runs = runs;
     launch->node_names = names;
     launch->node_numbers = numbers;
+    if (count)
+        launch->image_store =
+            tq_image_store_of(tq_engine_deployment(server->engine)->config, *numbers);
     return 0;
 }
 
@@ -71,7 +75,8 @@ void tq_name_outputs(struct tq_server *server, struct tq_underway *attempt)
     struct tq_error err;
     json_t *outputs = json_array();
     bool is_composed = compose(server, attempt, &launch, &arena, &err) == 0;
-    for (size_t i = 0; is_composed && i < launch.process_count; i++) {
+    for (size_t i = 0; is_composed && i < launch.process_count && *launch.processes[i].command;
+         i++) {
         json_t *output = json_pack("{s:I}", "vnode", (json_int_t)launch.processes[i].vnode);
         tq_json_put_text(output, "stdout", launch.processes[i].output);
         tq_json_put_text(output, "stderr", launch.processes[i].error);

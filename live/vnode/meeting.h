@@ -7,16 +7,15 @@
 #ifndef TQ_LIVE_VNODE_MEETING_H
 #define TQ_LIVE_VNODE_MEETING_H
 
+#include "live/vnode_plan.h"
+
 /* The variable that names the folder. Only the owner can enter it, and whoever is first makes it.
- */
+ * Without it, they meet in the attempt's folder (live/launcher/hosting.h). */
 #define TQ_MEETING_VARIABLE "TWINQ_MEETING"
 #define TQ_MOST_NOTE_SIZE 2048
 
 /* The variable with the address at which other machines reach this one. Without it, all vnodes are
  * on this machine. */
 #define TQ_ADDRESS_VARIABLE "TWINQ_ADDRESS"
-
-/* What is written here before a failing exit is the attempt's message, and ends all of it. */
-#define TQ_VNODE_COMPLAINTS_FD 3
 
 #endif

@@ -1,0 +1,41 @@
+/* What twinq-vnode is told of its vnode. The plan is one of a process's variables, so it travels
+ * with a launch under any executor, and a launcher runs twinq-vnode for each process that has one.
+ * It is a JSON object, which holds no secret:
+ *   vnode, vnodes      its number from 0, and how many meet
+ *   hosts              true if they have names, and reach each other by ssh
+ *   meeting            only if each is an attempt of its own: their folder in the job's scratch
+ *   image, store       a name, and the folder in which it lies
+ *   disk_mib           what it may write, if that is limited
+ *   mounts             as in a job file
+ *   user, group, home  the owner's
+ *   kill_delay_ms      for what is left when the commands have ended */
+#ifndef TQ_LIVE_VNODE_PLAN_H
+#define TQ_LIVE_VNODE_PLAN_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#define TQ_PLAN_VARIABLE "TWINQ_VNODE_PLAN"
+
+/* What is written here before a failing exit is the attempt's message, and ends all of it. */
+#define TQ_VNODE_COMPLAINTS_FD 3
+
+/* A launcher sends signals only to twinq-vnode, which spares its helpers. Each has such a value. */
+enum tq_signal_cause {
+    TQ_SIGNAL_PLAIN,
+    TQ_SIGNAL_BEGINS_GRACE, /* what outlasts the command may go on until a TERM */
+    TQ_SIGNAL_ABANDONS,     /* a TERM since another vnode has gone, so none is waited for */
+};
+
+/* Whether a process with these variables of its own is a twinq-vnode. All of an attempt's processes
+ * are, or none. Such a process fails only when no other has anything left to do, or if it cannot go
+ * on, so its failure must end the others. Accepts NULL. */
+static inline bool tq_has_vnode_plan(const char *const *environment)
+{
+    while (environment && *environment &&
+           strncmp(*environment, TQ_PLAN_VARIABLE "=", sizeof TQ_PLAN_VARIABLE) != 0)
+        environment++;
+    return environment && *environment;
+}
+
+#endif
