@@ -44,9 +44,10 @@ CLI_SOURCES := $(wildcard cli/*.c)
 # The programs of libexec/twinq, each with the sources that are its alone.
 SOURCES_OF_server := $(wildcard cli/server/*.c) cli/errors.c cli/live_client.c cli/site_options.c
 SOURCES_OF_launch := live/launcher/main.c
+SOURCES_OF_batch := live/batch/main.c
 SOURCES_OF_pbs := live/pbs/main.c
 SOURCES_OF_maui := live/maui/main.c
-PROGRAMS := server launch pbs maui
+PROGRAMS := server launch batch pbs maui
 PBS_COMMANDS := qsub qalter qstat qselect qdel qhold qrls qsig qrerun pbsnodes
 MAUI_COMMANDS := showq showbf showstart checkjob diagnose
 LIBEXEC := $(addprefix libexec/twinq/,$(PROGRAMS:%=twinq-%) $(PBS_COMMANDS) $(MAUI_COMMANDS))

@@ -5,6 +5,11 @@
 
 #include "live/executor.h"
 
+#define TQ_BATCH_PROGRAM "twinq-batch"
+
+/* In the state folder, and only the server's user's: what is kept of the folders on the nodes. */
+#define TQ_BATCH_FOLDER "batch"
+
 /* A new script for sbatch's standard input, or NULL with `err` filled. It holds all of the launch,
  * and needs none of sbatch's folder or output files. Of sbatch's environment it needs SLURM_CONF,
  * if that is set, and a PATH with Slurm's commands. It exits as the attempt did, but cancels its

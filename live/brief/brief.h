@@ -56,8 +56,8 @@ void tq_brief_folders(struct tq_briefer *briefer, const char *folder, const char
 /* PBS_NODEFILE, and what MPI needs wherever it runs. Returns how many lines the file has. */
 int64_t tq_brief_slots(struct tq_briefer *briefer);
 
-/* PBS_GPUFILE and CUDA_VISIBLE_DEVICES. */
-void tq_brief_gpus(struct tq_briefer *briefer);
+/* PBS_GPUFILE and CUDA_VISIBLE_DEVICES. On one machine, a lone process sees all nodes' devices. */
+void tq_brief_gpus(struct tq_briefer *briefer, bool is_one_machine);
 
 /* How many devices a value of CUDA_VISIBLE_DEVICES names. */
 int64_t tq_count_visible_gpus(const char *list);

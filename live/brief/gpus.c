@@ -94,7 +94,16 @@ static void brief_each_process(struct tq_briefer *briefer)
     }
 }
 
-void tq_brief_gpus(struct tq_briefer *briefer)
+/* The end of the runs that lie on the first's node. */
+static size_t end_of_first_node(const struct tq_launch *launch)
+{
+    size_t end = 1;
+    while (end < launch->run_count && launch->runs[end].node == launch->runs->node)
+        end++;
+    return end;
+}
+
+void tq_brief_gpus(struct tq_briefer *briefer, bool is_one_machine)
 {
     const struct tq_launch *launch = briefer->launch;
     if (!tq_runs_held(launch->runs, launch->run_count).of[TQ_MILLIGPUS]) {
@@ -105,9 +114,9 @@ void tq_brief_gpus(struct tq_briefer *briefer)
     const char *lines = devices_text(briefer, 0, launch->run_count, UINT64_MAX, true);
     tq_brief_set(briefer, "PBS_GPUFILE",
                  tq_brief_file(briefer, "gpus", lines, strlen(lines), 0644));
+    size_t end = is_one_machine ? launch->run_count : end_of_first_node(launch);
     if (launch->process_count > 1)
         brief_each_process(briefer);
     else
-        tq_brief_set(briefer, VISIBLE,
-                     devices_text(briefer, 0, launch->run_count, UINT64_MAX, false));
+        tq_brief_set(briefer, VISIBLE, devices_text(briefer, 0, end, UINT64_MAX, false));
 }

@@ -41,6 +41,8 @@ bool tq_see_process(pid_t pid, struct tq_seen_process *process)
     char *next = strrchr(text, ')'); /* its name may hold any character */
     if (!next || strlen(next) < 4)
         return false;
+    const char *name = strchrnul(text, '(') + 1;
+    size_t name_length = (size_t)tq_min(tq_max(next - name, 0), sizeof process->name - 1);
     char state = next[2];
     int64_t field[RESIDENT_PAGES + 1];
     next += 3;
@@ -58,6 +60,7 @@ bool tq_see_process(pid_t pid, struct tq_seen_process *process)
         .resident_bytes = field[RESIDENT_PAGES] * getpagesize(),
         .is_dead = state == 'Z' && field[THREADS] <= 1,
     };
+    memcpy(process->name, name, name_length);
     return true;
 }
 
@@ -71,8 +74,7 @@ static int by_group(const void *a, const void *b)
     return ((const struct tq_seen_process *)a)->group - ((const struct tq_seen_process *)b)->group;
 }
 
-/* By pid, and without the caller. */
-static tq_seen_processes see_all(void)
+tq_seen_processes tq_see_all(void)
 {
     tq_seen_processes all = { 0 };
     DIR *proc = opendir("/proc");
@@ -91,14 +93,18 @@ static tq_seen_processes see_all(void)
     return all;
 }
 
+struct tq_seen_process *tq_find_seen(const tq_seen_processes *list, pid_t pid)
+{
+    const struct tq_seen_process key = { .pid = pid };
+    return list->count ? bsearch(&key, list->items, list->count, sizeof key, by_pid) : NULL;
+}
+
 static tq_seen_processes picked_with_descendants(tq_seen_processes all)
 {
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (size_t i = 0; i < all.count; i++) {
-            const struct tq_seen_process key = { .pid = all.items[i].parent };
-            const struct tq_seen_process *parent =
-                bsearch(&key, all.items, all.count, sizeof key, by_pid);
+            const struct tq_seen_process *parent = tq_find_seen(&all, all.items[i].parent);
             if (parent && parent->is_picked && !all.items[i].is_picked)
                 all.items[i].is_picked = has_grown = true;
         }
@@ -113,7 +119,7 @@ static tq_seen_processes picked_with_descendants(tq_seen_processes all)
 
 tq_seen_processes tq_see_descendants(void)
 {
-    tq_seen_processes all = see_all();
+    tq_seen_processes all = tq_see_all();
     pid_t self = getpid();
     for (size_t i = 0; i < all.count; i++)
         all.items[i].is_picked = all.items[i].parent == self;
@@ -127,7 +133,7 @@ static bool belongs_to(pid_t pid, uid_t uid)
     return stat(proc_path(path, pid, ""), &status) == 0 && status.st_uid == uid;
 }
 
-static bool has_variable(pid_t pid, uid_t uid, const char *variable)
+bool tq_process_has_variable(pid_t pid, uid_t uid, const char *variable)
 {
     char path[PROC_PATH_SIZE];
     if (!belongs_to(pid, uid))
@@ -147,9 +153,9 @@ static bool has_variable(pid_t pid, uid_t uid, const char *variable)
 
 tq_seen_processes tq_see_strays(uid_t uid, const char *cookie)
 {
-    tq_seen_processes all = see_all();
+    tq_seen_processes all = tq_see_all();
     for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i].is_picked || !has_variable(all.items[i].pid, uid, cookie))
+        if (all.items[i].is_picked || !tq_process_has_variable(all.items[i].pid, uid, cookie))
             continue;
         for (size_t j = 0; j < all.count; j++)
             all.items[j].is_picked |=

@@ -12,6 +12,7 @@ struct tq_seen_process {
     int64_t start_ticks;
     int64_t cpu_ms; /* with that of the children that it has reaped */
     int64_t resident_bytes;
+    char name[16];
     bool is_dead, is_picked;
 };
 
@@ -19,6 +20,15 @@ typedef TQ_ARRAY(struct tq_seen_process) tq_seen_processes;
 
 /* False if there is none. */
 bool tq_see_process(pid_t pid, struct tq_seen_process *process);
+
+/* By pid, and without the caller. Free `items`. */
+tq_seen_processes tq_see_all(void);
+
+/* In a list that is ordered by pid; or NULL. */
+struct tq_seen_process *tq_find_seen(const tq_seen_processes *list, pid_t pid);
+
+/* Whether it is that user's, and was started with `variable`, as NAME=VALUE. */
+bool tq_process_has_variable(pid_t pid, uid_t uid, const char *variable);
 
 /* All that descend from the caller. Free `items`. */
 tq_seen_processes tq_see_descendants(void);

@@ -12,6 +12,7 @@
 #include "live/launcher/processes.h"
 #include "live/launcher/system.h"
 #include "live/local/local.h"
+#include "live/local/reports.h"
 
 #define MOST_RECOVERIES 3
 
@@ -39,27 +40,6 @@ void tq_local_end(struct tq_local_attempt *attempt, enum tq_outcome outcome, con
     tq_local_wake_within(attempt->local, 0);
 }
 
-static json_t *samples_of(const struct tq_launcher_report *report)
-{
-    json_t *samples = json_array();
-    for (uint32_t i = 0; i < report->sample_count; i++) {
-        const struct tq_use_sample *sample = &report->samples[i];
-        json_array_append_new(samples, json_pack("[III]", (json_int_t)sample->ran_ms,
-                                                 (json_int_t)sample->cpu_ms,
-                                                 (json_int_t)sample->memory_mib));
-    }
-    return samples;
-}
-
-static struct tq_use use_of(const struct tq_launcher_report *report)
-{
-    return (struct tq_use){ .ran_ms = report->use.ran_ms,
-                            .cpu_ms = report->use.cpu_ms,
-                            .memory_mib = report->use.memory_mib,
-                            .peak_memory_mib = report->peak_memory_mib,
-                            .pid = report->pid };
-}
-
 static int64_t time_since_end_ms(const struct tq_local *local, const struct tq_record_front *front)
 {
     if (strcmp(front->heading.boot_id, local->boot_id) != 0)
@@ -83,8 +63,8 @@ static void tell(struct tq_local_attempt *attempt, const struct tq_record_front 
         ending.signal = report->signal;
         ending.message = *report->message ? report->message : NULL;
         ending.ago_ms = tq_max(time_since_end_ms(local, front), 0);
-        ending.use = use_of(report);
-        ending.samples = report->sample_count ? samples_of(report) : NULL;
+        ending.use = tq_use_of_report(report);
+        ending.samples = report->sample_count ? tq_samples_of_report(report) : NULL;
         take_back_cgroup(attempt, report->leaves_cgroup);
         if (*report->notice)
             tq_local_notice(local, "%s", report->notice);
@@ -211,11 +191,11 @@ bool tq_local_measure(const struct tq_local_attempt *attempt, struct tq_use *use
     struct tq_record_front front;
     if (!tq_local_read_record(attempt, &front) || front.report.stage < TQ_STAGE_RUNNING)
         return false;
-    *use = use_of(&front.report);
+    *use = tq_use_of_report(&front.report);
     if (front.report.counted_from_ms && attempt->state == TQ_LOCAL_WATCHED && !attempt->recoveries)
         use->ran_ms = tq_steady_ms() - front.report.counted_from_ms;
     if (samples)
-        *samples = samples_of(&front.report);
+        *samples = tq_samples_of_report(&front.report);
     return true;
 }
 

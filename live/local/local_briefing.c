@@ -120,7 +120,7 @@ char *tq_local_brief(struct tq_local_attempt *attempt, const struct tq_launch *l
     brief_scratch(&briefer, attempt);
     brief_cgroup(&briefer, attempt, cgroup_name);
     brief_slots(&briefer, local);
-    tq_brief_gpus(&briefer);
+    tq_brief_gpus(&briefer, true);
     char *record = briefer.has_failed ? NULL
                                       : tq_record_compose(&briefer.briefing, &attempt->orders,
                                                           local->boot_id, size);

@@ -1,0 +1,17 @@
+/* A post: an attempt's use, and at last its end, in a text that fits a Slurm job's Comment. */
+#ifndef TQ_LIVE_BATCH_POST_H
+#define TQ_LIVE_BATCH_POST_H
+
+#include "live/launcher/record.h"
+
+/* Slurm takes no longer comment. */
+#define TQ_POST_SIZE 1024
+
+/* Needs no quoting in a shell. Samples are merged until they fit. A report whose stage is
+ * TQ_STAGE_CLEARED says that no node has a folder of the attempt's left. */
+void tq_post_write(char post[TQ_POST_SIZE], const struct tq_launcher_report *report);
+
+/* False if it is none, or says what no node would. The message is made safe to print. */
+bool tq_post_read(const char *post, struct tq_launcher_report *report);
+
+#endif

@@ -1,0 +1,105 @@
+#include "live/batch/posting.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base/units.h"
+#include "core/outcome.h"
+#include "live/batch/children.h"
+#include "live/batch/post.h"
+
+/* A post is due when the attempt has run thrice as long as at the last. Then 10,000 long jobs cost
+ * the controller 17 requests a second. */
+#define FIRST_POST_MS (2 * TQ_SECOND_MS)
+#define MOST_GAP_MS (10 * TQ_MINUTE_MS)
+#define MOST_REFUSALS 3
+#define MOST_PAUSE_S 30
+
+static pid_t start_poster(const struct tq_launcher_report *report)
+{
+    char job[64], comment[sizeof "Comment=" + TQ_POST_SIZE];
+    snprintf(job, sizeof job, "JobId=%s", tq_own_variable("SLURM_JOB_ID"));
+    tq_post_write(stpcpy(comment, "Comment="), report);
+    return tq_child_start(&(struct tq_child){
+        .words = (const char *[]){ "scontrol", "update", job, comment, NULL } });
+}
+
+void tq_posting_offer(struct tq_posting *posting, const struct tq_launcher_report *report)
+{
+    if (posting->poster > 0 && waitpid(posting->poster, NULL, WNOHANG) == 0)
+        return;
+    posting->poster = 0;
+    int64_t gap_ms = tq_min(tq_max(2 * posting->last_ran_ms, FIRST_POST_MS), MOST_GAP_MS);
+    if (report->use.ran_ms < posting->last_ran_ms + gap_ms || report->outcome != TQ_OUTCOME_UNKNOWN)
+        return;
+    posting->last_ran_ms = report->use.ran_ms;
+    posting->poster = start_poster(report);
+}
+
+static bool has_succeeded(pid_t child)
+{
+    int status;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+static bool run(const char *const *words)
+{
+    return tq_child_run(&(struct tq_child){ .words = words });
+}
+
+/* Whether the relay is told to end within that time. */
+static bool is_dismissed_within(int64_t pause_s)
+{
+    sigset_t term;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    return sigtimedwait(&term, NULL, &(struct timespec){ .tv_sec = pause_s }) == SIGTERM;
+}
+
+/* The job cannot end in Slurm while the controller is away, so waiting for it costs nothing. */
+static void post_surely(const struct tq_launcher_report *report)
+{
+    for (int tries = 1, refusals = 0; !has_succeeded(start_poster(report)); tries++) {
+        int status = 0;
+        pid_t asker = tq_child_start(&(struct tq_child){
+            .words = (const char *[]){ "scontrol", "show", "partition", NULL } });
+        bool is_away = asker > 0 && waitpid(asker, &status, 0) == asker && WIFEXITED(status) &&
+                       WEXITSTATUS(status) == EXIT_FAILURE;
+        refusals += !is_away;
+        if (refusals == MOST_REFUSALS || is_dismissed_within(tq_min(tries, MOST_PAUSE_S)))
+            return;
+    }
+}
+
+static _Noreturn void exit_like(const struct tq_launcher_report *report)
+{
+    if (report->signal) {
+        sigset_t own;
+        sigemptyset(&own);
+        sigaddset(&own, report->signal);
+        prctl(PR_SET_DUMPABLE, 0);
+        raise(report->signal);
+        sigprocmask(SIG_UNBLOCK, &own, NULL);
+    }
+    _exit(report->exit_code > 0 ? report->exit_code : report->outcome != TQ_OUTCOME_COMPLETED);
+}
+
+void tq_posting_end(struct tq_posting *posting, const struct tq_launcher_report *report,
+                    bool is_ended_by_slurm)
+{
+    has_succeeded(posting->poster); /* or it could overtake the last */
+    if (is_ended_by_slurm) {
+        struct tq_launcher_report use = *report;
+        use.outcome = TQ_OUTCOME_UNKNOWN;
+        has_succeeded(start_poster(&use));
+    } else {
+        post_surely(report);
+        if (report->outcome == TQ_OUTCOME_CANCELLED)
+            run((const char *[]){ "scancel", tq_own_variable("SLURM_JOB_ID"), NULL });
+    }
+    exit_like(report);
+}

@@ -1,0 +1,21 @@
+/* Telling Slurm, and so the server, how an attempt is doing. */
+#ifndef TQ_LIVE_BATCH_POSTING_H
+#define TQ_LIVE_BATCH_POSTING_H
+
+#include "live/launcher/record.h"
+
+/* A zeroed one has posted nothing. */
+struct tq_posting {
+    int64_t last_ran_ms;
+    pid_t poster; /* an scontrol that may still run */
+};
+
+/* Posts its use if that is due. It never waits. */
+void tq_posting_offer(struct tq_posting *posting, const struct tq_launcher_report *report);
+
+/* Posts its end, waiting for as long as the controller is away, and exits as the attempt did. If
+ * Slurm itself has ended the job, the outcome is left for Slurm to say. */
+_Noreturn void tq_posting_end(struct tq_posting *posting, const struct tq_launcher_report *report,
+                              bool is_ended_by_slurm);
+
+#endif

@@ -1,0 +1,72 @@
+#include "live/batch/step_meter.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/units.h"
+#include "live/batch/children.h"
+#include "live/launcher/system.h"
+
+static bool shares_variable(pid_t pid, const char *name)
+{
+    char variable[512];
+    snprintf(variable, sizeof variable, "%s=%s", name, tq_own_variable(name));
+    return tq_process_has_variable(pid, geteuid(), variable);
+}
+
+/* /proc may hide other users' processes, and so the daemon. Nodes may share a machine. */
+static bool is_task(const tq_seen_processes *all, const struct tq_seen_process *process)
+{
+    const struct tq_seen_process *parent = tq_find_seen(all, process->parent);
+    bool is_daemons =
+        parent ? strcmp(parent->name, "slurmstepd") == 0 : process->parent != getpid();
+    return is_daemons && shares_variable(process->pid, "SLURM_JOB_ID") &&
+           shares_variable(process->pid, "SLURMD_NODENAME");
+}
+
+/* The task that it is or descends from, or NULL. */
+static struct tq_seen_process *task_of(const tq_seen_processes *all, const tq_seen_processes *tasks,
+                                       const struct tq_seen_process *process)
+{
+    struct tq_seen_process *task = NULL;
+    for (size_t depth = 0; process && !task && depth < all->count; depth++) {
+        task = tq_find_seen(tasks, process->pid);
+        process = tq_find_seen(all, process->parent);
+    }
+    return task;
+}
+
+static tq_seen_processes see_tasks(int64_t *memory_bytes)
+{
+    tq_seen_processes all = tq_see_all(), tasks = { 0 };
+    for (size_t i = 0; i < all.count; i++)
+        if (is_task(&all, &all.items[i]) && TQ_PUSH(tasks, all.items[i]))
+            tasks.items[tasks.count - 1].cpu_ms = 0;
+    for (size_t i = 0; tasks.count && i < all.count; i++) {
+        struct tq_seen_process *task = task_of(&all, &tasks, &all.items[i]);
+        if (task) {
+            task->cpu_ms += all.items[i].cpu_ms;
+            *memory_bytes += all.items[i].resident_bytes;
+        }
+    }
+    free(all.items);
+    return tasks;
+}
+
+void tq_step_meter_look(struct tq_step_meter *steps)
+{
+    int64_t memory_bytes = 0;
+    tq_seen_processes tasks = see_tasks(&memory_bytes);
+    for (size_t i = 0; i < tasks.count; i++) {
+        struct tq_seen_process *task = &tasks.items[i];
+        const struct tq_seen_process *known = tq_find_seen(&steps->tasks, task->pid);
+        int64_t earlier_ms = known && known->start_ticks == task->start_ticks ? known->cpu_ms : 0;
+        task->cpu_ms = tq_max(task->cpu_ms, earlier_ms);
+        steps->cpu_ms += task->cpu_ms - earlier_ms;
+    }
+    steps->memory_mib = tq_divide_up(memory_bytes, TQ_MIB);
+    free(steps->tasks.items);
+    steps->tasks = tasks;
+}
