@@ -17,7 +17,11 @@ static inline struct tq_span tq_log_span(const char *text)
 /* These three ignore case. */
 static inline bool tq_log_starts(struct tq_span span, const char *start)
 {
-    return span.length >= strlen(start) && strncasecmp(span.text, start, strlen(start)) == 0;
+    size_t length = strlen(start);
+    if (span.length < length || length == 0)
+        return length == 0;
+    /* The first letter mostly spares the call. */
+    return (span.text[0] | ' ') == (start[0] | ' ') && strncasecmp(span.text, start, length) == 0;
 }
 
 static inline bool tq_log_is(struct tq_span span, const char *word)
@@ -74,7 +78,7 @@ static inline int64_t tq_log_count(struct tq_span span)
 static inline double tq_log_take_decimal(struct tq_span *rest)
 {
     double value = (double)tq_log_take_digits(rest);
-    if (value < 0 || !tq_log_starts(*rest, "."))
+    if (value < 0 || rest->length == 0 || rest->text[0] != '.')
         return value;
     double unit = 1, fraction = 0;
     for (*rest = tq_span_after(*rest, 1); rest->length > 0 && tq_is_digit(rest->text[0]);

@@ -6,6 +6,7 @@
 
 #include "config/job_text.h"
 #include "workloads/format.h"
+#include "workloads/huge_pages.h"
 #include "workloads/record_rows.h"
 
 /* A few bytes of a range must not fill the memory. */
@@ -210,7 +211,7 @@ static int add_details(struct intake *intake, uint32_t *number)
         return -1;
     trace->store->has_after |= details.after != 0;
     *number = (uint32_t)trace->details.count;
-    return TQ_PUSH(trace->details, details) ? 0 : tq_out_of_memory(intake->err);
+    return TQ_HUGE_PUSH(trace->details, details) ? 0 : tq_out_of_memory(intake->err);
 }
 
 static int add_row(struct intake *intake)
@@ -234,7 +235,7 @@ static int add_row(struct intake *intake)
         tq_mend_limit(trace, &job, intake->err) < 0 ||
         tq_trace_add_job(trace, &job, intake->err) < 0)
         return -1;
-    if (!TQ_PUSH(trace->store->marks, mark))
+    if (!TQ_HUGE_PUSH(trace->store->marks, mark))
         return tq_out_of_memory(intake->err);
     return intake->had_bad_text ? note(intake, "name that is not UTF-8, escaped") : 0;
 }

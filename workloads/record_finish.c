@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "workloads/format.h"
+#include "workloads/huge_pages.h"
 #include "workloads/links.h"
 #include "workloads/parts.h"
 #include "workloads/record_rows.h"
@@ -11,6 +12,8 @@
 #define FALLBACK_RUNTIME_MS TQ_HOUR_MS
 /* A job that is further past its limit than this is not running: its end was never logged. */
 #define LONGEST_OVERRUN_MS TQ_DAY_MS
+/* The details of so many rows fill a small page. */
+#define NEARBY_ROWS 64
 
 struct finisher {
     struct tq_trace *trace;
@@ -165,6 +168,34 @@ static void order_ties(struct tq_trace *trace)
     }
 }
 
+static bool are_details_scattered(const struct tq_trace *trace)
+{
+    const struct tq_trace_job *jobs = trace->jobs.items;
+    size_t leaps = 0;
+    for (size_t row = 1; row < trace->jobs.count; row++)
+        leaps += llabs((int64_t)jobs[row].details - jobs[row - 1].details) > NEARBY_ROWS;
+    return leaps > trace->jobs.count / 8;
+}
+
+/* Puts the details in the order of the jobs. Else every pass over a dump that was in another order
+ * would wait for memory at each job. */
+static int gather_details(struct tq_trace *trace, struct tq_error *err)
+{
+    size_t count = trace->jobs.count + 1;
+    struct tq_trace_details *details = tq_huge_calloc(count, sizeof *details);
+    if (!details)
+        return tq_out_of_memory(err);
+    details[0] = trace->details.items[0];
+    for (uint32_t row = 0; row < trace->jobs.count; row++) {
+        details[row + 1] = *tq_row_details(trace, row);
+        trace->jobs.items[row].details = row + 1;
+    }
+    free(trace->details.items);
+    trace->details.items = details;
+    trace->details.count = trace->details.room = count;
+    return 0;
+}
+
 static int count_continuations(struct tq_trace *trace, struct tq_error *err)
 {
     struct tq_trace_note note = { false, TQ_RANGE_NOTE, trace->store->continuations, 0, 0 };
@@ -207,5 +238,7 @@ int tq_record_finish(struct tq_trace *trace, struct tq_error *err)
     if (tq_trace_sort(trace, err) < 0)
         return -1;
     order_ties(trace);
+    if (are_details_scattered(trace) && gather_details(trace, err) < 0)
+        return -1;
     return tq_note_missing_links(trace, err);
 }

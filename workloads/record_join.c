@@ -5,6 +5,8 @@
 
 /* An id that comes back later than this after an interruption has been given to another job. */
 #define LONGEST_SILENCE_MS (30 * TQ_DAY_MS)
+/* How many rows ahead the index of ids is fetched. */
+#define LOOKAHEAD_ROWS 16
 
 static const char repeated[] = "repeat of another row";
 static const char outdated[] = "unfinished, and followed by a later row";
@@ -226,21 +228,41 @@ static int join_namesakes(struct joiner *joiner, size_t first)
     return 0;
 }
 
+static uint32_t hash_of_id(int64_t id)
+{
+    return (uint32_t)tq_hash_word(0, (uint64_t)id);
+}
+
+/* One more than the first row with that id, or 0. */
+static uint32_t find_first(const struct joiner *joiner, const struct tq_hash_index *firsts,
+                           int64_t id)
+{
+    size_t probes = 0;
+    uint32_t first;
+    do
+        first = tq_index_next(firsts, hash_of_id(id), &probes);
+    while (first && joiner->jobs[first - 1].id != id);
+    return first;
+}
+
 /* Chains the rows of each id, from the first of them. False without memory. */
 static bool link_namesakes(const struct joiner *joiner)
 {
-    struct tq_table firsts = { 0 };
-    bool has_room = true;
-    for (size_t row = 0; has_room && row < joiner->trace->jobs.count; row++) {
-        size_t first = tq_table_get(&firsts, (uint64_t)joiner->jobs[row].id);
+    size_t count = joiner->trace->jobs.count;
+    struct tq_hash_index firsts = { 0 };
+    bool has_room = tq_index_reserve(&firsts, count);
+    for (uint32_t row = 0; has_room && row < count; row++) {
+        if (row + LOOKAHEAD_ROWS < count)
+            tq_index_expect(&firsts, hash_of_id(joiner->jobs[row + LOOKAHEAD_ROWS].id));
+        uint32_t first = find_first(joiner, &firsts, joiner->jobs[row].id);
         if (!first) {
-            has_room = tq_table_add(&firsts, (uint64_t)joiner->jobs[row].id, row + 1);
+            has_room = tq_index_add(&firsts, hash_of_id(joiner->jobs[row].id), row + 1);
             continue;
         }
         joiner->marks[row].namesake = joiner->marks[first - 1].namesake;
-        joiner->marks[first - 1].namesake = (uint32_t)row + 1;
+        joiner->marks[first - 1].namesake = row + 1;
     }
-    tq_table_free(&firsts);
+    free(firsts.entries);
     return has_room;
 }
 

@@ -213,21 +213,24 @@ static int hold(struct tq_sacct_jobs *jobs)
     struct tq_logged_row *row = &jobs->held;
     struct tq_span *spans[] = { &row->id,    &row->name, &row->user, &row->account,
                                 &row->queue, &row->qos,  &row->hosts };
-    size_t prefix_length = jobs->texts.count;
+    size_t prefix_length = jobs->texts.count, size = prefix_length + 1;
     for (size_t at = 0; at < TQ_COUNT_OF(spans); at++)
-        if (!tq_sacct_append(&jobs->texts, *spans[at]))
-            return tq_out_of_memory(jobs->err);
-    row->id.length += prefix_length;
-    const char *copy = jobs->texts.items;
+        size += spans[at]->length;
+    if (!TQ_RESERVE(jobs->texts, size))
+        return tq_out_of_memory(jobs->err);
+    char *copy = jobs->texts.items + prefix_length;
     for (size_t at = 0; at < TQ_COUNT_OF(spans); copy += spans[at++]->length)
-        spans[at]->text = copy;
+        spans[at]->text =
+            spans[at]->length ? memcpy(copy, spans[at]->text, spans[at]->length) : copy;
+    row->id = (struct tq_span){ jobs->texts.items, prefix_length + row->id.length };
     jobs->held_range = (struct tq_span){ 0 };
     if (tq_log_has(row->id, '[')) {
         jobs->held_range = row->id;
         row->id = tq_log_cut(&jobs->held_range, '[');
     }
-    tq_trace_expect_text(jobs->trace, row->id.text, row->id.length);
-    tq_trace_expect_text(jobs->trace, row->name.text, row->name.length);
+    const struct tq_span *varied[] = { &row->id, &row->name, &row->hosts };
+    for (size_t at = 0; at < TQ_COUNT_OF(varied); at++)
+        tq_trace_expect_text(jobs->trace, varied[at]->text, varied[at]->length);
     jobs->is_holding = jobs->has_taken_job = true;
     return 0;
 }

@@ -64,6 +64,9 @@ typedef TQ_ARRAY(char) tq_sacct_text;
 /* False without memory. A NUL follows the text, and is not counted. */
 bool tq_sacct_append(tq_sacct_text *text, struct tq_span more);
 
+/* As tq_log_count but quicker, for the length of a Unix time. -1 for any other length. */
+int64_t tq_sacct_ten_digits(struct tq_span text);
+
 enum tq_sacct_time_form {
     TQ_SACCT_TIME_READ,     /* which includes "Unknown" and the like, as TQ_NO_TIME */
     TQ_SACCT_TIME_RELATIVE, /* it lacks the day, the year or the time of day */

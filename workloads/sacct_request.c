@@ -13,12 +13,24 @@ struct amounts {
 
 static int64_t whole_mib(double bytes)
 {
-    return bytes > 0 ? (int64_t)ceil(fmin(bytes / MIB, 1e15)) : 0;
+    double mib = bytes / MIB;
+    return mib > 0 ? (int64_t)ceil(mib < 1e15 ? mib : 1e15) : 0;
 }
 
 static bool is_key(struct tq_span key, const char *word)
 {
     return key.length == strlen(word) && memcmp(key.text, word, key.length) == 0;
+}
+
+/* If the item has that key, takes it and its "=" off. */
+static inline bool take_key(struct tq_span *item, const char *key)
+{
+    size_t length = strlen(key);
+    if (item->length < length || memcmp(item->text, key, length) != 0 ||
+        (item->length > length && item->text[length] != '='))
+        return false;
+    *item = tq_span_after(*item, length + (item->length > length));
+    return true;
 }
 
 /* GPUs are listed in all, by model, or both. */
@@ -27,17 +39,19 @@ static struct amounts read_tres(struct tq_span list)
     struct amounts amounts = { 0 };
     int64_t typed_gpus = 0;
     while (list.length > 0) {
-        struct tq_span value = tq_log_cut(&list, ','), key = tq_log_cut(&value, '=');
-        if (is_key(key, "cpu"))
-            amounts.cpus = tq_sacct_count(value);
-        else if (is_key(key, "node"))
-            amounts.nodes = tq_sacct_count(value);
-        else if (is_key(key, "mem"))
-            amounts.memory_mib = whole_mib(tq_sacct_bytes(value, MIB));
-        else if (is_key(key, "gres/gpu"))
-            amounts.gpus = tq_sacct_count(value);
-        else if (tq_log_starts(key, "gres/gpu:"))
-            typed_gpus += tq_max(tq_sacct_count(value), 0);
+        struct tq_span item = tq_log_cut(&list, ',');
+        if (take_key(&item, "cpu")) {
+            amounts.cpus = tq_sacct_count(item);
+        } else if (take_key(&item, "node")) {
+            amounts.nodes = tq_sacct_count(item);
+        } else if (take_key(&item, "mem")) {
+            amounts.memory_mib = whole_mib(tq_sacct_bytes(item, MIB));
+        } else if (take_key(&item, "gres/gpu")) {
+            amounts.gpus = tq_sacct_count(item);
+        } else if (tq_log_starts(item, "gres/gpu:")) {
+            tq_log_cut(&item, '=');
+            typed_gpus += tq_max(tq_sacct_count(item), 0);
+        }
     }
     amounts.gpus = tq_max(amounts.gpus, typed_gpus);
     return amounts;
@@ -188,6 +202,8 @@ int tq_sacct_features(const struct tq_sacct_record *record, tq_sacct_text *featu
         constraints.length = 0;
     bool has_both = constraints.length > 0 && model.length > 0;
     features->count = 0;
+    if (constraints.length == 0 && model.length == 0)
+        return has_counts;
     if (!tq_sacct_append(features, tq_log_span(has_both ? "(" : "")) ||
         !tq_sacct_append(features, constraints))
         return -1;
@@ -203,11 +219,14 @@ int tq_sacct_features(const struct tq_sacct_record *record, tq_sacct_text *featu
 int64_t tq_sacct_peak_memory_mib(const struct tq_sacct_record *record)
 {
     const struct tq_span *of = record->of;
+    if (!(of[TQ_SACCT_TOTAL_USAGE].length | of[TQ_SACCT_MEAN_RSS].length |
+          of[TQ_SACCT_MAX_RSS].length))
+        return 0;
     double bytes = 0;
     for (struct tq_span list = of[TQ_SACCT_TOTAL_USAGE]; list.length > 0;) {
-        struct tq_span value = tq_log_cut(&list, ',');
-        if (is_key(tq_log_cut(&value, '='), "mem"))
-            bytes = tq_sacct_bytes(value, 1);
+        struct tq_span item = tq_log_cut(&list, ',');
+        if (take_key(&item, "mem"))
+            bytes = tq_sacct_bytes(item, 1);
     }
     if (bytes <= 0)
         bytes = tq_sacct_bytes(of[TQ_SACCT_MEAN_RSS], 1) *

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "workloads/byte_mask.h"
+
 #define MOST_MISFITS 2
 /* Any number of likely joins costs less than one misfit, and any misfits less than no reading. */
 #define MISFIT (32 * TQ_SACCT_MOST_SPARE_CELLS)
@@ -21,8 +23,7 @@ static bool is_number(struct tq_span cell)
 
 static bool is_time(struct tq_span cell)
 {
-    if ((cell.length == 19 && cell.text[10] == 'T') ||
-        (cell.length == 10 && tq_log_count(cell) > 0))
+    if ((cell.length == 19 && cell.text[10] == 'T') || tq_sacct_ten_digits(cell) > 0)
         return true;
     int64_t time_ms;
     return tq_sacct_time(cell, TQ_DATE_ORDER_UNKNOWN, &time_ms) != TQ_SACCT_TIME_UNREADABLE &&
@@ -31,17 +32,21 @@ static bool is_time(struct tq_span cell)
 
 static bool is_id(struct tq_span cell)
 {
-    return tq_log_take_digits(&cell) >= 0 && (cell.length == 0 || strchr("_.+", cell.text[0]));
+    return tq_log_take_digits(&cell) >= 0 &&
+           (cell.length == 0 || cell.text[0] == '_' || cell.text[0] == '.' || cell.text[0] == '+');
 }
 
 static bool is_tres(struct tq_span cell)
 {
-    struct tq_span key = tq_log_cut(&cell, '=');
-    return key.length >= 3 && key.text[0] >= 'a' && !tq_log_has(key, ' ') && cell.length > 0;
+    size_t key_length = 0;
+    while (key_length < cell.length && cell.text[key_length] != '=' && cell.text[key_length] != ' ')
+        key_length++;
+    return key_length >= 3 && key_length + 1 < cell.length && cell.text[key_length] == '=' &&
+           cell.text[0] >= 'a';
 }
 
 /* `may_have_newline` only spares the search. */
-static bool fits(enum tq_sacct_shape shape, struct tq_span cell, bool may_have_newline)
+static inline bool fits(enum tq_sacct_shape shape, struct tq_span cell, bool may_have_newline)
 {
     if (cell.length == 0)
         return shape != TQ_SACCT_AS_ID && shape != TQ_SACCT_AS_STATE && shape != TQ_SACCT_AS_TIME;
@@ -105,7 +110,8 @@ static bool is_odd(const struct tq_sacct_column *column, struct tq_span cell)
         return cell.length <= strlen("00:00:00") && tq_log_has(cell, ':');
     if (column->shape == TQ_SACCT_AS_NUMBER)
         return tq_log_is(cell, "None");
-    return strcmp(column->name, "WorkDir") == 0 && cell.length > 0 && cell.text[0] != '/';
+    return column->shape == TQ_SACCT_AS_TEXT && cell.length > 0 && cell.text[0] != '/' &&
+           strcmp(column->name, "WorkDir") == 0;
 }
 
 /* Of taking a cell and the one before it for parts of one value. */
@@ -204,6 +210,23 @@ static void join_cells(const struct aligner *aligner, const int32_t *costs, size
     memcpy(aligner->cells, values, count * sizeof *values);
 }
 
+/* Returns the least cost of the whole row. Readings with more misfits are given up at once, since
+ * following them would take most of the time. */
+static int32_t fill_costs(const struct aligner *aligner, int32_t *costs, size_t width,
+                          int most_misfits)
+{
+    int32_t cost = IMPOSSIBLE;
+    for (size_t column = 0; column < aligner->layout->count; column++)
+        for (size_t joins = 0; joins < width; joins++) {
+            cost = (int32_t)tq_min(cost_if_first(aligner, costs, width, column, joins),
+                                   cost_if_joined(aligner, costs, width, column, joins));
+            if (cost >= (most_misfits + 1) * MISFIT)
+                cost = IMPOSSIBLE;
+            costs[column * width + joins] = cost;
+        }
+    return cost;
+}
+
 static bool align(struct tq_sacct_split *split, struct aligner *aligner, struct tq_span row)
 {
     size_t count = aligner->layout->count, width = split->cells.count - count + 1;
@@ -212,16 +235,9 @@ static bool align(struct tq_sacct_split *split, struct aligner *aligner, struct 
     aligner->is_waiting = aligner->layout->delimiter[0] == ',' &&
                           (memmem(row.text, row.length, "None", strlen("None")) ||
                            memmem(row.text, row.length, "PENDING", strlen("PENDING")));
-    int32_t *costs = split->costs.items, cost = IMPOSSIBLE;
-    for (size_t column = 0; column < count; column++)
-        for (size_t joins = 0; joins < width; joins++) {
-            cost = (int32_t)tq_min(cost_if_first(aligner, costs, width, column, joins),
-                                   cost_if_joined(aligner, costs, width, column, joins));
-            /* Following hopeless readings would take most of the time. */
-            if (cost >= (MOST_MISFITS + 1) * MISFIT)
-                cost = IMPOSSIBLE;
-            costs[column * width + joins] = cost;
-        }
+    int32_t *costs = split->costs.items, cost = fill_costs(aligner, costs, width, 0);
+    if (cost == IMPOSSIBLE)
+        cost = fill_costs(aligner, costs, width, MOST_MISFITS);
     split->misfits = cost / MISFIT;
     if (cost < IMPOSSIBLE) {
         join_cells(aligner, costs, width);
@@ -254,10 +270,31 @@ static const char *next_comma(const char *at, const char *end)
     return at < end ? at : NULL;
 }
 
+/* The usual case: no quotes, and one byte that parts cells wherever it stands. */
+static bool cut_at_every(struct tq_sacct_split *split, char delimiter, struct tq_span row)
+{
+    size_t count = 0, start = 0;
+    for (size_t from = 0; from <= row.length; from += TQ_MASK_BYTES) {
+        if (!TQ_RESERVE(split->cells, count + TQ_MASK_BYTES + 1))
+            return false;
+        struct tq_span *cells = split->cells.items;
+        for (uint64_t mask = tq_byte_mask(row, from, delimiter); mask; mask &= mask - 1) {
+            size_t end = from + (size_t)__builtin_ctzll(mask);
+            cells[count++] = (struct tq_span){ row.text + start, end - start };
+            start = end + 1;
+        }
+    }
+    split->cells.items[count] = tq_span_after(row, start);
+    split->cells.count = count + 1;
+    return true;
+}
+
 static bool cut_at_delimiters(struct tq_sacct_split *split, const struct tq_sacct_layout *layout,
                               struct tq_span row)
 {
     const char *delimiter = layout->delimiter, *end = row.text + row.length;
+    if (!delimiter[1] && *delimiter != ',' && !(layout->has_quotes && tq_log_has(row, '"')))
+        return cut_at_every(split, *delimiter, row);
     size_t length = strlen(delimiter);
     for (const char *at = row.text, *next = at; next; at = next ? next + length : end) {
         const char *quote = layout->has_quotes && at < end && *at == '"'
@@ -309,7 +346,9 @@ static int count_misfits(const struct aligner *aligner)
     for (size_t at = 0; at < aligner->layout->count; at++) {
         enum tq_sacct_shape shape = aligner->layout->columns[at].shape;
         struct tq_span *cell = &aligner->cells[at];
-        if (is_padded(*cell) && shape != TQ_SACCT_AS_TEXT)
+        if (shape == TQ_SACCT_AS_TEXT)
+            continue;
+        if (is_padded(*cell))
             *cell = tq_span_trim(*cell);
         if (shape == TQ_SACCT_AS_TIME && cell->length == 0)
             has_blank_time = true;

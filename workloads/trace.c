@@ -3,14 +3,17 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
+#include "workloads/huge_pages.h"
+#include "workloads/text_print.h"
 #include "workloads/trace_store.h"
 
 /* So that the number fits in 63 bits. */
 #define MAX_ID_DIGITS 18
 #define TEXT_BLOCK_SIZE ((size_t)64 << 10)
+/* The index of so few stays in the processor's cache. */
+#define CACHED_TEXTS 8192
+#define FAMILIAR_PLACES 16384
 /* A trace that outgrows the first number of jobs goes straight to room for the second. */
 #define SMALL_TRACE_JOBS ((size_t)1 << 13)
 #define LARGE_TRACE_JOBS ((size_t)1 << 18)
@@ -39,7 +42,8 @@ static void destroy_store(struct tq_trace_store *store)
         free(store->blocks.items[block]);
     free(store->blocks.items);
     free(store->texts.items);
-    tq_table_free(&store->text_table);
+    free(store->text_index.entries);
+    free(store->familiar);
     tq_table_free(&store->request_table);
     tq_table_free(&store->details_table);
     free(store->structures.items);
@@ -97,47 +101,75 @@ static const char *copy_text(struct tq_trace_store *store, const char *text, siz
 }
 
 static inline tq_text find_text(const struct tq_trace_store *store, const char *text, size_t length,
-                                uint64_t hash)
+                                uint32_t hash)
 {
-    for (size_t probes = 0, found; (found = tq_table_next(&store->text_table, hash, &probes));) {
-        const struct tq_stored_text *known = &store->texts.items[found - 1];
+    size_t probes = 0;
+    for (tq_text found; (found = tq_index_next(&store->text_index, hash, &probes));) {
+        const struct tq_stored_text *known = &store->texts.items[found];
         if (known->length == length && memcmp(known->bytes, text, length) == 0)
-            return (tq_text)(found - 1);
+            return found;
     }
     return 0;
 }
 
 tq_text tq_trace_find_text(const struct tq_trace *trace, const char *text, size_t length)
 {
-    return find_text(trace->store, text, length, tq_hash_bytes(0, text, length));
+    return length > 0 ? find_text(trace->store, text, length, tq_text_print(text, length).hash) : 0;
+}
+
+/* NULL if it has none. */
+static inline struct tq_familiar_text *familiar_place(const struct tq_trace_store *store,
+                                                      const struct tq_text_print *print)
+{
+    return store->familiar && print->length <= TQ_SHORT_TEXT_BYTES
+               ? &store->familiar[print->hash % FAMILIAR_PLACES]
+               : NULL;
 }
 
 void tq_trace_expect_text(const struct tq_trace *trace, const char *text, size_t length)
 {
-    const struct tq_table *table = &trace->store->text_table;
-    if (table->entries)
-        __builtin_prefetch(&table->entries[tq_table_home(table, tq_hash_bytes(0, text, length))]);
+    if (length == 0 || trace->store->texts.count < CACHED_TEXTS)
+        return;
+    struct tq_text_print print = tq_text_print(text, length);
+    __builtin_prefetch(familiar_place(trace->store, &print));
+    tq_index_expect(&trace->store->text_index, print.hash);
+}
+
+static int add_new_text(struct tq_trace_store *store, const char *text, size_t length,
+                        uint32_t hash, tq_text *number, struct tq_error *err)
+{
+    if (!is_utf8(text, length))
+        return tq_bad_input(err, "a name is not UTF-8 text; save the file as UTF-8");
+    if (!store->familiar && store->texts.count >= CACHED_TEXTS) /* it can be done without */
+        store->familiar = calloc(FAMILIAR_PLACES, sizeof *store->familiar);
+    struct tq_stored_text stored = { copy_text(store, text, length), (uint32_t)length, 0 };
+    if (!stored.bytes || !TQ_HUGE_PUSH(store->texts, stored) ||
+        !tq_index_add(&store->text_index, hash, (tq_text)(store->texts.count - 1)))
+        return tq_out_of_memory(err);
+    *number = (tq_text)(store->texts.count - 1);
+    return 0;
 }
 
 int tq_trace_add_text(struct tq_trace *trace, const char *text, size_t length, tq_text *number,
                       struct tq_error *err)
 {
-    struct tq_trace_store *store = trace->store;
     *number = 0;
     if (length == 0)
         return 0;
-    uint64_t hash = tq_hash_bytes(0, text, length);
-    if ((*number = find_text(store, text, length, hash)))
-        return 0;
-    if (!is_utf8(text, length))
-        return tq_bad_input(err, "a name is not UTF-8 text; save the file as UTF-8");
     if (length > UINT32_MAX)
         return tq_bad_input(err, "a name must be shorter than 4 GiB");
-    struct tq_stored_text stored = { copy_text(store, text, length), (uint32_t)length, 0 };
-    if (!stored.bytes || !TQ_PUSH(store->texts, stored) ||
-        !tq_table_add(&store->text_table, hash, store->texts.count))
-        return tq_out_of_memory(err);
-    *number = (tq_text)(store->texts.count - 1);
+    struct tq_text_print print = tq_text_print(text, length);
+    struct tq_familiar_text *place = familiar_place(trace->store, &print);
+    if (place && place->head == print.head && place->tail == print.tail &&
+        place->length == length) {
+        *number = place->number;
+        return 0;
+    }
+    *number = find_text(trace->store, text, length, print.hash);
+    if (!*number)
+        return add_new_text(trace->store, text, length, print.hash, number, err);
+    if (place)
+        *place = (struct tq_familiar_text){ print.head, print.tail, print.length, *number };
     return 0;
 }
 
@@ -206,7 +238,7 @@ int tq_trace_add_details(struct tq_trace *trace, const struct tq_trace_details *
             return 0;
         }
     }
-    if (!TQ_PUSH(trace->details, *details) ||
+    if (!TQ_HUGE_PUSH(trace->details, *details) ||
         (is_shared && !tq_table_add(table, hash, trace->details.count)))
         return tq_out_of_memory(err);
     trace->store->has_after |= details->after != 0;
@@ -254,10 +286,7 @@ static bool grow_jobs(struct tq_trace *trace)
         return TQ_RESERVE(trace->jobs, wanted);
     if (!TQ_RESERVE(trace->jobs, wanted < LARGE_TRACE_JOBS ? LARGE_TRACE_JOBS : wanted))
         return false;
-    char *start = (char *)trace->jobs.items;
-    size_t offset = (uintptr_t)start % (uintptr_t)getpagesize();
-    /* Only a hint, so its failure does not matter. */
-    madvise(start - offset, offset + trace->jobs.room * sizeof *trace->jobs.items, MADV_HUGEPAGE);
+    tq_prefer_huge_pages(trace->jobs.items, trace->jobs.room * sizeof *trace->jobs.items);
     return true;
 }
 
@@ -284,11 +313,16 @@ int tq_trace_drop_row(struct tq_trace *trace, const char *cause, struct tq_error
     return tq_trace_drop_work(trace, cause, 0, err);
 }
 
+static bool is_same_cause(const char *a, const char *b)
+{
+    return a == b || (*a == *b && strcmp(a, b) == 0);
+}
+
 int tq_trace_add_note(struct tq_trace *trace, struct tq_trace_note note, struct tq_error *err)
 {
     for (size_t at = 0; at < trace->notes.count; at++) {
         struct tq_trace_note *known = &trace->notes.items[at];
-        if (known->dropped == note.dropped && strcmp(known->cause, note.cause) == 0) {
+        if (known->dropped == note.dropped && is_same_cause(known->cause, note.cause)) {
             known->rows += note.rows;
             known->core_ms += note.core_ms;
             known->gpu_ms += note.gpu_ms;

@@ -31,7 +31,7 @@ static bool copy_texts(struct tq_trace_store *store, const struct tq_trace_store
         store->texts.items[i] = text;
     }
     store->texts.count = model->texts.count;
-    return copy_table(&store->text_table, &model->text_table);
+    return tq_index_copy(&store->text_index, &model->text_index);
 }
 
 static int copy_requests(struct tq_trace *trace, const struct tq_trace *model, struct tq_error *err)

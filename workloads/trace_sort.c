@@ -1,21 +1,9 @@
 /* Sorts small keys and then moves each job once, so that no second copy of the jobs is needed. */
 #include <stdlib.h>
 
+#include "workloads/huge_pages.h"
+#include "workloads/radix_sort.h"
 #include "workloads/trace.h"
-
-struct sort_key {
-    int64_t submit_ms;
-    size_t row;
-};
-
-static int compare_keys(const void *left, const void *right)
-{
-    const struct sort_key *a = left;
-    const struct sort_key *b = right;
-    if (a->submit_ms != b->submit_ms)
-        return a->submit_ms < b->submit_ms ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
-}
 
 static bool is_sorted(const struct tq_trace_job *jobs, size_t count)
 {
@@ -25,19 +13,35 @@ static bool is_sorted(const struct tq_trace_job *jobs, size_t count)
     return true;
 }
 
+/* For each place, the row that belongs there; or NULL without memory. The moves follow these from
+ * one to the next, so they are as small as can be. */
+static uint32_t *find_sources(const struct tq_trace_job *jobs, size_t count)
+{
+    struct tq_keyed *keys = tq_huge_calloc(count, sizeof *keys);
+    if (!keys)
+        return NULL;
+    for (size_t row = 0; row < count; row++)
+        keys[row] = (struct tq_keyed){ jobs[row].submit_ms, row };
+    uint32_t *sources = tq_radix_sort(keys, count) ? tq_huge_calloc(count, sizeof *sources) : NULL;
+    for (size_t row = 0; sources && row < count; row++)
+        sources[row] = (uint32_t)keys[row].value;
+    free(keys);
+    return sources;
+}
+
 /* Follows one cycle of the permutation, marking each place done by pointing it at itself. */
-static void rotate_cycle(struct tq_trace_job *jobs, struct sort_key *keys, size_t first)
+static void rotate_cycle(struct tq_trace_job *jobs, uint32_t *sources, uint32_t first)
 {
     struct tq_trace_job lifted = jobs[first];
-    size_t hole = first;
-    while (keys[hole].row != first) {
-        size_t source = keys[hole].row;
+    uint32_t hole = first;
+    while (sources[hole] != first) {
+        uint32_t source = sources[hole];
         jobs[hole] = jobs[source];
-        keys[hole].row = hole;
+        sources[hole] = hole;
         hole = source;
     }
     jobs[hole] = lifted;
-    keys[hole].row = hole;
+    sources[hole] = hole;
 }
 
 int tq_trace_sort(struct tq_trace *trace, struct tq_error *err)
@@ -46,14 +50,12 @@ int tq_trace_sort(struct tq_trace *trace, struct tq_error *err)
     size_t count = trace->jobs.count;
     if (count < 2 || is_sorted(jobs, count))
         return 0;
-    struct sort_key *keys = malloc(count * sizeof *keys);
-    if (!keys)
+    uint32_t *sources = find_sources(jobs, count);
+    if (!sources)
         return tq_out_of_memory(err);
-    for (size_t row = 0; row < count; row++)
-        keys[row] = (struct sort_key){ jobs[row].submit_ms, row };
-    qsort(keys, count, sizeof *keys, compare_keys);
-    for (size_t row = 0; row < count; row++)
-        rotate_cycle(jobs, keys, row);
-    free(keys);
+    for (uint32_t row = 0; row < count; row++)
+        if (sources[row] != row)
+            rotate_cycle(jobs, sources, row);
+    free(sources);
     return 0;
 }

@@ -5,12 +5,20 @@
 #include "config/arena.h"
 #include "config/job_file.h"
 #include "core/base/table.h"
+#include "workloads/hash_index.h"
 #include "workloads/trace.h"
 
 struct tq_stored_text {
     const char *bytes;
     uint32_t length;
     uint32_t first_line; /* as a queue or a QOS; 0 if not known */
+};
+
+/* A short text that has come up again, by the parts of its print (workloads/text_print.h). */
+struct tq_familiar_text {
+    uint64_t head, tail;
+    uint32_t length;
+    tq_text number;
 };
 
 /* What a reader keeps from one file to the next, and makes rows of after the last. */
@@ -26,7 +34,11 @@ struct tq_trace_store {
     TQ_ARRAY(char *) blocks; /* they never move, so that a text stays where it is */
     char *spare;
     size_t spare_size;
-    struct tq_table text_table, request_table, details_table;
+    struct tq_hash_index text_index; /* gives the number itself */
+    /* Among a million names of jobs, those of users and hosts lie far apart, and finding one would
+     * take three waits for memory. Each has one place here. NULL while the texts are few. */
+    struct tq_familiar_text *familiar;
+    struct tq_table request_table, details_table;
     TQ_ARRAY(struct tq_job_structure *) structures; /* numbered from 1 */
     struct tq_arena arena;                          /* holds them, and all but their texts */
     bool has_after;

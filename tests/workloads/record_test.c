@@ -231,3 +231,20 @@ TEST(the_covered_period_leaves_out_a_dumps_thin_edges)
     tq_trace_destroy(whole);
     tq_trace_destroy(cut);
 }
+
+TEST(rows_that_are_far_out_of_order_keep_their_own_details)
+{
+    struct attempt attempts[500];
+    for (size_t at = 0; at < TQ_COUNT_OF(attempts); at++) {
+        int id = (int)(at * 211 % TQ_COUNT_OF(attempts));
+        attempts[at] =
+            (struct attempt){ id, id, NONE, 2 * id + 1, 1, TQ_ROW_ENDED, TQ_OUTCOME_CANCELLED };
+    }
+    struct tq_trace *trace = joined(attempts, TQ_COUNT_OF(attempts));
+    REQUIRE(trace->jobs.count == TQ_COUNT_OF(attempts));
+    for (size_t row = 0; row < trace->jobs.count; row++) {
+        REQUIRE(trace->jobs.items[row].id == (int64_t)row);
+        REQUIRE(details_of(trace, row)->withdrawn_ms == ms_of(2 * (int64_t)row + 1));
+    }
+    tq_trace_destroy(trace);
+}

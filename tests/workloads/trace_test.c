@@ -20,6 +20,28 @@ TEST(texts_are_stored_once_and_stay_put)
     tq_trace_destroy(trace);
 }
 
+TEST(among_many_texts_those_that_differ_in_one_byte_or_in_length_stay_apart)
+{
+    struct tq_trace *trace = tq_trace_create();
+    struct tq_error err;
+    tq_text number;
+    char text[40];
+    REQUIRE(trace);
+    for (int64_t name = 0; name < 10000; name++)
+        REQUIRE(tq_trace_add_text(trace, text, tq_format_integer(text, name), &number, &err) == 0);
+    for (int round = 0; round < 3; round++) {
+        tq_text expected = 10001;
+        for (size_t length = 1; length < sizeof text; length++)
+            for (size_t odd = 0; odd <= length; odd++) {
+                memset(text, 'a', sizeof text);
+                text[odd] = 'b';
+                REQUIRE(tq_trace_add_text(trace, text, length, &number, &err) == 0);
+                REQUIRE(number == expected++ && tq_trace_find_text(trace, text, length) == number);
+            }
+    }
+    tq_trace_destroy(trace);
+}
+
 TEST(a_request_keeps_its_own_copy_of_its_expressions)
 {
     struct tq_trace *trace = tq_trace_create();
