@@ -2,6 +2,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "workloads/huge_pages.h"
+#include "workloads/radix_sort.h"
+
+/* So many changes are sorted within the processor's cache. */
+#define BATCH_CHANGES 8192
 
 const struct tq_resource_label tq_resource_labels[TQ_RESOURCE_COUNT] = {
     [TQ_MILLICORES] = { "cores", "cores", "cores", TQ_MILLI },
@@ -28,21 +35,21 @@ struct slice {
     double started;
 };
 
-struct change {
-    int64_t time_ms;
-    double amount;
-};
-
 struct peak_search {
     const struct tq_trace *trace;
     const struct tq_resources *amounts;
     enum tq_resource resource;
     int64_t first_ms;
+    int64_t
+        lead_ms; /* the most by which a start precedes the submission of that or an earlier row */
     int slice_bits; /* a slice is 2^slice_bits ms long */
     size_t slice_count;
     struct slice *slices;
-    TQ_ARRAY(struct change) changes;
-    double peak;
+    /* A key is twice the time, and one more for a start, so that ends come first. A value is the
+     * number of a request. */
+    TQ_ARRAY(struct tq_keyed) changes;
+    const struct slice *current; /* of the last change that was followed */
+    double highest_opening, level, peak;
 };
 
 /* 0 for a job that was not recorded as holding anything. */
@@ -58,14 +65,24 @@ static struct slice *slice_at(const struct peak_search *search, int64_t time_ms)
     return &search->slices[(time_ms - search->first_ms) >> search->slice_bits];
 }
 
+static bool is_ever_requested(const struct peak_search *search)
+{
+    for (size_t i = 0; i < search->trace->requests.count; i++)
+        if (search->amounts[i].of[search->resource] > 0)
+            return true;
+    return false;
+}
+
 /* Leaves no slices if nothing was recorded. */
 static void choose_slices(struct peak_search *search)
 {
-    int64_t last_ms = INT64_MIN;
+    int64_t last_ms = INT64_MIN, submit_ms = INT64_MIN;
     search->first_ms = INT64_MAX;
     for (size_t row = 0; row < search->trace->jobs.count; row++) {
         const struct tq_trace_job *job = &search->trace->jobs.items[row];
+        submit_ms = tq_max(submit_ms, job->submit_ms);
         if (recorded_amount(search, job) > 0) {
+            search->lead_ms = tq_max(search->lead_ms, submit_ms - job->recorded_start_ms);
             search->first_ms = tq_min(search->first_ms, job->recorded_start_ms);
             last_ms = tq_max(last_ms, job->recorded_start_ms + job->runtime_ms);
         }
@@ -96,51 +113,62 @@ static void open_slices(struct peak_search *search)
         search->peak = level > search->peak ? level : search->peak;
         level += change;
     }
+    search->highest_opening = search->peak;
 }
 
 /* False without memory. */
-static bool keep_if_near_peak(struct peak_search *search, int64_t time_ms, double amount)
+static bool keep_if_near_peak(struct peak_search *search, const struct tq_trace_job *job,
+                              bool is_start)
 {
+    int64_t time_ms = job->recorded_start_ms + (is_start ? 0 : job->runtime_ms);
     const struct slice *slice = slice_at(search, time_ms);
-    return slice->opening + slice->started <= search->peak ||
-           TQ_PUSH(search->changes, (struct change){ time_ms, amount });
+    struct tq_keyed change = { 2 * (time_ms - search->first_ms) + is_start, job->request };
+    return slice->opening + slice->started <= search->highest_opening ||
+           TQ_PUSH(search->changes, change);
 }
 
-static int gather_changes(struct peak_search *search, struct tq_error *err)
+static void follow_change(struct peak_search *search, struct tq_keyed change)
 {
+    const struct slice *slice = slice_at(search, search->first_ms + change.key / 2);
+    double amount = (double)search->amounts[change.value].of[search->resource];
+    if (slice != search->current)
+        search->level = slice->opening;
+    search->current = slice;
+    search->level += change.key % 2 ? amount : -amount;
+    search->peak = search->level > search->peak ? search->level : search->peak;
+}
+
+/* Follows and removes the changes before that time. False without memory. */
+static bool follow_changes(struct peak_search *search, int64_t until_ms)
+{
+    struct tq_keyed *changes = search->changes.items;
+    if (!tq_radix_sort(changes, search->changes.count))
+        return false;
+    size_t done = 0;
+    while (done < search->changes.count && search->first_ms + changes[done].key / 2 < until_ms)
+        follow_change(search, changes[done++]);
+    search->changes.count -= done;
+    if (done > 0)
+        memmove(changes, changes + done, search->changes.count * sizeof *changes);
+    return true;
+}
+
+/* False without memory. */
+static bool follow_jobs(struct peak_search *search)
+{
+    size_t batch = BATCH_CHANGES;
     for (size_t row = 0; row < search->trace->jobs.count; row++) {
         const struct tq_trace_job *job = &search->trace->jobs.items[row];
-        double amount = recorded_amount(search, job);
-        if (amount > 0 &&
-            !(keep_if_near_peak(search, job->recorded_start_ms, amount) &&
-              keep_if_near_peak(search, job->recorded_start_ms + job->runtime_ms, -amount)))
-            return tq_out_of_memory(err);
+        if (search->changes.count >= batch) {
+            if (!follow_changes(search, job->submit_ms - search->lead_ms))
+                return false;
+            batch = 2 * search->changes.count + BATCH_CHANGES;
+        }
+        if (recorded_amount(search, job) > 0 &&
+            !(keep_if_near_peak(search, job, true) && keep_if_near_peak(search, job, false)))
+            return false;
     }
-    return 0;
-}
-
-/* By time, and ends before starts. */
-static int compare_changes(const void *left, const void *right)
-{
-    const struct change *a = left, *b = right;
-    if (a->time_ms != b->time_ms)
-        return a->time_ms < b->time_ms ? -1 : 1;
-    return (a->amount > b->amount) - (a->amount < b->amount);
-}
-
-static void follow_changes(struct peak_search *search)
-{
-    if (search->changes.count == 0)
-        return;
-    qsort(search->changes.items, search->changes.count, sizeof(struct change), compare_changes);
-    const struct slice *current = NULL;
-    double level = 0;
-    for (size_t i = 0; i < search->changes.count; i++) {
-        const struct slice *slice = slice_at(search, search->changes.items[i].time_ms);
-        level = (slice == current ? level : slice->opening) + search->changes.items[i].amount;
-        current = slice;
-        search->peak = level > search->peak ? level : search->peak;
-    }
+    return follow_changes(search, INT64_MAX);
 }
 
 int tq_recorded_peak(const struct tq_trace *trace, const struct tq_resources *amounts,
@@ -148,17 +176,15 @@ int tq_recorded_peak(const struct tq_trace *trace, const struct tq_resources *am
 {
     struct peak_search search = { .trace = trace, .amounts = amounts, .resource = resource };
     *peak = NAN;
-    if (trace->arrival_factor == 1)
+    if (trace->arrival_factor == 1 && is_ever_requested(&search))
         choose_slices(&search);
     if (search.slice_count == 0)
         return 0;
-    search.slices = calloc(search.slice_count, sizeof *search.slices);
+    search.slices = tq_huge_calloc(search.slice_count, sizeof *search.slices);
     if (!search.slices)
         return tq_out_of_memory(err);
     open_slices(&search);
-    int status = gather_changes(&search, err);
-    if (status == 0)
-        follow_changes(&search);
+    int status = follow_jobs(&search) ? 0 : tq_out_of_memory(err);
     *peak = search.peak;
     free(search.changes.items);
     free(search.slices);

@@ -31,8 +31,10 @@ static int64_t slot_of(const struct finder *finder, size_t row)
 
 static size_t end_of_slot(const struct finder *finder, size_t first)
 {
+    const struct tq_trace_job *jobs = finder->trace->jobs.items;
+    int64_t end_ms = jobs[0].submit_ms + (slot_of(finder, first) + 1) * finder->slot_ms;
     size_t end = first + 1;
-    while (end < finder->trace->jobs.count && slot_of(finder, end) == slot_of(finder, first))
+    while (end < finder->trace->jobs.count && jobs[end].submit_ms < end_ms)
         end++;
     return end;
 }

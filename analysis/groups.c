@@ -35,12 +35,8 @@ static void key_sizes(struct sorter *sorter)
 /* A default kind that the trace also names is the same group. */
 static uint32_t key_of_kind(const struct tq_trace *trace, enum tq_kind kind)
 {
-    for (size_t i = 0; i < trace->details.count; i++) {
-        tq_text named = trace->details.items[i].kind;
-        if (named && strcmp(tq_trace_text(trace, named), tq_kind_name(kind)) == 0)
-            return named;
-    }
-    return (uint32_t)tq_trace_text_count(trace) + kind;
+    tq_text named = tq_trace_find_text(trace, tq_kind_name(kind), strlen(tq_kind_name(kind)));
+    return named ? named : (uint32_t)tq_trace_text_count(trace) + kind;
 }
 
 /* False without memory. */

@@ -5,97 +5,117 @@
 #include "analysis/demand.h"
 #include "analysis/survey_tasks.h"
 #include "workloads/history.h"
+#include "workloads/huge_pages.h"
 
-/* Each gives one task's value, or TQ_NO_TIME to leave the task out. */
-typedef int64_t task_measure(const struct tq_surveyed_task *task);
+/* A pass over a large trace is mostly a wait for memory, so each measures several things. */
+#define COLUMN_COUNT TQ_RESOURCE_COUNT
 
-static int64_t runtime_of(const struct tq_surveyed_task *task)
+/* Has room for a value of each task. */
+struct column {
+    int64_t *values;
+    size_t count;
+};
+
+static void add_value(struct column *column, int64_t value)
 {
-    return task->runtime_ms;
+    column->values[column->count++] = value;
 }
 
-static int64_t finite_limit_of(const struct tq_surveyed_task *task)
+/* Empties the column. */
+static struct tq_distribution take_distribution(struct column *column)
 {
-    return task->limit_ms == TQ_UNLIMITED_MS ? TQ_NO_TIME : task->limit_ms;
+    struct tq_distribution distribution = tq_distribution_of(column->values, column->count);
+    column->count = 0;
+    return distribution;
 }
 
 static int64_t limit_use_of(const struct tq_surveyed_task *task)
 {
-    int64_t limit_ms = finite_limit_of(task);
-    if (limit_ms == TQ_NO_TIME)
-        return TQ_NO_TIME;
-    return llround(TQ_LIMIT_PARTS * (double)tq_min(task->runtime_ms, limit_ms) / (double)limit_ms);
+    return llround(TQ_LIMIT_PARTS * (double)tq_min(task->runtime_ms, task->limit_ms) /
+                   (double)task->limit_ms);
 }
 
-static struct tq_distribution measure(const struct tq_survey *survey, task_measure *value_of,
-                                      int64_t *scratch)
+static void count_task(struct tq_survey *survey, const struct tq_surveyed_task *task)
 {
-    size_t count = 0;
-    for (struct tq_surveyed_task task = { 0 }; tq_survey_next_task(survey, &task);) {
-        scratch[count] = value_of(&task);
-        count += task.instances > 0 && scratch[count] != TQ_NO_TIME;
-    }
-    return tq_distribution_of(scratch, count);
+    survey->tasks++;
+    survey->instances += (size_t)task->instances;
+    survey->missing_limits += task->limit_ms == TQ_NO_TIME;
+    survey->unlimited += task->limit_ms == TQ_UNLIMITED_MS;
+    survey->over_limit += task->limit_ms != TQ_NO_TIME && task->runtime_ms > task->limit_ms;
 }
 
-static void count_tasks(struct tq_survey *survey)
+static void survey_tasks(struct tq_survey *survey, struct column columns[COLUMN_COUNT])
 {
+    struct column *runtimes = &columns[0], *limits = &columns[1], *uses = &columns[2];
     for (struct tq_surveyed_task task = { 0 }; tq_survey_next_task(survey, &task);) {
         if (task.instances == 0)
             continue;
-        survey->tasks++;
-        survey->instances += (size_t)task.instances;
-        survey->missing_limits += task.limit_ms == TQ_NO_TIME;
-        survey->unlimited += task.limit_ms == TQ_UNLIMITED_MS;
-        survey->over_limit += task.limit_ms != TQ_NO_TIME && task.runtime_ms > task.limit_ms;
+        count_task(survey, &task);
+        if (task.runtime_ms != TQ_NO_TIME)
+            add_value(runtimes, task.runtime_ms);
+        if (task.limit_ms != TQ_NO_TIME && task.limit_ms != TQ_UNLIMITED_MS) {
+            add_value(limits, task.limit_ms);
+            add_value(uses, limit_use_of(&task));
+        }
     }
+    survey->runtime = take_distribution(runtimes);
+    survey->limit = take_distribution(limits);
+    survey->limit_use = take_distribution(uses);
 }
 
-static void survey_times(struct tq_survey *survey, int64_t *scratch)
+static void survey_jobs(struct tq_survey *survey, struct column *waits)
 {
     const struct tq_trace *trace = survey->trace;
-    size_t count = trace->jobs.count, waits = 0;
+    size_t count = trace->jobs.count;
     survey->first_submit_ms = count ? (double)trace->jobs.items[0].submit_ms : NAN;
     survey->last_submit_ms = count ? (double)trace->jobs.items[count - 1].submit_ms : NAN;
-    survey->runtime = measure(survey, runtime_of, scratch);
-    survey->limit = measure(survey, finite_limit_of, scratch);
-    survey->limit_use = measure(survey, limit_use_of, scratch);
     for (size_t row = 0; row < count; row++) {
         const struct tq_trace_job *job = &trace->jobs.items[row];
         if (job->recorded_start_ms != TQ_NO_TIME)
-            scratch[waits++] = tq_job_recorded_wait_ms(trace, job);
+            add_value(waits, tq_job_recorded_wait_ms(trace, job));
         survey->recorded_outcomes[job->recorded_outcome]++;
     }
-    survey->recorded_wait = tq_distribution_of(scratch, waits);
+    survey->recorded_wait = take_distribution(waits);
 }
 
-static void survey_resource(struct tq_survey *survey, enum tq_resource resource, int64_t *scratch)
+static void add_work(struct tq_survey *survey, const struct tq_surveyed_task *task,
+                     struct column amounts[TQ_RESOURCE_COUNT])
 {
-    size_t count = 0;
-    for (struct tq_surveyed_task task = { 0 }; tq_survey_next_task(survey, &task);) {
-        int64_t amount = scratch[count] = tq_request_amount(&task.request, resource);
-        count += task.instances > 0 && amount > 0;
-        survey->work[resource] += tq_surveyed_work(&task, resource);
+    for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++) {
+        int64_t amount = tq_request_amount(&task->request, resource);
+        if (task->instances > 0 && amount > 0)
+            add_value(&amounts[resource], amount);
+        survey->work[resource] += tq_surveyed_work(task, resource);
     }
-    survey->amount[resource] = tq_distribution_of(scratch, count);
-    survey->mean_demand[resource] =
-        tq_ratio(survey->work[resource], survey->last_submit_ms - survey->first_submit_ms);
-    survey->load[resource] = tq_ratio(survey->mean_demand[resource],
-                                      (double)tq_site_capacity(survey->site).of[resource]);
+    double core_work = tq_surveyed_work(task, TQ_MILLICORES);
+    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
+        survey->group_work[by][survey->groups[by]->of_row[task->row]] += core_work;
 }
 
-static int survey_groups(struct tq_survey *survey, enum tq_grouping by, struct tq_error *err)
+/* Needs the groups, and the span of submissions. */
+static void survey_work(struct tq_survey *survey, struct column amounts[TQ_RESOURCE_COUNT])
 {
-    const struct tq_trace *trace = survey->trace;
-    const struct tq_groups *groups = survey->groups[by] =
-        tq_groups_create(trace, survey->site, by, 0, err);
-    if (!groups)
-        return -1;
-    double *work = survey->group_work[by] = calloc(groups->list.count + 1, sizeof *work);
-    if (!work)
-        return tq_out_of_memory(err);
     for (struct tq_surveyed_task task = { 0 }; tq_survey_next_task(survey, &task);)
-        work[groups->of_row[task.row]] += tq_surveyed_work(&task, TQ_MILLICORES);
+        add_work(survey, &task, amounts);
+    for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++) {
+        survey->amount[resource] = take_distribution(&amounts[resource]);
+        survey->mean_demand[resource] =
+            tq_ratio(survey->work[resource], survey->last_submit_ms - survey->first_submit_ms);
+        survey->load[resource] = tq_ratio(survey->mean_demand[resource],
+                                          (double)tq_site_capacity(survey->site).of[resource]);
+    }
+}
+
+static int create_groups(struct tq_survey *survey, struct tq_error *err)
+{
+    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++) {
+        survey->groups[by] = tq_groups_create(survey->trace, survey->site, by, 0, err);
+        if (!survey->groups[by])
+            return -1;
+        survey->group_work[by] = calloc(survey->groups[by]->list.count + 1, sizeof(double));
+        if (!survey->group_work[by])
+            return tq_out_of_memory(err);
+    }
     return 0;
 }
 
@@ -113,19 +133,22 @@ static int survey_record(struct tq_survey *survey, struct tq_error *err)
 
 static int fill_survey(struct tq_survey *survey, struct tq_error *err)
 {
-    count_tasks(survey);
-    int64_t *scratch = calloc(survey->tasks + 1, sizeof *scratch);
-    int status = scratch && tq_find_flurries(survey->source, &survey->flurries)
-                     ? survey_record(survey, err)
-                     : tq_out_of_memory(err);
-    if (status == 0)
-        survey_times(survey, scratch);
-    for (enum tq_resource resource = 0; status == 0 && resource < TQ_RESOURCE_COUNT; resource++)
-        survey_resource(survey, resource, scratch);
-    for (enum tq_grouping by = 0; status == 0 && by < TQ_GROUPING_COUNT; by++)
-        status = survey_groups(survey, by, err);
-    free(scratch);
-    return status;
+    if (!tq_find_flurries(survey->source, &survey->flurries))
+        return tq_out_of_memory(err);
+    if (survey_record(survey, err) < 0 || create_groups(survey, err) < 0)
+        return -1;
+    size_t room = tq_survey_count_tasks(survey) + 1;
+    int64_t *values = tq_huge_calloc(room, COLUMN_COUNT * sizeof *values);
+    if (!values)
+        return tq_out_of_memory(err);
+    struct column columns[COLUMN_COUNT];
+    for (size_t at = 0; at < COLUMN_COUNT; at++)
+        columns[at] = (struct column){ values + at * room, 0 };
+    survey_tasks(survey, columns);
+    survey_jobs(survey, columns);
+    survey_work(survey, columns);
+    free(values);
+    return 0;
 }
 
 static int apply_defaults(struct tq_survey *survey, const struct tq_config *config,

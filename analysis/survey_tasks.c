@@ -56,6 +56,16 @@ bool tq_survey_next_task(const struct tq_survey *survey, struct tq_surveyed_task
     return true;
 }
 
+size_t tq_survey_count_tasks(const struct tq_survey *survey)
+{
+    if (!tq_trace_has_structure(survey->source))
+        return survey->source->jobs.count;
+    size_t count = 0;
+    for (struct tq_surveyed_task task = { 0 }; tq_survey_next_task(survey, &task);)
+        count++;
+    return count;
+}
+
 /* A text that does not fit is cut between characters, and ends in dots. */
 static void put_text(char *out, size_t size, const char *text, int64_t index)
 {

@@ -19,6 +19,9 @@ struct tq_surveyed_task {
 /* False if none is left. */
 bool tq_survey_next_task(const struct tq_survey *survey, struct tq_surveyed_task *task);
 
+/* How many it gives in all. */
+size_t tq_survey_count_tasks(const struct tq_survey *survey);
+
 /* The amount times the run time, of all its instances. */
 static inline double tq_surveyed_work(const struct tq_surveyed_task *task,
                                       enum tq_resource resource)

@@ -70,3 +70,19 @@ TEST(slices_find_the_same_peak_as_counting)
         tq_trace_destroy(trace);
     }
 }
+
+TEST(a_peak_is_found_among_many_like_bursts_even_if_starts_precede_submissions)
+{
+    const int64_t bursts = 4, jobs = 5000;
+    for (int64_t lead_s = 0; lead_s <= 2; lead_s += 2) {
+        struct tq_trace *trace = fixture_trace();
+        for (int64_t burst = 0; burst < bursts; burst++)
+            for (int64_t job = 0; job < jobs; job++) {
+                int64_t submit_s = 10 + burst * 1000000 + job / 1000;
+                fixture_job(trace, submit_s, 3, burst == 1 ? 2 : 1)->recorded_start_ms =
+                    (submit_s - job % 2 * lead_s) * TQ_SECOND_MS;
+            }
+        CU_ASSERT_EQUAL(peak_cores(trace), 2 * 3000);
+        tq_trace_destroy(trace);
+    }
+}
