@@ -24,7 +24,8 @@
 enum tq_signal_cause {
     TQ_SIGNAL_PLAIN,
     TQ_SIGNAL_BEGINS_GRACE, /* what outlasts the command may go on until a TERM */
-    TQ_SIGNAL_ABANDONS,     /* a TERM since another vnode has gone, so none is waited for */
+    TQ_SIGNAL_STOPS,        /* a TERM, which a KILL will follow */
+    TQ_SIGNAL_ABANDONS,     /* the same, but another vnode has gone, so none is waited for */
 };
 
 /* Whether a process with these variables of its own is a twinq-vnode. All of an attempt's processes

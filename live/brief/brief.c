@@ -7,6 +7,8 @@
 #include <stdio.h>
 
 #include "core/base/units.h"
+#include "live/launcher/hosting.h"
+#include "live/vnode/meeting.h"
 
 const char *tq_brief_text(struct tq_briefer *briefer, const char *format, ...)
 {
@@ -110,6 +112,9 @@ void tq_brief_folders(struct tq_briefer *briefer, const char *folder, const char
                                                : tq_brief_text(briefer, "%s/tmp", folder);
     tq_brief_set(briefer, "TMPDIR", briefing->scratch);
     tq_brief_set(briefer, "PBSTMPDIR", briefing->scratch);
+    if (launch->process_count && tq_has_vnode_plan(launch->processes->environment))
+        tq_brief_set(briefer, TQ_MEETING_VARIABLE,
+                     tq_brief_text(briefer, "%s/" TQ_HOSTING_FOLDER, folder));
     if (launch->script) {
         briefing->script =
             tq_brief_file(briefer, "script", launch->script, launch->script_size, 0700);

@@ -7,16 +7,16 @@
 #include "live/launcher/briefing.h"
 #include "live/vnode_plan.h"
 
+/* The owner's folder within the attempt's, in which the vnodes meet. */
+#define TQ_HOSTING_FOLDER "vnodes"
+
 bool tq_is_hosting(const struct tq_briefing *briefing);
 
-/* The owner's folder within the attempt's, which the launcher makes for the vnodes and removes.
- * They meet in its `meeting`, unless their variables name another. False, with errno set, if too
- * long. */
+/* False, with errno set, if it is too long. */
 bool tq_hosting_folder(const struct tq_briefing *briefing, char path[PATH_MAX]);
 
 /* Runs twinq-vnode in place of the caller, and moves `*complaints` to where that expects it.
  * Returns only on failure, with errno set. */
-void tq_run_vnode(const struct tq_briefing *briefing, const char *command, char **variables,
-                  int *complaints);
+void tq_run_vnode(const char *command, char **variables, int *complaints);
 
 #endif

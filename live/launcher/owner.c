@@ -118,7 +118,7 @@ void tq_become_process(const struct tq_launcher *launcher, size_t index, int com
     enter_and_open(launcher, process, complaints);
     char **variables = tq_process_variables(briefing, process);
     if (variables && tq_is_hosting(briefing)) {
-        tq_run_vnode(briefing, process->command, variables, &complaints);
+        tq_run_vnode(process->command, variables, &complaints);
         give_up(complaints, "run", "twinq-vnode", errno);
     }
     if (variables)

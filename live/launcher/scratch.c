@@ -68,7 +68,8 @@ static bool hand_over(const struct tq_briefing *briefing, const char *path)
 static bool make_hosting_folder(const struct tq_briefing *briefing)
 {
     char path[PATH_MAX];
-    return tq_hosting_folder(briefing, path) && mkdir(path, 0700) == 0 && hand_over(briefing, path);
+    return tq_hosting_folder(briefing, path) && (mkdir(path, 0700) == 0 || errno == EEXIST) &&
+           hand_over(briefing, path);
 }
 
 static bool make_scratch(const struct tq_briefing *briefing)

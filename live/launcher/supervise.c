@@ -227,7 +227,7 @@ static int64_t press(struct watch *watch, int64_t now_ms)
         watch->is_termed = true;
         if (term_at_ms < kill_at_ms) {
             signal_job(watch, SIGTERM,
-                       watch->failure_status ? TQ_SIGNAL_ABANDONS : TQ_SIGNAL_PLAIN);
+                       watch->failure_status ? TQ_SIGNAL_ABANDONS : TQ_SIGNAL_STOPS);
             tq_signal_descendants(SIGCONT);
         }
     }

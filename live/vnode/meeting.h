@@ -10,7 +10,7 @@
 #include "live/vnode_plan.h"
 
 /* The variable that names the folder. Only the owner can enter it, and whoever is first makes it.
- * Without it, they meet in the attempt's folder (live/launcher/hosting.h). */
+ * It lies in the attempt's folder, and each vnode keeps its own files there under a dot. */
 #define TQ_MEETING_VARIABLE "TWINQ_MEETING"
 #define TQ_MOST_NOTE_SIZE 2048
 
