@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/narrow.h"
+
 bool tq_plan_init(struct tq_plan *plan, struct tq_view *view)
 {
     const struct tq_cluster *cluster = &view->cluster;
@@ -63,8 +65,14 @@ static void add(struct tq_plan *plan, struct tq_profile *profile, const struct t
         change.from_ms = INT64_MIN;
     }
     tq_lulls_doubt(&plan->lulls, run->node, change.from_ms, tq_max(until_ms, now_ms));
-    if (until_ms > now_ms)
-        tq_view_had_memory(plan->view, tq_profile_add(profile, &change));
+    if (until_ms <= now_ms)
+        return;
+    bool is_short =
+        from_ms <= now_ms && tq_profile_is_narrow(profile) && !tq_is_more_than_cores(&run->held);
+    tq_view_had_memory(
+        plan->view,
+        is_short ? tq_narrow_add_until(profile, factor * run->held.of[TQ_MILLICORES], until_ms)
+                 : tq_profile_add(profile, &change));
 }
 
 static void log_runs(struct tq_plan *plan, const tq_runs *runs, enum tq_direction direction,
@@ -164,15 +172,30 @@ bool tq_plan_update_lulls(struct tq_plan *plan)
     return true;
 }
 
+const struct tq_profile *tq_plan_profile_from_now(struct tq_plan *plan, uint32_t node)
+{
+    struct tq_plan_node *entry = &plan->nodes[node];
+    struct tq_profile *profile = entry->edition == plan->edition ? &entry->booked : &entry->running;
+    tq_profile_forget_before(profile, plan->view->now_ms);
+    return profile;
+}
+
+struct tq_profile *tq_plan_profile_to_book(struct tq_plan *plan, uint32_t node)
+{
+    struct tq_plan_node *entry = &plan->nodes[node];
+    if (entry->edition != plan->edition &&
+        !tq_view_had_memory(plan->view, tq_profile_copy(&entry->booked, &entry->running)))
+        return NULL;
+    entry->edition = plan->edition;
+    return &entry->booked;
+}
+
 static void add_booked(struct tq_plan *plan, const struct tq_run *run, int64_t from_ms,
                        int64_t until_ms, int64_t factor)
 {
-    struct tq_plan_node *node = &plan->nodes[run->node];
-    if (node->edition != plan->edition &&
-        !tq_view_had_memory(plan->view, tq_profile_copy(&node->booked, &node->running)))
-        return;
-    node->edition = plan->edition;
-    add(plan, &node->booked, run, from_ms, until_ms, factor);
+    struct tq_profile *profile = tq_plan_profile_to_book(plan, run->node);
+    if (profile)
+        add(plan, profile, run, from_ms, until_ms, factor);
 }
 
 /* A booking lasts at least to the end of the step in which it begins. Taking all of a node's cores

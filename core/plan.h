@@ -39,6 +39,13 @@ static inline const struct tq_profile *tq_plan_profile(const struct tq_plan *pla
     return entry->edition == plan->edition ? &entry->booked : &entry->running;
 }
 
+/* The same, with its past forgotten. */
+const struct tq_profile *tq_plan_profile_from_now(struct tq_plan *plan, uint32_t node);
+
+/* The one that takes the node's bookings. NULL without memory. The lulls do not learn of what is
+ * done to it. */
+struct tq_profile *tq_plan_profile_to_book(struct tq_plan *plan, uint32_t node);
+
 /* What a node must have to be of any use. Where it is the only one, that is the whole job. */
 static inline struct tq_resources tq_plan_least_need(const struct tq_shape *shape,
                                                      const struct tq_part *part,

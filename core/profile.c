@@ -14,11 +14,6 @@ enum {
 /* Scans of narrow rows take so many steps at a time. */
 #define LEAP 4
 
-static bool is_narrow(const struct tq_profile *profile)
-{
-    return profile->stride == TQ_NARROW_STRIDE;
-}
-
 static int64_t *row_of(const struct tq_profile *profile, size_t step)
 {
     return profile->rows.items + step * profile->stride;
@@ -104,11 +99,6 @@ static inline void join_if_equal(struct tq_profile *profile, size_t step)
     shift_steps(profile, step + 1, step);
 }
 
-static bool is_more_than_cores(const struct tq_resources *amounts)
-{
-    return (amounts->of[TQ_MEMORY_MIB] | amounts->of[TQ_DISK_MIB] | amounts->of[TQ_MILLIGPUS]) != 0;
-}
-
 static bool widen(struct tq_profile *profile)
 {
     size_t stride = AMOUNTS + TQ_RESOURCE_COUNT;
@@ -171,18 +161,19 @@ bool tq_profile_add(struct tq_profile *profile, const struct tq_profile_change *
 {
     if (change->from_ms >= change->until_ms)
         return true;
-    if ((is_narrow(profile) && is_more_than_cores(change->change) && !widen(profile)) ||
+    if ((tq_profile_is_narrow(profile) && tq_is_more_than_cores(change->change) &&
+         !widen(profile)) ||
         !TQ_RESERVE(profile->rows, (profile->steps + 3) * profile->stride))
         return false;
     size_t first = split(profile, step_at(profile, change->from_ms), change->from_ms);
-    size_t end = is_narrow(profile) ? add_to_narrow_rows(profile, first, change)
-                                    : add_to_wide_rows(profile, first, change);
+    size_t end = tq_profile_is_narrow(profile) ? add_to_narrow_rows(profile, first, change)
+                                               : add_to_wide_rows(profile, first, change);
     if (tq_profile_begin_ms(profile, end) == change->until_ms) {
         join_if_equal(profile, end);
     } else {
         /* The last step goes on beyond the change, so that part has it taken back. */
         int64_t *row = row_of(profile, split(profile, end - 1, change->until_ms));
-        if (is_narrow(profile))
+        if (tq_profile_is_narrow(profile))
             row[CORES] -= change->factor * change->change->of[TQ_MILLICORES];
         else
             add_to_row(row, change, -change->factor);
@@ -209,9 +200,9 @@ struct bar {
 static inline struct bar bar_of(const struct tq_profile *profile, const struct tq_resources *need)
 {
     struct bar bar = { need->of[TQ_MILLICORES], NULL };
-    if (!is_more_than_cores(need) && !profile->may_be_overdrawn)
+    if (!tq_is_more_than_cores(need) && !profile->may_be_overdrawn)
         return bar;
-    if (!is_narrow(profile))
+    if (!tq_profile_is_narrow(profile))
         return (struct bar){ bar.millicores, need };
     for (int r = TQ_MILLICORES + 1; r < TQ_RESOURCE_COUNT; r++)
         if (profile->first_amounts.of[r] < need->of[r])
@@ -240,7 +231,7 @@ static inline size_t leap_while_covered(const struct tq_profile *profile, int64_
 static inline size_t covered_until(const struct tq_profile *profile, struct bar bar, size_t step,
                                    int64_t until_ms)
 {
-    if (is_narrow(profile))
+    if (tq_profile_is_narrow(profile))
         step = leap_while_covered(profile, bar.millicores, step, until_ms);
     for (const int64_t *row = row_of(profile, step); row[TIME] < until_ms && !lacks(row, bar);
          row += profile->stride)

@@ -22,6 +22,16 @@ struct tq_profile {
 
 #define TQ_NARROW_STRIDE 2
 
+static inline bool tq_profile_is_narrow(const struct tq_profile *profile)
+{
+    return profile->stride == TQ_NARROW_STRIDE;
+}
+
+static inline bool tq_is_more_than_cores(const struct tq_resources *amounts)
+{
+    return (amounts->of[TQ_MEMORY_MIB] | amounts->of[TQ_DISK_MIB] | amounts->of[TQ_MILLIGPUS]) != 0;
+}
+
 static inline int64_t tq_profile_begin_ms(const struct tq_profile *profile, size_t step)
 {
     return profile->rows.items[step * profile->stride];
@@ -36,7 +46,7 @@ static inline int64_t tq_profile_millicores(const struct tq_profile *profile, si
 static inline const int64_t *tq_profile_amounts(const struct tq_profile *profile, size_t step,
                                                 int64_t scratch[TQ_RESOURCE_COUNT])
 {
-    if (profile->stride != TQ_NARROW_STRIDE)
+    if (!tq_profile_is_narrow(profile))
         return profile->rows.items + step * profile->stride + 1;
     memcpy(scratch, profile->first_amounts.of, sizeof profile->first_amounts.of);
     scratch[TQ_MILLICORES] = tq_profile_millicores(profile, step);

@@ -69,6 +69,8 @@ struct tq_view {
     struct tq_link unsorted; /* heads a ring of jobs, by the children of their `in_time` */
 
     struct tq_timetable timetable; /* of `running` */
+
+    bool wants_bookings; /* each in its job's record, where core/blame.c reads it */
 };
 
 /* Notes a failed allocation. Returns `succeeded`. */

@@ -230,6 +230,7 @@ static void try_a_pass(struct tq_sched *sched, struct explainer *explainer)
 {
     struct tq_view *view = &sched->view;
     view->decisions.count = 0;
+    view->wants_bookings = true;
     if (view->cycle.is_on)
         tq_cycle_hasten(view);
     tq_pass(sched);

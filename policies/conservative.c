@@ -4,6 +4,7 @@
  * the same. */
 #include <stdlib.h>
 
+#include "core/docket.h"
 #include "core/lineup.h"
 #include "core/plan_reach.h"
 #include "core/plan_search.h"
@@ -28,11 +29,15 @@ struct conservative {
     bool is_stale;                        /* building the plan again may give another */
     bool is_settled;                      /* under this plan, only new arrivals can start */
     uint64_t planned_after, logged_after; /* so many of the view's upheavals */
+    /* While it serves, it makes the bookings, and `booked` stays 0. */
+    struct tq_docket docket;
+    bool has_docket;
 };
 
 static void destroy(void *self)
 {
     struct conservative *policy = self;
+    tq_docket_free(&policy->docket);
     tq_plan_free(&policy->plan);
     free(policy);
 }
@@ -45,6 +50,8 @@ static void *create(struct tq_view *view)
     int64_t depth = view->policy.backfill_settings[RESERVATION_DEPTH];
     policy->depth = depth > 0 ? depth : INT64_MAX;
     policy->has_choice = view->cluster.room_amounts > TQ_RESOURCE_COUNT;
+    policy->docket = (struct tq_docket){ .plan = &policy->plan, .depth = policy->depth };
+    policy->has_docket = true;
     if (tq_plan_init(&policy->plan, view))
         return policy;
     destroy(policy);
@@ -57,6 +64,28 @@ static void discard_plan(struct conservative *policy)
     policy->booked = 0;
     policy->last_booked = NULL;
     policy->is_stale = policy->is_settled = false;
+    tq_docket_unbook(&policy->docket);
+}
+
+static void discard_plan_and_docket(struct conservative *policy)
+{
+    discard_plan(policy);
+    tq_docket_clear(&policy->docket);
+}
+
+/* Gives the docket up for good once it no longer serves. */
+static bool keeps_docket(struct conservative *policy)
+{
+    if (policy->has_docket && !tq_docket_serves(&policy->docket)) {
+        discard_plan_and_docket(policy);
+        policy->has_docket = false;
+    }
+    return policy->has_docket;
+}
+
+static bool has_bookings(const struct conservative *policy)
+{
+    return policy->booked > 0 || policy->docket.booked > 0;
 }
 
 static struct tq_key last_booked_key(const struct conservative *policy)
@@ -77,6 +106,8 @@ static void job_restored(void *self, struct tq_job *job)
     discard_plan(policy);
     if (job->state == TQ_JOB_RUNNING)
         tq_plan_job_started(&policy->plan, job);
+    else
+        tq_docket_clear(&policy->docket);
 }
 
 static void job_leaving(void *self, struct tq_job *job)
@@ -84,7 +115,7 @@ static void job_leaving(void *self, struct tq_job *job)
     struct conservative *policy = self;
     struct tq_plan *plan = &policy->plan;
     if (job->state != TQ_JOB_RUNNING) {
-        discard_plan(policy);
+        discard_plan_and_docket(policy);
         tq_plan_give_up(plan, job);
         return;
     }
@@ -198,28 +229,42 @@ static bool place_now(struct conservative *policy, const struct tq_job *job, int
     return false;
 }
 
+static bool find_nodes(struct conservative *policy, const struct tq_job *job, int64_t *too_long_ms)
+{
+    if (keeps_docket(policy) && tq_docket_lets_start(&policy->docket, job, too_long_ms))
+        return tq_view_place(policy->plan.view, job, NULL);
+    return !keeps_docket(policy) && place_now(policy, job, too_long_ms);
+}
+
+static bool start(struct conservative *policy, struct tq_job *job, enum tq_reason reason)
+{
+    if (keeps_docket(policy))
+        tq_docket_strike(&policy->docket, job);
+    return tq_plan_start(&policy->plan, job, reason);
+}
+
 static struct tq_verdict try_start(void *self, struct tq_job *job)
 {
     struct conservative *policy = self;
     struct tq_plan *plan = &policy->plan;
     struct tq_view *view = plan->view;
     struct tq_verdict verdict = { .is_firm = true };
-    if (!place_now(policy, job, &verdict.limit_ms))
+    if (!find_nodes(policy, job, &verdict.limit_ms))
         return verdict;
     /* It delays nobody, but it may change which nodes those ahead of it would choose. */
     if (policy->has_choice &&
         !tq_plan_is_out_of_reach(plan, &view->placer.runs, view->now_ms + job->limit_ms,
                                  booked_range(policy)))
         policy->is_stale = true;
-    verdict.started = tq_plan_start(plan, job, TQ_REASON_BACKFILLED);
+    verdict.started = start(policy, job, TQ_REASON_BACKFILLED);
     return verdict;
 }
 
 static bool arrival_goes_ahead(const struct conservative *policy, const struct tq_queue *queue)
 {
     const struct tq_job *arrival = tq_queue_first_arrival(queue);
-    return arrival && policy->last_booked &&
-           tq_key_before(tq_job_key(arrival), tq_job_key(policy->last_booked));
+    const struct tq_job *last = policy->has_docket ? policy->docket.last : policy->last_booked;
+    return arrival && last && tq_key_before(tq_job_key(arrival), tq_job_key(last));
 }
 
 /* In another backfill order, a job may have its turn before one ahead of it. So all that are to
@@ -245,22 +290,32 @@ static void search(void *self, struct tq_view *view)
         book_to_depth(policy);
     struct tq_trial trial = { policy, try_start, INT64_MAX, INT64_MAX };
     tq_search(view, &trial, policy->is_settled);
-    policy->is_settled = policy->booked > 0;
+    policy->is_settled = has_bookings(policy);
 }
 
 static void discard_if_out_of_date(struct conservative *policy, const struct tq_view *view)
 {
-    if (tq_plan_extend_overdue(&policy->plan) || policy->is_stale ||
-        policy->planned_after != view->upheavals || arrival_goes_ahead(policy, &view->queue))
+    keeps_docket(policy);
+    if (tq_plan_extend_overdue(&policy->plan) || policy->is_stale)
         discard_plan(policy);
+    if (policy->planned_after != view->upheavals || arrival_goes_ahead(policy, &view->queue))
+        discard_plan_and_docket(policy);
+}
+
+static void start_from_the_front(struct conservative *policy)
+{
+    struct tq_job *first;
+    while ((first = tq_view_place_first(policy->plan.view)) &&
+           start(policy, first, TQ_REASON_FIRST_IN_QUEUE)) {
+    }
 }
 
 static void pass(void *self, struct tq_view *view)
 {
     struct conservative *policy = self;
     discard_if_out_of_date(policy, view);
-    if (policy->booked == 0)
-        tq_plan_start_from_the_front(&policy->plan);
+    if (!has_bookings(policy))
+        start_from_the_front(policy);
     policy->planned_after = view->upheavals;
     search(policy, view);
 }

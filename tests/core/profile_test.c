@@ -1,6 +1,6 @@
 /* The profile's twin is an array with an entry for every millisecond. */
 #include "core/base/units.h"
-#include "core/profile.h"
+#include "core/narrow.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
 
@@ -84,6 +84,53 @@ TEST(a_profile_answers_as_an_array_of_every_instant_does)
             tq_profile_forget_before(&profile, now_ms);
             change_both(&profile, &dice, now_ms);
             ask_both(&profile, &dice, now_ms);
+        }
+        tq_profile_free(&profile);
+    }
+}
+
+static void add_cores(int64_t millicores, int64_t from_ms, int64_t until_ms)
+{
+    for (int64_t time_ms = from_ms; time_ms < until_ms; time_ms++)
+        amounts_at[time_ms][TQ_MILLICORES] += millicores;
+}
+
+static void take_from_both(struct tq_profile *profile, struct dice *dice, int64_t now_ms)
+{
+    struct tq_narrow_need need = { roll(dice, 1, 8), roll(dice, 1, 8) };
+    struct tq_resources amounts = { { need.millicores } };
+    int64_t from_ms = now_ms + roll(dice, 0, 10);
+    int64_t fit_ms = from_ms;
+    while (!is_covered(&amounts, fit_ms, need.duration_ms))
+        fit_ms++;
+    REQUIRE(!tq_narrow_fits_before(profile, need, from_ms, fit_ms));
+    REQUIRE(tq_narrow_fits_before(profile, need, from_ms, fit_ms + 1));
+    REQUIRE((tq_narrow_lead(profile, need.millicores, from_ms + 1).until_ms > from_ms) ==
+            is_covered(&amounts, now_ms, from_ms + 1 - now_ms));
+    if (fit_ms > TICKS)
+        return;
+    int64_t most = roll(dice, 1, 3);
+    int64_t least = least_during(TQ_MILLICORES, fit_ms, need.duration_ms);
+    struct tq_narrow_taking taking = tq_narrow_take_first_fit(profile, need, from_ms, most);
+    REQUIRE(taking.start_ms == fit_ms && taking.copies == tq_min(most, least / need.millicores));
+    add_cores(-taking.copies * need.millicores, fit_ms, fit_ms + need.duration_ms);
+}
+
+TEST(the_short_ways_through_narrow_rows_answer_as_that_array_does)
+{
+    const int64_t full[WIDTH] = { 8 };
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        struct dice dice = { seed };
+        struct tq_profile profile = { 0 };
+        REQUIRE(tq_profile_set(&profile, full, TQ_RESOURCE_COUNT));
+        for (int time_ms = 0; time_ms < 2 * TICKS; time_ms++)
+            memcpy(amounts_at[time_ms], full, sizeof full);
+        for (int64_t now_ms = 0; now_ms < TICKS / 2; now_ms++) {
+            tq_profile_forget_before(&profile, now_ms);
+            take_from_both(&profile, &dice, now_ms);
+            int64_t until_ms = now_ms + roll(&dice, 1, 10);
+            REQUIRE(tq_narrow_add_until(&profile, 1, until_ms));
+            add_cores(1, now_ms, until_ms);
         }
         tq_profile_free(&profile);
     }

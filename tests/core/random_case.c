@@ -79,6 +79,18 @@ void random_case_init(struct random_case *random_case, struct dice *dice)
     random_case->has_unlimited = one_in(dice, 6);
 }
 
+void random_case_make_pool(struct random_case *random_case, struct dice *dice)
+{
+    random_case->classes[0].count = 1;
+    random_case->classes[0].capacity = (struct tq_resources){ { 1000 * roll(dice, 8, 20) } };
+    random_case->site.class_count = 1;
+    struct flavour flavour = { .exclusive = one_in(dice, 8), .totals = one_in(dice, 3) };
+    for (int i = 0; i < CASE_REQUESTS; i++) {
+        random_case->requests[i] = make_request(dice, flavour);
+        random_case->requests[i].apart = false;
+    }
+}
+
 struct tq_submission random_submission(const struct random_case *random_case, struct dice *dice,
                                        struct tq_request *request)
 {

@@ -20,6 +20,9 @@ struct random_case {
 /* The site points into `random_case`, which must stay where it is. */
 void random_case_init(struct random_case *random_case, struct dice *dice);
 
+/* Leaves it one node with only cores. */
+void random_case_make_pool(struct random_case *random_case, struct dice *dice);
+
 /* Its request is `*request`. */
 struct tq_submission random_submission(const struct random_case *random_case, struct dice *dice,
                                        struct tq_request *request);

@@ -187,6 +187,8 @@ static void set_up(struct history *history, struct history_kind kind)
     const struct tq_site *site = &history->random_case.site;
     struct tq_policy policy = { .backfill = kind.backfill };
     random_case_init(&history->random_case, dice);
+    if (kind.is_pool)
+        random_case_make_pool(&history->random_case, dice);
     policy.placement = PICK(dice, placements);
     policy.overrun = one_in(dice, 3) ? TQ_OVERRUN_ALLOW : TQ_OVERRUN_KILL;
     policy.backfill_settings[0] = kind.has_depth ? roll(dice, 1, 4) : 0;

@@ -10,6 +10,7 @@ struct history_kind {
     bool has_depth; /* a `reservation_depth` */
     bool has_rules;
     bool has_tie_seed; /* among its rules */
+    bool is_pool;
 };
 
 /* In how many histories each thing happened. */

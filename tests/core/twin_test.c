@@ -68,6 +68,18 @@ TEST(conservative_with_a_depth_matches_its_twin)
     compare_with_twin((struct history_kind){ &tq_conservative, .has_depth = true }, 300);
 }
 
+TEST(conservative_on_a_pool_matches_its_twin)
+{
+    const char *wanted = getenv("TWINQ_TEST_SEEDS");
+    struct history_tally tally = { 0 };
+    for (long seed = 0; seed < (wanted ? strtol(wanted, NULL, 10) : 300); seed++) {
+        struct history_kind kind = { &tq_conservative, .has_depth = seed % 3 == 0,
+                                     .has_rules = seed % 2, .is_pool = true };
+        REQUIRE(history_agrees(kind, seed, &tally));
+    }
+    CU_ASSERT(tally.saw[TWIN_SAW_SEVERAL_BOOKINGS] > 0);
+}
+
 TEST(guaranteed_matches_its_twin)
 {
     compare_with_twin((struct history_kind){ .backfill = &tq_guaranteed }, 200);
