@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/text.h"
-#include "cli/forecast_output.h"
+#include "cli/forecast_slurm.h"
 #include "cli/job_choice.h"
 #include "cli/live_client.h"
 #include "cli/site_options.h"
@@ -11,13 +11,20 @@
 enum {
     KEY_ASSUME = 0x100,
     KEY_CPU_LIMIT,
+    KEY_SLURM,
+    KEY_TIMEOUT,
 };
+
+#define SLURM_TIMEOUT_MS TQ_MINUTE_MS
 
 struct arguments {
     struct tq_site_options site;
     struct tq_job_choices choices;
-    TQ_ARRAY(struct tq_forecast_subject) subjects;
+    tq_forecast_subjects subjects;
     int64_t unlimited_ms, most_cpu_ms;
+    bool reads_slurm, is_verbose;
+    int64_t timeout_ms;
+    TQ_ARRAY(const char *) slurm_ids;
 };
 
 /* A site, and what becomes of the jobs on it. */
@@ -27,7 +34,8 @@ struct future {
 };
 
 struct inquiry {
-    const struct arguments *arguments;
+    struct arguments *arguments;
+    struct tq_mirror mirror;
     struct future served, other;
     struct tq_waiting waiting;
     const struct tq_why **whys; /* the first of each of the forecast's jobs, or NULL */
@@ -39,6 +47,10 @@ static const struct argp_option option_list[] = {
       "Take a job with no time limit to run for so much longer (default: for ever)", 0 },
     { "cpu-limit", KEY_CPU_LIMIT, "DURATION", 0,
       "Cut a forecast short after so much processor time (default: 10s)", 0 },
+    { "slurm", KEY_SLURM, NULL, 0, "Read the Slurm of this machine instead of twinq's server", 0 },
+    { "timeout", KEY_TIMEOUT, "DURATION", 0,
+      "With --slurm, wait so long for each of its commands (default: 60s)", 0 },
+    { "verbose", 'v', NULL, 0, "With --slurm, list the settings that are left out", 0 },
     { 0 },
 };
 
@@ -67,6 +79,13 @@ static int64_t read_duration_ms(const char *option, const char *text, struct arg
     return duration_ms;
 }
 
+static error_t add_slurm_id(struct arguments *arguments, const char *id, struct argp_state *state)
+{
+    if (!tq_is_slurm_id(id))
+        argp_error(state, "a job is named by its id, as in 17, and a member of an array as 17_3");
+    return TQ_PUSH(arguments->slurm_ids, id) ? 0 : ENOMEM;
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the type */
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
@@ -82,7 +101,20 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case KEY_CPU_LIMIT:
         arguments->most_cpu_ms = read_duration_ms("--cpu-limit", argument, state);
         return 0;
+    case KEY_SLURM:
+        arguments->reads_slurm = true;
+        return 0;
+    case KEY_TIMEOUT:
+        arguments->timeout_ms = read_duration_ms("--timeout", argument, state);
+        return 0;
+    case 'v':
+        arguments->is_verbose = true;
+        return 0;
+    case ARGP_KEY_ARG:
+        return arguments->reads_slurm ? add_slurm_id(arguments, argument, state) : ARGP_ERR_UNKNOWN;
     case ARGP_KEY_END:
+        if (!arguments->reads_slurm && (arguments->timeout_ms || arguments->is_verbose))
+            argp_error(state, "--timeout and --verbose need --slurm");
         return find_subjects(arguments);
     default:
         return ARGP_ERR_UNKNOWN;
@@ -107,8 +139,9 @@ static int look_ahead_otherwise(struct inquiry *inquiry, struct tq_error *err)
     if (layers.file_count + layers.preset_count + layers.setting_count == 0)
         return 0;
     inquiry->listing.other = &inquiry->other.forecast;
-    if (tq_live_snapshot_vary(&inquiry->other.snapshot, &inquiry->served.snapshot, &layers, err) !=
-        0)
+    struct tq_live_snapshot *served = &inquiry->served.snapshot, *other = &inquiry->other.snapshot;
+    if ((inquiry->listing.mirror ? tq_mirror_vary(&inquiry->mirror, served, &layers, other, err)
+                                 : tq_live_snapshot_vary(other, served, &layers, err)) != 0)
         return -1;
     return look_ahead(inquiry->arguments, &inquiry->other, err);
 }
@@ -130,12 +163,13 @@ static int explain(struct inquiry *inquiry, struct tq_error *err)
     return 0;
 }
 
-/* Both forecasts list the same jobs in the same order. */
-static struct tq_forecast_line line_at(const struct inquiry *inquiry, ptrdiff_t row)
+/* Both forecasts list the same jobs in the same order. False for one that is not to be shown. */
+static bool find_line(const struct inquiry *inquiry, ptrdiff_t row, struct tq_forecast_line *line)
 {
     const struct tq_forecast *other = inquiry->listing.other;
-    return (struct tq_forecast_line){ inquiry->whys[row], &inquiry->served.forecast.jobs[row],
-                                      other ? &other->jobs[row] : NULL };
+    *line = (struct tq_forecast_line){ inquiry->whys[row], &inquiry->served.forecast.jobs[row],
+                                       .other = other ? &other->jobs[row] : NULL };
+    return !inquiry->listing.mirror || tq_complete_slurm_line(inquiry->listing.mirror, line);
 }
 
 static int list_subjects(struct inquiry *inquiry, struct tq_refusal *refusal)
@@ -144,53 +178,96 @@ static int list_subjects(struct inquiry *inquiry, struct tq_refusal *refusal)
     for (size_t i = 0; i < inquiry->arguments->subjects.count; i++) {
         uint64_t id = inquiry->arguments->subjects.items[i].job;
         const struct tq_job_forecast *job = tq_forecast_of(forecast, id);
-        if (!job)
+        struct tq_forecast_line line;
+        if (!job || !find_line(inquiry, job - forecast->jobs, &line))
             return tq_refuse(refusal, TQ_REFUSED_UNKNOWN_JOB,
                              "job %" PRIu64 " has finished, or is not known", id);
-        if (!TQ_PUSH(inquiry->listing.lines, line_at(inquiry, job - forecast->jobs)))
+        if (!TQ_PUSH(inquiry->listing.lines, line))
             return tq_out_of_memory(&refusal->error);
     }
     return 0;
+}
+
+/* Slurm also keeps jobs waiting that the core has no place for. */
+static bool is_news(const struct tq_forecast_line *line)
+{
+    if (line->listed && line->listed->stage != TQ_SLURM_RUNNING)
+        return true;
+    return line->other && line->served->end_ms != line->other->end_ms;
 }
 
 /* The jobs that wait, in the queue's order, and then those that run and would end otherwise. */
 static int list_all(struct inquiry *inquiry, struct tq_error *err)
 {
     const struct tq_forecast *forecast = &inquiry->served.forecast;
+    struct tq_forecast_line line;
     for (size_t i = 0; i < inquiry->waiting.count; i++) {
         const struct tq_why *why = &inquiry->waiting.jobs[i];
-        struct tq_forecast_line line =
-            line_at(inquiry, tq_forecast_of(forecast, why->job) - forecast->jobs);
-        if (line.why == why && !TQ_PUSH(inquiry->listing.lines, line))
+        if (find_line(inquiry, tq_forecast_of(forecast, why->job) - forecast->jobs, &line) &&
+            line.why == why && !TQ_PUSH(inquiry->listing.lines, line))
             return tq_out_of_memory(err);
     }
-    for (size_t row = 0; inquiry->listing.other && row < forecast->job_count; row++) {
-        struct tq_forecast_line line = line_at(inquiry, (ptrdiff_t)row);
-        if (!line.why && line.served->end_ms != line.other->end_ms &&
+    for (size_t row = 0; row < forecast->job_count; row++)
+        if (!inquiry->whys[row] && find_line(inquiry, (ptrdiff_t)row, &line) && is_news(&line) &&
             !TQ_PUSH(inquiry->listing.lines, line))
             return tq_out_of_memory(err);
-    }
     return 0;
 }
 
-static int forecast(void *self, struct tq_client *client, struct tq_refusal *refusal)
+static int print(const struct inquiry *inquiry, struct tq_error *err)
 {
-    struct inquiry *inquiry = self;
+    const struct tq_mirror *mirror = inquiry->listing.mirror;
+    if (inquiry->arguments->choices.json) {
+        json_t *root = tq_forecast_json(&inquiry->listing);
+        if (mirror)
+            tq_put_gaps(mirror, root);
+        tq_print_json(root);
+        json_decref(root);
+    } else if (tq_print_forecast(&inquiry->listing, err) != 0) {
+        return -1;
+    }
+    fflush(stdout);
+    if (mirror)
+        tq_print_gaps(mirror, inquiry->arguments->is_verbose);
+    return 0;
+}
+
+/* Once the first snapshot is taken. */
+static int forecast(struct inquiry *inquiry, struct tq_refusal *refusal)
+{
     const struct arguments *arguments = inquiry->arguments;
     struct tq_error *err = &refusal->error;
-    if (tq_live_snapshot_take(&inquiry->served.snapshot, client, refusal) != 0 ||
-        look_ahead_otherwise(inquiry, err) != 0 ||
+    if (look_ahead_otherwise(inquiry, err) != 0 ||
         look_ahead(arguments, &inquiry->served, err) != 0 || explain(inquiry, err) != 0 ||
         (arguments->subjects.count ? list_subjects(inquiry, refusal) : list_all(inquiry, err)) != 0)
         return -1;
     inquiry->listing.now_ms = inquiry->served.snapshot.state.now_ms;
     inquiry->listing.served = &inquiry->served.forecast;
-    if (!arguments->choices.json)
-        return tq_print_forecast(&inquiry->listing, err);
-    json_t *root = tq_forecast_json(&inquiry->listing);
-    tq_print_json(root);
-    json_decref(root);
-    return 0;
+    return print(inquiry, err);
+}
+
+static int forecast_server(void *self, struct tq_client *client, struct tq_refusal *refusal)
+{
+    struct inquiry *inquiry = self;
+    return tq_live_snapshot_take(&inquiry->served.snapshot, client, refusal) == 0
+               ? forecast(inquiry, refusal)
+               : -1;
+}
+
+/* Gives an exit status. */
+static int forecast_slurm(struct inquiry *inquiry)
+{
+    struct arguments *arguments = inquiry->arguments;
+    struct tq_refusal refusal = { 0 };
+    inquiry->listing.mirror = &inquiry->mirror;
+    int status = tq_mirror_take(&inquiry->mirror,
+                                arguments->timeout_ms ? arguments->timeout_ms : SLURM_TIMEOUT_MS,
+                                &inquiry->served.snapshot, &refusal.error);
+    for (size_t i = 0; status == 0 && i < arguments->slurm_ids.count; i++)
+        status = tq_add_slurm_subjects(&inquiry->mirror, arguments->slurm_ids.items[i],
+                                       &arguments->subjects, &refusal);
+    return status == 0 && forecast(inquiry, &refusal) == 0 ? TQ_EXIT_SUCCESS
+                                                           : tq_report_refusal(&refusal);
 }
 
 static void free_future(struct future *future)
@@ -210,21 +287,25 @@ int tq_forecast_command(int argc, char **argv)
         .options = option_list,
         .parser = parse_option,
         .args_doc = "[JOB...]",
-        .doc = "Say when the server's waiting jobs are likely to start and end.\vIt plays the "
+        .doc = "Say when the server's waiting jobs, or Slurm's, are likely to start and end.\vIt "
+               "plays the "
                "queue forward as if no job came, and each ran for its predicted time or else to "
-               "its limit. Nothing on the server changes.",
+               "its limit. Nothing on the server or in Slurm changes.",
         .children = children,
     };
     struct arguments arguments = { 0 };
     struct inquiry inquiry = { .arguments = &arguments };
-    int status = argp_parse(&parser, argc, argv, 0, NULL, &arguments) == 0
-                     ? tq_live_run(forecast, &inquiry)
-                     : TQ_EXIT_FAILURE;
+    int status = TQ_EXIT_FAILURE;
+    if (argp_parse(&parser, argc, argv, 0, NULL, &arguments) == 0)
+        status = arguments.reads_slurm ? forecast_slurm(&inquiry)
+                                       : tq_live_run(forecast_server, &inquiry);
     free(inquiry.listing.lines.items);
     free(inquiry.whys);
     free(inquiry.waiting.jobs);
     free_future(&inquiry.served);
     free_future(&inquiry.other);
+    tq_mirror_free(&inquiry.mirror);
+    free(arguments.slurm_ids.items);
     free(arguments.subjects.items);
     free(arguments.choices.list.items);
     tq_site_options_free(&arguments.site);

@@ -62,49 +62,84 @@ static void add_times(struct tq_sheet *sheet, const struct tq_forecast_line *lin
     tq_sheet_text(sheet, "%s", is_never ? "-" : show_time(job->end_ms, now_ms).text);
 }
 
-static struct tq_phrase note_of(const struct tq_forecast_line *line)
+static struct tq_phrase hold_of(const struct tq_forecast_listing *listing, const struct tq_why *why)
+{
+    const struct tq_mirror_job *ahead =
+        listing->mirror ? tq_mirror_job_of(listing->mirror, why->job_ahead) : NULL;
+    return ahead ? tq_live_hold_by(why, ahead->label) : tq_live_hold(why);
+}
+
+/* TQ_NO_TIME if Slurm has no estimate. */
+static int64_t slurm_start_ms_of(const struct tq_forecast_line *line)
+{
+    return line->listed->stage == TQ_SLURM_WAITING ? line->listed->start_ms : TQ_NO_TIME;
+}
+
+/* A job that asks for a reservation has a user of its own in the core. */
+static const char *user_of(const struct tq_forecast_line *line)
+{
+    return line->listed ? line->listed->user : line->served->credentials->of[TQ_USER];
+}
+
+static struct tq_phrase note_of(const struct tq_forecast_listing *listing,
+                                const struct tq_forecast_line *line)
 {
     struct tq_phrase note = { "(running)" };
     const struct tq_job_forecast *refused =
         line->other && never_starts(line, line->other) ? line->other : line->served;
     if (never_starts(line, refused) && refused->refusal != TQ_REASON_COUNT)
         snprintf(note.text, sizeof note.text, "(%s)", tq_reason_text(refused->refusal));
+    else if (line->why && line->listed && line->why->cause == TQ_CAUSE_HOLD)
+        snprintf(note.text, sizeof note.text, "%.300s (%s)", hold_of(listing, line->why).text,
+                 tq_show_name(line->listed->reason).text);
     else if (line->why)
-        note = tq_live_hold(line->why);
+        note = hold_of(listing, line->why);
     return note;
 }
 
-static void add_row(struct tq_sheet *sheet, const struct tq_forecast_line *line, int64_t now_ms)
+static void add_row(struct tq_sheet *sheet, const struct tq_forecast_listing *listing,
+                    const struct tq_forecast_line *line)
 {
+    int64_t now_ms = listing->now_ms;
     const struct tq_job_forecast *job = line->served;
     char id[TQ_NUMBER_TEXT_SIZE];
     tq_format_integer(id, (int64_t)job->subject.job);
-    tq_sheet_number(sheet, 0, id);
-    tq_sheet_text(sheet, "%s", show_credential(job->credentials->of[TQ_USER]).text);
+    tq_sheet_number(sheet, 0, line->label ? line->label : id);
+    tq_sheet_text(sheet, "%s", show_credential(user_of(line)).text);
     tq_sheet_text(sheet, "%s", show_credential(job->credentials->of[TQ_QUEUE]).text);
     tq_sheet_number(sheet, 0,
                     line->why && job->start_ms != TQ_NO_TIME
                         ? tq_show_wait(job->start_ms - now_ms + TQ_SECOND_MS / 2).text
                         : "-");
     add_times(sheet, line, job, now_ms);
+    if (line->listed)
+        tq_sheet_text(sheet, "%s",
+                      slurm_start_ms_of(line) == TQ_NO_TIME
+                          ? "-"
+                          : show_time(slurm_start_ms_of(line), now_ms).text);
     if (line->other) {
         add_times(sheet, line, line->other, now_ms);
         tq_sheet_number(sheet, 0, show_change(change_ms_of(line)).text);
     }
-    tq_sheet_text(sheet, "%s", note_of(line).text);
+    tq_sheet_text(sheet, "%s", note_of(listing, line).text);
 }
 
 static int print_table(const struct tq_forecast_listing *listing, struct tq_error *err)
 {
-    static const char *const of_one[] = { "JOB",   "USER", "QUEUE",   "STARTS IN",
-                                          "START", "END",  "HELD BY", NULL };
-    static const char *const of_two[] = { "JOB",    "USER",    "QUEUE",       "STARTS IN",
-                                          "START",  "END",     "OTHER START", "OTHER END",
-                                          "CHANGE", "HELD BY", NULL };
+    const char *columns[12] = { "JOB", "USER", "QUEUE", "STARTS IN", "START", "END" };
+    size_t count = 6;
+    if (listing->mirror)
+        columns[count++] = "SLURM'S START";
+    if (listing->other) {
+        columns[count++] = "OTHER START";
+        columns[count++] = "OTHER END";
+        columns[count++] = "CHANGE";
+    }
+    columns[count] = "HELD BY";
     struct tq_sheet sheet = { 0 };
     for (size_t i = 0; i < listing->lines.count; i++)
-        add_row(&sheet, &listing->lines.items[i], listing->now_ms);
-    return tq_print_sheet(&sheet, listing->other ? of_two : of_one, err);
+        add_row(&sheet, listing, &listing->lines.items[i]);
+    return tq_print_sheet(&sheet, columns, err);
 }
 
 /* Of the waiting jobs that start under both sites. */
@@ -192,19 +227,25 @@ static json_t *with_course(json_t *object, const struct tq_forecast_line *line,
     return object;
 }
 
-static json_t *line_json(const struct tq_forecast_line *line)
+static json_t *line_json(const struct tq_forecast_listing *listing,
+                         const struct tq_forecast_line *line)
 {
     const struct tq_job_forecast *job = line->served;
     json_t *object = json_object();
     tq_json_put_number(object, "id", (int64_t)job->subject.job);
-    tq_json_put_text(object, "user", job->credentials->of[TQ_USER]);
+    tq_json_put_text(object, "user", user_of(line));
     tq_json_put_text(object, "queue", job->credentials->of[TQ_QUEUE]);
     tq_json_put_flag(object, "is_running", job->running_since_ms != TQ_NO_TIME);
     if (line->why) {
         tq_json_put_text(object, "cause", tq_cause_key(line->why->cause));
-        tq_json_put_text(object, "held_by", tq_live_hold(line->why).text);
+        tq_json_put_text(object, "held_by", hold_of(listing, line->why).text);
     }
     with_course(object, line, job);
+    if (line->listed) {
+        tq_json_put_text(object, "slurm_id", line->label);
+        tq_json_put_text(object, "slurm_reason", line->listed->reason);
+        tq_json_put_number(object, "slurm_start_ms", slurm_start_ms_of(line));
+    }
     if (line->other)
         json_object_set_new(object, "other", with_course(json_object(), line, line->other));
     tq_json_put_number(object, "change_ms", change_ms_of(line));
@@ -216,7 +257,7 @@ json_t *tq_forecast_json(const struct tq_forecast_listing *listing)
     json_t *root = json_object(), *jobs = json_array();
     tq_json_put_number(root, "now_ms", listing->now_ms);
     for (size_t i = 0; i < listing->lines.count; i++)
-        json_array_append_new(jobs, line_json(&listing->lines.items[i]));
+        json_array_append_new(jobs, line_json(listing, &listing->lines.items[i]));
     json_object_set_new(root, "jobs", jobs);
     tq_json_put_flag(root, "is_cut_short",
                      listing->served->is_cut_short ||

@@ -43,12 +43,18 @@ void tq_live_snapshot_free(struct tq_live_snapshot *snapshot)
     tq_arena_free(&snapshot->arena);
 }
 
-struct tq_phrase tq_live_hold(const struct tq_why *why)
+struct tq_phrase tq_live_hold_by(const struct tq_why *why, const char *job_ahead)
 {
-    char id[TQ_NUMBER_TEXT_SIZE], until[32];
+    char until[32];
     time_t seconds = tq_max(tq_why_until_ms(why), 0) / TQ_SECOND_MS;
     struct tm local;
-    tq_format_integer(id, (int64_t)why->job_ahead);
     strftime(until, sizeof until, "%F %T", localtime_r(&seconds, &local));
-    return tq_own_hold(why, id, until);
+    return tq_own_hold(why, job_ahead, until);
+}
+
+struct tq_phrase tq_live_hold(const struct tq_why *why)
+{
+    char id[TQ_NUMBER_TEXT_SIZE];
+    tq_format_integer(id, (int64_t)why->job_ahead);
+    return tq_live_hold_by(why, id);
 }

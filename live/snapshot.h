@@ -28,4 +28,7 @@ void tq_live_snapshot_free(struct tq_live_snapshot *snapshot);
 /* What follows "held by", with any time in the local zone. */
 struct tq_phrase tq_live_hold(const struct tq_why *why);
 
+/* The same, with a name of the caller's for `why->job_ahead`. */
+struct tq_phrase tq_live_hold_by(const struct tq_why *why, const char *job_ahead);
+
 #endif
