@@ -313,6 +313,9 @@ static void start_from_the_front(struct conservative *policy)
 static void pass(void *self, struct tq_view *view)
 {
     struct conservative *policy = self;
+    /* Between polls, a job may have gone ahead of a booked one and ceased to be an arrival. */
+    if (view->cycle.is_on)
+        discard_plan_and_docket(policy);
     discard_if_out_of_date(policy, view);
     if (!has_bookings(policy))
         start_from_the_front(policy);
