@@ -47,7 +47,8 @@ SOURCES_OF_launch := live/launcher/main.c
 SOURCES_OF_batch := live/batch/main.c
 SOURCES_OF_pbs := live/pbs/main.c
 SOURCES_OF_maui := live/maui/main.c
-PROGRAMS := server launch batch pbs maui
+SOURCES_OF_vnode := live/vnode/main.c
+PROGRAMS := server launch batch pbs maui vnode
 PBS_COMMANDS := qsub qalter qstat qselect qdel qhold qrls qsig qrerun pbsnodes
 MAUI_COMMANDS := showq showbf showstart checkjob diagnose
 LIBEXEC := $(addprefix libexec/twinq/,$(PROGRAMS:%=twinq-%) $(PBS_COMMANDS) $(MAUI_COMMANDS))

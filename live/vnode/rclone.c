@@ -3,16 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/capability.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "config/job_mounts.h"
+#include "live/vnode/namespaces.h"
 #include "live/wire.h"
 
 #define DEFAULT_CREDENTIALS "~/.aws/credentials"
@@ -109,18 +108,6 @@ static bool set_variables(const struct tq_bucket_keys *keys)
     return !failures;
 }
 
-/* In a user namespace fusermount gains nothing by being setuid, so it inherits the right. */
-static bool pass_on_right_to_mount(void)
-{
-    struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
-    if (syscall(SYS_capget, &header, sets) != 0)
-        return false;
-    sets[0].inheritable |= 1U << CAP_SYS_ADMIN;
-    return syscall(SYS_capset, &header, sets) == 0 &&
-           prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_SYS_ADMIN, 0, 0) == 0;
-}
-
 static bool take_streams(const char *log_path)
 {
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -138,7 +125,7 @@ static _Noreturn void become_rclone(const struct tq_rclone *rclone, const char *
     sigprocmask(SIG_SETMASK, &none, NULL);
     setsid(); /* away from a terminal's Ctrl-C */
     if (take_streams(rclone->log_path) && set_variables(&rclone->keys) &&
-        pass_on_right_to_mount() && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0)
+        tq_pass_on_right_to_mount() && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0)
         execvp(words[0], (char **)words);
     int error = errno;
     _exit(write(errors, &error, sizeof error) > 0 ? EXIT_FAILURE : EXIT_SUCCESS);
