@@ -43,8 +43,11 @@ static pid_t start_srun(const struct tq_allocation *allocation, const char *prog
         .words = words, .input = input, .output = output, .error = allocation->errors });
 }
 
-static void enrol(struct tq_allocated_node *member, const char *name, const char *gpus)
+static void enrol(struct tq_allocation *allocation, size_t number, const char *name,
+                  const char *gpus)
 {
+    struct tq_allocated_node *member = &allocation->members[number];
+    allocation->greeted_count++;
     member->name = tq_needed(strdup(name));
     member->gpus = tq_needed(strdup(gpus));
 }
@@ -54,7 +57,7 @@ bool tq_allocation_gather(struct tq_allocation *allocation, size_t count,
 {
     allocation->count = count;
     allocation->members = tq_needed(calloc(count, sizeof *allocation->members));
-    enrol(allocation->members, tq_own_variable("SLURMD_NODENAME"),
+    enrol(allocation, 0, tq_own_variable("SLURMD_NODENAME"),
           tq_own_variable("CUDA_VISIBLE_DEVICES"));
     channel->in = channel->out = -1;
     if (count == 1)
@@ -81,7 +84,7 @@ void tq_allocation_take_greeting(struct tq_allocation *allocation,
 {
     size_t skipped = strlen(greeting->body) + 1;
     if (skipped <= greeting->size && !allocation->members[greeting->sender].name)
-        enrol(&allocation->members[greeting->sender], greeting->body, greeting->body + skipped);
+        enrol(allocation, greeting->sender, greeting->body, greeting->body + skipped);
 }
 
 void tq_allocation_read_error(const struct tq_allocation *allocation, char *text, size_t size)
@@ -121,6 +124,7 @@ static bool is_for_the_job(const char *variable)
         "SLURM_EXPORT_ENV=",    "SLURM_GET_USER_ENV=",    "SLURM_JWT=",
         "SLURM_TIME_FORMAT=",   "SLURM_GPUS_ON_NODE=",    "SLURM_TASK_PID=",
         "SLURM_CPUS_PER_TASK=", "SLURM_NTASKS_PER_NODE=", "SLURM_TRES_PER_TASK=",
+        "SLURM_GPUS_PER_TASK=", "SLURM_DISTRIBUTION=",    "SLURM_ARBITRARY_NODELIST=",
     };
     for (size_t i = 0; i < TQ_COUNT_OF(others); i++)
         if (strncmp(variable, others[i], strlen(others[i])) == 0)

@@ -6,7 +6,7 @@
 #include "live/batch/parcel.h"
 
 struct tq_allocation {
-    size_t count;
+    size_t count, greeted_count;
     struct tq_allocated_node {
         char *name, *gpus; /* NULL until it has greeted */
     } * members;           /* in Slurm's order; the lead's own node is the first */

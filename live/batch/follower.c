@@ -81,7 +81,7 @@ void tq_follow(void)
         for (struct signalfd_siginfo signal; read(signals, &signal, sizeof signal) > 0;)
             tq_relay_heed(relay, &signal);
         tq_channel_exchange(channel);
-        if (!follower.is_to_finish && (channel->in < 0 || relay->is_told_by_slurm)) {
+        if (!follower.is_to_finish && channel->in < 0) {
             follower.is_to_finish = true;
             tq_relay_obey(relay, TQ_BATCH_STOP);
         }

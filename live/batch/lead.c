@@ -12,11 +12,12 @@
 #include "live/batch/post.h"
 #include "live/batch/posting.h"
 #include "live/batch/roles.h"
+#include "live/launcher/hosting.h"
 #include "live/launcher/system.h"
 
-/* How long followers that never became ready are waited for. */
+/* How long followers have to answer at all; and then, if the attempt never starts, to leave. */
+#define FIRST_CALL_MS (10 * TQ_MINUTE_MS)
 #define LAST_CALL_MS (5 * TQ_SECOND_MS)
-#define MOST_PAUSE_S 30
 
 struct lead {
     struct tq_relay relay;
@@ -36,12 +37,16 @@ static void order(struct lead *lead, int number)
     tq_channel_send(&lead->channel, TQ_MESSAGE_ORDER, &(char){ (char)number }, 1);
 }
 
-/* A launcher takes every stop for a cancellation, even that of a node that shuts down. */
+/* A launcher takes every stop for a cancellation, even that of a node that shuts down. The failure
+ * of a vnode that is a host ends the others, unless they are saving their work. */
 static void take_report(struct lead *lead, size_t member, const struct tq_launcher_report *report)
 {
     if (report->outcome == TQ_OUTCOME_CANCELLED && !lead->is_stopped)
         tq_node_sums_conclude(&lead->sums, TQ_OUTCOME_NODE_FAILED, "its relay was told to end");
     tq_node_sums_take(&lead->sums, member, report);
+    if (report->outcome == TQ_OUTCOME_FAILED && lead->is_started && !lead->is_stopped &&
+        tq_is_hosting(&lead->relay.parcel.briefing))
+        tq_node_sums_conclude(&lead->sums, TQ_OUTCOME_FAILED, "");
 }
 
 static void hear(void *self, const struct tq_message *message)
@@ -117,18 +122,24 @@ static bool has_outcome(const struct lead *lead)
 }
 
 /* No process starts before every node has its folders, as srun could take it to any. */
+static void await_readiness(struct lead *lead)
+{
+    const struct tq_launcher_report stopped = { .outcome = TQ_OUTCOME_CANCELLED, .exit_code = -1 };
+    int64_t give_up_ms = tq_steady_ms() + FIRST_CALL_MS;
+    while (lead->sums.reached[TQ_STAGE_BEGUN] < lead->sums.count && !has_outcome(lead)) {
+        take_turn(lead, give_up_ms);
+        if (lead->relay.orders.term_at_ms != TQ_NEVER_MS)
+            take_report(lead, 0, &stopped);
+        else if (lead->allocation.greeted_count == lead->allocation.count)
+            give_up_ms = TQ_NEVER_MS;
+        else if (tq_steady_ms() >= give_up_ms)
+            lose_followers(lead, "srun does not reach them");
+    }
+}
+
 static void start(struct lead *lead)
 {
     struct tq_relay *relay = &lead->relay;
-    while (lead->sums.reached[TQ_STAGE_BEGUN] < lead->sums.count && !has_outcome(lead) &&
-           relay->orders.term_at_ms == TQ_NEVER_MS)
-        take_turn(lead, TQ_NEVER_MS);
-    if (relay->orders.term_at_ms != TQ_NEVER_MS)
-        take_report(
-            lead, 0,
-            &(struct tq_launcher_report){ .outcome = TQ_OUTCOME_CANCELLED, .exit_code = -1 });
-    if (has_outcome(lead))
-        return;
     const char *lacking = tq_allocation_lacks(&lead->allocation, &relay->parcel);
     if (lacking) {
         char message[2 * TQ_NODE_NAME_SIZE];
@@ -149,8 +160,7 @@ static bool still_runs(const struct lead *lead)
            (lead->allocation.srun && lead->sums.reached[TQ_STAGE_ENDED] < lead->sums.count);
 }
 
-/* The other nodes' processes may wait for ever for those that have been ended.
- */
+/* The other nodes' processes may wait for ever for those that have been ended. */
 static void watch(struct lead *lead)
 {
     while (still_runs(lead)) {
@@ -176,11 +186,9 @@ static void finish(struct lead *lead)
     tq_node_sums_close(&lead->sums);
 }
 
-/* The job will be started again at once, which must not become a busy loop. */
 static void pause_before_next_try(struct lead *lead)
 {
-    int64_t pause_s = tq_min(lead->relay.parcel.briefing.numbers.attempt - 1, MOST_PAUSE_S);
-    int64_t until_ms = tq_steady_ms() + pause_s * TQ_SECOND_MS;
+    int64_t until_ms = tq_steady_ms() + tq_pause_before_next_try_ms(&lead->relay.parcel.briefing);
     while (tq_steady_ms() < until_ms && !lead->is_stopped)
         take_turn(lead, until_ms);
 }
@@ -202,7 +210,9 @@ void tq_lead(void)
     if (parcel)
         tq_channel_send(&lead.channel, TQ_MESSAGE_PARCEL, parcel, strlen(parcel));
     free(parcel);
-    start(&lead);
+    await_readiness(&lead);
+    if (!has_outcome(&lead))
+        start(&lead);
     if (lead.is_started)
         watch(&lead);
     finish(&lead);

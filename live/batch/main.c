@@ -1,10 +1,12 @@
 /* twinq-batch, which runs on Slurm's nodes for twinq's executor:
- *   lead    the batch script's relay
- *   follow  the relay on each other node */
+ *   lead                            the batch script's relay
+ *   follow                          the relay on each other node
+ *   prologue, epilogue POST, clear  the server's errands */
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "live/batch/errands.h"
 #include "live/batch/roles.h"
 
 int main(int argc, char **argv)
@@ -16,6 +18,12 @@ int main(int argc, char **argv)
         tq_lead();
     if (argc == 2 && strcmp(deed, "follow") == 0)
         tq_follow();
+    if (argc == 2 && strcmp(deed, "prologue") == 0)
+        _exit(tq_errand_prologue());
+    if (argc == 3 && strcmp(deed, "epilogue") == 0)
+        _exit(tq_errand_epilogue(argv[2]));
+    if (argc == 2 && strcmp(deed, "clear") == 0)
+        _exit(tq_errand_clear());
     fputs("twinq-batch: only `twinq serve` runs this program, through Slurm\n", stderr);
     return 2;
 }

@@ -8,6 +8,10 @@
 #include "core/resources.h"
 #include "live/launcher/briefing.h"
 
+/* Messages, for a node's name; and for a folder, a node's name and a cause. */
+#define TQ_OTHER_VERSION "%s has another version of twinq than the server"
+#define TQ_NO_SCRATCH "cannot make the scratch folder %s on %s: %s"
+
 struct tq_parcel_run {
     struct tq_run run;
     int64_t slots; /* its lines in the node file */

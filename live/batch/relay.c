@@ -9,6 +9,7 @@
 
 #include "core/base/units.h"
 #include "live/batch/children.h"
+#include "live/batch/memory_kills.h"
 #include "live/batch/orders.h"
 #include "live/launcher/scratch.h"
 #include "live/launcher/system.h"
@@ -50,8 +51,7 @@ void tq_relay_take_parcel(struct tq_relay *relay, const char *line)
 {
     if (!line || !tq_parcel_read(&relay->parcel, line, &relay->arena)) {
         relay->parcel = (struct tq_parcel){ 0 };
-        tq_relay_fail(relay, TQ_OUTCOME_FAILED, "%s has another version of twinq than the server",
-                      relay->name);
+        tq_relay_fail(relay, TQ_OUTCOME_FAILED, TQ_OTHER_VERSION, relay->name);
         return;
     }
     relay->orders.allowed_ms = relay->parcel.allowed_ms;
@@ -78,12 +78,12 @@ static bool start_launcher(struct tq_relay *relay, const char *deed)
 }
 
 /* Nothing of the job outlives its relay, so the record need not either. */
-static bool write_record(struct tq_relay *relay, const struct tq_briefing *briefing)
+static bool write_record(struct tq_relay *relay)
 {
     char boot_id[TQ_BOOT_ID_SIZE];
     size_t size;
     tq_read_boot_id(boot_id);
-    char *bytes = tq_needed(tq_record_compose(briefing, &relay->orders, boot_id, &size));
+    char *bytes = tq_needed(tq_record_compose(&relay->briefing, &relay->orders, boot_id, &size));
     relay->record = memfd_create("twinq-record", MFD_CLOEXEC);
     bool is_written = relay->record >= 0 && tq_write_fully(relay->record, bytes, size);
     free(bytes);
@@ -105,15 +105,14 @@ static struct tq_start_texts read_start(struct tq_relay *relay, const char *text
 void tq_relay_start(struct tq_relay *relay, const char *texts, size_t size)
 {
     struct tq_start_texts start = read_start(relay, texts, size);
-    struct tq_briefing briefing;
     relay->started_ms = tq_steady_ms();
     relay->next_look_ms = relay->started_ms + LEAST_GAP_MS;
-    if (!tq_relay_brief(relay, &start, &briefing))
+    if (!tq_relay_brief(relay, &start))
         tq_relay_fail(relay, TQ_OUTCOME_NODE_FAILED, "cannot write in %s on %s: %s",
                       relay->parcel.briefing.folder, relay->name, strerror(errno));
-    else if (!briefing.process_count)
+    else if (!relay->briefing.process_count)
         tq_relay_fail(relay, TQ_OUTCOME_COMPLETED, "%s", "");
-    else if (write_record(relay, &briefing) && start_launcher(relay, "run"))
+    else if (write_record(relay) && start_launcher(relay, "run"))
         reach(relay, TQ_STAGE_RUNNING);
     else
         tq_relay_fail(relay, errno == ENOENT ? TQ_OUTCOME_FAILED : TQ_OUTCOME_NODE_FAILED,
@@ -128,10 +127,13 @@ static void read_report(struct tq_relay *relay)
     struct tq_launcher_report *report = &relay->report;
     if (front.report.counted_from_ms)
         front.report.use.ran_ms = tq_steady_ms() - front.report.counted_from_ms;
+    if (relay->is_out_of_memory && front.report.outcome == TQ_OUTCOME_CANCELLED)
+        front.report.outcome = TQ_OUTCOME_UNKNOWN;
     front.report.stage = report->stage;
     front.report.sample_count = 0;
     front.report.peak_memory_mib = tq_max(front.report.peak_memory_mib, report->peak_memory_mib);
     *report = front.report;
+    relay->launchers_cpu_ms = report->use.cpu_ms;
 }
 
 static void send_orders(struct tq_relay *relay)
@@ -143,10 +145,10 @@ static void send_orders(struct tq_relay *relay)
 static void measure(struct tq_relay *relay)
 {
     struct tq_launcher_report *report = &relay->report;
-    report->use.cpu_ms = report->use.memory_mib = 0;
-    if (relay->record > 0)
+    report->use.memory_mib = 0;
+    if (relay->launcher)
         read_report(relay);
-    report->use.cpu_ms += relay->steps.cpu_ms;
+    report->use.cpu_ms = relay->launchers_cpu_ms + relay->steps.cpu_ms;
     report->use.memory_mib += relay->steps.memory_mib;
     report->peak_memory_mib = tq_max(report->peak_memory_mib, report->use.memory_mib);
     relay->has_news = true;
@@ -182,11 +184,15 @@ static void on_launcher_gone(struct tq_relay *relay)
     struct tq_record_front front;
     bool is_done =
         tq_record_read_front(relay->record, &front) && front.report.stage == TQ_STAGE_CLEARED;
+    measure(relay);
     relay->launcher = 0;
     if (!is_done && relay->recoveries++ < MOST_RECOVERIES && start_launcher(relay, "recover"))
         return;
-    measure(relay);
-    if (relay->report.outcome == TQ_OUTCOME_UNKNOWN)
+    int32_t outcome = relay->report.outcome;
+    if (outcome != TQ_OUTCOME_TIMEOUT && outcome != TQ_OUTCOME_OUT_OF_MEMORY &&
+        tq_is_step_out_of_memory())
+        tq_end_as_out_of_memory(&relay->briefing, &relay->report);
+    else if (outcome == TQ_OUTCOME_UNKNOWN)
         tq_relay_fail(relay, TQ_OUTCOME_NODE_FAILED, TQ_LOST_LAUNCHER);
     reach(relay, TQ_STAGE_ENDED);
 }
@@ -213,6 +219,10 @@ void tq_relay_look(struct tq_relay *relay)
         now_ms + tq_min(tq_max((now_ms - relay->started_ms) / 8, LEAST_GAP_MS), MOST_GAP_MS);
     if (relay->report.stage == TQ_STAGE_BRIEFED && tq_relay_prepare(relay))
         reach(relay, TQ_STAGE_BEGUN);
+    if (relay->launcher && !relay->is_out_of_memory && tq_is_step_out_of_memory()) {
+        relay->is_out_of_memory = true;
+        tq_relay_obey(relay, TQ_BATCH_KILL);
+    }
     if (relay->started_ms) {
         look_at_steps(relay, now_ms);
         measure(relay);

@@ -26,11 +26,14 @@ struct tq_relay {
     /* Its stage is TQ_STAGE_BEGUN once it is ready, TQ_STAGE_ENDED once none of its processes is
      * left, and TQ_STAGE_CLEARED once its folder has gone. */
     struct tq_launcher_report report;
-    bool has_news;         /* in the report; for the relay to reset */
-    bool is_told_by_slurm; /* to end */
-    const char *address;   /* for vnodes, or NULL */
+    bool has_news;               /* in the report; for the relay to reset */
+    bool is_told_by_slurm;       /* to end */
+    bool is_out_of_memory;       /* by Slurm's limit, which the launcher does not see */
+    const char *address;         /* for vnodes, or NULL */
+    struct tq_briefing briefing; /* its launcher's */
     int record, recoveries;
     pid_t launcher;
+    int64_t launchers_cpu_ms;
     int64_t started_ms, next_look_ms, next_steps_look_ms;
     struct tq_step_meter steps;
     struct tq_notes notes;
@@ -59,9 +62,8 @@ void tq_relay_finish(struct tq_relay *relay);
 /* Whether the attempt has processes on it. */
 bool tq_relay_runs_process(const struct tq_relay *relay, size_t process);
 
-/* relay_briefing.c: its launcher's briefing, which lies in its arena. False with errno set. */
-bool tq_relay_brief(struct tq_relay *relay, const struct tq_start_texts *start,
-                    struct tq_briefing *briefing);
+/* relay_briefing.c: makes its launcher's briefing. False with errno set. */
+bool tq_relay_brief(struct tq_relay *relay, const struct tq_start_texts *start);
 
 /* relay_ready.c: makes it ready. False if it must wait, or has an outcome. */
 bool tq_relay_prepare(struct tq_relay *relay);

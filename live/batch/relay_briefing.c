@@ -1,4 +1,6 @@
 /* From the briefing for all nodes to that of one node's launcher. */
+#include <ifaddrs.h>
+#include <net/if.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -93,8 +95,33 @@ static void brief_own_variables(struct tq_briefer *briefer, const struct tq_rela
     for (size_t i = 0; i < TQ_COUNT_OF(own); i++)
         if (getenv(own[i]))
             tq_brief_set(briefer, own[i], tq_own_variable(own[i]));
-    if (relay->address)
+    if (relay->address) {
         tq_brief_set(briefer, TQ_ADDRESS_VARIABLE, relay->address);
+        tq_brief_set(briefer, TQ_MEETING_VARIABLE, relay->notes.folder);
+    }
+}
+
+static bool has_only_loopback(void)
+{
+    struct ifaddrs *all;
+    if (getifaddrs(&all) != 0)
+        return false;
+    const struct ifaddrs *next = all;
+    while (next && (next->ifa_flags & IFF_LOOPBACK || !(next->ifa_flags & IFF_UP)))
+        next = next->ifa_next;
+    bool has_other = next;
+    freeifaddrs(all);
+    return !has_other;
+}
+
+/* All of Slurm's nodes are then this machine, and Open MPI shuns the loopback unless it is told. */
+static void brief_loopback(struct tq_briefer *briefer)
+{
+    static const char *const names[] = { "OMPI_MCA_oob_tcp_if_include",
+                                         "OMPI_MCA_btl_tcp_if_include",
+                                         "PRTE_MCA_prte_if_include" };
+    for (size_t i = 0; i < TQ_COUNT_OF(names); i++)
+        tq_brief_default(briefer, names[i], "lo");
 }
 
 static void keep_own_share(struct tq_briefing *briefing, const struct tq_relay *relay)
@@ -134,8 +161,7 @@ static void brief_groups(struct tq_briefer *briefer)
     briefer->briefing.group_count = (size_t)tq_max(getgroups(count, groups), 0);
 }
 
-bool tq_relay_brief(struct tq_relay *relay, const struct tq_start_texts *start,
-                    struct tq_briefing *briefing)
+bool tq_relay_brief(struct tq_relay *relay, const struct tq_start_texts *start)
 {
     struct tq_briefer briefer = { .name_gpu = name_gpu,
                                   .executor = start,
@@ -150,6 +176,9 @@ bool tq_relay_brief(struct tq_relay *relay, const struct tq_start_texts *start,
     bool is_written = tq_write_briefed_files(own);
     brief_own_variables(&briefer, relay);
     brief_groups(&briefer);
+    if (has_only_loopback())
+        brief_loopback(&briefer);
+    own->defaults = joined(&briefer, own->defaults, briefer.defaults.items);
     own->environment = without_other_job(&briefer, own->environment);
     own->settings =
         joined(&briefer, joined(&briefer, start->variables, own->settings), briefer.settings.items);
@@ -157,7 +186,7 @@ bool tq_relay_brief(struct tq_relay *relay, const struct tq_start_texts *start,
     leave_to_others(&briefer, relay);
     tq_needed(briefer.has_failed ? NULL : own);
     relay->arena = briefer.arena;
-    *briefing = *own;
-    briefing->files = NULL;
+    relay->briefing = *own;
+    relay->briefing.files = NULL;
     return is_written;
 }

@@ -9,7 +9,7 @@
 #include "live/batch/children.h"
 #include "live/batch/folder.h"
 #include "live/batch/relay.h"
-#include "live/vnode/meeting.h"
+#include "live/launcher/hosting.h"
 
 /* Returns NULL, or else the folder that is at fault, with errno set. */
 static const char *make_folders(const struct tq_briefing *briefing)
@@ -39,16 +39,6 @@ static void empty_streams(const struct tq_relay *relay)
         empty_stream(briefing, briefing->processes[i].output);
         empty_stream(briefing, briefing->processes[i].error);
     }
-}
-
-/* NULL if its vnodes are no hosts. */
-static const char *meeting_folder(const struct tq_briefing *briefing)
-{
-    static const char start[] = TQ_MEETING_VARIABLE "=";
-    for (const char *const *variable = briefing->settings; *variable; variable++)
-        if (strncmp(*variable, start, strlen(start)) == 0)
-            return *variable + strlen(start);
-    return NULL;
 }
 
 /* What Slurm's own daemons use, which may be a name. */
@@ -88,9 +78,11 @@ static bool find_address(struct tq_relay *relay)
 
 static bool prepare_meeting(struct tq_relay *relay)
 {
-    const char *folder = relay->count > 1 ? meeting_folder(&relay->parcel.briefing) : NULL;
-    if (!folder)
+    const struct tq_briefing *briefing = &relay->parcel.briefing;
+    if (relay->count == 1 || !tq_is_hosting(briefing))
         return true;
+    char *folder = tq_needed(tq_arena_alloc(&relay->arena, PATH_MAX));
+    snprintf(folder, PATH_MAX, "%s/meeting", briefing->folder);
     if (tq_notes_open(&relay->notes, folder))
         return find_address(relay);
     tq_relay_fail(relay, TQ_OUTCOME_NODE_FAILED, "cannot watch %s on %s: %s", folder, relay->name,
@@ -102,8 +94,7 @@ bool tq_relay_prepare(struct tq_relay *relay)
 {
     const char *path = make_folders(&relay->parcel.briefing);
     if (path && errno != ENOSPC && errno != EDQUOT) /* a full disk is no fault of the job's */
-        tq_relay_fail(relay, TQ_OUTCOME_FAILED, "cannot make the scratch folder %s on %s: %s", path,
-                      relay->name, strerror(errno));
+        tq_relay_fail(relay, TQ_OUTCOME_FAILED, TQ_NO_SCRATCH, path, relay->name, strerror(errno));
     if (path)
         return false;
     empty_streams(relay);

@@ -9,6 +9,7 @@
 #include "live/launcher/system.h"
 
 #define DYING_MS 1000
+#define MOST_PAUSE_S 30
 
 bool tq_launcher_publish(struct tq_launcher *launcher)
 {
@@ -26,6 +27,16 @@ void tq_launcher_conclude(struct tq_launcher *launcher, enum tq_outcome outcome,
     va_start(arguments, format);
     vsnprintf(report->message, sizeof report->message, format, arguments);
     va_end(arguments);
+}
+
+void tq_launcher_conclude_out_of_memory(struct tq_launcher *launcher)
+{
+    char size[TQ_NUMBER_TEXT_SIZE];
+    tq_format_size(size, launcher->briefing.numbers.memory_mib);
+    if (launcher->briefing.numbers.memory_mib)
+        tq_launcher_conclude(launcher, TQ_OUTCOME_OUT_OF_MEMORY, "mem exceeded limit %s", size);
+    else
+        tq_launcher_conclude(launcher, TQ_OUTCOME_OUT_OF_MEMORY, "the machine ran out of memory");
 }
 
 void tq_launcher_notice(struct tq_launcher *launcher, const char *format, ...)
@@ -64,6 +75,19 @@ bool tq_launcher_is_called_off(struct tq_launcher *launcher)
     else if (launcher->is_dismissed)
         tq_launcher_conclude(launcher, TQ_OUTCOME_NODE_FAILED, "its launcher was told to end");
     return launcher->report.outcome != TQ_OUTCOME_UNKNOWN;
+}
+
+int64_t tq_pause_before_next_try_ms(const struct tq_briefing *briefing)
+{
+    return tq_min(briefing->numbers.attempt - 1, MOST_PAUSE_S) * TQ_SECOND_MS;
+}
+
+void tq_launcher_pause_before_next_try(struct tq_launcher *launcher)
+{
+    int64_t until_ms = tq_steady_ms() + tq_pause_before_next_try_ms(&launcher->briefing);
+    while (tq_steady_ms() < until_ms && launcher->orders.term_at_ms == TQ_NEVER_MS &&
+           !launcher->is_dismissed)
+        tq_launcher_await(launcher, until_ms);
 }
 
 static int await_errand(struct tq_launcher *launcher, pid_t pid, int64_t until_ms, bool heeds_stop)

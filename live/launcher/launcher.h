@@ -21,6 +21,8 @@ bool tq_launcher_publish(struct tq_launcher *launcher);
 void tq_launcher_conclude(struct tq_launcher *launcher, enum tq_outcome outcome, const char *format,
                           ...) TQ_PRINTF(3, 4);
 
+void tq_launcher_conclude_out_of_memory(struct tq_launcher *launcher);
+
 /* For the operator. The first is kept. */
 void tq_launcher_notice(struct tq_launcher *launcher, const char *format, ...) TQ_PRINTF(2, 3);
 
@@ -29,6 +31,11 @@ void tq_launcher_await(struct tq_launcher *launcher, int64_t until_ms);
 
 /* For an attempt whose job has not started: true, and it is concluded, if it is not to. */
 bool tq_launcher_is_called_off(struct tq_launcher *launcher);
+
+/* A job that was lost before it began is started again at once, which must not become a busy loop.
+ */
+int64_t tq_pause_before_next_try_ms(const struct tq_briefing *briefing);
+void tq_launcher_pause_before_next_try(struct tq_launcher *launcher);
 
 /* Work that may hang, or that must be done as the owner. It runs in a child with a session of its
  * own, and returns the exit code. */

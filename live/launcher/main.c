@@ -19,7 +19,6 @@
 #include "live/launcher/system.h"
 
 #define LAST_WORDS_LIMIT_MS 5000
-#define MOST_PAUSE_S 30
 
 static void set_up_cgroup(struct tq_launcher *launcher)
 {
@@ -45,16 +44,6 @@ static void set_up_streams(struct tq_launcher *launcher)
     launcher->has_streams = has_several_writers || briefing->numbers.appends;
 }
 
-/* The job will be started again at once, which must not become a busy loop. */
-static void pause_before_next_try(struct tq_launcher *launcher)
-{
-    int64_t pause_s = tq_min(launcher->briefing.numbers.attempt - 1, MOST_PAUSE_S);
-    int64_t until_ms = tq_steady_ms() + pause_s * TQ_SECOND_MS;
-    while (tq_steady_ms() < until_ms && launcher->orders.term_at_ms == TQ_NEVER_MS &&
-           !launcher->is_dismissed)
-        tq_launcher_await(launcher, until_ms);
-}
-
 static void run(struct tq_launcher *launcher)
 {
     if (!tq_launcher_is_called_off(launcher) && tq_scratch_prepare(launcher)) {
@@ -67,7 +56,7 @@ static void run(struct tq_launcher *launcher)
         tq_supervise(launcher);
     }
     if (launcher->report.outcome == TQ_OUTCOME_NODE_FAILED && !launcher->report.pid)
-        pause_before_next_try(launcher);
+        tq_launcher_pause_before_next_try(launcher);
 }
 
 static bool kill_strays(const struct tq_briefing *briefing)

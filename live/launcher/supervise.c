@@ -150,16 +150,6 @@ static bool reap(struct watch *watch)
     return pid == 0;
 }
 
-static void conclude_out_of_memory(struct tq_launcher *launcher)
-{
-    char size[TQ_NUMBER_TEXT_SIZE];
-    tq_format_size(size, launcher->briefing.numbers.memory_mib);
-    if (launcher->briefing.numbers.memory_mib)
-        tq_launcher_conclude(launcher, TQ_OUTCOME_OUT_OF_MEMORY, "mem exceeded limit %s", size);
-    else
-        tq_launcher_conclude(launcher, TQ_OUTCOME_OUT_OF_MEMORY, "the machine ran out of memory");
-}
-
 static void keep_to_limits(struct watch *watch, int64_t now_ms)
 {
     struct tq_launcher *launcher = watch->launcher;
@@ -167,7 +157,7 @@ static void keep_to_limits(struct watch *watch, int64_t now_ms)
     update_ran(report, now_ms);
     if (now_ms >= watch->meter.next_look_ms) {
         if (tq_meter_look(&watch->meter, launcher)) {
-            conclude_out_of_memory(launcher);
+            tq_launcher_conclude_out_of_memory(launcher);
             end_by(watch, now_ms, 0);
         }
         tq_launcher_publish(launcher);
@@ -275,7 +265,7 @@ static void conclude(struct watch *watch)
         report->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     }
     if (tq_meter_finish(&watch->meter, launcher))
-        conclude_out_of_memory(launcher);
+        tq_launcher_conclude_out_of_memory(launcher);
     if (status && launcher->is_dismissed) /* at a shutdown, the job's own TERM can come first */
         tq_launcher_is_called_off(launcher);
     tq_launcher_conclude(launcher, status ? TQ_OUTCOME_FAILED : TQ_OUTCOME_COMPLETED, "%s", "");

@@ -172,6 +172,17 @@ void tq_hierarchy_claim(struct tq_hierarchy *hierarchy, const char *mounts, cons
         claim_v2(hierarchy, hierarchy->folders[0]);
 }
 
+void tq_hierarchy_find_own(struct tq_hierarchy *hierarchy, const char *mounts,
+                           const char *membership)
+{
+    *hierarchy = (struct tq_hierarchy){ .cgroup.name = "." };
+    char *folder = hierarchy->folders[TQ_CONTROLS_MEMORY];
+    hierarchy->cgroup.is_v2 =
+        !find_own_folder(mounts, membership, v1_names[TQ_CONTROLS_MEMORY], folder);
+    if (!hierarchy->cgroup.is_v2 || find_own_folder(mounts, membership, V2, folder))
+        hierarchy->cgroup.parents[TQ_CONTROLS_MEMORY] = folder;
+}
+
 void tq_hierarchy_release(struct tq_hierarchy *hierarchy)
 {
     const char *folder = hierarchy->folders[0];

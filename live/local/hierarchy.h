@@ -25,6 +25,11 @@ void tq_hierarchy_claim(struct tq_hierarchy *hierarchy, const char *mounts, cons
 /* Undoes that, unless jobs or other processes still depend on it. */
 void tq_hierarchy_release(struct tq_hierarchy *hierarchy);
 
+/* The caller's own cgroup, with only its memory controller, and only to be read. It has no
+ * `parents` if there is none. */
+void tq_hierarchy_find_own(struct tq_hierarchy *hierarchy, const char *mounts,
+                           const char *membership);
+
 bool tq_hierarchy_is_usable(const struct tq_hierarchy *hierarchy);
 
 #endif
