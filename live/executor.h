@@ -25,7 +25,16 @@ struct tq_ending {
     int64_t ago_ms;      /* how long it is since it ended */
     struct tq_use use;
     json_t *samples; /* as in docs/protocol.md; may be NULL; their number is bounded */
+    bool holds_job;  /* so that it runs again only if a person says so; `message` says why */
 };
+
+/* A node as Slurm has it. */
+struct tq_node_report {
+    enum tq_health health;
+    const char *reason; /* empty if it is healthy */
+};
+
+struct tq_slurm_listing;
 
 /* The executor calls these from the loop, never from within one of its own functions. What they are
  * given lasts for the call. */
@@ -33,6 +42,26 @@ struct tq_executor_listener {
     void *self;
     void (*ended)(void *self, const struct tq_ending *ending); /* nothing of it runs any more */
     void (*notice)(void *self, const char *text);              /* for the operator */
+
+    /* The rest are for an executor whose attempts run elsewhere. It may call the first four from
+     * within its own functions too. */
+    /* Stores a map with the attempt, and then calls `kept` with `revision`. Of its keys, users see
+     * `slurm_id`, and `remark`: a sentence on why the attempt does not run as the core thinks. */
+    void (*keep)(void *self, uint64_t attempt, const json_t *note, int revision);
+    const json_t *(*recall)(void *self, uint64_t attempt); /* that map, or NULL */
+    /* The attempt's launch, composed anew. Returns 0, or -1 with `err` filled. */
+    int (*describe)(void *self, uint64_t attempt, struct tq_launch *launch, struct tq_arena *arena,
+                    struct tq_error *err);
+    /* Whether its instance is to have another attempt, if this one ends with that outcome. Retries
+     * after a failure do not count. */
+    bool (*waits_again)(void *self, uint64_t attempt, enum tq_outcome outcome);
+    /* One for each node of the site, whenever any may have changed. */
+    void (*nodes_seen)(void *self, const struct tq_node_report *reports);
+    /* Those entries of `order_nodes` have been carried out, or never can be. */
+    void (*nodes_ordered)(void *self, json_t *orders);
+    /* Each fresh listing, with the jobs of the managed partitions and all nodes, once the ends that
+     * it shows have been told. May be NULL. */
+    void (*listed)(void *self, const struct tq_slurm_listing *listing);
 };
 
 struct tq_executor_setting {
@@ -83,8 +112,15 @@ struct tq_executor {
     /* At the start, for the scratch folders that a crash left: calls `is_unfinished` for each. */
     void (*close_finished_jobs)(void *self, bool (*is_unfinished)(void *asker, uint64_t job),
                                 void *asker);
+
+    /* These two are NULL in the local executor. */
+    /* The note of that revision is on disk. */
+    void (*kept)(void *self, uint64_t attempt, int revision);
+    /* All that operators have ordered and that is not yet carried out: a map from nodes' names to
+     * {"health": an enum tq_health, "reason": TEXT}. It replaces the last. */
+    void (*order_nodes)(void *self, const json_t *orders);
 };
 
-extern const struct tq_executor tq_local_executor;
+extern const struct tq_executor tq_local_executor, tq_slurm_executor;
 
 #endif

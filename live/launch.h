@@ -58,6 +58,10 @@ struct tq_launch {
     bool appends;        /* to its output files, which other attempts write too, or wrote */
     bool shares_scratch; /* with the job's other attempts; else it has a folder of its own */
 
+    /* From the server: the held job that a user has sent to Slurm, and that this attempt is; or 0.
+     * Nothing need then be composed. */
+    int64_t slurm_id;
+
     const char *image_store; /* the server gives this too; may be NULL. No executor needs it. */
 };
 

@@ -43,10 +43,11 @@ static const struct argp_child children[] = { { &tq_site_argp, 0, NULL, 0 }, { 0
 static const struct argp parser = {
     .parser = parse_option,
     .children = children,
-    .doc = "Run real jobs on this machine, for you alone or, as root, for everyone.\v"
-           "A site with no `nodes` is this machine's cores, memory and GPUs. TWINQ_STATE names the "
-           "folder for the store and the socket. SIGHUP reloads the site; SIGTERM or Ctrl-C stops "
-           "the server, and jobs go on.",
+    .doc =
+        "Run real jobs on this machine or through Slurm, for you alone or, as root, for everyone.\v"
+        "A site with no `nodes` is this machine's cores, memory and GPUs. TWINQ_STATE names the "
+        "folder for the store and the socket. SIGHUP reloads the site; SIGTERM or Ctrl-C stops "
+        "the server, and jobs go on.",
 };
 
 static void prepare_process(void)
@@ -169,6 +170,8 @@ static void greet(struct service *service)
         fputs(", ", stderr);
         put_amount(capacity.of[TQ_MILLIGPUS], "GPU");
     }
+    if (deployment->config->server.executor == TQ_EXECUTOR_SLURM)
+        fputs(", through Slurm", stderr);
     fprintf(stderr, ", under %s, to %s\ntwinq: pid %d, state in ",
             deployment->policy.backfill->name, server->is_shared ? "every user" : "you alone",
             getpid());
@@ -224,8 +227,7 @@ static int serve(struct service *service, struct tq_error *err)
     struct tq_server *server = &service->server;
     *server = (struct tq_server){ .loop = &service->loop,
                                   .folder = service->folder,
-                                  .is_shared = geteuid() == 0,
-                                  .executor = &tq_local_executor };
+                                  .is_shared = geteuid() == 0 };
     int lock = tq_state_folder_take(service->folder, server->is_shared, service->warnings, err);
     if (lock < 0)
         return -1;

@@ -72,6 +72,32 @@ static bool share_out_memory(struct tq_application *application, const struct tq
     return tasks != NULL;
 }
 
+static bool round_up(struct tq_resources *amounts, enum tq_resource resource)
+{
+    int64_t missing = (TQ_MILLI - amounts->of[resource] % TQ_MILLI) % TQ_MILLI;
+    amounts->of[resource] += missing;
+    return missing;
+}
+
+/* Else the core would put more on a node than Slurm starts there. False without memory. */
+static bool ask_for_whole_units(struct tq_application *application, json_t *reply)
+{
+    struct tq_job_spec *spec = &application->spec;
+    struct tq_task_spec *tasks =
+        tq_arena_copy(&application->arena, spec->tasks, spec->task_count * sizeof *tasks);
+    bool is_raised = false;
+    for (size_t i = 0; tasks && i < 2 * spec->task_count; i++) {
+        struct tq_request *request = &tasks[i / 2].request;
+        is_raised |= round_up(i % 2 ? &request->total : &request->each, TQ_MILLICORES);
+        is_raised |= round_up(i % 2 ? &request->total : &request->each, TQ_MILLIGPUS);
+    }
+    if (is_raised)
+        warn(reply,
+             json_string("Slurm gives out whole cores and GPUs, so fractions are rounded up"));
+    spec->tasks = tasks;
+    return tasks != NULL;
+}
+
 static void warn_of_labels(const struct tq_credentials *credentials, const struct tq_rules *rules,
                            json_t *reply)
 {
@@ -133,6 +159,9 @@ int tq_application_make(struct tq_application *application, struct tq_server *se
             !share_out_memory(application, deployment->site))
             return tq_out_of_memory(&refusal->error);
     }
+    if (deployment->config->server.executor == TQ_EXECUTOR_SLURM &&
+        !ask_for_whole_units(application, reply))
+        return tq_out_of_memory(&refusal->error);
     return find_prospects(application, server, row, refusal);
 }
 

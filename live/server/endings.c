@@ -7,6 +7,7 @@
 #include "live/server/attempt_records.h"
 #include "live/server/decisions.h"
 #include "live/server/events.h"
+#include "live/server/holds.h"
 #include "live/server/job_facts.h"
 #include "live/server/mail.h"
 #include "live/server/turn.h"
@@ -27,6 +28,7 @@ static void close_record(json_t *record, const struct tq_ending *ending, enum tq
         tq_json_add(record, "suspended_ms",
                     tq_max(end_ms - tq_json_get_number(record, "suspended_since_ms", 0), 0));
     json_object_del(record, "suspended_since_ms");
+    json_object_del(record, "remark");
     tq_json_put_text(record, "state", "finished");
     tq_json_put_number(record, "end_ms", end_ms);
     tq_json_put_number(record, "freed_ms", now_ms > end_ms ? now_ms : TQ_NO_TIME);
@@ -105,6 +107,8 @@ void tq_take_up_ending(struct tq_server *server, const struct tq_ending *ending)
     tq_turn_put_off(server, (struct tq_deed){ .act = forget_attempt, .id = attempt->id });
     tq_work_remove(server->work, attempt);
     tq_take_up_decisions(server, &decisions);
+    if (ending->holds_job)
+        tq_hold_for_cause(server, end.job, ending->message);
 }
 
 static const char *cause_of(const struct tq_decision *decision)

@@ -52,6 +52,8 @@ static void save_holds(struct tq_server *server, struct tq_job_row *row, struct 
             text[length++] = letters[i];
     json_object_del(row->record, "holds");
     tq_json_put_text(row->record, "holds", text);
+    if (!holds.set)
+        json_object_del(row->own, "hold_cause");
     tq_json_put_number(row->own, "hold_until_ms", holds.own_until_ms);
     tq_json_put_number(row->own, "site_until_ms", holds.site_until_ms);
     tq_job_save(server, row);
@@ -100,6 +102,22 @@ int tq_set_own_holds(struct tq_server *server, uint64_t id, struct tq_own_holds 
     int status = tq_job_is_finished(&row) ? 0 : tq_change_own_holds(server, &row, own, err);
     json_decref(row.record);
     return status;
+}
+
+void tq_hold_for_cause(struct tq_server *server, uint64_t id, const char *cause)
+{
+    struct tq_job_row row;
+    struct tq_error err;
+    if (!tq_job_load(server, id, &row))
+        return;
+    struct tq_own_holds own = { true, tq_own_holds_of(&row).until_ms };
+    if (!tq_job_is_finished(&row)) {
+        tq_json_put_text(row.own, "hold_cause", cause);
+        tq_tell_of(server, "held", row.record, NULL);
+        if (tq_change_own_holds(server, &row, own, &err) != 0)
+            tq_server_notice(server, "job %" PRIu64 " cannot be held: %s", id, err.cause);
+    }
+    json_decref(row.record);
 }
 
 bool tq_filters_may_hold(const struct tq_server *server)

@@ -18,6 +18,9 @@ int tq_change_own_holds(struct tq_server *server, struct tq_job_row *row, struct
 int tq_set_own_holds(struct tq_server *server, uint64_t id, struct tq_own_holds own,
                      struct tq_error *err);
 
+/* Gives an unfinished job a hold that its owner may lift. `cause` is its message until then. */
+void tq_hold_for_cause(struct tq_server *server, uint64_t id, const char *cause);
+
 /* If so, a job is judged without its owner's holds, behind which a filter's would not be seen. */
 bool tq_filters_may_hold(const struct tq_server *server);
 

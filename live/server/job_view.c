@@ -61,6 +61,7 @@ static void put_attempts(struct tq_server *server, const struct tq_begun_job *jo
         if (!json_object_get(attempt->record, "type"))
             tq_json_add(json_object_get(record, "instances"), "running", 1);
         tq_add_cores_by_node(cores, attempt->record);
+        json_object_set(record, "message", json_object_get(attempt->record, "remark"));
         const json_t *held = json_object_get(attempt->record, "held");
         tq_json_add(record, "held_millicores",
                     tq_attempt_is_suspended(attempt->record)
@@ -72,11 +73,15 @@ static void put_attempts(struct tq_server *server, const struct tq_begun_job *jo
 
 void tq_job_view(struct tq_server *server, struct tq_job_row *row)
 {
+    json_t *hold_cause = json_incref(json_object_get(row->own, "hold_cause"));
     json_object_del(row->record, "own");
     row->own = NULL;
-    if (tq_job_is_finished(row))
+    if (tq_job_is_finished(row)) {
+        json_decref(hold_cause);
         return;
+    }
     json_object_del(row->record, "message");
+    json_object_set_new(row->record, "message", hold_cause);
     json_object_del(row->record, "exit_code");
     json_object_del(row->record, "signal");
     put_standing(server, row);

@@ -5,6 +5,7 @@
 #include "config/known_features.h"
 #include "config/name_rules.h"
 #include "config/node_patterns.h"
+#include "live/server/node_orders.h"
 #include "live/server/node_states.h"
 #include "live/server/operations.h"
 #include "live/server/redeploy.h"
@@ -249,6 +250,8 @@ int tq_op_set_nodes(struct tq_server *server, const struct tq_caller *caller, js
     if (status == 0)
         status = carry_out(server, &change, &refusal->error);
     if (status == 0) {
+        if (change.sets_health || change.note)
+            tq_order_nodes(server, change.names, change.sets_health, caller->user);
         tell(server, &change, caller->user);
         tq_json_put_number(reply, "count", (int64_t)json_array_size(change.names));
     }

@@ -43,8 +43,8 @@ static int read_runs(const struct tq_server *server, const json_t *listed, struc
     return 0;
 }
 
-static int compose(struct tq_server *server, const struct tq_underway *attempt,
-                   struct tq_launch *launch, struct tq_arena *arena, struct tq_error *err)
+int tq_compose_attempt(struct tq_server *server, const struct tq_underway *attempt,
+                       struct tq_launch *launch, struct tq_arena *arena, struct tq_error *err)
 {
     const json_t *record = attempt->record, *orders = attempt->orders;
     *launch = (struct tq_launch){
@@ -74,7 +74,7 @@ void tq_name_outputs(struct tq_server *server, struct tq_underway *attempt)
     struct tq_launch launch;
     struct tq_error err;
     json_t *outputs = json_array();
-    bool is_composed = compose(server, attempt, &launch, &arena, &err) == 0;
+    bool is_composed = tq_compose_attempt(server, attempt, &launch, &arena, &err) == 0;
     for (size_t i = 0; is_composed && i < launch.process_count && *launch.processes[i].command;
          i++) {
         json_t *output = json_pack("{s:I}", "vnode", (json_int_t)launch.processes[i].vnode);
@@ -122,7 +122,7 @@ static void launch(struct tq_server *server, const struct tq_deed *deed)
     if (json_object_get(attempt->orders, "stop_ms")) {
         ending.outcome = TQ_OUTCOME_CANCELLED;
         tq_take_up_ending(server, &ending);
-    } else if (compose(server, attempt, &composed, &arena, &err) != 0) {
+    } else if (tq_compose_attempt(server, attempt, &composed, &arena, &err) != 0) {
         ending.outcome = TQ_OUTCOME_FAILED;
         ending.message = err.cause;
         tq_take_up_ending(server, &ending);

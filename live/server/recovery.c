@@ -1,5 +1,7 @@
 #include "live/server/recovery.h"
 
+#include "live/server/executors.h"
+#include "live/server/node_orders.h"
 #include "live/server/orders.h"
 #include "live/server/people.h"
 #include "live/server/site_commands.h"
@@ -8,7 +10,7 @@
 
 void tq_take_up_deployment(struct tq_server *server)
 {
-    server->executor->deploy(server->executor_self, tq_engine_deployment(server->engine));
+    tq_deploy_executor(server);
     tq_people_forget(server->people);
     tq_connections_limit(server->connections, tq_server_settings(server));
 }
@@ -50,6 +52,7 @@ void tq_resume_work(struct tq_server *server)
 {
     tq_work_visit(server->work, adopt, server);
     server->executor->adopted_all(server->executor_self);
+    tq_pass_on_node_orders(server);
     tq_turn_put_off(server, (struct tq_deed){ .act = resume_boots });
     tq_turn_ask_for_pass(server);
 }

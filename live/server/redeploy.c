@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/units.h"
+#include "live/server/executors.h"
 #include "live/server/node_states.h"
 #include "live/server/operations.h"
 #include "live/server/site_commands.h"
@@ -90,7 +91,7 @@ int tq_deploy_site(struct tq_server *server, const json_t *fitted, const char *u
     json_object_del(description, "is_discovered");
     json_object_update_new(description, json_deep_copy(fitted));
     json_t *rented = rented_nodes(server);
-    int status = tq_server_deploy(server, description, err);
+    int status = tq_deploy_with_executor(server, description, err);
     if (status == 0) {
         part_with_lost_nodes(server, rented);
         json_array_extend(warnings, tq_engine_deployment(server->engine)->warnings);

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "live/server/endings.h"
+#include "live/server/executors.h"
 #include "live/server/job_rows.h"
 #include "live/server/people.h"
 #include "live/server/recovery.h"
@@ -60,11 +60,6 @@ int tq_server_deploy(struct tq_server *server, json_t *description, struct tq_er
     return 0;
 }
 
-static void on_ended(void *self, const struct tq_ending *ending)
-{
-    tq_take_up_ending(self, ending);
-}
-
 static bool is_unfinished(void *self, uint64_t job)
 {
     return tq_job_is_unfinished(self, job);
@@ -72,16 +67,13 @@ static bool is_unfinished(void *self, uint64_t job)
 
 int tq_server_begin(struct tq_server *server, struct tq_error *err)
 {
-    struct tq_executor_setting setting = { server->loop,
-                                           server->folder,
-                                           { server, on_ended, tq_pass_on_notice } };
     if (!(server->work = tq_work_load(server->store, err)))
         return -1;
     if (!(server->people = tq_people_create()) || !(server->turn = tq_turn_create(server)) ||
         !(server->upkeep = tq_upkeep_create(server)))
         return tq_out_of_memory(err);
     struct tq_call_handler handler = tq_turn_call_handler(server);
-    if (!(server->executor_self = server->executor->create(&setting, err)) ||
+    if (tq_choose_executor(server, tq_server_settings(server)->executor, err) != 0 ||
         !(server->connections =
               tq_connections_open(server->loop, server->folder, server->is_shared, &handler, err)))
         return -1;

@@ -44,7 +44,7 @@ typedef int tq_operation(struct tq_server *server, const struct tq_caller *calle
                          json_t *reply, struct tq_refusal *refusal);
 
 /* Takes up the work that the store holds, and begins to listen. `server` comes with all but its
- * executor's `self`, `connections`, and those from `people` on. Returns 0, or -1 with `err` filled;
+ * executor, `connections`, and those from `people` on. Returns 0, or -1 with `err` filled;
  * call tq_server_end either way. */
 int tq_server_begin(struct tq_server *server, struct tq_error *err);
 

@@ -65,8 +65,10 @@ static void warn_of_path(const char *key, const char *path, json_t *warnings)
 
 static void warn_of_settings(const struct tq_server_settings *settings, json_t *warnings)
 {
-    warn_of_path("prologue", settings->prologue, warnings);
-    warn_of_path("epilogue", settings->epilogue, warnings);
+    if (settings->executor == TQ_EXECUTOR_LOCAL) {
+        warn_of_path("prologue", settings->prologue, warnings);
+        warn_of_path("epilogue", settings->epilogue, warnings);
+    }
     for (size_t i = 0; i < settings->operators.count; i++) {
         const char *name = settings->operators.names[i];
         if (*name == '@' ? !getgrnam(name + 1) : !getpwnam(name))
@@ -111,12 +113,16 @@ json_t *tq_fit_site(const char *site_text, json_t *warnings, struct tq_error *er
         site ? tq_config_load(&(struct tq_config_sources){ .trees = &site, .tree_count = 1 }, err)
              : NULL;
     struct tq_resources machine;
-    bool is_known = config && tq_machine_discover(&machine, err) == 0;
+    bool is_local = config && config->server.executor == TQ_EXECUTOR_LOCAL;
+    bool is_known = is_local && tq_machine_discover(&machine, err) == 0;
     json_t *description = NULL;
     if (config && config->site.class_count)
         description = json_pack("{s:s}", "site", site_text);
     else if (is_known)
         description = with_machine(site, &machine, &arena, err);
+    else if (config && !is_local)
+        (void)tq_bad_input(err, "the executor slurm needs the site's `nodes`, under Slurm's names; "
+                                "`twinq import` writes them from Slurm's own files");
     if (description) {
         if (is_known)
             warn_of_excess(config, &machine, warnings);

@@ -160,6 +160,11 @@ int64_t tq_work_count_jobs(struct tq_work *work, uid_t uid, int64_t more)
     return count == 0 || tq_table_add(&work->job_counts, uid, (size_t)count) ? count : -1;
 }
 
+size_t tq_work_attempt_count(const struct tq_work *work)
+{
+    return work->attempts.count;
+}
+
 void tq_work_visit(const struct tq_work *work, void (*visit)(void *, struct tq_underway *),
                    void *self)
 {

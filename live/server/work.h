@@ -54,6 +54,8 @@ void tq_work_renumber_duties(struct tq_server *server);
 /* Adds to the number of the user's unfinished jobs, and returns that; or -1 without memory. */
 int64_t tq_work_count_jobs(struct tq_work *work, uid_t uid, int64_t more);
 
+size_t tq_work_attempt_count(const struct tq_work *work);
+
 /* The visitor adds and removes none. */
 void tq_work_visit(const struct tq_work *work, void (*visit)(void *, struct tq_underway *),
                    void *self);

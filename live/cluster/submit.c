@@ -1,0 +1,204 @@
+/* The first step of a start: a held job, sent as its owner. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "live/batch/batch.h"
+#include "live/cluster/shape.h"
+
+#define FIRST_RETRY_MS 200
+#define LONGEST_RETRY_MS 10000
+#define MOST_NAME_LENGTH 200
+
+/* 0 if sbatch named none. With several clusters it writes "17;name". */
+static int64_t id_in(const char *output)
+{
+    const char *line = strchr(output, '\0');
+    line -= line > output && line[-1] == '\n';
+    while (line > output && line[-1] != '\n')
+        line--;
+    int64_t id;
+    return tq_parse_integer(line, strcspn(line, ";\n"), &id) && id > 0 && id <= UINT32_MAX ? id : 0;
+}
+
+static void take_id(struct tq_cluster_attempt *attempt, int64_t id)
+{
+    struct tq_cluster_attempt *other;
+    /* A controller that has crashed gives its last ids out again. */
+    TAILQ_FOREACH(other, &attempt->cluster->attempts, link)
+    {
+        other->is_displaced |=
+            other->slurm_id == id &&
+            json_equal(json_object_get(other->note, "uid"), json_object_get(attempt->note, "uid"));
+    }
+    attempt->slurm_id = id;
+    attempt->first_round = attempt->cluster->round + 1;
+    attempt->refusal_count = 0;
+    json_object_del(attempt->note, "remark");
+    tq_json_put_number(attempt->note, "slurm_id", id);
+    tq_cluster_keep(attempt);
+}
+
+static void refuse(struct tq_cluster_attempt *attempt, const char *cause)
+{
+    const char *node = tq_cluster_newly_closed_node(attempt);
+    if (node && tq_cluster_waits_again(attempt, TQ_OUTCOME_NODE_FAILED))
+        tq_cluster_end(attempt, TQ_OUTCOME_NODE_FAILED, cause);
+    else
+        tq_cluster_end(attempt, TQ_OUTCOME_FAILED, cause);
+    tq_cluster_tell(attempt, "%s", cause);
+}
+
+/* sbatch's last line is general, and a site's own filter says why in those before it. */
+static void refuse_as_sbatch_did(struct tq_cluster_attempt *attempt,
+                                 const struct tq_program_result *result)
+{
+    static const char preamble[] = "sbatch: error: ";
+    char cause[700] = "Slurm refuses it";
+    for (const char *line = *result->errors ? result->errors : result->failure; *line;) {
+        line += strncmp(line, preamble, strlen(preamble)) == 0 ? strlen(preamble) : 0;
+        size_t length = strcspn(line, "\n"), used = strlen(cause);
+        snprintf(cause + used, sizeof cause - used, ": %.*s", (int)length, line);
+        line += length + strspn(line + length, "\n");
+    }
+    refuse(attempt, cause);
+}
+
+static void on_submitted(void *self, const struct tq_program_result *result)
+{
+    struct tq_cluster *cluster = self;
+    struct tq_cluster_attempt *attempt = tq_cluster_find(cluster, result->id);
+    int64_t id = result->failure ? 0 : id_in(result->output);
+    tq_cluster_submit_soon(cluster);
+    if (attempt)
+        attempt->is_submitting = false;
+    if (!attempt || attempt->has_ended) {
+        tq_cluster_hurry(cluster);
+    } else if (id) {
+        take_id(attempt, id);
+    } else if (result->failure && !tq_cluster_is_outage(result) &&
+               ++attempt->refusal_count == TQ_MOST_REFUSALS) {
+        refuse_as_sbatch_did(attempt, result);
+    } else {
+        /* Only a listing shows whether Slurm is there, and whether it took the job after all. */
+        int64_t pause_ms = (int64_t)FIRST_RETRY_MS << tq_min(attempt->failure_count++, 6);
+        attempt->retry_ms = tq_steady_ms() + tq_min(pause_ms, LONGEST_RETRY_MS);
+        attempt->first_round = cluster->round + 1;
+        tq_cluster_wake_at(cluster, attempt->retry_ms);
+        if (attempt->failure_count >= TQ_MOST_REFUSALS)
+            tq_cluster_remark(attempt, "it waits until Slurm takes it: %s",
+                              result->failure ? result->failure : "sbatch names no job");
+    }
+}
+
+static void add_name(struct tq_words *words, const char *name)
+{
+    size_t length = strnlen(name, MOST_NAME_LENGTH);
+    while (length && (name[length] & 0xc0) == 0x80)
+        length--;
+    char plain[MOST_NAME_LENGTH + 1] = "";
+    for (size_t i = 0; i < length; i++)
+        plain[i] = (char)((unsigned char)name[i] < ' ' || name[i] == '\x7f' ? '?' : name[i]);
+    tq_words_add(words, "--job-name=%s", length ? plain : "twinq");
+}
+
+static int list_words(const struct tq_cluster_attempt *attempt, const struct tq_launch *launch,
+                      struct tq_words *words, struct tq_error *err)
+{
+    static const char *const fixed[] = { "sbatch",           "--parsable",  "--hold",
+                                         "--no-requeue",     "--chdir=/",   "--output=/dev/null",
+                                         "--propagate=NONE", "--ignore-pbs" };
+    for (size_t i = 0; i < TQ_COUNT_OF(fixed); i++)
+        tq_words_add(words, "%s", fixed[i]);
+    tq_words_add(words, "--comment=%s%" PRIu64, attempt->cluster->mark, attempt->id);
+    add_name(words, launch->job_name);
+    /* The margin is added later, since a job may have all of its partition's MaxTime. */
+    if (launch->allowed_ms < TQ_LONGEST_SLURM_LIMIT_MS)
+        tq_words_add(words, "--time=%" PRId64,
+                     tq_max(tq_divide_up(launch->allowed_ms, TQ_MINUTE_MS), 1));
+    if (tq_ask_for_hosts(attempt, launch->credentials.of[TQ_QUEUE], words, err) != 0)
+        return -1;
+    return words->lacks_memory ? tq_out_of_memory(err) : 0;
+}
+
+static int submit(struct tq_cluster_attempt *attempt, struct tq_words *words, struct tq_error *err)
+{
+    struct tq_cluster *cluster = attempt->cluster;
+    const struct tq_executor_listener *listener = &cluster->setting.listener;
+    struct tq_launch launch;
+    if (listener->describe(listener->self, attempt->id, &launch, &words->arena, err) != 0 ||
+        list_words(attempt, &launch, words, err) != 0)
+        return -1;
+    struct tq_program_call call = { .words = words->list.items,
+                                    .as = &launch.owner,
+                                    .limit_ms = tq_cluster_settings(cluster)->command_timeout_ms,
+                                    .ended = on_submitted,
+                                    .self = cluster,
+                                    .id = attempt->id };
+    char *script = tq_batch_script(&launch, cluster->deployment, &call.input_size, err);
+    if (!(call.input = script))
+        return -1;
+    tq_json_put_number(attempt->note, "allowed_ms", launch.allowed_ms);
+    attempt->is_submitting = tq_runner_add(&cluster->submit_runner, &call);
+    free(script);
+    return attempt->is_submitting ? 0 : tq_out_of_memory(err);
+}
+
+static bool is_due(const struct tq_cluster_attempt *attempt)
+{
+    return !attempt->slurm_id && !attempt->is_submitting && !attempt->has_ended &&
+           attempt->stop.term_at_ms == TQ_NEVER_MS &&
+           (!attempt->failure_count || (attempt->first_round <= attempt->cluster->compared_round &&
+                                        attempt->retry_ms <= tq_steady_ms()));
+}
+
+static void on_due(uv_timer_t *timer)
+{
+    struct tq_cluster *cluster = timer->data;
+    if (cluster->is_unreachable || !cluster->compared_round)
+        return;
+    for (struct tq_cluster_attempt *attempt = TAILQ_FIRST(&cluster->attempts);
+         attempt && tq_runner_has_room(&cluster->submit_runner);
+         attempt = TAILQ_NEXT(attempt, link)) {
+        struct tq_words words = { 0 };
+        struct tq_error err;
+        if (is_due(attempt) && submit(attempt, &words, &err) != 0)
+            refuse(attempt, err.cause);
+        tq_words_free(&words);
+    }
+}
+
+void tq_cluster_submit_soon(struct tq_cluster *cluster)
+{
+    uv_timer_start(&cluster->submit_timer, on_due, 0, 0);
+}
+
+bool tq_cluster_is_mark(const char *comment)
+{
+    size_t stem = strlen(TQ_MARK_STEM);
+    return strncmp(comment, TQ_MARK_STEM, stem) == 0 &&
+           strspn(comment + stem, "0123456789abcdef") == 16 && comment[stem + 16] == ':';
+}
+
+/* Anybody can write the mark, so it is never a reason to take a job for an attempt's. */
+void tq_cluster_cancel_strays(struct tq_cluster *cluster)
+{
+    size_t length = strlen(cluster->mark);
+    for (size_t i = 0; i < cluster->jobs.job_count; i++) {
+        const struct tq_slurm_listed_job *job = &cluster->jobs.jobs[i];
+        int64_t id;
+        if (job->stage >= TQ_SLURM_COMPLETING ||
+            strncmp(job->comment, cluster->mark, length) != 0 ||
+            !tq_parse_integer(job->comment + length, strlen(job->comment + length), &id))
+            continue;
+        const struct tq_cluster_attempt *attempt = tq_cluster_find(cluster, (uint64_t)id);
+        if (attempt && !attempt->has_ended &&
+            (attempt->is_submitting || attempt->slurm_id == job->raw_id))
+            continue;
+        tq_cluster_order(cluster, NULL,
+                         &(struct tq_cluster_order){ .rank = TQ_ORDER_FREEING,
+                                                     .words = (const char *[]){ "scancel", NULL },
+                                                     .list_prefix = "",
+                                                     .target = job->id });
+    }
+}
