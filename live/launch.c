@@ -79,7 +79,8 @@ static void compose_processes(struct tq_composer *composer)
 {
     struct tq_launch *launch = composer->launch;
     bool runs_on_all = composer->running->runs_on_all;
-    bool is_on_each = runs_on_all || tq_running_makes_hosts(composer->running);
+    launch->has_hosts = tq_running_makes_hosts(composer->running);
+    bool is_on_each = runs_on_all || launch->has_hosts;
     size_t count = is_on_each && composer->vnode_count ? composer->vnode_count : 1;
     struct tq_process *processes = tq_arena_alloc(composer->arena, count * sizeof *processes);
     composer->has_failed |= !processes;

@@ -63,6 +63,7 @@ struct tq_launch {
     int64_t slurm_id;
 
     const char *image_store; /* the server gives this too; may be NULL. No executor needs it. */
+    bool has_hosts;          /* its vnodes go by their own names, and each has a process */
 };
 
 /* What it fills in lies in `arena` and `job`. It touches no file. Returns 0, or -1 with `err`

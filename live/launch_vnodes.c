@@ -5,11 +5,6 @@
 #include "live/launch_parts.h"
 #include "live/wire.h"
 
-static bool is_one_of_loose(const struct tq_composer *composer)
-{
-    return composer->task->is_loose && composer->task->role == TQ_TASK_ORDINARY;
-}
-
 static int64_t disk_mib_of(const struct tq_composer *composer, const struct tq_process *process)
 {
     const struct tq_request *request = &composer->task->request;
@@ -42,21 +37,23 @@ static void put_host(struct tq_composer *composer, const struct tq_process *proc
     tq_json_put_text(plan, "image", composer->running->image);
     tq_json_put_text(plan, "store", launch->image_store);
     tq_json_put_number(plan, "disk_mib", disk_mib_of(composer, process));
-    if (!is_one_of_loose(composer))
-        return;
-    uint32_t count = composer->task->request.vnodes;
     tq_json_put_number(plan, "vnode", process->vnode);
+    if (!composer->task->is_loose && composer->task->role == TQ_TASK_ORDINARY)
+        return;
+    /* One node's preparation or release meets no other. */
+    bool is_alone = composer->task->role != TQ_TASK_ORDINARY;
+    uint32_t count = is_alone ? process->vnode + 1 : composer->task->request.vnodes;
     tq_json_put_number(plan, "vnodes", count);
     tq_json_put_text(plan, "meeting",
                      tq_compose_text(composer, ".twinq-meeting-%" PRIu32 "-%" PRIu32,
-                                     launch->task + 1, launch->instance / count));
+                                     launch->task + 1,
+                                     is_alone ? launch->instance : launch->instance / count));
 }
 
 const char *tq_compose_vnode_plan(struct tq_composer *composer, const struct tq_process *process)
 {
     const struct tq_launch *launch = composer->launch;
-    bool is_host = tq_running_makes_hosts(composer->running);
-    if (!is_host && !composer->running->mounts.count)
+    if (!launch->has_hosts && !composer->running->mounts.count)
         return NULL;
     json_t *plan = json_object();
     tq_json_put_number(plan, "vnode", process - launch->processes);
@@ -66,7 +63,7 @@ const char *tq_compose_vnode_plan(struct tq_composer *composer, const struct tq_
     tq_json_put_text(plan, "home", launch->owner.home);
     tq_json_put_number(plan, "kill_delay_ms", launch->kill_delay_ms);
     json_object_set_new(plan, "mounts", mounts_of(&composer->running->mounts));
-    if (is_host)
+    if (launch->has_hosts)
         put_host(composer, process, plan);
     char *text = json_dumps(plan, JSON_COMPACT);
     composer->has_failed |= !text;

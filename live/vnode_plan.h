@@ -17,6 +17,9 @@
 
 #define TQ_PLAN_VARIABLE "TWINQ_VNODE_PLAN"
 
+/* A host's name is this and its number. */
+#define TQ_HOST_PREFIX "batch-"
+
 /* What is written here before a failing exit is the attempt's message, and ends all of it. */
 #define TQ_VNODE_COMPLAINTS_FD 3
 

@@ -5,6 +5,7 @@
 #include <nettle/sha2.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "core/base/units.h"
 #include "live/launcher/hosting.h"
@@ -34,6 +35,10 @@ const char *tq_brief_set(struct tq_briefer *briefer, const char *name, const cha
 
 const char *tq_brief_default(struct tq_briefer *briefer, const char *name, const char *value)
 {
+    size_t length = strlen(name);
+    for (const char *const *given = briefer->defaults.items; *given; given++)
+        if (strncmp(*given, name, length) == 0 && (*given)[length] == '=')
+            return *given;
     return add(briefer, &briefer->defaults, name, value);
 }
 

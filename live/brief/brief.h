@@ -36,7 +36,8 @@ struct tq_briefer {
 /* Empty without memory. */
 const char *tq_brief_text(struct tq_briefer *briefer, const char *format, ...) TQ_PRINTF(2, 3);
 
-/* Each returns the variable, as NAME=VALUE. The job's own go before a default. */
+/* Each returns the variable, as NAME=VALUE. The job's own go before a default, and the first
+ * default for a name before a later one. */
 const char *tq_brief_set(struct tq_briefer *briefer, const char *name, const char *value);
 const char *tq_brief_default(struct tq_briefer *briefer, const char *name, const char *value);
 

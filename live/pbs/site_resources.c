@@ -112,6 +112,18 @@ static void read_named_features(struct tq_pbs_needs *needs, const char *name, co
     }
 }
 
+/* False unless it is `image=NAME` or `hosts=true`, and the site has no such feature. */
+static bool read_vnode_key(struct tq_pbs_draft *draft, const char *name, const char *value)
+{
+    bool is_image = strcmp(name, "image") == 0 && *value;
+    if (!(is_image || (strcmp(name, "hosts") == 0 && tq_pbs_boolean(value) >= 0)) ||
+        find(draft, "features", is_image ? value : name) ||
+        find(draft, "features", tq_pbs_print(draft, "%s=%s", name, value)))
+        return false;
+    tq_pbs_put(draft->job, name, is_image ? value : tq_pbs_boolean(value) ? "true" : "false");
+    return true;
+}
+
 int tq_pbs_read_site_resource(struct tq_pbs_needs *needs, const char *name, const char *value,
                               double times)
 {
@@ -120,6 +132,8 @@ int tq_pbs_read_site_resource(struct tq_pbs_needs *needs, const char *name, cons
     const char *licence = find(needs->draft, "licences", name);
     if (licence)
         return need_licence(needs, licence, value, times);
+    if (read_vnode_key(needs->draft, name, value))
+        return 0;
     struct tq_nearest_word nearest = tq_nearest_word(vital_resources, name);
     if (nearest.edits <= 1 && !find(needs->draft, "features", name))
         return tq_pbs_fault(needs->draft, needs->attribute,

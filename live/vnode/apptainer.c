@@ -1,6 +1,7 @@
 /* Apptainer itself gives an image its devices and its name servers. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "live/vnode/container.h"
 #include "live/vnode/helper.h"
@@ -20,6 +21,8 @@ void tq_apptainer_words(const struct tq_vnode *vnode, tq_view *view, tq_words *w
     tq_words_add(words, tq_helper_need("apptainer", "an image file", "Apptainer"), "--silent",
                  "exec", "--userns", "--cleanenv", "--no-mount=home,cwd,tmp,/etc/hosts", "--pwd=/",
                  NULL);
+    if (access("/dev/fuse", R_OK | W_OK) != 0)
+        tq_words_add(words, "--unsquash", NULL);
     if (gpus && *gpus)
         tq_words_add(words, "--nv", NULL);
     /* Apptainer would add the owner only to a list that the image has, and ssh needs an account. */

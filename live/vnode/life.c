@@ -58,13 +58,21 @@ static void reap(struct life *life)
     }
 }
 
+/* Others may have begun already, and would wait for this one. */
+static _Noreturn void leave_unbegun(const struct tq_vnode *vnode)
+{
+    tq_note_post(vnode, TQ_NOTE_DONE, vnode->number, NULL);
+    tq_note_post(vnode, TQ_NOTE_GONE, vnode->number, NULL);
+    tq_exit_like(W_EXITCODE(0, SIGTERM));
+}
+
 /* Only what the launcher has queued is for the job. */
 static void take_signal(struct life *life, const struct signalfd_siginfo *signal)
 {
     int number = (int)signal->ssi_signo;
     bool is_queued = signal->ssi_code == SI_QUEUE;
     if (number == SIGTERM && !life->has_begun)
-        tq_exit_like(W_EXITCODE(0, SIGTERM));
+        leave_unbegun(&life->vnode);
     if (is_queued) {
         life->is_in_grace |= signal->ssi_int == TQ_SIGNAL_BEGINS_GRACE;
         life->is_abandoned |= signal->ssi_int == TQ_SIGNAL_ABANDONS;

@@ -5,8 +5,7 @@
 #include <netinet/in.h>
 
 #include "live/vnode/vnode.h"
-
-#define TQ_HOST_PREFIX "batch-"
+#include "live/vnode_plan.h"
 
 /* A note's name is one of these and the vnode's number. */
 #define TQ_NOTE_READY TQ_HOST_PREFIX /* a host's holds its card */

@@ -46,6 +46,36 @@ class JobFiles(TwinqCase):
         self.write("one.yaml", "stdin: in\nruntime: 1")
         self.assertIn("only a job file holds", self.twinq("convert", "one.yaml", "-o", "-").stderr)
 
+    def test_convert_keeps_images_hosts_and_mounts(self):
+        self.write("job.yaml", """
+            runtime: 1
+            image: base-1.2
+            mounts: [{bucket: "s3://data/in", path: /in, read_only: true}]
+            tasks: [{name: a}, {name: b, image: null, hosts: true, mounts: null}]
+            """)
+        self.twinq("convert", "job.yaml", "-o", "copy.yaml")
+        self.twinq("convert", "copy.yaml", "-o", "again.yaml")
+        text = " ".join((self.folder / "again.yaml").read_text().split())
+        self.assertIn("image: base-1.2, mounts: [{bucket: data/in, path: /in, read_only: true}]}",
+                      text)
+        self.assertRegex(text, "{name: b, [^}]*hosts: true}")
+        self.assertEqual(text.count("image"), 1)
+
+    def test_an_images_name_cannot_leave_its_store(self):
+        for name in "../other", "/srv/root", "..", "a/b", "docker://debian", "x" * 201:
+            self.write("job.yaml", f"runtime: 1\nimage: '{name}'")
+            self.assertRegex(self.twinq("inspect", "job.yaml", status=2).stderr,
+                             "job.yaml:2: image .* must be a name in the site's store")
+
+    def test_a_store_of_images_is_a_folder_of_a_known_location(self):
+        self.write("job.yaml", "runtime: 1")
+        for images, cause in {"relative": "must be a folder that starts with /",
+                              "[/a, /b]": "or a map from each location",
+                              "{eats: /a}": 'the nearest is "east"'}.items():
+            self.write("site.yaml", "nodes: {a: {cores: 1, location: east}}\n"
+                                    f"server: {{images: {images}}}")
+            self.assertIn(cause, self.twinq("run", "job.yaml", "-c", "site.yaml", status=2).stderr)
+
     def test_it_may_be_packed_or_piped(self):
         packed = gzip.compress(EXAMPLE.read_bytes())
         self.assertEqual(self.survey("-", stdin=packed), self.survey(EXAMPLE))
