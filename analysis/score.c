@@ -11,8 +11,8 @@
 static int64_t millicores_asked(const struct tq_score *score, const struct tq_trace_job *job,
                                 const struct tq_attempt *attempt)
 {
-    return attempt->credentials ? tq_attempt_millicores(attempt)
-                                : score->amounts[job->request].of[TQ_MILLICORES];
+    return TQ_SELDOM(attempt->credentials) ? tq_attempt_millicores(attempt)
+                                           : score->amounts[job->request].of[TQ_MILLICORES];
 }
 
 /* The part of its work that a job had left, whatever the speed of its nodes. */
@@ -36,7 +36,7 @@ static void score_start(struct tq_score *score, const struct tq_trace_job *job,
     score->recorded_area += recorded_area;
     if (attempt->outcome == TQ_OUTCOME_TIMEOUT)
         score->area_cut += recorded_area * part_cut(score, job, attempt);
-    if (attempt->credentials)
+    if (TQ_SELDOM(attempt->credentials))
         tq_score_prediction(&score->summary, attempt);
 }
 
@@ -50,7 +50,7 @@ static void score_job(struct tq_score *score, const struct tq_attempt *attempt)
         score_start(score, job, attempt, &terms);
     else
         score->scored.wait_ms[attempt->row] = TQ_NEVER_STARTED;
-    if (attempt->outcome == TQ_OUTCOME_REJECTED)
+    if (TQ_SELDOM(attempt->outcome == TQ_OUTCOME_REJECTED))
         summary->rejections[attempt->reason]++;
     summary->missing_limits += tq_attempt_lacks_limit(job, attempt);
     tq_score_add_job(score, &terms);
@@ -81,10 +81,10 @@ static int attempt_ended(void *self, const struct tq_attempt *attempt, struct tq
     tq_score_history(summary, attempt);
     if (attempt->start_ms != TQ_NO_TIME) {
         tq_score_use(score, &attempt->held, attempt->start_ms, attempt->end_ms);
-        if (score->division && !divide(score, attempt))
+        if (TQ_SELDOM(score->division) && !divide(score, attempt))
             return tq_out_of_memory(err);
     }
-    return score->ruled.trace ? tq_ruled_add_job(&score->ruled, attempt, err) : 0;
+    return TQ_SELDOM(score->ruled.trace) ? tq_ruled_add_job(&score->ruled, attempt, err) : 0;
 }
 
 /* Where nodes draw power, it matters which of them a job held. */

@@ -5,6 +5,7 @@
 #include "analysis/metrics.h"
 #include "analysis/ruled.h"
 #include "analysis/score.h"
+#include "core/base/seldom.h"
 #include "sim/speeds.h"
 
 struct tq_score {
@@ -51,7 +52,7 @@ static inline int64_t tq_score_use(struct tq_score *score, const struct tq_resou
 static inline void tq_score_terms_given(struct tq_summary *summary,
                                         const struct tq_attempt *attempt)
 {
-    for (int c = 0; attempt->credentials && c < TQ_CREDENTIAL_COUNT; c++)
+    for (int c = 0; TQ_SELDOM(attempt->credentials) && c < TQ_CREDENTIAL_COUNT; c++)
         summary->any_job_has[c] |= *attempt->credentials->of[c] != '\0';
     if (attempt->start_ms != TQ_NO_TIME)
         summary->horizon_ms = tq_max(summary->horizon_ms, attempt->start_ms + attempt->limit_ms);
@@ -61,7 +62,8 @@ static inline void tq_score_terms_given(struct tq_summary *summary,
 static inline void tq_score_history(struct tq_summary *summary, const struct tq_attempt *attempt)
 {
     const struct tq_trace *trace = summary->trace;
-    if (!tq_trace_has_history(trace) || attempt->number > 1 || attempt->task || attempt->instance)
+    if (!TQ_SELDOM(tq_trace_has_history(trace)) || attempt->number > 1 || attempt->task ||
+        attempt->instance)
         return;
     summary->waived[attempt->waived] += attempt->waived != 0;
     summary->displaced_jobs += tq_job_ran_ms(trace, &trace->jobs.items[attempt->row]) > 0 &&
@@ -104,7 +106,7 @@ static inline void tq_score_times(struct tq_score *score, struct tq_job_terms *t
 static inline void tq_score_add_job(struct tq_score *score, const struct tq_job_terms *terms)
 {
     tq_sums_add(&score->all, terms);
-    if (score->terms.count < score->terms.room)
+    if (TQ_SELDOM(score->terms.count < score->terms.room))
         score->terms.items[score->terms.count++] = *terms;
 }
 

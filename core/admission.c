@@ -241,7 +241,8 @@ __attribute__((noinline)) static int admit_by_rules(struct tq_sched *sched, stru
 static int admit_anywhere(struct tq_sched *sched, const struct tq_submission *submission,
                           struct tq_admission *admission, struct tq_error *err)
 {
-    struct tq_shape *shape = tq_shapes_get(&sched->shapes, submission->request, err);
+    struct tq_shape *shape =
+        tq_shapes_recall(&sched->shapes, &sched->shape_memo, submission->request, err);
     if (!shape)
         return -1;
     admission->shape = shape;
@@ -254,14 +255,14 @@ static int admit_anywhere(struct tq_sched *sched, const struct tq_submission *su
 static int admit(struct tq_sched *sched, const struct tq_submission *submission,
                  enum tq_applicant applicant, struct tq_admission *admission, struct tq_error *err)
 {
-    struct tq_owner *owner = submission->credentials
+    struct tq_owner *owner = TQ_SELDOM(submission->credentials)
                                  ? tq_owner_of(&sched->owners, submission->credentials)
                                  : sched->owners.anonymous;
     if (!owner)
         return tq_out_of_memory(err);
     admission->owner = owner;
     bool has_rules = sched->view.policy.rules || owner->scope->first_reach != TQ_REACH_ALL;
-    if (has_rules && applicant != TQ_APPLICANT_RUNNING)
+    if (TQ_SELDOM(has_rules) && applicant != TQ_APPLICANT_RUNNING)
         return admit_by_rules(sched, owner, submission, applicant, admission, err);
     return admit_anywhere(sched, submission, admission, err);
 }

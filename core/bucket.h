@@ -42,6 +42,9 @@ struct tq_bucket {
     /* core/canvass.c: in this edition, the latest of the family's refusals, plus one. */
     uint64_t canvass_edition;
     size_t last_refused;
+
+    /* core/queue.c: the next by `by_cores`, which is quicker to follow than the tree. */
+    struct tq_bucket *next;
 };
 
 #endif

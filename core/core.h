@@ -14,6 +14,7 @@ struct tq_sched {
     enum tq_reason waived;   /* see tq_sched_waived */
     bool has_recalled;
     int64_t recalled_ms;
+    struct tq_shape_memo shape_memo; /* of `shapes` */
 };
 
 /* Fills `err` with why the view was halted, and returns -1. */

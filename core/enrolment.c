@@ -21,7 +21,7 @@ void tq_reject(struct tq_view *view, uint64_t id, const struct tq_admission *adm
 
 bool tq_join_shares(struct tq_view *view, struct tq_owner *owner)
 {
-    if (view->shares && owner->holder == TQ_NO_NAME)
+    if (TQ_SELDOM(view->shares) && owner->holder == TQ_NO_NAME)
         owner->holder = tq_shares_add_holder(view->shares, &owner->who, view->now_ms);
     return tq_view_had_memory(view, !view->shares || owner->holder != TQ_NO_NAME);
 }
@@ -35,7 +35,7 @@ void tq_give_terms(struct tq_job *job, const struct tq_admission *admission, int
     job->priority = priority;
     job->submit_ms = submit_ms;
     job->key = (struct tq_key){ -(int64_t)priority, job->number };
-    if (job->ruled) {
+    if (TQ_SELDOM(job->ruled)) {
         job->ruled->eligible_ms = submit_ms;
         job->rank = tq_rank_of(job->owner->level, priority);
     }
@@ -51,21 +51,26 @@ struct tq_job *tq_enrol(struct tq_sched *sched, uint64_t id, const struct tq_adm
     if (!tq_view_had_memory(view, job))
         return NULL;
     tq_give_terms(job, admission, priority, submit_ms);
-    if (job->owner->party)
+    if (TQ_SELDOM(job->owner->party))
         tq_limits_count_unfinished(job, 1);
     return job;
 }
 
-void tq_predict(struct tq_view *view, struct tq_job *job, int64_t given_ms)
+__attribute__((noinline)) static void ask_predictor(struct tq_view *view, struct tq_job *job,
+                                                    int64_t given_ms)
 {
     const struct tq_prediction_settings *settings = &view->rules.prediction;
-    if (!settings->predictor)
-        return;
     struct tq_traits traits = tq_job_traits(job);
     struct tq_forecast_input input = { settings, &traits, job->owner->history, given_ms };
     if (settings->predictor->predict(&input, &job->limit_ms, &view->error) != 0)
         tq_view_halt(view);
     job->limit_ms = tq_min(tq_max(job->limit_ms, 1), job->hard_limit_ms);
+}
+
+void tq_predict(struct tq_view *view, struct tq_job *job, int64_t given_ms)
+{
+    if (TQ_SELDOM(view->rules.prediction.predictor))
+        ask_predictor(view, job, given_ms);
 }
 
 /* Being let into the queue would begin its age anew. */
@@ -85,7 +90,7 @@ int tq_submit_plain(struct tq_sched *sched, uint64_t id, const struct tq_submiss
     struct tq_admission admission;
     if (tq_admit(sched, id, submission, tq_new_applicant(submission), &admission, err) != 0)
         return -1;
-    if (admission.is_rejected) {
+    if (TQ_SELDOM(admission.is_rejected)) {
         tq_reject(view, id, &admission);
         if (view->life)
             tq_life_job_finished(view->life, id, TQ_OUTCOME_REJECTED, false);
@@ -97,7 +102,7 @@ int tq_submit_plain(struct tq_sched *sched, uint64_t id, const struct tq_submiss
         return tq_out_of_memory(err);
     job->wants_finish = submission->wants_finish;
     tq_predict(view, job, submission->predicted_ms);
-    if (submission->is_running || submission->waited_ms > 0)
+    if (TQ_SELDOM(submission->is_running || submission->waited_ms > 0))
         carry_in(sched, job, submission);
     else
         tq_lineup_add(view, job, true);
@@ -107,7 +112,7 @@ int tq_submit_plain(struct tq_sched *sched, uint64_t id, const struct tq_submiss
 int tq_check_new_id(const struct tq_sched *sched, uint64_t id, struct tq_error *err)
 {
     const struct tq_view *view = &sched->view;
-    if (tq_jobs_find(&view->jobs, id) || (view->life && tq_flow_find(view->life, id)))
+    if (tq_jobs_find(&view->jobs, id) || (TQ_SELDOM(view->life) && tq_flow_find(view->life, id)))
         return tq_bad_input(err, "job %" PRIu64 " was already submitted", id);
     return 0;
 }
@@ -121,7 +126,8 @@ void tq_forget(struct tq_sched *sched, struct tq_job *job)
         tq_view_vacate(view, job);
     else
         tq_lineup_remove(view, job);
-    tq_party_count_unfinished(job->owner->party, -1);
+    if (TQ_SELDOM(job->owner->party))
+        tq_party_count_unfinished(job->owner->party, -1);
     view->left_since_pass = true;
     tq_jobs_remove(&view->jobs, job);
 }

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "core/base/fetch.h"
+#include "core/base/seldom.h"
+
 /* A spare record keeps a small array of runs, so that most jobs allocate nothing. */
 #define RUNS_KEPT 4
 #define SPARES_IN_CACHE 512
@@ -68,14 +71,14 @@ bool tq_jobs_begin_wait(struct tq_jobs *jobs, struct tq_job *job)
 
 struct tq_job *tq_jobs_add_unlisted(struct tq_jobs *jobs, uint64_t id, struct tq_shape *shape)
 {
-    if (jobs->spare.count == 0 && !add_spare(jobs))
+    if (TQ_SELDOM(jobs->spare.count == 0) && !add_spare(jobs))
         return NULL;
     struct tq_job *job = jobs->spare.items[jobs->spare.count - 1];
-    if (jobs->are_ruled && !tq_jobs_begin_wait(jobs, job))
+    if (TQ_SELDOM(jobs->are_ruled) && !tq_jobs_begin_wait(jobs, job))
         return NULL;
     /* After a burst of ends, the spare records are many and cold. */
-    if (--jobs->spare.count > SPARES_IN_CACHE)
-        tq_job_prefetch(jobs->spare.items[jobs->spare.count - 1]);
+    if (TQ_SELDOM(--jobs->spare.count > SPARES_IN_CACHE))
+        tq_fetch(jobs->spare.items[jobs->spare.count - 1], sizeof *job);
     job->id = id;
     job->shape = shape;
     job->start_ms = TQ_NO_TIME;
@@ -96,7 +99,7 @@ struct tq_job *tq_jobs_add(struct tq_jobs *jobs, uint64_t id, struct tq_shape *s
 
 void tq_jobs_end_wait(struct tq_jobs *jobs, struct tq_job *job)
 {
-    if (job->ruled)
+    if (TQ_SELDOM(job->ruled))
         jobs->spare_ruled.items[jobs->spare_ruled.count++] = job->ruled;
     job->ruled = NULL;
 }
@@ -117,7 +120,7 @@ void tq_jobs_remove_unlisted(struct tq_jobs *jobs, struct tq_job *job)
     tq_jobs_end_wait(jobs, job);
     job->shape->users--;
     job->state = TQ_JOB_UNUSED;
-    if (job->runs.room > RUNS_KEPT) {
+    if (TQ_SELDOM(job->runs.room > RUNS_KEPT)) {
         free(job->runs.items);
         free(job->places.items);
         job->runs = (tq_runs){ 0 };

@@ -129,15 +129,6 @@ static inline int64_t tq_job_end_ms(const struct tq_job *job)
     return tq_min(job->start_ms + job->limit_ms, TQ_NEVER_MS);
 }
 
-/* A record that has waited or run for long has left the cache. Asking for all its lines at once is
- * quicker than missing one after another. */
-static inline void tq_job_prefetch(const struct tq_job *job)
-{
-#pragma GCC unroll 16
-    for (size_t at = 0; at < sizeof *job; at += 64)
-        __builtin_prefetch((const char *)job + at);
-}
-
 /* False without memory. */
 bool tq_job_set_runs(struct tq_job *job, const struct tq_run *runs, size_t count);
 

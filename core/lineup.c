@@ -13,7 +13,8 @@ void tq_lineup_enter(struct tq_view *view, struct tq_job *job)
         tq_parking_receive(view->life, job);
 }
 
-void tq_lineup_add(struct tq_view *view, struct tq_job *job, bool may_keep_out)
+__attribute__((noinline)) static void add_by_rules(struct tq_view *view, struct tq_job *job,
+                                                   bool may_keep_out)
 {
     struct tq_party *party = job->owner->party;
     if (party && party->limits_waiting && may_keep_out) {
@@ -29,6 +30,16 @@ void tq_lineup_add(struct tq_view *view, struct tq_job *job, bool may_keep_out)
         tq_lineup_enter(view, job);
 }
 
+void tq_lineup_add(struct tq_view *view, struct tq_job *job, bool may_keep_out)
+{
+    if (TQ_SELDOM(view->policy.rules)) {
+        add_by_rules(view, job, may_keep_out);
+        return;
+    }
+    view->queued++;
+    tq_queue_add(&view->queue, job);
+}
+
 static void leave_lane(struct tq_view *view, struct tq_job *job)
 {
     struct tq_limits *limits = &view->limits;
@@ -42,16 +53,20 @@ static void leave_lane(struct tq_view *view, struct tq_job *job)
         tq_tree_remove(&limits->lanes, &party->among_lanes);
 }
 
-void tq_lineup_remove(struct tq_view *view, struct tq_job *job)
+static void count_out(struct tq_view *view, const struct tq_job *job)
+{
+    view->queued--;
+    view->left_waiting = view->left_waiting == job ? NULL : view->left_waiting;
+}
+
+__attribute__((noinline)) static void remove_by_rules(struct tq_view *view, struct tq_job *job)
 {
     struct tq_party *party = job->owner->party;
     if (party && job->state == TQ_JOB_KEPT_OUT) {
         tq_kept_out_remove(&view->limits, job);
         return;
     }
-    view->queued--;
-    if (view->left_waiting == job)
-        view->left_waiting = NULL;
+    count_out(view, job);
     if (party)
         tq_limits_count_queued(&view->limits, job, -1);
     if (party && party->limits_waiting)
@@ -64,6 +79,16 @@ void tq_lineup_remove(struct tq_view *view, struct tq_job *job)
     }
     if (job->state != TQ_JOB_UNRANKED)
         leave_lane(view, job);
+}
+
+void tq_lineup_remove(struct tq_view *view, struct tq_job *job)
+{
+    if (TQ_SELDOM(view->policy.rules)) {
+        remove_by_rules(view, job);
+        return;
+    }
+    count_out(view, job);
+    tq_queue_remove(&view->queue, job);
 }
 
 bool tq_lineup_let_in(struct tq_view *view)
@@ -160,6 +185,7 @@ static struct tq_job *find_in_lane(const struct tq_view *view, const struct tq_p
 struct tq_job *tq_lineup_find(struct tq_view *view, struct tq_queue_range range, enum tq_gate gate)
 {
     struct tq_job *found;
+    tq_tree_balance(&view->queue.order);
     while ((found = first_within(&view->queue, range)) &&
            tq_view_gate(view, found) != TQ_GATE_OPEN) {
         tq_lineup_set_aside(view, found);

@@ -31,7 +31,7 @@ struct tq_job *tq_lineup_find(struct tq_view *view, struct tq_queue_range range,
 /* The first job that this round may start, or NULL. */
 static inline struct tq_job *tq_lineup_first(struct tq_view *view)
 {
-    struct tq_job *first = !view->limits.are_any
+    struct tq_job *first = !TQ_SELDOM(view->limits.are_any)
                                ? tq_queue_first(&view->queue)
                                : tq_lineup_find(view, TQ_WHOLE_QUEUE, view->round);
     if (view->round == TQ_GATE_OPEN)
@@ -43,7 +43,7 @@ static inline struct tq_job *tq_lineup_first(struct tq_view *view)
 static inline struct tq_job *tq_lineup_next(struct tq_view *view, const struct tq_job *job,
                                             struct tq_key before)
 {
-    if (view->limits.are_any) {
+    if (TQ_SELDOM(view->limits.are_any)) {
         struct tq_queue_range rest = { job ? tq_job_key(job) : TQ_QUEUE_FRONT, before };
         return tq_lineup_find(view, rest, TQ_GATE_OPEN);
     }
@@ -63,7 +63,7 @@ static inline bool tq_lineup_has_small_job(struct tq_view *view)
         if (job->shape->millicores <= idle_millicores)
             return true;
     return (queue->buckets.first && queue->buckets.first->key.major <= idle_millicores) ||
-           (view->limits.lanes.root && tq_lanes_have_small_job(view));
+           (TQ_SELDOM(view->limits.lanes.root) && tq_lanes_have_small_job(view));
 }
 
 /* The lane after `lane`, starting from `view->queue`; or NULL. */

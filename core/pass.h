@@ -15,7 +15,7 @@ void tq_pass_by_rules(struct tq_sched *sched);
 static inline void tq_pass(struct tq_sched *sched)
 {
     struct tq_view *view = &sched->view;
-    if (view->policy.rules) {
+    if (TQ_SELDOM(view->policy.rules)) {
         tq_pass_by_rules(sched);
         return;
     }

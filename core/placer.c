@@ -276,7 +276,8 @@ static bool place_on_lone_node(struct tq_placer *placer, const struct tq_shape *
     if (vnodes == 0 || !had_memory(placer, TQ_RESERVE(placer->runs, TQ_MAX_GPUS_PER_NODE)))
         return false;
     placer->runs.count = tq_offer_runs(&offer, part, vnodes, placer->runs.items);
-    sort_runs(&placer->runs);
+    if (TQ_SELDOM(placer->runs.count > 1))
+        sort_runs(&placer->runs);
     return vnodes == part->count;
 }
 

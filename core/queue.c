@@ -1,5 +1,7 @@
 #include "core/queue.h"
 
+#include "core/base/seldom.h"
+
 static void merge(struct tq_job_summary *all, struct tq_job_summary more)
 {
     all->least_limit_ms = tq_min(all->least_limit_ms, more.least_limit_ms);
@@ -89,11 +91,23 @@ void tq_queue_put_back(struct tq_job *job)
     tq_tree_insert(index_of(job), &job->in_bucket, tq_job_key(job));
 }
 
+/* It is mostly rules that search these two by key. The key comes in registers: it was just stored
+ * in halves, and loading it whole would wait for those stores. */
+__attribute__((noinline)) static void append(struct tq_queue *queue, struct tq_job *job,
+                                             struct tq_key key)
+{
+    tq_tree_insert_lazily(&queue->order, &job->in_queue, key);
+    tq_tree_insert_lazily(&queue->arrivals, &job->in_bucket, key);
+}
+
 void tq_queue_add(struct tq_queue *queue, struct tq_job *job)
 {
     job->state = TQ_JOB_ARRIVED;
     job->lane = queue;
-    tq_queue_put_back(job);
+    if (TQ_SELDOM(job->ruled))
+        tq_queue_put_back(job);
+    else
+        append(queue, job, tq_job_key(job));
 }
 
 struct tq_bucket *tq_queue_bucket_of(const struct tq_queue *queue, const struct tq_shape *family)
@@ -104,14 +118,36 @@ struct tq_bucket *tq_queue_bucket_of(const struct tq_queue *queue, const struct 
                                                      : NULL;
 }
 
-void tq_queue_index_in(struct tq_queue *lane, struct tq_job *job, struct tq_bucket *bucket)
+static struct tq_bucket *bucket_beside(const struct tq_bucket *bucket, int side)
+{
+    return TQ_OWNER(tq_link_step(&bucket->by_cores, side), struct tq_bucket, by_cores);
+}
+
+__attribute__((noinline)) static void open_bucket(struct tq_queue *lane, struct tq_bucket *bucket,
+                                                  const struct tq_job *job)
 {
     const struct tq_shape *family = job->shape->family;
-    if (!bucket->jobs.root) {
-        bucket->jobs.summarize = job->rank ? summarize_with_ranks : summarize;
-        tq_tree_insert(&lane->buckets, &bucket->by_cores,
-                       (struct tq_key){ family->millicores, family->number });
-    }
+    struct tq_bucket *first = tq_queue_first_bucket(lane);
+    bucket->jobs.summarize = job->rank ? summarize_with_ranks : summarize;
+    tq_tree_insert(&lane->buckets, &bucket->by_cores,
+                   (struct tq_key){ family->millicores, family->number });
+    struct tq_bucket *before = bucket_beside(bucket, TQ_LEFT);
+    bucket->next = before ? before->next : first;
+    if (before)
+        before->next = bucket;
+}
+
+__attribute__((noinline)) static void close_bucket(struct tq_queue *lane, struct tq_bucket *bucket)
+{
+    if (bucket != tq_queue_first_bucket(lane))
+        bucket_beside(bucket, TQ_LEFT)->next = bucket->next;
+    tq_tree_remove(&lane->buckets, &bucket->by_cores);
+}
+
+void tq_queue_index_in(struct tq_queue *lane, struct tq_job *job, struct tq_bucket *bucket)
+{
+    if (!bucket->jobs.root)
+        open_bucket(lane, bucket, job);
     job->state = TQ_JOB_INDEXED;
     job->bucket = bucket;
     tq_tree_remove(&lane->arrivals, &job->in_bucket);
@@ -127,5 +163,5 @@ void tq_queue_remove(struct tq_queue *queue, struct tq_job *job)
 {
     tq_queue_lift(job);
     if (job->state == TQ_JOB_INDEXED && !job->bucket->jobs.root)
-        tq_tree_remove(&queue->buckets, &job->bucket->by_cores);
+        close_bucket(queue, job->bucket);
 }

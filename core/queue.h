@@ -71,7 +71,13 @@ static inline struct tq_job *tq_queue_first(const struct tq_queue *queue)
 
 static inline struct tq_job *tq_queue_next(const struct tq_job *job)
 {
-    return TQ_OWNER(tq_link_step(&job->in_queue, TQ_RIGHT), struct tq_job, in_queue);
+    return TQ_OWNER(tq_link_next(&job->in_queue), struct tq_job, in_queue);
+}
+
+/* The others follow by `next`. */
+static inline struct tq_bucket *tq_queue_first_bucket(const struct tq_queue *queue)
+{
+    return TQ_OWNER(queue->buckets.first, struct tq_bucket, by_cores);
 }
 
 static inline struct tq_job *tq_queue_first_arrival(const struct tq_queue *queue)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/seldom.h"
 #include "core/base/table.h"
 #include "core/base/units.h"
 #include "core/features.h"
@@ -73,14 +74,15 @@ uint64_t tq_request_hash(const struct tq_request *request)
 
 static bool are_same_text(const char *a, const char *b)
 {
-    return a == b || (a && b && strcmp(a, b) == 0);
+    return !TQ_SELDOM(a != b) || (a && b && strcmp(a, b) == 0);
 }
 
 bool tq_request_equal(const struct tq_request *a, const struct tq_request *b)
 {
-    return a->vnodes == b->vnodes && a->apart == b->apart && a->exclusive == b->exclusive &&
-
-           memcmp(&a->each, &b->each, sizeof a->each) == 0 &&
-           memcmp(&a->total, &b->total, sizeof a->total) == 0 &&
-           are_same_text(a->features, b->features) && are_same_text(a->prefer, b->prefer);
+    int64_t difference = 0;
+    for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+        difference |= (a->each.of[r] ^ b->each.of[r]) | (a->total.of[r] ^ b->total.of[r]);
+    return difference == 0 && a->vnodes == b->vnodes && a->apart == b->apart &&
+           a->exclusive == b->exclusive && are_same_text(a->features, b->features) &&
+           are_same_text(a->prefer, b->prefer);
 }

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "core/base/array.h"
+#include "core/base/seldom.h"
 #include "core/base/units.h"
 #include "core/site.h"
 
@@ -65,16 +66,17 @@ static inline int64_t tq_room_slots(const int64_t *room, const struct tq_node_cl
 {
     const int64_t *need = part->need.of;
     if (!tq_room_covers(room, &part->need) ||
-        (part->exclusive && !tq_room_covers(room, &node_class->capacity)))
+        (TQ_SELDOM(part->exclusive) && !tq_room_covers(room, &node_class->capacity)))
         return 0;
     int64_t slots = 1;
     if (!part->apart) {
         slots = room[TQ_MILLICORES] / need[TQ_MILLICORES];
-        for (int r = TQ_MEMORY_MIB; r <= TQ_DISK_MIB; r++)
-            if (need[r])
-                slots = tq_min(slots, room[r] / need[r]);
+        if (need[TQ_MEMORY_MIB])
+            slots = tq_min(slots, room[TQ_MEMORY_MIB] / need[TQ_MEMORY_MIB]);
+        if (TQ_SELDOM(need[TQ_DISK_MIB]))
+            slots = tq_min(slots, room[TQ_DISK_MIB] / need[TQ_DISK_MIB]);
     }
-    if (need[TQ_MILLIGPUS])
+    if (TQ_SELDOM(need[TQ_MILLIGPUS]))
         slots = tq_min(slots, tq_room_gpu_slots(room, node_class, need[TQ_MILLIGPUS]));
     return slots;
 }
@@ -98,7 +100,7 @@ static inline void tq_room_apply(int64_t *room, const struct tq_run *run,
 {
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
         room[r] += direction * run->held.of[r];
-    for (uint64_t rest = run->devices; rest; rest &= rest - 1)
+    for (uint64_t rest = run->devices; TQ_SELDOM(rest); rest &= rest - 1)
         room[TQ_RESOURCE_COUNT + __builtin_ctzll(rest)] += direction * tq_run_gpu_share(run);
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/admission.h"
+#include "core/base/fetch.h"
 #include "core/events.h"
 #include "core/lineup.h"
 #include "core/pass.h"
@@ -95,7 +96,7 @@ int tq_view_failure(const struct tq_view *view, struct tq_error *err)
 static int on_submit(struct tq_sched *sched, const struct tq_event *event, struct tq_error *err)
 {
     const struct tq_submission *submission = &event->submission;
-    if (submission->spec || submission->wants_finish)
+    if (TQ_SELDOM(submission->spec || submission->wants_finish))
         return tq_events_apply(sched, event, err);
     if (tq_check_new_id(sched, event->job, err) != 0)
         return -1;
@@ -106,7 +107,7 @@ static int on_end(struct tq_sched *sched, const struct tq_event *event, struct t
 {
     struct tq_job *job = tq_jobs_find(&sched->view.jobs, event->job);
     if (job)
-        tq_job_prefetch(job);
+        tq_fetch(job, sizeof *job);
     if (!job || job->state != TQ_JOB_RUNNING)
         return tq_bad_input(err, "job %" PRIu64 " cannot end: it is not running", event->job);
     __builtin_prefetch(job->runs.items);
@@ -134,11 +135,13 @@ static int on_cancel(struct tq_sched *sched, const struct tq_event *event, struc
     return 0;
 }
 
-static int apply(struct tq_sched *sched, const struct tq_event *event, struct tq_error *err)
+__attribute__((always_inline)) static inline int
+apply(struct tq_sched *sched, const struct tq_event *event, struct tq_error *err)
 {
-    if (sched->view.life && event->kind != TQ_EVENT_PASS)
+    enum tq_event_kind kind = event->kind;
+    if (TQ_SELDOM(sched->view.life) && kind != TQ_EVENT_PASS)
         return tq_events_apply(sched, event, err);
-    switch (event->kind) {
+    switch (kind) {
     case TQ_EVENT_SUBMIT:
         return on_submit(sched, event, err);
     case TQ_EVENT_END:
@@ -162,6 +165,7 @@ __extension__ __attribute__((always_inline)) inline int tq_sched_step(struct tq_
 {
     struct tq_view *view = &sched->view;
     int64_t earlier_ms = view->now_ms;
+    bool is_pass = event->kind == TQ_EVENT_PASS;
     *out = (struct tq_decisions){ 0 };
     if (view->out_of_memory)
         return tq_view_failure(view, err);
@@ -178,13 +182,12 @@ __extension__ __attribute__((always_inline)) inline int tq_sched_step(struct tq_
     }
     if (view->out_of_memory)
         return tq_view_failure(view, err);
-    if (view->cycle.is_on && event->kind != TQ_EVENT_PASS)
+    if (TQ_SELDOM(view->cycle.is_on) && !is_pass)
         tq_cycle_note_event(view);
     sched->undelivered = 0;
-    *out =
-        (struct tq_decisions){ .items = view->decisions.items,
-                               .count = view->decisions.count,
-                               .wake_ms = event->kind == TQ_EVENT_PASS ? view->wake_ms : TQ_NO_TIME,
-                               .wake_reason = view->wake_reason };
+    *out = (struct tq_decisions){ .items = view->decisions.items,
+                                  .count = view->decisions.count,
+                                  .wake_ms = is_pass ? view->wake_ms : TQ_NO_TIME,
+                                  .wake_reason = view->wake_reason };
     return 0;
 }

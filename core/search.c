@@ -1,5 +1,6 @@
 #include "core/search.h"
 
+#include "core/base/fetch.h"
 #include "core/lineup.h"
 #include "core/shortage.h"
 #include "core/sieve.h"
@@ -70,7 +71,7 @@ static struct tq_space largest_released(const struct search *search, const struc
 static struct tq_key turn_of(const struct tq_view *view, const struct tq_job *job)
 {
     enum tq_backfill_order order = view->rules.backfill_order;
-    if (order == TQ_BACKFILL_BY_PRIORITY)
+    if (!TQ_SELDOM(order != TQ_BACKFILL_BY_PRIORITY))
         return tq_job_key(job);
     return (struct tq_key){ order == TQ_BACKFILL_SHORTEST ? job->limit_ms : -job->shape->millicores,
                             tq_job_key(job).minor };
@@ -87,9 +88,9 @@ static const struct tq_job *next_in_turn(const struct search *search, struct tq_
 {
     struct tq_key after = search->after;
     enum tq_backfill_order order = search->view->rules.backfill_order;
-    if (order == TQ_BACKFILL_SHORTEST)
+    if (TQ_SELDOM(order == TQ_BACKFILL_SHORTEST))
         return tq_sieve_shortest(sieve, bucket, after);
-    if (order == TQ_BACKFILL_BEST_FIT) {
+    if (TQ_SELDOM(order == TQ_BACKFILL_BEST_FIT)) {
         int64_t turn = -bucket->by_cores.key.major;
         if (turn < after.major)
             return NULL;
@@ -127,7 +128,7 @@ __attribute__((noinline)) static void sift(struct search *search, const struct t
     const struct tq_job *job = next_in_turn(search, &sieve, bucket);
     if (!job)
         return;
-    tq_job_prefetch(job);
+    tq_fetch(job, sizeof *job);
     enter(view, job, headroom ? FROM_LANE : FROM_FAMILY);
 }
 
@@ -146,10 +147,10 @@ static inline void nominate(struct search *search, const struct tq_bucket *bucke
 static void nominate_buckets(struct search *search, const struct tq_queue *lane,
                              const struct tq_measures *headroom)
 {
-    for (struct tq_link *link = lane->buckets.first;
-         link && link->key.major <= search->view->cluster.idle_millicores;
-         link = tq_link_step(link, TQ_RIGHT))
-        nominate(search, TQ_OWNER(link, struct tq_bucket, by_cores), headroom);
+    for (const struct tq_bucket *bucket = tq_queue_first_bucket(lane);
+         bucket && bucket->by_cores.key.major <= search->view->cluster.idle_millicores;
+         bucket = bucket->next)
+        nominate(search, bucket, headroom);
 }
 
 /* Arrivals are entered one by one, so that those that start never join a bucket. */
@@ -160,7 +161,7 @@ static void nominate_all(struct search *search)
     view->candidates.count = 0;
     for (struct tq_link *link = queue->arrivals.first; link;) {
         struct tq_job *job = tq_job_in_bucket(link);
-        link = tq_link_step(link, TQ_RIGHT);
+        link = tq_link_next(link);
         if (tq_queue_range_has(search->range, tq_job_key(job)))
             enter(view, job, FROM_ARRIVALS);
         else
@@ -169,7 +170,7 @@ static void nominate_all(struct search *search)
     if (!search->is_settled || search->first_release != view->cluster.releases.end)
         nominate_buckets(search, queue, NULL);
     for (const struct tq_queue *lane = queue;
-         view->limits.lanes.root && (lane = tq_lineup_next_lane(view, lane));) {
+         TQ_SELDOM(view->limits.lanes.root) && (lane = tq_lineup_next_lane(view, lane));) {
         struct tq_measures headroom =
             tq_party_headroom(tq_lane_party(lane), view->round, view->now_ms);
         if (!tq_headroom_is_gone(&headroom))
@@ -204,7 +205,7 @@ static struct tq_verdict judge(struct search *search, struct tq_job *job)
     prefetch_for_start(job);
     if (!tq_shortage_find(&view->cluster, shape))
         verdict = search->trial->try_start(search->trial->self, job);
-    if (view->has_vetoed && !verdict.started)
+    if (TQ_SELDOM(view->has_vetoed) && !verdict.started)
         verdict = (struct tq_verdict){ .limit_ms = tq_max(verdict.limit_ms, job->limit_ms) };
     if (!verdict.started && verdict.limit_ms < INT64_MAX)
         note_refusal(job, verdict);
@@ -241,16 +242,16 @@ static struct tq_queue_range first_round_range(struct tq_view *view)
 {
     /* Only limits can change which job is the first in the course of a round. */
     const struct tq_job *last =
-        view->limits.are_any ? view->left_waiting : tq_queue_first(&view->queue);
+        TQ_SELDOM(view->limits.are_any) ? view->left_waiting : tq_queue_first(&view->queue);
     struct tq_queue_range range = { last ? tq_job_key(last) : TQ_QUEUE_BACK, TQ_QUEUE_BACK };
     int64_t depth = view->rules.backfill_depth;
-    if (depth > 0 && view->queued > (size_t)depth + 1) {
+    if (TQ_SELDOM(depth > 0) && view->queued > (size_t)depth + 1) {
         for (; last && depth > 0; depth--)
             last = tq_lineup_next(view, last, TQ_QUEUE_BACK);
         if (last)
             range.before = tq_key_behind(last);
     }
-    if (view->life && tq_key_before(tq_view_horizon(view), range.before))
+    if (TQ_SELDOM(view->life) && tq_key_before(tq_view_horizon(view), range.before))
         range.before = tq_view_horizon(view);
     view->considered_before = range.before;
     return range;
@@ -283,17 +284,18 @@ bool tq_search(struct tq_view *view, struct tq_trial *trial, bool is_settled)
             nominate_all(&search);
         }
     }
-    for (struct tq_job *job; view->is_interrupted && (job = tq_queue_first_arrival(&view->queue));)
+    for (struct tq_job *job;
+         TQ_SELDOM(view->is_interrupted) && (job = tq_queue_first_arrival(&view->queue));)
         tq_queue_index(&view->queue, job);
     /* Jobs beyond the depth or the horizon were not refused. */
-    if (tq_key_before(view->considered_before, TQ_QUEUE_BACK) || view->is_interrupted)
+    if (TQ_SELDOM(tq_key_before(view->considered_before, TQ_QUEUE_BACK) || view->is_interrupted))
         tq_view_unsettle(view);
     return all_firm;
 }
 
 bool tq_search_is_worthwhile(struct tq_view *view)
 {
-    if (view->round != TQ_GATE_OPEN)
+    if (TQ_SELDOM(view->round != TQ_GATE_OPEN))
         return tq_lineup_has_small_job(view);
     const struct tq_job *first = tq_lineup_first(view);
     return first && view->queued > 1 && tq_view_serves(view, first) &&

@@ -301,3 +301,23 @@ struct tq_shape *tq_shapes_get(struct tq_shapes *shapes, const struct tq_request
     struct tq_shape *shape = tq_shapes_find(shapes, request);
     return shape ? shape : check_and_add(shapes, request, err);
 }
+
+__attribute__((noinline)) static struct tq_shape *guess_anew(struct tq_shapes *shapes,
+                                                             struct tq_shape_guess *guess,
+                                                             const struct tq_request *request,
+                                                             struct tq_error *err)
+{
+    guess->shape = tq_shapes_get(shapes, request, err);
+    guess->created = shapes->created;
+    return guess->shape;
+}
+
+struct tq_shape *tq_shapes_recall(struct tq_shapes *shapes, struct tq_shape_memo *memo,
+                                  const struct tq_request *request, struct tq_error *err)
+{
+    struct tq_shape_guess *guess =
+        &memo->guesses[(uintptr_t)request / sizeof *request % TQ_SHAPE_MEMO_SIZE];
+    bool is_right = guess->shape && guess->created == shapes->created &&
+                    tq_request_equal(&guess->shape->request, request);
+    return is_right ? guess->shape : guess_anew(shapes, guess, request, err);
+}

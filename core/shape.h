@@ -76,4 +76,19 @@ struct tq_shape *tq_shapes_add(struct tq_shapes *shapes, const struct tq_request
 struct tq_shape *tq_shapes_get(struct tq_shapes *shapes, const struct tq_request *request,
                                struct tq_error *err);
 
+#define TQ_SHAPE_MEMO_SIZE 256
+
+/* Guesses a request's shape from where the request lies, since a replay keeps its requests in one
+ * array. It serves one set of shapes. A zeroed memo is empty. */
+struct tq_shape_memo {
+    struct tq_shape_guess {
+        struct tq_shape *shape;
+        int64_t created; /* as the set had it; once that rises, the shape may be gone */
+    } guesses[TQ_SHAPE_MEMO_SIZE];
+};
+
+/* As tq_shapes_get, and quicker where the guess is right. */
+struct tq_shape *tq_shapes_recall(struct tq_shapes *shapes, struct tq_shape_memo *memo,
+                                  const struct tq_request *request, struct tq_error *err);
+
 #endif

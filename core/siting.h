@@ -20,9 +20,10 @@ static inline bool tq_view_place_at(struct tq_view *view, const struct tq_job *j
 {
     bool may_be_sited = shape->preferred || view->calendar.count > 0 || view->owes_cores ||
                         view->policy.placement->has_costs;
-    bool placed = may_be_sited ? tq_place_as_sited(view, &(struct tq_siting){ view, job, start_ms },
-                                                   shape, *supply)
-                               : tq_place(&view->placer, shape, supply);
+    bool placed =
+        TQ_SELDOM(may_be_sited)
+            ? tq_place_as_sited(view, &(struct tq_siting){ view, job, start_ms }, shape, *supply)
+            : tq_place(&view->placer, shape, supply);
     return tq_view_had_memory(view, !view->placer.out_of_memory) && placed;
 }
 

@@ -13,28 +13,35 @@ bool tq_view_place(struct tq_view *view, const struct tq_job *job, const struct 
     return tq_view_place_at(view, job, shape, view->now_ms, supply ? supply : &free_now);
 }
 
-void tq_view_occupy(struct tq_view *view, struct tq_job *job)
+__attribute__((noinline)) static void occupy_by_rules(struct tq_view *view, struct tq_job *job)
 {
-    job->state = TQ_JOB_RUNNING;
     tq_jobs_end_wait(&view->jobs, job);
-    tq_cluster_apply(&view->cluster, &job->runs, TQ_TAKE);
-    tq_running_add(view, job);
-    view->predicted += job->limit_ms < job->hard_limit_ms;
     if (job->owner->party)
         tq_limits_count_running(job, 1);
     if (view->life)
         tq_life_count(view->life, job, TQ_TAKE);
 }
 
+void tq_view_occupy(struct tq_view *view, struct tq_job *job)
+{
+    job->state = TQ_JOB_RUNNING;
+    tq_cluster_apply(&view->cluster, &job->runs, TQ_TAKE);
+    tq_running_add(view, job);
+    view->predicted += job->limit_ms < job->hard_limit_ms;
+    if (TQ_SELDOM(view->policy.rules))
+        occupy_by_rules(view, job);
+}
+
 void tq_view_charge(struct tq_view *view, const struct tq_job *job, enum tq_direction direction)
 {
-    if (!view->shares)
+    if (!TQ_SELDOM(view->shares))
         return;
     struct tq_resources held = tq_runs_held(job->runs.items, job->runs.count);
     tq_shares_change(view->shares, job->owner->holder, &held, direction, view->now_ms);
 }
 
-static void remember(struct tq_history *history, const struct tq_job *job, int64_t now_ms)
+__attribute__((noinline)) static void remember(struct tq_history *history, const struct tq_job *job,
+                                               int64_t now_ms)
 {
     history->count += history->count < TQ_HISTORY_JOBS;
     for (size_t i = history->count - 1; i > 0; i--)
@@ -43,11 +50,8 @@ static void remember(struct tq_history *history, const struct tq_job *job, int64
                                              job->shape->asked.of[TQ_MILLICORES] };
 }
 
-void tq_view_release(struct tq_view *view, struct tq_job *job)
+__attribute__((noinline)) static void release_by_rules(struct tq_view *view, struct tq_job *job)
 {
-    tq_running_remove(view, job);
-    tq_cluster_apply(&view->cluster, &job->runs, TQ_GIVE);
-    view->predicted -= job->limit_ms < job->hard_limit_ms;
     if (job->owner->party)
         tq_limits_count_running(job, -1);
     tq_view_charge(view, job, TQ_GIVE);
@@ -55,10 +59,19 @@ void tq_view_release(struct tq_view *view, struct tq_job *job)
         tq_life_count(view->life, job, TQ_GIVE);
 }
 
+void tq_view_release(struct tq_view *view, struct tq_job *job)
+{
+    tq_running_remove(view, job);
+    tq_cluster_apply(&view->cluster, &job->runs, TQ_GIVE);
+    view->predicted -= job->limit_ms < job->hard_limit_ms;
+    if (TQ_SELDOM(view->policy.rules))
+        release_by_rules(view, job);
+}
+
 void tq_view_vacate(struct tq_view *view, struct tq_job *job)
 {
     tq_view_release(view, job);
-    if (job->owner->history)
+    if (TQ_SELDOM(job->owner->history))
         remember(job->owner->history, job, view->now_ms);
 }
 
@@ -90,16 +103,16 @@ bool tq_view_start(struct tq_view *view, struct tq_job *job, const tq_runs *runs
         return false;
     job->start_ms = view->now_ms;
     view->upheavals += tq_view_is_tight(view, job);
-    if (view->ranking.reads & TQ_READS_PASSED_OVER)
+    if (TQ_SELDOM(view->ranking.reads & TQ_READS_PASSED_OVER))
         tq_ranking_pass_over(view, job);
     tq_lineup_remove(view, job);
     tq_view_occupy(view, job);
     tq_view_charge(view, job, TQ_TAKE);
-    if (view->round != TQ_GATE_OPEN)
+    if (TQ_SELDOM(view->round != TQ_GATE_OPEN))
         reason = TQ_REASON_OVER_SOFT_LIMIT;
-    if (!job->task)
+    if (!TQ_SELDOM(job->task))
         announce(view, job, reason);
-    if (view->life)
+    if (TQ_SELDOM(view->life))
         tq_launch_begin(view->life, job, reason);
     return true;
 }
@@ -152,10 +165,10 @@ __attribute__((noinline)) static struct tq_job *place_in_any_location(struct tq_
 
 struct tq_job *tq_view_place_first(struct tq_view *view)
 {
-    if (view->reranks_at_once && tq_lineup_has_small_job(view))
+    if (TQ_SELDOM(view->reranks_at_once) && tq_lineup_has_small_job(view))
         tq_ranking_update(view);
     struct tq_job *first = tq_lineup_first(view);
-    if (first && view->life)
+    if (first && TQ_SELDOM(view->life))
         return place_in_any_location(view, first);
     return first && fits_now(view, first) ? first : NULL;
 }

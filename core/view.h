@@ -4,6 +4,7 @@
 #ifndef TQ_CORE_VIEW_H
 #define TQ_CORE_VIEW_H
 
+#include "core/base/seldom.h"
 #include "core/calendar.h"
 #include "core/cycle.h"
 #include "core/limits.h"
@@ -105,7 +106,7 @@ static inline struct tq_key tq_view_horizon(const struct tq_view *view)
 
 static inline bool tq_view_serves(const struct tq_view *view, const struct tq_job *job)
 {
-    return !view->life || tq_key_before(tq_job_key(job), tq_view_horizon(view));
+    return !TQ_SELDOM(view->life) || tq_key_before(tq_job_key(job), tq_view_horizon(view));
 }
 
 /* A decision that is made now. */
@@ -127,13 +128,13 @@ static inline int64_t tq_view_soon_ms(const struct tq_view *view)
 
 static inline enum tq_gate tq_view_gate(const struct tq_view *view, const struct tq_job *job)
 {
-    return job->owner->party ? tq_limits_gate(job, view->now_ms) : TQ_GATE_OPEN;
+    return TQ_SELDOM(job->owner->party) ? tq_limits_gate(job, view->now_ms) : TQ_GATE_OPEN;
 }
 
 /* Whether starting the job might put another over a limit. */
 static inline bool tq_view_is_tight(const struct tq_view *view, const struct tq_job *job)
 {
-    return job->owner->party && tq_limits_are_tight(job, view->now_ms);
+    return TQ_SELDOM(job->owner->party) && tq_limits_are_tight(job, view->now_ms);
 }
 
 /* Has the pass begin again if a start puts this job over a limit, so that its booking blocks

@@ -32,7 +32,7 @@ static size_t take_end(struct tq_world *world)
     size_t slot = tq_ends_take(&world->attempts.ends);
     if (world->attempts.ends.is_heap)
         prefetch_next_end(world);
-    if (!world->is_plain)
+    if (TQ_SELDOM(!world->is_plain))
         tq_attempts_unschedule(&world->attempts, slot);
     return slot;
 }
@@ -43,12 +43,12 @@ static int play_round(struct tq_world *world, bool has_ends)
     for (; has_ends; has_ends = has_end_now(world))
         if (tq_step_end(world, take_end(world)) != 0)
             return -1;
-    if (has_happenings && tq_happen_to_nodes(world) != 0)
+    if (TQ_SELDOM(has_happenings) && tq_happen_to_nodes(world) != 0)
         return -1;
     while (world->submit_ms == world->now.time_ms)
         if (tq_submit_next(world) != 0)
             return -1;
-    if (has_happenings && tq_happen_to_jobs(world, false) != 0)
+    if (TQ_SELDOM(has_happenings) && tq_happen_to_jobs(world, false) != 0)
         return -1;
     /* Where nothing but a start can come of it, a pass needs a job that waits, or a wake to take
      * back, as when the last such job was withdrawn. */
@@ -101,12 +101,12 @@ __attribute__((noinline)) static int play_round_per_event(struct tq_world *world
 static int play_instant(struct tq_world *world, int64_t *end_ms)
 {
     for (bool needs_round = true; needs_round;) {
-        if ((world->config->passes == TQ_PASSES_PER_EVENT
+        if ((TQ_SELDOM(world->config->passes == TQ_PASSES_PER_EVENT)
                  ? play_round_per_event(world)
                  : play_round(world, *end_ms == world->now.time_ms)) != 0)
             return -1;
         needs_round = false;
-        if (!world->is_plain) {
+        if (TQ_SELDOM(!world->is_plain)) {
             if (tq_impasse_resolve(world) != 0)
                 return -1;
             tq_happenings_look_ahead(world);
@@ -147,7 +147,7 @@ int tq_play_until(struct tq_world *world, int64_t until_ms)
         int64_t time_ms = tq_min(busy_ms, tq_min(world->wake_ms, world->happening_ms));
         if (time_ms >= until_ms)
             return 0;
-        bool is_quiet = time_ms < busy_ms;
+        bool is_quiet = TQ_SELDOM(time_ms < busy_ms);
         if (is_quiet && begin_quietly(world, time_ms, &before) != 0)
             return -1;
         world->now.time_ms = time_ms;

@@ -34,7 +34,7 @@ static bool set_ruled_terms(struct tq_world *world, struct tq_attempt *attempt,
 static inline bool set_terms(struct tq_world *world, struct tq_attempt *attempt,
                              const struct tq_decision *decision)
 {
-    if (world->policy.rules)
+    if (TQ_SELDOM(world->policy.rules))
         return set_ruled_terms(world, attempt, decision);
     const struct tq_trace_job *job = &world->trace->jobs.items[decision->job];
     attempt->limit_ms = attempt->planned_ms = tq_row_limit_ms(world, job);
@@ -69,7 +69,7 @@ static bool start_plain(struct tq_world *world, size_t slot, const struct tq_dec
     struct tq_attempt *attempt = &started->attempt;
     const struct tq_trace_job *job = &world->trace->jobs.items[start->job];
     int64_t runtime_ms = tq_job_work_ms(world->trace, job);
-    if (world->speeds.by_node)
+    if (TQ_SELDOM(world->speeds.by_node))
         runtime_ms = tq_runtime_at_speed_ms(
             runtime_ms, tq_speeds_of_runs(&world->speeds, start->runs, start->run_count));
     int64_t allowed_ms = start->deadline_ms - attempt->start_ms;
@@ -157,7 +157,7 @@ int tq_on_start(struct tq_world *world, const struct tq_decision *start)
     attempt->reason = start->reason;
     attempt->eligible_ms = world->trace->jobs.items[start->job].submit_ms;
     attempt->start_ms = world->now.time_ms;
-    if (world->has_history)
+    if (TQ_SELDOM(world->has_history))
         tq_history_see_attempt(world, attempt);
     attempt->runs = start->runs;
     attempt->run_count = start->run_count;

@@ -163,8 +163,6 @@ int tq_simulate(const struct tq_replay *replay, struct tq_error *err)
                               .err = err,
                               .is_plain = tq_replay_is_plain(replay->trace, replay->config),
                               .has_history = tq_trace_has_history(replay->trace),
-                              .end_event.kind = TQ_EVENT_END,
-                              .pass_event.kind = TQ_EVENT_PASS,
                               .wake_ms = TQ_NEVER_MS,
                               .happening_ms = TQ_NEVER_MS };
     int status = prepare(&world) != 0 ? -1 : play(&world);

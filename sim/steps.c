@@ -42,8 +42,8 @@ __attribute__((noinline)) static int end_halted(struct tq_world *world, bool fol
 }
 
 /* By value, so that the caller's copy can stay in registers. */
-static int show_step(const struct tq_world *world, const struct tq_event *event,
-                     struct tq_decisions decisions)
+__attribute__((noinline)) static int
+show_step(const struct tq_world *world, const struct tq_event *event, struct tq_decisions decisions)
 {
     const struct tq_step_watch *watch = &world->replay->watch;
     if (watch->stepped &&
@@ -52,19 +52,9 @@ static int show_step(const struct tq_world *world, const struct tq_event *event,
     return world->checker ? tq_checker_step(world->checker, event, &decisions, world->err) : 0;
 }
 
-/* Keep this the simulator's only call of the core's step, which is inlined. */
-int tq_step(struct tq_world *world, struct tq_event *event)
+static int carry_out(struct tq_world *world, struct tq_decisions decisions, bool follows_pass)
 {
-    struct tq_decisions decisions;
-    event->time_ms = world->now.time_ms;
-    if (tq_sched_step(world->sched, event, &decisions, world->err) != 0 ||
-        (world->is_watched && show_step(world, event, decisions) != 0))
-        return -1;
-    if (event->kind == TQ_EVENT_PASS)
-        world->wake_ms = decisions.wake_ms;
-    if (decisions.count == 0)
-        return 0;
-    if (world->trial)
+    if (TQ_SELDOM(world->trial))
         return tq_trial_note(world, decisions.items, decisions.count);
     for (size_t i = 0; i < decisions.count; i++) {
         const struct tq_decision *decision = &decisions.items[i];
@@ -72,7 +62,44 @@ int tq_step(struct tq_world *world, struct tq_event *event)
                                                  : carry_out_rarer(world, decision)) != 0)
             return -1;
     }
-    if (world->attempts.halted.count == 0 || world->attempts.is_ending_halted)
-        return 0;
-    return end_halted(world, event->kind == TQ_EVENT_PASS);
+    if (TQ_SELDOM(world->attempts.halted.count > 0) && !world->attempts.is_ending_halted)
+        return end_halted(world, follows_pass);
+    return 0;
+}
+
+/* The core's step is inlined too, so a caller that names the kind keeps only that kind's code. */
+__attribute__((always_inline)) static inline int
+step(struct tq_world *world, struct tq_event *event, enum tq_event_kind kind)
+{
+    struct tq_decisions decisions;
+    event->kind = kind;
+    event->time_ms = world->now.time_ms;
+    if (tq_sched_step(world->sched, event, &decisions, world->err) != 0 ||
+        (TQ_SELDOM(world->is_watched) && show_step(world, event, decisions) != 0))
+        return -1;
+    if (kind == TQ_EVENT_PASS)
+        world->wake_ms = decisions.wake_ms;
+    return decisions.count == 0 ? 0 : carry_out(world, decisions, kind == TQ_EVENT_PASS);
+}
+
+int tq_step(struct tq_world *world, struct tq_event *event)
+{
+    return step(world, event, event->kind);
+}
+
+int tq_step_submit(struct tq_world *world)
+{
+    return step(world, &world->submitter.event, TQ_EVENT_SUBMIT);
+}
+
+int tq_step_end(struct tq_world *world, size_t slot)
+{
+    /* The runs are the core's, and go with the end event. */
+    return tq_conclude_attempt(world, slot) != 0 ? -1
+                                                 : step(world, &world->end_event, TQ_EVENT_END);
+}
+
+int tq_step_pass(struct tq_world *world)
+{
+    return step(world, &world->pass_event, TQ_EVENT_PASS);
 }

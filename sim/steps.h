@@ -8,17 +8,13 @@
 /* The event is given the time. A pass that ends attempts at once is followed by another. */
 int tq_step(struct tq_world *world, struct tq_event *event);
 
-/* For a slot that is no longer in the heap of ends. */
-static inline int tq_step_end(struct tq_world *world, size_t slot)
-{
-    /* The runs are the core's, and go with the end event. */
-    return tq_conclude_attempt(world, slot) != 0 ? -1 : tq_step(world, &world->end_event);
-}
+/* Of the submitter's event. */
+int tq_step_submit(struct tq_world *world);
 
-static inline int tq_step_pass(struct tq_world *world)
-{
-    return tq_step(world, &world->pass_event);
-}
+/* For a slot that is no longer in the heap of ends. */
+int tq_step_end(struct tq_world *world, size_t slot);
+
+int tq_step_pass(struct tq_world *world);
 
 static inline int tq_step_node(struct tq_world *world, enum tq_event_kind kind, uint32_t node)
 {

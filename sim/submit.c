@@ -15,7 +15,6 @@ int tq_submitter_init(struct tq_world *world)
 {
     struct tq_submitter *submitter = &world->submitter;
     world->submit_ms = submit_ms_of(world->trace, 0);
-    submitter->event.kind = TQ_EVENT_SUBMIT;
     submitter->event.submission.wants_finish = !world->is_plain;
     submitter->event.submission.credentials = world->policy.rules ? &submitter->credentials : NULL;
     if (!tq_trace_has_structure(world->trace))
@@ -34,7 +33,7 @@ void tq_submitter_free(struct tq_submitter *submitter)
 /* A run time that stands for a limit must last on a slow node too. */
 static bool needs_safe_limit(const struct tq_world *world, bool is_limit_missing)
 {
-    return world->speeds.by_node && (is_limit_missing || world->trace->has_exact_limits);
+    return TQ_SELDOM(world->speeds.by_node) && (is_limit_missing || world->trace->has_exact_limits);
 }
 
 static inline int64_t whole_limit_ms(const struct tq_world *world, const struct tq_trace_job *job)
@@ -151,7 +150,7 @@ static size_t take_row(struct tq_world *world)
 {
     const struct tq_trace *trace = world->trace;
     size_t row = world->now.submitted++;
-    if (world->feedback) {
+    if (TQ_SELDOM(world->feedback)) {
         row = tq_feedback_take(world->feedback);
         world->submit_ms = tq_feedback_next_ms(world->feedback);
         return row;
@@ -171,7 +170,7 @@ static inline int submit_row(struct tq_world *world, size_t row, int64_t limit_m
     event->submission.request = &trace->requests.items[job->request];
     event->submission.limit_ms = limit_ms;
     event->submission.priority = job->priority;
-    if (world->policy.rules) {
+    if (TQ_SELDOM(world->policy.rules)) {
         world->submitter.credentials = tq_unlisted_credentials(&world->unlisted, trace, job);
         event->submission.is_limit_missing = job->limit_ms == TQ_NO_TIME;
         event->submission.predicted_ms =
@@ -182,7 +181,7 @@ static inline int submit_row(struct tq_world *world, size_t row, int64_t limit_m
             return tq_out_of_memory(world->err);
     }
     world->now.waiting++;
-    return tq_step(world, event);
+    return tq_step_submit(world);
 }
 
 int tq_submit_row(struct tq_world *world, size_t row)
@@ -192,7 +191,7 @@ int tq_submit_row(struct tq_world *world, size_t row)
 
 int tq_submit_next(struct tq_world *world)
 {
-    if (world->has_history)
+    if (TQ_SELDOM(world->has_history))
         return tq_history_play_next(world);
     size_t row = take_row(world);
     return submit_row(world, row, whole_limit_ms(world, &world->trace->jobs.items[row]));

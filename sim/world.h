@@ -3,6 +3,7 @@
 #ifndef TQ_SIM_WORLD_H
 #define TQ_SIM_WORLD_H
 
+#include "core/base/seldom.h"
 #include "sim/agenda.h"
 #include "sim/arrivals.h"
 #include "sim/attempts.h"

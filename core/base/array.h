@@ -14,7 +14,8 @@
     }
 
 /* Returns the grown block and updates `room`; without memory, the old block and the old room. */
-void *tq_array_grow(void *items, size_t *room, size_t wanted, size_t item_size);
+__attribute__((cold)) void *tq_array_grow(void *items, size_t *room, size_t wanted,
+                                          size_t item_size);
 
 /* Makes room for `wanted` items in all. False without memory. Arguments are evaluated twice. */
 #define TQ_RESERVE(array, wanted)                                                                  \

@@ -17,8 +17,9 @@ struct tq_error {
 };
 
 /* Fills all of `err`. `file` may be NULL. The arguments may not point into `err`. */
-void tq_error_fill(struct tq_error *err, enum tq_error_kind kind, const char *file,
-                   unsigned long line, const char *format, ...) TQ_PRINTF(5, 6);
+__attribute__((cold)) void tq_error_fill(struct tq_error *err, enum tq_error_kind kind,
+                                         const char *file, unsigned long line, const char *format,
+                                         ...) TQ_PRINTF(5, 6);
 
 /* Each fills `err` and gives -1, so that a function can `return tq_bad_input(...)`. */
 #define tq_bad_input_at(err, file, line, ...)                                                      \

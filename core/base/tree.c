@@ -56,12 +56,22 @@ static void attach(struct tq_link *link, struct tq_link *parent, int side)
     link->parent = parent;
 }
 
+void tq_tree_balance(struct tq_tree *tree)
+{
+    struct tq_link *link = tree->last;
+    if (!link || link->weight > 0)
+        return;
+    while (link->parent && link->parent->weight == 0)
+        link = link->parent;
+    for (; link; link = link->child[TQ_RIGHT])
+        give_weight(tree, link);
+}
+
 /* A link that is appended weighs nothing until the next insertion. It is often gone by then, as a
  * job is that starts on arrival, and has cost no rotation. */
 __attribute__((noinline)) static void join_others(struct tq_tree *tree, struct tq_link *link)
 {
-    if (tree->last->weight == 0)
-        give_weight(tree, tree->last);
+    tq_tree_balance(tree);
     if (tq_key_before(tree->last->key, link->key)) {
         attach(link, tree->last, TQ_RIGHT);
         summarize(tree, link);
@@ -91,8 +101,34 @@ void tq_tree_insert(struct tq_tree *tree, struct tq_link *link, struct tq_key ke
     summarize(tree, link);
 }
 
+void tq_tree_insert_lazily(struct tq_tree *tree, struct tq_link *link, struct tq_key key)
+{
+    struct tq_link *last = tree->last;
+    *link = (struct tq_link){ .key = key };
+    if (!last) {
+        tree->root = tree->first = tree->last = link;
+    } else if (tq_key_before(last->key, key)) {
+        attach(link, last, TQ_RIGHT);
+        tree->last = link;
+    } else {
+        join_others(tree, link);
+    }
+}
+
+static void leave_list(struct tq_tree *tree, const struct tq_link *link)
+{
+    struct tq_link *before = link->parent, *after = link->child[TQ_RIGHT];
+    *(before ? &before->child[TQ_RIGHT] : &tree->root) = after;
+    *(after ? &after->parent : &tree->last) = before;
+    tree->first = before ? tree->first : after;
+}
+
 __attribute__((noinline)) static void leave_others(struct tq_tree *tree, struct tq_link *link)
 {
+    if (tree->first == tree->last) {
+        tree->root = tree->first = tree->last = NULL;
+        return;
+    }
     if (tree->first == link)
         tree->first = tq_link_step(link, TQ_RIGHT);
     else if (tree->last == link)
@@ -109,8 +145,8 @@ __attribute__((noinline)) static void leave_others(struct tq_tree *tree, struct 
 
 void tq_tree_remove(struct tq_tree *tree, struct tq_link *link)
 {
-    if (tree->first == tree->last)
-        tree->root = tree->first = tree->last = NULL;
+    if (link->weight == 0 && !tree->summarize)
+        leave_list(tree, link);
     else
         leave_others(tree, link);
 }

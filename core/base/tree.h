@@ -26,7 +26,8 @@ enum {
 struct tq_link {
     struct tq_link *child[2], *parent;
     struct tq_key key;
-    uint64_t weight; /* no child is heavier */
+    uint64_t
+        weight; /* no child is heavier; 0 in the list at the end, where none has a left child */
 };
 
 struct tq_tree {
@@ -45,6 +46,13 @@ static inline void *tq_link_owner(const struct tq_link *link, size_t offset)
 #define TQ_OWNER(link, type, member) ((type *)tq_link_owner((link), offsetof(type, member)))
 
 void tq_tree_insert(struct tq_tree *tree, struct tq_link *link, struct tq_key key);
+
+/* The same, for a tree without summaries. Links that come last stay a plain list, which is cheaper
+ * to join and to leave, until tq_tree_balance or another insertion. Meanwhile a search by key, or
+ * a step beyond the last link, may go through all of that list. */
+void tq_tree_insert_lazily(struct tq_tree *tree, struct tq_link *link, struct tq_key key);
+void tq_tree_balance(struct tq_tree *tree);
+
 void tq_tree_remove(struct tq_tree *tree, struct tq_link *link);
 
 /* Call after changing what a record contributes to the summaries. */
@@ -68,6 +76,12 @@ static inline struct tq_link *tq_link_step(const struct tq_link *link, int side)
     while (link->parent && link->parent->child[side] == link)
         link = link->parent;
     return link->parent;
+}
+
+/* The same to the right, and quick also in the list at the end. */
+static inline struct tq_link *tq_link_next(const struct tq_link *link)
+{
+    return link->weight == 0 ? link->child[TQ_RIGHT] : tq_link_step(link, TQ_RIGHT);
 }
 
 #endif

@@ -40,12 +40,14 @@ static void assert_like_a_scan(const struct tq_tree *tree, const struct item *it
     const struct tq_link *previous = NULL;
     for (const struct tq_link *link = tree->first; link; link = tq_link_step(link, TQ_RIGHT)) {
         REQUIRE(tq_link_step(link, TQ_LEFT) == previous);
+        REQUIRE(tq_link_next(link) == tq_link_step(link, TQ_RIGHT));
         REQUIRE(!previous || tq_key_before(previous->key, link->key));
         previous = link;
         count--;
     }
     REQUIRE(count == 0 && tree->last == previous);
-    REQUIRE(!tree->root || TQ_OWNER(tree->root, struct item, link)->least == least);
+    REQUIRE(!tree->root || !tree->summarize ||
+            TQ_OWNER(tree->root, struct item, link)->least == least);
     REQUIRE(tq_tree_last_up_to(tree, bound) == last_in_bound);
 }
 
@@ -68,6 +70,25 @@ TEST(a_tree_keeps_its_order_and_summaries)
     }
 }
 
+TEST(a_lazy_tree_keeps_its_order)
+{
+    struct item items[ITEMS] = { 0 };
+    struct tq_tree tree = { 0 };
+    struct dice dice = { 2 };
+    for (int step = 0; step < 3000; step++) {
+        struct item *item = &items[roll(&dice, 0, step < 1000 ? 3 : ITEMS - 1)];
+        int64_t major = roll(&dice, 0, 15) == 0 ? roll(&dice, 0, step) : step;
+        if (item->is_in)
+            tq_tree_remove(&tree, &item->link);
+        else
+            tq_tree_insert_lazily(&tree, &item->link, (struct tq_key){ major, step });
+        item->is_in = !item->is_in;
+        if (roll(&dice, 0, 100) == 0)
+            tq_tree_balance(&tree);
+        assert_like_a_scan(&tree, items, roll(&dice, 0, step));
+    }
+}
+
 static int64_t height(const struct tq_link *link)
 {
     return link ? 1 + tq_max(height(link->child[TQ_LEFT]), height(link->child[TQ_RIGHT])) : 0;
@@ -79,5 +100,15 @@ TEST(a_tree_filled_in_order_stays_shallow)
     struct tq_tree tree = { 0 };
     for (int i = 0; i < 1 << 16; i++)
         tq_tree_insert(&tree, &links[i], (struct tq_key){ 0, i });
+    CU_ASSERT(height(tree.root) < 64);
+}
+
+TEST(a_lazy_tree_is_shallow_once_balanced)
+{
+    static struct tq_link links[1 << 12];
+    struct tq_tree tree = { 0 };
+    for (int i = 0; i < 1 << 12; i++)
+        tq_tree_insert_lazily(&tree, &links[i], (struct tq_key){ 0, i });
+    tq_tree_balance(&tree);
     CU_ASSERT(height(tree.root) < 64);
 }
