@@ -2,6 +2,7 @@
 
 #include "live/server/attempt_records.h"
 #include "live/server/endings.h"
+#include "live/server/job_facts.h"
 #include "live/server/node_orders.h"
 #include "live/server/orders.h"
 #include "live/server/turn.h"
@@ -64,7 +65,9 @@ static bool waits_again(void *self, uint64_t id, enum tq_outcome outcome)
         return false;
     if (json_object_get(attempt->orders, "stop_ms"))
         outcome = tq_json_get_outcome(attempt->orders, "stop_outcome");
-    return outcome == TQ_OUTCOME_PREEMPTED || outcome == TQ_OUTCOME_NODE_FAILED;
+    return (outcome == TQ_OUTCOME_PREEMPTED || outcome == TQ_OUTCOME_NODE_FAILED) &&
+           !tq_instance_is_stopped_for_good(server, attempt->job->id, attempt->task,
+                                            attempt->instance);
 }
 
 int tq_choose_executor(struct tq_server *server, enum tq_executor_kind kind, struct tq_error *err)

@@ -41,6 +41,21 @@ bool tq_flow_fact_is_held(const struct tq_flow_fact *flow, int64_t now_ms)
     return flow->progress.is_held || flow->progress.hold_until_ms > now_ms;
 }
 
+bool tq_instance_is_stopped_for_good(const struct tq_server *server, uint64_t id, uint32_t task,
+                                     uint32_t instance)
+{
+    struct tq_job_facts facts;
+    if (!tq_job_facts_take(server, id, &facts))
+        return true;
+    bool is_final = facts.progress.is_ending;
+    for (size_t i = 0; facts.flow && i < facts.flow->instance_count; i++) {
+        const struct tq_instance_progress *progress = &facts.flow->instances[i].progress;
+        is_final |= progress->task == task && progress->number == instance && progress->is_final;
+    }
+    tq_job_facts_free(&facts);
+    return is_final;
+}
+
 bool tq_instance_waits_again(const struct tq_server *server, uint64_t id, uint32_t task,
                              uint32_t instance)
 {

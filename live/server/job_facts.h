@@ -22,6 +22,10 @@ void tq_job_facts_free(struct tq_job_facts *facts);
 /* By a hold or a dependency. Accepts NULL. */
 bool tq_flow_fact_is_held(const struct tq_flow_fact *flow, int64_t now_ms);
 
+/* Of one that is under way: as by a cancellation, so that no end gives it another attempt. */
+bool tq_instance_is_stopped_for_good(const struct tq_server *server, uint64_t id, uint32_t task,
+                                     uint32_t instance);
+
 /* Whether that instance is to have another attempt. */
 bool tq_instance_waits_again(const struct tq_server *server, uint64_t id, uint32_t task,
                              uint32_t instance);

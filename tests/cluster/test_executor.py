@@ -149,7 +149,8 @@ class Working(ExecutorCase):
         self.has_begun("ours", "theirs")
         self.command("twinq", "nodes", "down", "n1")
         self.command("twinq", "nodes", "drain", "n3", "--note", 'a "loud" fan')
-        run("scontrol", "update", "NodeName=n2", "State=DOWN", "Reason=on fire")
+        for state in "DRAIN", "DOWN":  # or its slurmd brings it back
+            run("scontrol", "update", "NodeName=n2", f"State={state}", "Reason=on fire")
         run("scontrol", "update", "NodeName=gpu1", "State=DRAIN", "Reason=new driver")
         for number in ours, theirs:
             self.reaches(number, "waiting")
@@ -159,19 +160,19 @@ class Working(ExecutorCase):
                           for name in ("n1", "n2", "n3", "gpu1")],
                          [("down", "by root, with twinq"), ("down", "on fire"),
                           ("drained", 'a "loud" fan'), ("drained", "new driver")])
-        self.assertEqual(run("sinfo", "-hN", "-n", "n1,n3", "-O", "StateComplete:|,Reason:50").split("\n")[1].strip(),
-                         'idle+drain|a "loud" fan')
+        self.assertEqual(run("sinfo", "-hN", "-n", "n3", "-o", "%T: %E"),
+                         'drained: a "loud" fan\n')
         self.command("twinq", "nodes", "resume", "n2,n3,gpu1")
         run("scontrol", "update", "NodeName=n1", "State=RESUME")
         self.until(lambda: self.starts_of("ours") == self.starts_of("theirs") == 2, "both rerun")
         self.assertNotIn("note", self.node("n1"))
 
     def test_disagreements_are_told_and_the_executor_changes_only_at_rest(self):
-        self.serve("nodes:\n  n: {count: 2, cores: 8, memory: 4G}\n  x: {count: 1, cores: 1}\n"
-                   "server: {executor: slurm, partitions: [batch, nowhere]}\n".replace(
-                       "cores: 1", "cores: 1, memory: 1G"))
+        self.serve("nodes:\n  n: {count: 2, cores: 8, memory: 4G}\n"
+                   "  x: {count: 1, cores: 1, memory: 1G}\n"
+                   "server: {executor: slurm, partitions: [batch, nowhere]}\n")
         for sentence in ('Slurm has no partition "nowhere"', "which get no jobs: x1",
-                         "the site lacks nodes of server.partitions, which get no jobs: n3, gpu1",
+                         "the site lacks nodes of server.partitions, which get no jobs: gpu1, n3",
                          "more cores than Slurm does, so jobs may wait or fail: n1 (8 against 4)"):
             self.logs(sentence)
         self.assertEqual(self.node("x1")["health"], "drained")
