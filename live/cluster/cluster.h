@@ -54,6 +54,7 @@ struct tq_cluster_attempt {
     int64_t made_ms;
 
     /* What the server has ordered: */
+    bool awaits_orders; /* after a restart; a server with a full disk cannot repeat them */
     int64_t allowed_ms;
     bool is_suspended;
     struct tq_cluster_stop stop;
@@ -67,10 +68,10 @@ struct tq_cluster_attempt {
     bool is_displaced;    /* Slurm has given its id to a later job */
     bool is_pinned, is_spread_settled;
     bool may_be_released;
-    int64_t released_ms;                                   /* when it was first known to be, or 0 */
-    int64_t running_since_ms, termed_ms, missing_since_ms; /* each 0 until then */
-    bool is_limit_stale;                                   /* Slurm's own */
-    bool is_stop_sent, is_seen_paused, is_seen_completing, may_be_accounted;
+    int64_t released_ms; /* when it was first known to be, or 0 */
+    int64_t running_since_ms, termed_ms, completing_since_ms, missing_since_ms; /* or 0 */
+    bool is_limit_stale;                                                        /* Slurm's own */
+    bool is_stop_sent, is_seen_paused, may_be_accounted;
     struct tq_cluster_repeat stop_repeat, limit_repeat;
 
     struct tq_ending ending; /* its use so far; and all the rest once it `has_ended` */

@@ -108,7 +108,7 @@ void tq_cluster_end_as_lost(struct tq_cluster_attempt *attempt)
 {
     const json_t *verdict = json_object_get(attempt->note, "verdict");
     if (attempt->stop.term_at_ms != TQ_NEVER_MS &&
-        !tq_cluster_waits_again(attempt, TQ_OUTCOME_CANCELLED)) {
+        (attempt->is_stop_sent || !tq_cluster_waits_again(attempt, TQ_OUTCOME_CANCELLED))) {
         tq_cluster_end(attempt, TQ_OUTCOME_CANCELLED, NULL);
         return;
     }

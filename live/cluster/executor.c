@@ -111,7 +111,7 @@ static enum tq_finding adopt(void *self, uint64_t id)
         attempt->is_told = false;
         tq_cluster_keep(attempt);
     } else if ((attempt = tq_cluster_add(cluster, id, json_deep_copy(note)))) {
-        attempt->may_be_released = true;
+        attempt->may_be_released = attempt->awaits_orders = true;
     } else {
         tq_cluster_notice(cluster, "attempt %" PRIu64 " cannot be followed: out of memory", id);
     }
@@ -131,8 +131,11 @@ static void stop(void *self, uint64_t id, int64_t grace_ms, int64_t kill_delay_m
         return;
     struct tq_cluster_stop *stop = &attempt->stop;
     int64_t usual_ms = tq_json_get_number(attempt->note, "kill_delay_ms", 0);
-    stop->term_at_ms = tq_min(stop->term_at_ms, tq_steady_ms() + grace_ms);
-    stop->kill_delay_ms = kill_delay_ms < 0 ? usual_ms : kill_delay_ms;
+    int64_t term_at_ms = tq_steady_ms() + grace_ms;
+    int64_t kill_at_ms = tq_min(stop->term_at_ms + stop->kill_delay_ms,
+                                term_at_ms + (kill_delay_ms < 0 ? usual_ms : kill_delay_ms));
+    stop->term_at_ms = tq_min(stop->term_at_ms, term_at_ms);
+    stop->kill_delay_ms = kill_at_ms - stop->term_at_ms;
     stop->checkpoints |= checkpoints;
     tq_cluster_hurry(self);
 }
@@ -152,6 +155,8 @@ static void set_suspended(void *self, uint64_t id, bool is_suspended)
 static void allow(void *self, uint64_t id, int64_t allowed_ms)
 {
     struct tq_cluster_attempt *attempt = tq_cluster_find(self, id);
+    if (attempt)
+        attempt->awaits_orders = false;
     if (!attempt || attempt->allowed_ms == allowed_ms)
         return;
     attempt->allowed_ms = allowed_ms;

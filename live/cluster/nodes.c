@@ -127,15 +127,13 @@ static void on_ordered(struct tq_cluster *cluster, struct tq_cluster_attempt *at
     const char *name = cluster->order_target;
     const json_t *order = json_object_get(cluster->given_node_orders, name);
     bool is_resumption = tq_json_get_number(order, "health", 0) == TQ_HEALTHY;
-    /* A node that Slurm will not close stays closed here, but none is open here against its word.
-     */
-    if (result->failure && (tq_cluster_is_outage(result) || !is_resumption)) {
+    if (result->failure)
         tq_cluster_complain(cluster,
                             tq_cluster_print(cluster, "node %s: %s", name, result->failure));
+    /* A node that Slurm will not close stays closed here, but none is open here against its word.
+     */
+    if (result->failure && (tq_cluster_is_outage(result) || !is_resumption))
         return;
-    }
-    if (result->failure)
-        tq_cluster_notice(cluster, "Slurm does not resume node %s: %s", name, result->failure);
     mark_done(cluster, name);
     tq_cluster_hurry(cluster);
 }

@@ -12,6 +12,9 @@ bool tq_cluster_pin(struct tq_cluster_attempt *attempt, const struct tq_slurm_li
 bool tq_cluster_unreserve(struct tq_cluster_attempt *attempt,
                           const struct tq_slurm_listed_job *job);
 
+/* Whether the host list names its nodes, and no others. */
+bool tq_cluster_are_its_nodes(const struct tq_cluster_attempt *attempt, const char *list);
+
 /* Once it runs: tells if Slurm gave it anything else, and takes it back from the wrong nodes. */
 void tq_cluster_check_placement(struct tq_cluster_attempt *attempt,
                                 const struct tq_slurm_listed_job *job);

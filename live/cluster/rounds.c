@@ -52,7 +52,7 @@ void tq_cluster_complain(struct tq_cluster *cluster, const char *failure)
     if (tq_steady_ms() < cluster->next_complaint_ms)
         return;
     cluster->next_complaint_ms = tq_steady_ms() + COMPLAINT_PAUSE_MS;
-    tq_cluster_notice(cluster, "an order to Slurm has failed, and is given again: %s", failure);
+    tq_cluster_notice(cluster, "an order to Slurm has failed: %s", failure);
 }
 
 /* True if it has no Slurm job to compare. */
@@ -118,6 +118,18 @@ static void note_first_sight(struct tq_cluster_attempt *attempt,
                        tq_cluster_flag(attempt, "is_adopted") ? job->restarts : 0);
 }
 
+static void await_completion(struct tq_cluster_attempt *attempt,
+                             const struct tq_slurm_listed_job *job)
+{
+    if (!attempt->completing_since_ms) {
+        attempt->completing_since_ms = tq_steady_ms();
+        tq_cluster_hurry(attempt->cluster);
+    }
+    if (tq_steady_ms() - attempt->completing_since_ms >
+        tq_cluster_settings(attempt->cluster)->start_timeout_ms)
+        tq_cluster_remark(attempt, "it has ended, but Slurm has not yet freed %s", job->nodes);
+}
+
 static void follow_listed(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job)
 {
     attempt->cluster->must_widen |= !tq_cluster_manages(attempt->cluster, job->partition);
@@ -128,6 +140,8 @@ static void follow_listed(struct tq_cluster_attempt *attempt, const struct tq_sl
         tq_cluster_take_back(attempt, TQ_OUTCOME_PREEMPTED, 0, "it was requeued in Slurm");
     else if (job->stage == TQ_SLURM_ENDED && tq_cluster_flag(attempt, "is_adopted"))
         tq_cluster_save_for_later(attempt, job);
+    if (job->stage == TQ_SLURM_COMPLETING)
+        await_completion(attempt, job);
     if (tq_cluster_carry_out_verdict(attempt, job))
         return;
     if (job->stage == TQ_SLURM_ENDED)
@@ -136,9 +150,6 @@ static void follow_listed(struct tq_cluster_attempt *attempt, const struct tq_sl
         tq_cluster_follow_waiting(attempt, job);
     else if (job->stage != TQ_SLURM_COMPLETING)
         tq_cluster_follow_running(attempt, job);
-    else if (!attempt->is_seen_completing)
-        tq_cluster_hurry(attempt->cluster);
-    attempt->is_seen_completing |= job->stage == TQ_SLURM_COMPLETING;
 }
 
 static void show_listing(struct tq_cluster *cluster)
@@ -166,7 +177,8 @@ static void compare(struct tq_cluster *cluster)
     struct tq_cluster_attempt *attempt;
     TAILQ_FOREACH(attempt, &cluster->attempts, link)
     {
-        if (!follow_unsubmitted(attempt) && attempt->first_round <= cluster->round) {
+        if (!follow_unsubmitted(attempt) && !attempt->awaits_orders &&
+            attempt->first_round <= cluster->round) {
             const struct tq_slurm_listed_job *job = own_job(attempt);
             if (job)
                 follow_listed(attempt, job);

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* That Linux passes to a program, less some room. */
+#define LONGEST_ARGUMENT 130000
+
 void tq_words_add(struct tq_words *words, const char *format, ...)
 {
     va_list arguments;
@@ -199,7 +202,10 @@ int tq_ask_for_hosts(const struct tq_cluster_attempt *attempt, const char *queue
     ask_for_memory(cluster, hosts, words);
     int64_t task_cpus = ask_for_gpus(hosts, words);
     struct spread cpus = spread_of(hosts, "cpus", NULL);
-    bool lists_tasks = cluster->traits.places_tasks && tq_needs_steering(attempt);
+    const char *tasks = cluster->traits.places_tasks && tq_needs_steering(attempt)
+                            ? list_names(hosts, task_cpus, &words->arena)
+                            : "";
+    bool lists_tasks = *tasks && strlen(tasks) < LONGEST_ARGUMENT;
     tq_words_add(words, "--ntasks=%" PRId64, cpus.sum / task_cpus);
     if (cpus.is_even)
         tq_words_add(words, "--ntasks-per-node=%" PRId64, cpus.least / task_cpus);
@@ -207,7 +213,6 @@ int tq_ask_for_hosts(const struct tq_cluster_attempt *attempt, const char *queue
         tq_words_add(words, "--distribution=arbitrary");
     else
         tq_words_add(words, "--nodes=%zu", json_object_size(hosts));
-    tq_words_add(words, "--nodelist=%s",
-                 list_names(hosts, lists_tasks ? task_cpus : 0, &words->arena));
+    tq_words_add(words, "--nodelist=%s", lists_tasks ? tasks : tq_host_list(hosts, &words->arena));
     return 0;
 }

@@ -110,6 +110,8 @@ static int list_words(const struct tq_cluster_attempt *attempt, const struct tq_
                                          "--propagate=NONE", "--ignore-pbs" };
     for (size_t i = 0; i < TQ_COUNT_OF(fixed); i++)
         tq_words_add(words, "%s", fixed[i]);
+    /* So that a stray does not run if somebody releases all that is held. */
+    tq_words_add(words, "--begin=now+3650days");
     tq_words_add(words, "--comment=%s%" PRIu64, attempt->cluster->mark, attempt->id);
     add_name(words, launch->job_name);
     /* The margin is added later, since a job may have all of its partition's MaxTime. */

@@ -28,12 +28,26 @@ static void on_released(struct tq_cluster *cluster, struct tq_cluster_attempt *a
     }
 }
 
+/* It still has the time to begin with which it was submitted. */
+static bool is_put_off(const struct tq_cluster_attempt *attempt,
+                       const struct tq_slurm_listed_job *job)
+{
+    return !tq_cluster_flag(attempt, "is_adopted") &&
+           job->eligible_ms > tq_read_clock_ms(CLOCK_REALTIME) + TQ_DAY_MS;
+}
+
 static void release(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job)
 {
     if (!tq_cluster_is_kept(attempt) || !tq_cluster_is_prepared(attempt, job) ||
         !tq_cluster_is_kept(attempt))
         return;
     attempt->may_be_released = true;
+    /* Slurm takes a time that is past as now, whichever clock is ahead. */
+    const char *const begin[] = { "scontrol", "update", "StartTime=2000-01-01", NULL };
+    if (is_put_off(attempt, job))
+        tq_cluster_order(attempt->cluster, attempt,
+                         &(struct tq_cluster_order){ TQ_ORDER_PINNING, begin, "JobId=", job->id,
+                                                     tq_cluster_remark_on_refusal });
     TQ_ORDER_JOB(attempt, job, TQ_ORDER_RELEASING, on_released, "scontrol", "release");
 }
 
@@ -76,7 +90,9 @@ void tq_cluster_follow_waiting(struct tq_cluster_attempt *attempt,
                                const struct tq_slurm_listed_job *job)
 {
     const char *closed = tq_cluster_newly_closed_node(attempt);
-    if (job->priority > 0 && !attempt->released_ms) {
+    if (is_put_off(attempt, job)) {
+        attempt->released_ms = 0;
+    } else if (job->priority > 0 && !attempt->released_ms) {
         attempt->may_be_released = true;
         attempt->released_ms = tq_steady_ms();
     }

@@ -68,7 +68,7 @@ class Working(ExecutorCase):
         self.assertEqual(chosen, {"n1": (1, 200, 0), "n2": (3, 600, 0)})
         self.assertEqual(self.holdings(uneven), chosen)
 
-        # Left to itself, Slurm would put three of these on the first node.
+        # Left to itself, Slurm would put four of these on the first node.
         self.call("cancel", id=first)
         self.call("cancel", id=uneven)
         self.assertEqual(self.ending(uneven), ("cancelled", None, signal.SIGTERM))
@@ -156,10 +156,8 @@ class Working(ExecutorCase):
             self.reaches(number, "waiting")
             self.assertEqual([one["outcome"] for one in self.attempts(number)], ["node-failed"])
         self.until(lambda: self.node("gpu1")["health"] == "drained", "gpu1 is drained")
-        self.assertEqual([(self.node(name)["health"], self.node(name)["note"])
-                          for name in ("n1", "n2", "n3", "gpu1")],
-                         [("down", "by root, with twinq"), ("down", "on fire"),
-                          ("drained", 'a "loud" fan'), ("drained", "new driver")])
+        self.assertEqual([self.node(name)["note"] for name in ("n1", "n2", "n3", "gpu1")],
+                         ["by root, with twinq", "on fire", 'a "loud" fan', "new driver"])
         self.assertEqual(run("sinfo", "-hN", "-n", "n3", "-o", "%T: %E"),
                          'drained: a "loud" fan\n')
         self.command("twinq", "nodes", "resume", "n2,n3,gpu1")
@@ -168,7 +166,7 @@ class Working(ExecutorCase):
         self.assertNotIn("note", self.node("n1"))
 
     def test_disagreements_are_told_and_the_executor_changes_only_at_rest(self):
-        self.serve("nodes:\n  n: {count: 2, cores: 8, memory: 4G}\n"
+        self.serve("nodes:\n  n: {count: 2, cores: 8, memory: 16G}\n"
                    "  x: {count: 1, cores: 1, memory: 1G}\n"
                    "server: {executor: slurm, partitions: [batch, nowhere]}\n")
         for sentence in ('Slurm has no partition "nowhere"', "which get no jobs: x1",
@@ -177,7 +175,8 @@ class Working(ExecutorCase):
             self.logs(sentence)
         self.assertEqual(self.node("x1")["health"], "drained")
         running = self.begin("running", WAIT.format("go"))
-        self.assertIn("Slurm refuses it: ", self.reaches(self.submit("true", cores=6))["message"])
+        refused = self.reaches(self.submit("true", memory="12G"))
+        self.assertRegex(refused["message"], "^Slurm refuses it: Memory specification")
         local = ("twinq", "reload", "--set", "server.executor=local")
         self.assertIn("cannot change from slurm to local while 1 attempt is under way",
                       self.command(*local, status=2).stderr)

@@ -41,6 +41,7 @@ class Faults(ExecutorCase):
         self.has_begun("sent")
         self.kill_server()
         self.unwrap("sbatch")
+        run("scontrol", "release", *self.slurm.jobs())  # as a hasty administrator might
         self.wrap("scontrol", '[ "$1" = release ] && touch asked && exec sleep 600\nreal "$@"')
         self.serve(FAST)
         self.has_begun("asked")
