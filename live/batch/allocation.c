@@ -12,16 +12,19 @@
 #include "live/batch/batch.h"
 #include "live/batch/children.h"
 #include "live/paths.h"
+#include "live/srun_errors.h"
 
 /* The step overlaps, so that the job's own steps find all of its resources free. */
 static pid_t start_srun(const struct tq_allocation *allocation, const char *program, int input,
                         int output)
 {
-    char nodes[64], tasks[64], exclude[sizeof "--exclude=" + TQ_NODE_NAME_SIZE];
+    char job[64], nodes[64], tasks[64], exclude[sizeof "--exclude=" + TQ_NODE_NAME_SIZE];
+    snprintf(job, sizeof job, "--jobid=%s", tq_own_variable("SLURM_JOB_ID"));
     snprintf(nodes, sizeof nodes, "--nodes=%zu", allocation->count - 1);
     snprintf(tasks, sizeof tasks, "--ntasks=%zu", allocation->count - 1);
     snprintf(exclude, sizeof exclude, "--exclude=%s", allocation->members->name);
     const char *words[] = { "srun",
+                            job,
                             "--overlap",
                             "--whole",
                             nodes,
@@ -87,13 +90,11 @@ void tq_allocation_take_greeting(struct tq_allocation *allocation,
         enrol(allocation, greeting->sender, greeting->body, greeting->body + skipped);
 }
 
-void tq_allocation_read_error(const struct tq_allocation *allocation, char *text, size_t size)
+bool tq_allocation_read_error(const struct tq_allocation *allocation, char *text, size_t size)
 {
     char all[4096] = { 0 };
-    const char *line = pread(allocation->errors, all, sizeof all - 1, 0) > 0 ? all : "";
-    const char *not_run = strstr(line, TQ_NOT_RUN_MARK), *error = strstr(line, "error: ");
-    line = not_run ? not_run : error ? error + strlen("error: ") : line;
-    snprintf(text, size, "%.*s", (int)strcspn(line, "\n"), line);
+    return tq_word_srun_errors(pread(allocation->errors, all, sizeof all - 1, 0) > 0 ? all : "",
+                               text, size);
 }
 
 /* Each has its member's number. */

@@ -22,8 +22,8 @@ bool tq_allocation_gather(struct tq_allocation *allocation, size_t count,
 void tq_allocation_take_greeting(struct tq_allocation *allocation,
                                  const struct tq_message *greeting);
 
-/* The first line of srun's errors that tells a cause, or "". */
-void tq_allocation_read_error(const struct tq_allocation *allocation, char *text, size_t size);
+/* As tq_word_srun_errors. */
+bool tq_allocation_read_error(const struct tq_allocation *allocation, char *text, size_t size);
 
 /* The rest need all to have greeted. */
 

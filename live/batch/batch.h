@@ -3,9 +3,12 @@
 #ifndef TQ_LIVE_BATCH_BATCH_H
 #define TQ_LIVE_BATCH_BATCH_H
 
+#include <limits.h>
+
 #include "live/executor.h"
 
 #define TQ_BATCH_PROGRAM "twinq-batch"
+#define TQ_NO_BATCH_PROGRAM "cannot find " TQ_BATCH_PROGRAM ", which belongs in libexec/twinq"
 
 /* In the state folder, and only the server's user's: what is kept of the folders on the nodes. */
 #define TQ_BATCH_FOLDER "batch"
@@ -16,6 +19,11 @@
  * own job once a stop has ended it. The job must be pinned to the launch's nodes. */
 char *tq_batch_script(const struct tq_launch *launch, const struct tq_deployment *deployment,
                       size_t *size, struct tq_error *err);
+
+/* The paths that the attempt's folder has on each of its nodes, and the job's shared scratch
+ * folder, which no node removes by itself. False with errno set. */
+bool tq_batch_folders(const struct tq_launch *launch, const struct tq_server_settings *settings,
+                      char own[PATH_MAX], char shared[PATH_MAX]);
 
 /* Orders go to a running job as `scancel --batch --signal=NUMBER`, and its first node passes them
  * on. One that is sent in the job's first moments can be lost, and each may be repeated.
@@ -47,5 +55,8 @@ int tq_batch_signal_for(int signal);
  * Fills what the comment tells of `ending`, and leaves the rest. Its `message` then lies in
  * `arena`, and its `samples` are new. False if the comment is none of ours. */
 bool tq_batch_read_post(const char *comment, struct tq_ending *ending, struct tq_arena *arena);
+
+/* Whether the comment says that the attempt's folder has gone from all its nodes. */
+bool tq_batch_is_cleared(const char *comment);
 
 #endif

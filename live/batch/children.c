@@ -10,8 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base/array.h"
 #include "live/launcher/record.h"
+#include "live/slurm_variables.h"
+#include "live/srun_errors.h"
 
 #define EXIT_NOT_RUN 127
 
@@ -25,14 +26,8 @@ static void place(int fd, int wanted)
 
 static _Noreturn void become(const struct tq_child *child)
 {
-    static const char *const kept[] = { "PATH=", "SLURM_CONF=", "SLURM_CONF_SERVER=",
-                                        "SLURM_JOB_ID=", "LD_LIBRARY_PATH=" };
-    char *variables[TQ_COUNT_OF(kept) + 1] = { 0 };
-    size_t count = 0;
-    for (char **variable = environ; *variable && count < TQ_COUNT_OF(kept); variable++)
-        for (size_t i = 0; i < TQ_COUNT_OF(kept); i++)
-            if (strncmp(*variable, kept[i], strlen(kept[i])) == 0)
-                variables[count++] = *variable;
+    char *variables[TQ_SLURM_VARIABLE_COUNT + 1] = { 0 };
+    tq_list_slurm_variables(variables);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     setsid();
     place(child->input, STDIN_FILENO);

@@ -5,9 +5,6 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* How the line starts that a child writes if its program cannot be run. Slurm's does too. */
-#define TQ_NOT_RUN_MARK "execve(): "
-
 /* Descriptors that are 0 stand for /dev/null. */
 struct tq_child {
     const char *const *words; /* the program, which is sought on PATH, first; NULL last */

@@ -30,13 +30,29 @@ struct hook_run {
     FILE *answer;
 };
 
+static void dismiss(int signal)
+{
+    (void)signal;
+    raise(SIGTERM);
+}
+
+/* The others stay blocked, as in any launcher. */
+static void heed_stop_signal(void)
+{
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, TQ_ERRAND_STOP_SIGNAL);
+    close(tq_take_all_signals());
+    signal(TQ_ERRAND_STOP_SIGNAL, dismiss);
+    sigprocmask(SIG_UNBLOCK, &stop, NULL);
+}
+
 /* The hook must not read the script's rest, nor write into the answer. */
 static bool take_streams(struct hook_run *run)
 {
     char *line = tq_parcel_line_of(stdin);
     bool is_read = line && tq_parcel_read(&run->parcel, line, &run->arena);
     free(line);
-    close(tq_take_all_signals()); /* they stay blocked, as in any launcher */
     run->answer = tq_needed(fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, TQ_RECORD_FD + 1), "w"));
     tq_needed(freopen("/dev/null", "r", stdin));
     tq_needed(freopen("/dev/null", "w", stdout));
@@ -77,6 +93,7 @@ static bool begin(struct hook_run *run, const char *kind)
     struct tq_launcher *launcher = &run->launcher;
     const char *node = tq_own_variable("SLURMD_NODENAME");
     launcher->orders.term_at_ms = TQ_NEVER_MS;
+    heed_stop_signal();
     if (!take_streams(run)) {
         tq_launcher_conclude(launcher, TQ_OUTCOME_FAILED, TQ_OTHER_VERSION, node);
         snprintf(launcher->report.notice, sizeof launcher->report.notice, TQ_OTHER_VERSION, node);

@@ -3,11 +3,16 @@
 #ifndef TQ_LIVE_BATCH_ERRANDS_H
 #define TQ_LIVE_BATCH_ERRANDS_H
 
+#include <signal.h>
+
 /* Lines start with these. A site's task prolog may print others. */
 #define TQ_ERRAND_POST "twinq-post "
 #define TQ_ERRAND_NOTICE "twinq-notice "
 #define TQ_ERRAND_CLEARED "twinq-cleared "
 #define TQ_ERRAND_NOT_CLEARED "twinq-not-cleared "
+
+/* It ends a hook. Without a job, srun passes on no TERM or KILL. */
+#define TQ_ERRAND_STOP_SIGNAL SIGUSR2
 
 /* The input of these two is the attempt's batch script. Each writes a post, and perhaps a notice
  * for the operator. The prologue's post has an outcome if the job is not to run. The epilogue

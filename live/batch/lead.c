@@ -74,12 +74,11 @@ static void take_signals(struct lead *lead)
     }
 }
 
-static void lose_followers(struct lead *lead, const char *cause)
+static void lose_followers(struct lead *lead, const char *cause, bool will_recur)
 {
     char message[sizeof lead->sums.total.message];
     snprintf(message, sizeof message, "%s its other nodes%s%.600s",
              lead->is_started ? "it lost" : "it cannot start on", *cause ? ": " : "", cause);
-    bool will_recur = strncmp(cause, TQ_NOT_RUN_MARK, strlen(TQ_NOT_RUN_MARK)) == 0;
     tq_node_sums_conclude(&lead->sums, will_recur ? TQ_OUTCOME_FAILED : TQ_OUTCOME_NODE_FAILED,
                           message);
 }
@@ -92,9 +91,9 @@ static void check_srun(struct lead *lead)
     if (!allocation->srun || lead->channel.in >= 0 || waitpid(allocation->srun, NULL, WNOHANG) == 0)
         return;
     allocation->srun = 0;
-    tq_allocation_read_error(allocation, cause, sizeof cause);
+    bool is_not_run = tq_allocation_read_error(allocation, cause, sizeof cause);
     if (!lead->is_finishing)
-        lose_followers(lead, cause);
+        lose_followers(lead, cause, is_not_run);
 }
 
 static void take_turn(struct lead *lead, int64_t until_ms)
@@ -133,7 +132,7 @@ static void await_readiness(struct lead *lead)
         else if (lead->allocation.greeted_count == lead->allocation.count)
             give_up_ms = TQ_NEVER_MS;
         else if (tq_steady_ms() >= give_up_ms)
-            lose_followers(lead, "srun does not reach them");
+            lose_followers(lead, "srun does not reach them", false);
     }
 }
 
@@ -168,7 +167,9 @@ static void watch(struct lead *lead)
         int32_t outcome = lead->sums.total.outcome;
         if (has_outcome(lead) && outcome != TQ_OUTCOME_CANCELLED && !lead->is_stopping) {
             lead->is_stopping = true;
-            order(lead, outcome == TQ_OUTCOME_OUT_OF_MEMORY ? TQ_BATCH_KILL : TQ_BATCH_STOP);
+            order(lead, outcome == TQ_OUTCOME_OUT_OF_MEMORY ? TQ_BATCH_KILL
+                        : outcome == TQ_OUTCOME_TIMEOUT     ? TQ_BATCH_STOP
+                                                            : TQ_ORDER_ABANDON);
         }
     }
 }
@@ -205,7 +206,7 @@ void tq_lead(void)
     take_report(&lead, 0, &lead.relay.report);
     lead.channel = (struct tq_channel){ .sender_count = count, .hear = hear, .self = &lead };
     if (!tq_allocation_gather(&lead.allocation, has_outcome(&lead) ? 1 : count, &lead.channel))
-        lose_followers(&lead, strerror(errno));
+        lose_followers(&lead, strerror(errno), false);
     tq_channel_open(&lead.channel);
     if (parcel)
         tq_channel_send(&lead.channel, TQ_MESSAGE_PARCEL, parcel, strlen(parcel));

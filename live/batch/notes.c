@@ -13,12 +13,11 @@
 #include "live/launcher/system.h"
 #include "live/vnode/meeting.h"
 
-bool tq_notes_open(struct tq_notes *notes, const char *folder)
+bool tq_notes_open(struct tq_notes *notes)
 {
-    notes->folder = folder;
     notes->watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-    return notes->watch >= 0 && tq_make_own_folder(folder) &&
-           inotify_add_watch(notes->watch, folder, IN_MOVED_TO | IN_CREATE) >= 0;
+    return notes->watch >= 0 && tq_make_own_folder(notes->folder) &&
+           inotify_add_watch(notes->watch, notes->folder, IN_MOVED_TO | IN_CREATE) >= 0;
 }
 
 /* It is known from then on. */

@@ -6,13 +6,13 @@
 #include "live/batch/channel.h"
 
 struct tq_notes {
-    const char *folder; /* NULL if the task has none */
+    const char *folder; /* NULL if there is nothing to copy */
     int watch;          /* readable when there may be new ones; or -1 */
     struct tq_names known;
 };
 
-/* Makes the folder. False with errno set. */
-bool tq_notes_open(struct tq_notes *notes, const char *folder);
+/* Makes the folder, and watches it. False with errno set. */
+bool tq_notes_open(struct tq_notes *notes);
 
 /* Sends those that have been written on this node since the last time. */
 void tq_notes_send_new(struct tq_notes *notes, struct tq_channel *channel);

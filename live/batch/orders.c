@@ -31,12 +31,21 @@ static void stop(struct tq_orders *orders, int64_t kill_delay_ms)
     orders->kill_at_ms = tq_min(orders->kill_at_ms, now_ms + kill_delay_ms);
 }
 
+static void add_signal(struct tq_orders *orders, int signal)
+{
+    orders->signals[orders->signal_count++ % TQ_MOST_PENDING_SIGNALS] = (uint8_t)signal;
+}
+
 void tq_order_apply(int order, struct tq_orders *orders, int64_t ran_ms)
 {
     switch (order) {
     case TQ_BATCH_CHECKPOINT:
         orders->checkpoints = true;
         orders->term_at_ms = tq_min(orders->term_at_ms, tq_steady_ms() + TQ_UNLIMITED_MS);
+        break;
+    case TQ_ORDER_ABANDON:
+        add_signal(orders, TQ_FAILED_ELSEWHERE);
+        stop(orders, orders->kill_delay_ms);
         break;
     case TQ_BATCH_STOP:
         stop(orders, orders->kill_delay_ms);
@@ -54,7 +63,6 @@ void tq_order_apply(int order, struct tq_orders *orders, int64_t ran_ms)
         orders->allowed_ms = tq_min(orders->allowed_ms, ran_ms - ran_ms % TQ_SECOND_MS);
         break;
     default:
-        orders->signals[orders->signal_count++ % TQ_MOST_PENDING_SIGNALS] =
-            (uint8_t)(order < TQ_FIRST_ORDER ? order : disguised[order - TQ_FIRST_ORDER]);
+        add_signal(orders, order < TQ_FIRST_ORDER ? order : disguised[order - TQ_FIRST_ORDER]);
     }
 }

@@ -8,6 +8,9 @@
 /* From here up to TQ_BATCH_CHECKPOINT, each stands for a signal that cannot be sent as itself. */
 #define TQ_FIRST_ORDER 52
 
+/* Only from the lead: a stop, for what has happened on one of the nodes. */
+#define TQ_ORDER_ABANDON (TQ_BATCH_TIME_IS_UP + 1)
+
 /* Whether the attempt counts as stopped after it. */
 bool tq_order_stops(int order);
 

@@ -184,3 +184,9 @@ bool tq_batch_read_post(const char *comment, struct tq_ending *ending, struct tq
         ending->message = tq_arena_copy(arena, report.message, strlen(report.message));
     return true;
 }
+
+bool tq_batch_is_cleared(const char *comment)
+{
+    struct tq_launcher_report report;
+    return tq_post_read(comment, &report) && report.stage == TQ_STAGE_CLEARED;
+}

@@ -95,10 +95,8 @@ static void brief_own_variables(struct tq_briefer *briefer, const struct tq_rela
     for (size_t i = 0; i < TQ_COUNT_OF(own); i++)
         if (getenv(own[i]))
             tq_brief_set(briefer, own[i], tq_own_variable(own[i]));
-    if (relay->address) {
+    if (relay->address)
         tq_brief_set(briefer, TQ_ADDRESS_VARIABLE, relay->address);
-        tq_brief_set(briefer, TQ_MEETING_VARIABLE, relay->notes.folder);
-    }
 }
 
 static bool has_only_loopback(void)

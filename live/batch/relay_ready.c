@@ -82,8 +82,8 @@ static bool prepare_meeting(struct tq_relay *relay)
     if (relay->count == 1 || !tq_is_hosting(briefing))
         return true;
     char *folder = tq_needed(tq_arena_alloc(&relay->arena, PATH_MAX));
-    snprintf(folder, PATH_MAX, "%s/meeting", briefing->folder);
-    if (tq_notes_open(&relay->notes, folder))
+    relay->notes.folder = folder;
+    if (tq_hosting_folder(briefing, folder) && tq_notes_open(&relay->notes))
         return find_address(relay);
     tq_relay_fail(relay, TQ_OUTCOME_NODE_FAILED, "cannot watch %s on %s: %s", folder, relay->name,
                   strerror(errno));

@@ -36,18 +36,24 @@ static bool find_secret(const char *state_folder, uint8_t secret[TQ_SCRATCH_SECR
     return (mkdir(folder, 0700) == 0 || errno == EEXIST) && symlink(text, path) == 0;
 }
 
+bool tq_batch_folders(const struct tq_launch *launch, const struct tq_server_settings *settings,
+                      char own[PATH_MAX], char shared[PATH_MAX])
+{
+    const char *root = settings->scratch ? settings->scratch : TQ_DEFAULT_SCRATCH;
+    uint8_t secret[TQ_SCRATCH_SECRET_SIZE];
+    if (!find_secret(launch->state_folder, secret))
+        return false;
+    errno = ENAMETOOLONG;
+    return tq_scratch_path(own, root, secret, launch->job, launch->id) &&
+           tq_scratch_path(shared, root, secret, launch->job, 0);
+}
+
 static int brief(struct tq_briefer *briefer, const struct tq_server_settings *settings,
                  struct tq_error *err)
 {
-    const struct tq_launch *launch = briefer->launch;
-    const char *root = settings->scratch ? settings->scratch : TQ_DEFAULT_SCRATCH;
     char folder[PATH_MAX], shared[PATH_MAX];
-    uint8_t secret[TQ_SCRATCH_SECRET_SIZE];
-    if (!find_secret(launch->state_folder, secret))
-        return tq_failure(err, "cannot write in %s: %s", launch->state_folder, strerror(errno));
-    if (!tq_scratch_path(folder, root, secret, launch->job, launch->id) ||
-        !tq_scratch_path(shared, root, secret, launch->job, 0))
-        return tq_failure(err, "the path of the scratch folder is too long");
+    if (!tq_batch_folders(briefer->launch, settings, folder, shared))
+        return tq_failure(err, "cannot name its scratch folder: %s", strerror(errno));
     tq_brief_launch(briefer, settings);
     briefer->briefing.numbers.open_files = (int64_t)RLIM_INFINITY;
     tq_brief_folders(briefer, folder, shared);
@@ -128,7 +134,7 @@ char *tq_batch_script(const struct tq_launch *launch, const struct tq_deployment
     char program[PATH_MAX], *script = NULL;
     struct tq_briefer briefer = { .launch = launch };
     if (!tq_program_path(program, TQ_BATCH_PROGRAM)) {
-        (void)tq_failure(err, "cannot find " TQ_BATCH_PROGRAM ", which belongs in libexec/twinq");
+        (void)tq_failure(err, TQ_NO_BATCH_PROGRAM);
     } else if (brief(&briefer, &deployment->config->server, err) == 0) {
         char *parcel = parcel_line(&briefer);
         if (!parcel || !(script = script_of(program, parcel, size)))

@@ -45,6 +45,7 @@ struct tq_cluster_attempt {
      *   slurm_id     once sbatch has answered, and sent_ms, on the Unix clock
      *   submit_ms, restarts   of that job when it was first listed
      *   allowed_ms   as its nodes were told at the start
+     *   folder, first_node, wants_prologue, has_prologue_run, has_epilogue_run   for errands
      *   is_reserved  Slurm may have a reservation for it
      *   has_begun, is_paused (by us), is_retimed, is_checkpointed, remark
      *   verdict      how it ends once its Slurm job is gone: see tq_cluster_take_back */
@@ -77,6 +78,8 @@ struct tq_cluster_attempt {
     struct tq_ending ending; /* its use so far; and all the rest once it `has_ended` */
     struct tq_arena arena;   /* for that */
     uint64_t post_hash;
+    bool is_cleared_by_nodes; /* as their last post says */
+    bool is_in_hook;
     bool has_ended, is_told;
 };
 
@@ -87,6 +90,13 @@ struct tq_cluster_traits {
     bool enforces_memory; /* so that a job cannot do with next to none */
     bool has_memory_default;
     bool gives_whole_nodes, gives_whole_cores;
+};
+
+/* See errands.h. */
+struct tq_cluster_errands {
+    struct tq_runner hook_runner, sweep_runner;
+    json_t *sweeps; /* by node, of those that run or have failed: `next_ms` and `pause_ms` */
+    int64_t next_sweep_ms;
 };
 
 struct tq_cluster_batch;
@@ -101,6 +111,7 @@ struct tq_cluster {
     struct tq_runner round_runner, submit_runner;
     uv_timer_t round_timer, submit_timer;
     int open_handles;
+    struct tq_cluster_errands errands;
 
     uint64_t round, compared_round;
     bool is_in_round, is_unreachable;

@@ -24,6 +24,7 @@ void tq_cluster_read_use(struct tq_cluster_attempt *attempt, const struct tq_slu
         struct tq_ending posted = { .attempt = attempt->id, .exit_code = -1 };
         struct tq_arena arena = { 0 };
         attempt->post_hash = hash;
+        attempt->is_cleared_by_nodes = tq_batch_is_cleared(job->comment);
         if (tq_batch_read_post(job->comment, &posted, &arena)) {
             json_decref(ending->samples);
             tq_arena_free(&attempt->arena);

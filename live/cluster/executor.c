@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "live/cluster/errands.h"
 #include "live/cluster/shape.h"
 #include "live/cluster/steps.h"
 
@@ -26,6 +27,7 @@ static void *create(const struct tq_executor_setting *setting, struct tq_error *
     TAILQ_INIT(&cluster->attempts);
     tq_runner_init(&cluster->round_runner, setting->loop, 1);
     tq_runner_init(&cluster->submit_runner, setting->loop, SUBMISSIONS_AT_ONCE);
+    tq_cluster_open_errands(cluster);
     uv_timer_init(setting->loop, &cluster->round_timer);
     uv_timer_init(setting->loop, &cluster->submit_timer);
     cluster->round_timer.data = cluster->submit_timer.data = cluster;
@@ -45,6 +47,7 @@ static void destroy(void *self)
     struct tq_cluster *cluster = self;
     tq_runner_close(&cluster->round_runner);
     tq_runner_close(&cluster->submit_runner);
+    tq_cluster_close_errands(cluster);
     while (!TAILQ_EMPTY(&cluster->attempts))
         tq_cluster_drop(TAILQ_FIRST(&cluster->attempts));
     tq_cluster_drop_orders(cluster);

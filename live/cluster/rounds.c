@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "live/cluster/cluster.h"
+#include "live/cluster/errands.h"
 #include "live/cluster/steps.h"
 
 #define SHORTEST_PAUSE_MS 50
@@ -188,6 +189,7 @@ static void compare(struct tq_cluster *cluster)
         tell_end(attempt);
     }
     tq_cluster_cancel_strays(cluster);
+    tq_cluster_sweep(cluster);
     show_listing(cluster);
     tq_cluster_submit_soon(cluster);
     tq_cluster_give_orders(cluster);

@@ -11,16 +11,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base/array.h"
 #include "live/launcher/system.h"
+#include "live/slurm_variables.h"
 
 #define MOST_OUTPUT_SIZE (1024 * TQ_MIB)
 #define MOST_OWNER_OUTPUT_SIZE (16 * TQ_MIB)
 #define CANNOT_RUN 127
 #define STREAM_COUNT 3
-
-static const char *const inherited[] = { "PATH=", "LD_LIBRARY_PATH=", "SLURM_CONF=",
-                                         "SLURM_CONF_SERVER=" };
 
 struct tq_program_run {
     TAILQ_ENTRY(tq_program_run) link;
@@ -34,7 +31,7 @@ struct tq_program_run {
     int open_handles;
     uv_timer_t timer; /* to begin it, and then for its limit */
     uv_poll_t watch;
-    bool is_overdue;
+    bool is_overdue, is_interrupted;
 };
 
 /* With `room` more places after them. */
@@ -52,16 +49,11 @@ static const char **copy_texts(struct tq_arena *arena, const char *const *texts,
 
 static const char **list_variables(struct tq_arena *arena, const char *const *given)
 {
-    const char **list = copy_texts(arena, given, TQ_COUNT_OF(inherited)), **next = list;
+    const char **list = copy_texts(arena, given, TQ_SLURM_VARIABLE_COUNT), **next = list;
     while (next && *next)
         next++;
-    for (size_t i = 0; list && i < TQ_COUNT_OF(inherited); i++) {
-        char **own = environ;
-        while (*own && strncmp(*own, inherited[i], strlen(inherited[i])) != 0)
-            own++;
-        if (*own)
-            *next++ = *own;
-    }
+    if (list)
+        tq_list_slurm_variables((char **)next);
     return list;
 }
 
@@ -252,7 +244,7 @@ static int spawn(struct tq_program_run *run)
 static void on_begin(uv_timer_t *timer)
 {
     struct tq_program_run *run = timer->data;
-    int cause = spawn(run);
+    int cause = run->is_interrupted ? ECANCELED : spawn(run);
     if (cause) {
         char failure[200];
         snprintf(failure, sizeof failure, "cannot run %s: %s", run->call.words[0], strerror(cause));
@@ -289,6 +281,21 @@ bool tq_runner_add(struct tq_runner *runner, const struct tq_program_call *call)
     runner->waiting_count++;
     fill(runner);
     return true;
+}
+
+void tq_runner_interrupt(struct tq_runner *runner, uint64_t id, int signal)
+{
+    struct tq_program_run *run;
+    TAILQ_FOREACH(run, &runner->waiting, link)
+    {
+        run->is_interrupted |= run->call.id == id;
+    }
+    TAILQ_FOREACH(run, &runner->running, link)
+    {
+        run->is_interrupted |= run->call.id == id;
+        if (run->call.id == id && run->pid)
+            kill(run->pid, signal);
+    }
 }
 
 bool tq_runner_has_room(const struct tq_runner *runner)

@@ -46,6 +46,10 @@ void tq_runner_init(struct tq_runner *runner, uv_loop_t *loop, size_t width);
 /* Copies all that `call` points to. False without memory. */
 bool tq_runner_add(struct tq_runner *runner, const struct tq_program_call *call);
 
+/* Sends a signal to the program of the call with that id, or else sees to it that it never begins.
+ * Its end is told as usual. */
+void tq_runner_interrupt(struct tq_runner *runner, uint64_t id, int signal);
+
 /* Whether one more would start at once. */
 bool tq_runner_has_room(const struct tq_runner *runner);
 

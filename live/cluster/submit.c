@@ -1,9 +1,11 @@
 /* The first step of a start: a held job, sent as its owner. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "live/batch/batch.h"
+#include "live/cluster/errands.h"
 #include "live/cluster/shape.h"
 
 #define FIRST_RETRY_MS 200
@@ -137,6 +139,8 @@ static int submit(struct tq_cluster_attempt *attempt, struct tq_words *words, st
                                     .ended = on_submitted,
                                     .self = cluster,
                                     .id = attempt->id };
+    if (!tq_cluster_note_folders(attempt, &launch))
+        return tq_failure(err, "cannot write in %s: %s", launch.state_folder, strerror(errno));
     char *script = tq_batch_script(&launch, cluster->deployment, &call.input_size, err);
     if (!(call.input = script))
         return -1;

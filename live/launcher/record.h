@@ -23,6 +23,9 @@
 #define TQ_MOST_SAMPLES 100
 #define TQ_MOST_PENDING_SIGNALS 32
 
+/* Among those signals: the stop that follows is for a failure on another machine. */
+#define TQ_FAILED_ELSEWHERE 255
+
 struct tq_heading {
     uint64_t format;
     char boot_id[TQ_BOOT_ID_SIZE];

@@ -28,7 +28,7 @@ struct watch {
     int64_t next_kill_ms;             /* 0 until the first */
     uint32_t signal_count;            /* of the orders', that have been sent */
     bool is_termed, is_checkpointing; /* the signal has been sent */
-    bool is_paused, is_adopted;
+    bool is_paused, is_adopted, has_failed_elsewhere;
 };
 
 static void update_ran(struct tq_launcher_report *report, int64_t now_ms)
@@ -177,9 +177,13 @@ static void pass_on_signals(struct watch *watch)
     const struct tq_orders *orders = &watch->launcher->orders;
     if (orders->signal_count - watch->signal_count > TQ_MOST_PENDING_SIGNALS)
         watch->signal_count = orders->signal_count - TQ_MOST_PENDING_SIGNALS;
-    for (; watch->signal_count != orders->signal_count; watch->signal_count++)
-        signal_job(watch, orders->signals[watch->signal_count % TQ_MOST_PENDING_SIGNALS],
-                   TQ_SIGNAL_PLAIN);
+    for (; watch->signal_count != orders->signal_count; watch->signal_count++) {
+        int signal = orders->signals[watch->signal_count % TQ_MOST_PENDING_SIGNALS];
+        if (signal == TQ_FAILED_ELSEWHERE)
+            watch->has_failed_elsewhere = true;
+        else
+            signal_job(watch, signal, TQ_SIGNAL_PLAIN);
+    }
 }
 
 static void follow_orders(struct watch *watch, int64_t now_ms)
@@ -216,8 +220,8 @@ static int64_t press(struct watch *watch, int64_t now_ms)
     if (!watch->is_termed && now_ms >= term_at_ms) {
         watch->is_termed = true;
         if (term_at_ms < kill_at_ms) {
-            signal_job(watch, SIGTERM,
-                       watch->failure_status ? TQ_SIGNAL_ABANDONS : TQ_SIGNAL_STOPS);
+            bool has_failure = watch->failure_status || watch->has_failed_elsewhere;
+            signal_job(watch, SIGTERM, has_failure ? TQ_SIGNAL_ABANDONS : TQ_SIGNAL_STOPS);
             tq_signal_descendants(SIGCONT);
         }
     }

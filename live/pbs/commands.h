@@ -28,6 +28,8 @@ void tq_pbs_say(const char *format, ...) TQ_PRINTF(1, 2);
 /* Each command gets its own name as argv[0], and returns its exit code. main checks stdout. */
 int tq_qsub_command(int argc, char **argv);
 int tq_qsub_terminal_command(int argc, char **argv);
+int tq_qsub_bridged_terminal_command(int argc, char **argv);
+int tq_qsub_bridge_command(int argc, char **argv);
 int tq_qalter_command(int argc, char **argv);
 int tq_qstat_command(int argc, char **argv);
 int tq_qselect_command(int argc, char **argv);

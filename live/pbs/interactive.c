@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "live/paths.h"
+#include "live/pbs/bridge.h"
 #include "live/pbs/commands.h"
 #include "live/pbs/relay.h"
 #include "live/pbs/submitter.h"
@@ -20,22 +20,12 @@
 #define MAX_LAST_LOOKS 15
 
 struct tq_pbs_terminal {
-    int listener, signals;
+    int listener, signals; /* the first is -1 where it needs a bridge */
+    char name[TQ_PBS_LINK_NAME_SIZE];
     bool has_command;
     int64_t id;
     const char *label;
 };
-
-static int watch_signals(void)
-{
-    static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGWINCH };
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < sizeof watched / sizeof *watched; i++)
-        sigaddset(&signals, watched[i]);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-}
 
 struct tq_pbs_terminal *tq_pbs_terminal_open(struct tq_pbs_draft *draft, const char *command)
 {
@@ -44,16 +34,19 @@ struct tq_pbs_terminal *tq_pbs_terminal_open(struct tq_pbs_draft *draft, const c
         (void)tq_pbs_fault(draft, "interactive", "standard input and output must be a terminal");
         return NULL;
     }
-    int listener = tq_program_path(program, "twinq-pbs") ? tq_pbs_link_listen(name) : -1;
-    if (listener < 0) {
+    bool is_bridged = tq_pbs_needs_bridge();
+    int listener = -1;
+    if (!tq_program_path(program, "twinq-pbs") || tq_pbs_link_make_name(name) != 0 ||
+        (!is_bridged && (listener = tq_pbs_link_listen(name)) < 0)) {
         (void)tq_failure(&draft->refusal.error, "cannot prepare a terminal: %s", strerror(errno));
         return NULL;
     }
-    char *words[] = { program, (char *)TQ_PBS_TERMINAL_COMMAND, name,
-                      (char *)(command ? command : ""), NULL };
+    const char *deed = is_bridged ? TQ_PBS_BRIDGED_TERMINAL_COMMAND : TQ_PBS_TERMINAL_COMMAND;
+    char *words[] = { program, (char *)deed, name, (char *)(command ? command : ""), NULL };
     tq_pbs_put(draft->attributes, "executable", tq_pbs_quote_words(draft, words));
     struct tq_pbs_terminal *terminal = tq_pbs_needed(malloc(sizeof *terminal));
     *terminal = (struct tq_pbs_terminal){ listener, -1, .has_command = command != NULL };
+    memcpy(terminal->name, name, sizeof name);
     return terminal;
 }
 
@@ -61,7 +54,8 @@ void tq_pbs_terminal_close(struct tq_pbs_terminal *terminal)
 {
     if (!terminal)
         return;
-    close(terminal->listener);
+    if (terminal->listener >= 0)
+        close(terminal->listener);
     if (terminal->signals >= 0)
         close(terminal->signals);
     free(terminal);
@@ -107,8 +101,9 @@ static bool has_ended_unseen(const struct tq_pbs_terminal *terminal)
     return true;
 }
 
-/* Returns the link to the job, or -1 having said why there is none. */
-static int await_start(const struct tq_pbs_terminal *terminal)
+/* Returns the link to the job, or -1 having said why there is none. Where it needs a bridge, it
+ * returns 0 with a new `attempt`. */
+static int await_start(const struct tq_pbs_terminal *terminal, json_t **attempt)
 {
     for (int wait_ms = 0;;) {
         struct pollfd files[] = { { terminal->listener, POLLIN, 0 },
@@ -119,7 +114,9 @@ static int await_start(const struct tq_pbs_terminal *terminal)
         int signal = tq_pbs_take_signal(terminal->signals);
         if (signal == SIGINT ? wants_to_leave(terminal) : signal != 0 && signal != SIGWINCH)
             return abandon(terminal);
-        int link = tq_pbs_link_accept(terminal->listener);
+        if (terminal->listener < 0 && (*attempt = tq_pbs_begun_attempt(terminal->id)))
+            return 0;
+        int link = terminal->listener < 0 ? -1 : tq_pbs_link_accept(terminal->listener);
         if (link >= 0)
             return link;
     }
@@ -153,32 +150,37 @@ static void announce(const struct tq_pbs_terminal *terminal, const char *before,
 static int run_session(const struct tq_pbs_terminal *terminal, int link)
 {
     int master = tq_pbs_lend_terminal(link);
-    if (master < 0) {
+    if (master < 0)
         tq_pbs_say("cannot give job %s a terminal: %s", terminal->label, strerror(errno));
-        return -1;
-    }
+    else
+        announce(terminal, "qsub: job ", " ready\n");
+    int status = master < 0 ? -1 : tq_pbs_relay_session(master, link, terminal->signals);
+    close(link);
+    return status;
+}
+
+static int run_bridged_session(const struct tq_pbs_terminal *terminal, json_t *attempt)
+{
     announce(terminal, "qsub: job ", " ready\n");
-    unsigned char exit_code = TQ_PBS_EXIT_FAILURE;
-    bool has_ended = tq_pbs_relay(master, link, terminal->signals);
-    bool has_code = has_ended && read(link, &exit_code, sizeof exit_code) == sizeof exit_code;
-    close(master);
-    return !terminal->has_command ? 0 : has_code ? exit_code : TQ_PBS_EXIT_FAILURE;
+    int status = tq_pbs_cross_bridge(attempt, terminal->name, terminal->signals);
+    json_decref(attempt);
+    return status < 0 && !has_ended_unseen(terminal) ? abandon(terminal) : status;
 }
 
 int tq_pbs_terminal_attend(struct tq_pbs_terminal *terminal, int64_t id, const char *label)
 {
     terminal->id = id;
     terminal->label = label;
-    terminal->signals = watch_signals();
+    terminal->signals = tq_pbs_watch_signals();
     announce(terminal, "qsub: waiting for job ", " to start");
-    int link = await_start(terminal);
+    json_t *attempt = NULL;
+    int link = await_start(terminal, &attempt);
     if (link < 0)
         return TQ_PBS_EXIT_FAILURE;
-    int status = run_session(terminal, link);
-    close(link);
+    int status = attempt ? run_bridged_session(terminal, attempt) : run_session(terminal, link);
     if (status < 0)
         return TQ_PBS_EXIT_FAILURE;
     await_end(terminal);
     announce(terminal, "\nqsub: job ", " completed");
-    return status;
+    return terminal->has_command ? status : 0;
 }

@@ -5,10 +5,12 @@
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "live/pbs/commands.h"
 #include "live/pbs/terminal_link.h"
 
 #define BLOCK_SIZE 4096
@@ -58,6 +60,17 @@ int tq_pbs_lend_terminal(int link)
         close(master);
     errno = cause;
     return is_lent ? master : -1;
+}
+
+int tq_pbs_watch_signals(void)
+{
+    static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGWINCH };
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < sizeof watched / sizeof *watched; i++)
+        sigaddset(&signals, watched[i]);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
 int tq_pbs_take_signal(int signals)
@@ -164,7 +177,7 @@ static void run(struct relay *relay, int link, int signals)
     }
 }
 
-bool tq_pbs_relay(int master, int link, int signals)
+static bool relay_in_raw_mode(int master, int link, int signals)
 {
     struct relay relay = {
         .master = master, .has_input = true, .has_output = true, .starts_line = true
@@ -184,4 +197,13 @@ bool tq_pbs_relay(int master, int link, int signals)
     if (relay.is_typed)
         tcsetattr(STDIN_FILENO, TCSADRAIN, &usual);
     return has_ended;
+}
+
+int tq_pbs_relay_session(int master, int link, int signals)
+{
+    unsigned char exit_code = TQ_PBS_EXIT_FAILURE;
+    bool has_ended = relay_in_raw_mode(master, link, signals);
+    bool has_code = has_ended && read(link, &exit_code, sizeof exit_code) == sizeof exit_code;
+    close(master);
+    return has_code ? exit_code : TQ_PBS_EXIT_FAILURE;
 }

@@ -42,12 +42,17 @@ static int of_same_user(int link)
     return peer.uid == geteuid() ? link : give_up(link, EACCES);
 }
 
-int tq_pbs_link_listen(char name[TQ_PBS_LINK_NAME_SIZE])
+int tq_pbs_link_make_name(char name[TQ_PBS_LINK_NAME_SIZE])
 {
     uint64_t random;
     if (getrandom(&random, sizeof random, 0) < 0)
         return -1;
     snprintf(name, TQ_PBS_LINK_NAME_SIZE, "twinq-qsub-%016" PRIx64, random);
+    return 0;
+}
+
+int tq_pbs_link_listen(const char *name)
+{
     struct sockaddr_un address = address_of(name);
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0)

@@ -6,8 +6,10 @@
 
 #define TQ_PBS_LINK_NAME_SIZE 48
 
-/* These three return a socket. The first makes up `name`, and its socket does not block. */
-int tq_pbs_link_listen(char name[TQ_PBS_LINK_NAME_SIZE]);
+int tq_pbs_link_make_name(char name[TQ_PBS_LINK_NAME_SIZE]);
+
+/* These three return a socket. The first's does not block. */
+int tq_pbs_link_listen(const char *name);
 int tq_pbs_link_accept(int listener);
 int tq_pbs_link_connect(const char *name);
 

@@ -26,6 +26,7 @@ int tq_op_info(struct tq_server *server, const struct tq_caller *caller, json_t 
     tq_json_put_flag(
         reply, "is_discovered",
         tq_json_get_flag(tq_engine_deployment(server->engine)->description, "is_discovered"));
+    tq_json_put_text(reply, "executor", server->executor->name);
     tq_json_put_number(reply, "keep_completed_ms", tq_server_settings(server)->keep_completed_ms);
     json_object_set_new(reply, "not_enforced",
                         server->executor->not_enforced(server->executor_self));
