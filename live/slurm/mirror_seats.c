@@ -50,17 +50,19 @@ static struct tq_resources totals_of(const struct tq_slurm_request *request)
     } };
 }
 
-/* Evenly, but what a node has too little allocated for goes to the others. */
-static void share_out(struct tq_seating *seating, enum tq_resource resource, int64_t total)
+/* Evenly, but what a node has too little allocated for goes to the others. A suspended job's cores
+ * are not among those. */
+static void share_out(struct tq_seating *seating, enum tq_resource resource, int64_t total,
+                      bool is_allocated)
 {
     int64_t unit = resource == TQ_MEMORY_MIB ? 1 : TQ_MILLI;
-    for (int round = 0; round < 3; round++)
+    for (int round = is_allocated ? 0 : 2; round < 3; round++)
         for (size_t at = 0; at < seating->runs.count; at++) {
             struct tq_run *run = &seating->runs.items[at];
             const struct tq_seated_node *node = &seating->nodes[run->node];
             int64_t even = tq_divide_up(total / unit, (int64_t)(seating->runs.count - at)) * unit;
             int64_t room = (round < 2 ? &node->allocated : node->capacity)->of[resource] -
-                           node->held.of[resource] - run->held.of[resource];
+                           (is_allocated ? node->held.of[resource] : 0) - run->held.of[resource];
             int64_t more = tq_max(tq_min(round == 1 ? total : even, room), 0);
             run->held.of[resource] += more;
             total -= more;
@@ -123,7 +125,8 @@ int tq_seat_listed(struct tq_seating *seating, const struct tq_slurm_listed_job 
         if (add_runs(seating, job->nodes, (struct tq_resources){ 0 }, err) != 0)
             return -1;
         for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT; r++)
-            share_out(seating, r, totals.of[r]);
+            share_out(seating, r, totals.of[r],
+                      r != TQ_MILLICORES || job->stage != TQ_SLURM_SUSPENDED);
     }
     take_runs(seating, job->stage == TQ_SLURM_SUSPENDED);
     return 0;

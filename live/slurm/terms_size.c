@@ -10,8 +10,8 @@ struct size {
     int64_t tasks, task_cpus;
     int64_t cpus; /* in all */
     int64_t least_node_cpus;
-    /* Of one core: how many threads it has, and how many of those the job uses. */
-    int64_t threads, used_threads;
+    /* Of one core: how many threads it has, and how many the job asks for and fills. */
+    int64_t threads, asked_threads, used_threads;
     int64_t node_gpus, task_gpus, job_gpus;
     int64_t node_memory_mib, cpu_memory_mib, gpu_memory_mib;
     bool is_exclusive;
@@ -82,9 +82,9 @@ static struct size read_size(struct tq_slurm_terms *terms)
     /* With --overcommit it has fewer CPUs than tasks. */
     size.cpus = tq_max(request->cpus, size.task_cpus);
     size.tasks = tq_max(tq_min(request->tasks, size.cpus / size.task_cpus), 1);
-    size.used_threads = request->threads_per_core > 0
-                            ? tq_min(request->threads_per_core, size.threads)
-                            : size.threads;
+    size.used_threads = size.asked_threads = request->threads_per_core > 0
+                                                 ? tq_min(request->threads_per_core, size.threads)
+                                                 : size.threads;
     if (request->tasks_per_core == 1 && size.task_cpus < size.used_threads)
         size.used_threads = size.task_cpus;
     read_memory(job, &size);
@@ -139,10 +139,10 @@ static int64_t as_whole_cores(const struct size *size, int64_t cpus)
     return times(tq_divide_up(cpus, size->used_threads), size->threads);
 }
 
-/* Memory goes by the threads that are used. */
+/* Memory goes by the threads that are asked for. */
 static int64_t memory_for(const struct size *size, int64_t cpus, int64_t gpus)
 {
-    return times(size->cpu_memory_mib, cpus / size->threads * size->used_threads) +
+    return times(size->cpu_memory_mib, cpus / size->threads * size->asked_threads) +
            times(size->gpu_memory_mib, gpus);
 }
 
