@@ -6,6 +6,7 @@
 #include "analysis/instance.h"
 #include "analysis/score_state.h"
 #include "analysis/text.h"
+#include "workloads/huge_pages.h"
 
 /* A queue's default may have replaced the trace's. */
 static int64_t millicores_asked(const struct tq_score *score, const struct tq_trace_job *job,
@@ -278,8 +279,8 @@ static int start_score(struct tq_score *score, struct tq_error *err)
     score->scored = (struct tq_scored){
         .trace = trace,
         .first_row = score->summary.first_row,
-        .wait_ms = calloc(trace->jobs.count + 1, sizeof(int64_t)),
-        .scratch = calloc(trace->jobs.count + 1, sizeof(int64_t)),
+        .wait_ms = tq_huge_calloc_aligned(trace->jobs.count + 1, sizeof(int64_t)),
+        .scratch = tq_huge_calloc_aligned(trace->jobs.count + 1, sizeof(int64_t)),
     };
     bool is_plain = tq_replay_is_plain(trace, score->summary.config);
     bool is_ready =

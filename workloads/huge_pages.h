@@ -10,6 +10,10 @@ void tq_prefer_huge_pages(void *block, size_t size);
 /* As calloc. */
 void *tq_huge_calloc(size_t count, size_t item_size);
 
+/* As calloc, for a block that will be used in full. It is rounded up to whole huge pages, so it
+ * gains from a smaller size on. It should not be grown. */
+void *tq_huge_calloc_aligned(size_t count, size_t item_size);
+
 /* As tq_array_grow. */
 void *tq_huge_grow(void *items, size_t *room, size_t wanted, size_t item_size);
 
