@@ -41,8 +41,9 @@ static void describe(struct tq_node *node)
     if (room[TQ_MILLIGPUS] > 0)
         node->own.most.of[TQ_MILLIGPUS] = tq_room_largest_gpu(room, node->node_class);
     bool is_empty = tq_room_covers(room, &node->node_class->capacity);
-    node->own.classes = UINT64_C(1) << (node->class_index % 64);
-    node->own.empty_classes = is_empty ? node->own.classes : 0;
+    uint64_t digest = UINT64_C(1) << (node->class_index % 64);
+    node->own.classes = is_empty ? 0 : digest;
+    node->own.empty_classes = is_empty ? digest : 0;
 }
 
 /* A lone node needs no index. Nodes with no idle core are left out: their memory would only mislead
@@ -185,37 +186,54 @@ void tq_cluster_apply(struct tq_cluster *cluster, const tq_runs *runs, enum tq_d
         apply_and_reindex(cluster, runs, direction);
 }
 
-static bool may_fit(const struct tq_node_summary *summary, const struct tq_shape *shape,
-                    const struct tq_part *part)
+struct quest {
+    const struct tq_shape *shape;
+    const struct tq_resources *need;
+    uint64_t classes, empty_classes; /* that will do, as in a summary */
+};
+
+static bool may_fit(const struct tq_node_summary *summary, const struct quest *quest)
 {
-    return tq_room_covers(summary->most.of, &part->need) &&
-           ((part->exclusive ? summary->empty_classes : summary->classes) & shape->class_digest);
+    return tq_room_covers(summary->most.of, quest->need) &&
+           ((summary->classes & quest->classes) | (summary->empty_classes & quest->empty_classes));
 }
 
-static bool fits(const struct tq_node *node, const struct tq_shape *shape,
-                 const struct tq_part *part)
+static bool fits(const struct tq_node *node, const struct quest *quest)
 {
-    return may_fit(&node->own, shape, part) && tq_shape_can_use(shape, node->class_index);
+    return may_fit(&node->own, quest) && tq_shape_can_use(quest->shape, node->class_index);
 }
 
-static const struct tq_node *first_fit_under(const struct tq_link *link,
-                                             const struct tq_shape *shape,
-                                             const struct tq_part *part)
+static const struct tq_node *first_fit_under(const struct tq_link *link, const struct quest *quest)
 {
-    for (; link && may_fit(&node_of(link)->subtree, shape, part); link = link->child[TQ_RIGHT]) {
+    for (; link && may_fit(&node_of(link)->subtree, quest); link = link->child[TQ_RIGHT]) {
         const struct tq_link *left = link->child[TQ_LEFT];
-        const struct tq_node *found = left ? first_fit_under(left, shape, part) : NULL;
+        const struct tq_node *found = left ? first_fit_under(left, quest) : NULL;
         if (found)
             return found;
-        if (fits(node_of(link), shape, part))
+        if (fits(node_of(link), quest))
             return node_of(link);
     }
     return NULL;
 }
 
-const struct tq_node *tq_cluster_next_fit(const struct tq_cluster *cluster,
-                                          const struct tq_shape *shape, const struct tq_part *part,
-                                          const struct tq_node *after)
+static const struct tq_node *first_fit_after(const struct tq_link *link, const struct quest *quest)
+{
+    for (;;) {
+        const struct tq_node *found = first_fit_under(link->child[TQ_RIGHT], quest);
+        if (found)
+            return found;
+        while (link->parent && link->parent->child[TQ_RIGHT] == link)
+            link = link->parent;
+        link = link->parent;
+        if (!link || fits(node_of(link), quest))
+            return node_of(link);
+    }
+}
+
+const struct tq_node *tq_cluster_next_fit_but(const struct tq_cluster *cluster,
+                                              const struct tq_shape *shape,
+                                              const struct tq_part *part,
+                                              const struct tq_node *after, uint64_t spurned)
 {
     const struct tq_node *lone = cluster->nodes;
     if (cluster->node_count == 1)
@@ -223,18 +241,17 @@ const struct tq_node *tq_cluster_next_fit(const struct tq_cluster *cluster,
                        tq_room_slots(lone->room, lone->node_class, part) > 0
                    ? lone
                    : NULL;
-    if (!after)
-        return first_fit_under(cluster->index.root, shape, part);
-    for (const struct tq_link *link = &after->link;;) {
-        const struct tq_node *found = first_fit_under(link->child[TQ_RIGHT], shape, part);
-        if (found)
-            return found;
-        while (link->parent && link->parent->child[TQ_RIGHT] == link)
-            link = link->parent;
-        link = link->parent;
-        if (!link || fits(node_of(link), shape, part))
-            return node_of(link);
-    }
+    struct quest quest = { shape, &part->need, part->exclusive ? 0 : shape->class_digest,
+                           shape->class_digest & ~spurned };
+    return after ? first_fit_after(&after->link, &quest)
+                 : first_fit_under(cluster->index.root, &quest);
+}
+
+const struct tq_node *tq_cluster_next_fit(const struct tq_cluster *cluster,
+                                          const struct tq_shape *shape, const struct tq_part *part,
+                                          const struct tq_node *after)
+{
+    return tq_cluster_next_fit_but(cluster, shape, part, after, 0);
 }
 
 int64_t tq_cluster_slots(const struct tq_cluster *cluster, const struct tq_shape *shape,

@@ -9,7 +9,7 @@
 /* The best that a node, or any node of a subtree, could give one vnode. */
 struct tq_node_summary {
     struct tq_resources most;
-    uint64_t classes, empty_classes; /* digests, as in a shape */
+    uint64_t classes, empty_classes; /* digests, as in a shape, of nodes in use and of the rest */
 };
 
 struct tq_node {
@@ -54,6 +54,12 @@ static inline struct tq_key tq_cluster_key(const struct tq_cluster *cluster, uin
 const struct tq_node *tq_cluster_next_fit(const struct tq_cluster *cluster,
                                           const struct tq_shape *shape, const struct tq_part *part,
                                           const struct tq_node *after);
+
+/* The same, but it passes over the empty nodes of the classes in the digest `spurned`. */
+const struct tq_node *tq_cluster_next_fit_but(const struct tq_cluster *cluster,
+                                              const struct tq_shape *shape,
+                                              const struct tq_part *part,
+                                              const struct tq_node *after, uint64_t spurned);
 
 /* How many vnodes of `part` fit now. Counting stops once there are `enough`. */
 int64_t tq_cluster_slots(const struct tq_cluster *cluster, const struct tq_shape *shape,

@@ -6,10 +6,10 @@
 #include "core/job.h"
 
 /* False without memory. */
-bool tq_exposure_add(struct tq_job *job);
-void tq_exposure_remove(struct tq_job *job);
+bool tq_exposure_add(struct tq_ruled *job);
+void tq_exposure_remove(struct tq_ruled *job);
 
 /* Call when two jobs become neighbours, or one's line changes. `behind` may be NULL. */
-void tq_exposure_note_pair(struct tq_job *ahead, struct tq_job *behind);
+void tq_exposure_note_pair(struct tq_ruled *ahead, struct tq_ruled *behind);
 
 #endif

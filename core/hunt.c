@@ -261,6 +261,7 @@ static bool could_start(struct tq_life *life, const struct tq_job *taker, bool i
     int64_t within_reach = tq_strata_millicores_below(
         &hunt.victims->strata, hunt.is_guaranteed ? TQ_NO_RANK : taker->rank);
     hunt.victims->chosen.count = 0;
+    hunt.victims->choice.taker = NULL;
     view->has_vetoed = false;
     if (taker->shape->millicores > view->cluster.idle_millicores + within_reach)
         return false;
@@ -279,9 +280,21 @@ static bool could_start(struct tq_life *life, const struct tq_job *taker, bool i
     return !hunt.minds_budgets || gather(&hunt);
 }
 
+/* A taker is asked about twice: before those ahead of it are served, and after. */
 bool tq_hunt_choose(struct tq_life *life, const struct tq_job *taker)
 {
-    return could_start(life, taker, false);
+    struct tq_victims *victims = &life->victims;
+    struct tq_choice choice = { taker,       taker->number,      taker->shape->number,
+                                taker->rank, life->dues.edition, victims->start_count };
+    if (memcmp(&choice, &victims->choice, sizeof choice) == 0) {
+        life->view->has_vetoed = false;
+        return true;
+    }
+    if (!could_start(life, taker, false))
+        return false;
+    if (victims->chosen.count > 0)
+        victims->choice = choice;
+    return true;
 }
 
 struct prospect {

@@ -23,12 +23,13 @@ enum tq_job_state {
  * jobs' records these stay in the cache. */
 struct tq_ruled {
     struct tq_job *job;
-    /* For core/ranking.c: */
+    /* For core/ranking.c, which compares jobs without reading their records: */
+    struct tq_owner *owner;
     struct tq_standing
         line; /* with its priority as at time 0 and, if linear in that, no fairshare */
     struct tq_link in_ranking;
     int64_t tier;
-    uint64_t lot; /* the lower wins a tie; 0 with no seed */
+    uint64_t lot; /* the lower wins a tie; the job's number with no seed */
     bool is_ranked, is_promoted;
     bool has_rival[2]; /* for core/exposure.c, as is `owner_slot` */
     int64_t watch_ms;

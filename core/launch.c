@@ -199,10 +199,12 @@ void tq_launch_on(struct tq_life *life, struct tq_job *job, const tq_runs *runs,
                   enum tq_reason reason, int64_t ready_ms)
 {
     tq_life_tell_leaving(life, job);
+    bool is_told = tq_life_tell_seating(life, job, runs, life->view->now_ms);
     if (!tq_view_start(life->view, job, runs, reason) || life->view->out_of_memory)
         return;
     life->unsettled.count--;
-    tq_life_tell_seated(life, job);
+    if (!is_told)
+        tq_life_tell_seated(life, job);
     struct tq_instance *instance = make_due(life, job, reason);
     if (!instance)
         return;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/flow.h"
+#include "core/intrusion.h"
 #include "core/lineup.h"
 #include "core/template.h"
 
@@ -114,11 +115,24 @@ void tq_life_tell_seated(struct tq_life *life, struct tq_job *job)
         life->view->policy.backfill->job_restored(life->sched->backfill, job);
 }
 
+bool tq_life_tell_seating(struct tq_life *life, const struct tq_job *job, const tq_runs *runs,
+                          int64_t start_ms)
+{
+    const struct tq_backfill *backfill = life->view->policy.backfill;
+    int64_t end_ms = tq_min(start_ms + job->limit_ms, TQ_NEVER_MS);
+    if (backfill->job_seating)
+        backfill->job_seating(life->sched->backfill,
+                              &(struct tq_intrusion){ job, runs, start_ms, end_ms, NULL, 0 });
+    return backfill->job_seating != NULL;
+}
+
 void tq_seat(struct tq_life *life, struct tq_job *job)
 {
+    bool is_told = tq_life_tell_seating(life, job, &job->runs, job->start_ms);
     tq_view_occupy(life->view, job);
     tq_view_charge(life->view, job, TQ_TAKE);
-    tq_life_tell_seated(life, job);
+    if (!is_told)
+        tq_life_tell_seated(life, job);
 }
 
 void tq_unseat(struct tq_life *life, struct tq_job *job)

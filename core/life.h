@@ -95,6 +95,10 @@ void tq_life_count(struct tq_life *life, struct tq_job *job, enum tq_direction d
 void tq_life_tell_leaving(struct tq_life *life, struct tq_job *job);
 void tq_life_tell_seated(struct tq_life *life, struct tq_job *job);
 
+/* Before the job takes the runs. False if the policy would rather be told once it is seated. */
+bool tq_life_tell_seating(struct tq_life *life, const struct tq_job *job, const tq_runs *runs,
+                          int64_t start_ms);
+
 /* A record that is in no queue takes its `runs` from its `start_ms` on, or gives them up. */
 void tq_seat(struct tq_life *life, struct tq_job *job);
 void tq_unseat(struct tq_life *life, struct tq_job *job);

@@ -13,6 +13,13 @@ void tq_lineup_enter(struct tq_view *view, struct tq_job *job)
         tq_parking_receive(view->life, job);
 }
 
+void tq_lineup_enter_behind(struct tq_view *view, struct tq_job *job, struct tq_job *ahead)
+{
+    tq_queue_add_behind(&view->queue, job, ahead);
+    if (view->life)
+        tq_parking_receive(view->life, job);
+}
+
 __attribute__((noinline)) static void add_by_rules(struct tq_view *view, struct tq_job *job,
                                                    bool may_keep_out)
 {

@@ -19,6 +19,9 @@ void tq_lineup_settle(struct tq_view *view);
 /* Puts a job that has its key into the queue. */
 void tq_lineup_enter(struct tq_view *view, struct tq_job *job);
 
+/* The same, given the job that is right ahead of it, or NULL. */
+void tq_lineup_enter_behind(struct tq_view *view, struct tq_job *job, struct tq_job *ahead);
+
 /* Moves a job in any lane to another, which may be `view->queue`, where it is then an arrival. */
 void tq_lineup_move(struct tq_view *view, struct tq_job *job, struct tq_queue *lane);
 

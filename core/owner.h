@@ -14,7 +14,7 @@ struct tq_owner {
     size_t holder;              /* in the shares; TQ_NO_NAME until it has a job */
     struct tq_identity who;
     /* For core/ranking.c: */
-    TQ_ARRAY(struct tq_job *) ranked;
+    TQ_ARRAY(struct tq_ruled *) ranked;
     size_t exposed; /* see core/exposure.h */
     tq_wide fairshare;
     struct tq_link among_ranked;
@@ -23,6 +23,7 @@ struct tq_owner {
      * which they may be taken. */
     int64_t level;
     uint64_t yields;
+    struct tq_ruled *last_placed; /* by core/ranking.c; NULL once that job has left its place */
 };
 
 struct tq_licence_list {

@@ -15,6 +15,7 @@ struct placing {
     int64_t unplaced;
     bool is_costed; /* the offers have been drawn, and those of `cost` are being served */
     int64_t cost;
+    uint64_t spurned; /* a digest of the classes whose empty nodes will take nothing */
 };
 
 bool tq_runs_use_node(const struct tq_run *runs, size_t count, uint32_t node)
@@ -37,8 +38,9 @@ static bool draw(struct placing *placing, struct tq_offer *offer)
     placing->started = true;
     if (supply->next)
         return supply->next(supply->self, placing->part, restart, offer);
-    placing->last_indexed = tq_cluster_next_fit(placing->placer->cluster, placing->shape,
-                                                placing->part, placing->last_indexed);
+    placing->last_indexed =
+        tq_cluster_next_fit_but(placing->placer->cluster, placing->shape, placing->part,
+                                placing->last_indexed, placing->spurned);
     if (placing->last_indexed)
         *offer = tq_node_offer(placing->last_indexed);
     return placing->last_indexed != NULL;
@@ -69,6 +71,14 @@ static bool next_offer(struct placing *placing, struct tq_offer *offer)
     return false;
 }
 
+static void spurn_its_like(struct placing *placing, const struct tq_offer *offer)
+{
+    const struct tq_cluster *cluster = placing->placer->cluster;
+    /* With more classes, a digest does not tell them apart. */
+    if (placing->supply->spurns_alike && cluster->site->class_count <= 64)
+        placing->spurned |= cluster->nodes[offer->node].own.empty_classes;
+}
+
 /* Returns how many vnodes the node has afterwards. */
 static int64_t give(struct placing *placing, const struct tq_offer *offer, int64_t taken,
                     int64_t wanted)
@@ -77,6 +87,8 @@ static int64_t give(struct placing *placing, const struct tq_offer *offer, int64
     wanted = tq_min(wanted, taken + placing->unplaced);
     if (supply->allow)
         wanted = supply->allow(supply->self, offer, placing->part, taken, wanted);
+    if (wanted == 0)
+        spurn_its_like(placing, offer);
     placing->unplaced -= wanted - taken;
     return wanted;
 }

@@ -21,6 +21,9 @@ struct tq_supply {
     const uint64_t *preferred;
     int64_t (*cost)(const void *cost_self, const struct tq_offer *offer);
     const void *cost_self;
+    /* Once `allow` has given an empty node no vnode of a part, it would give the empty nodes of
+     * that class none. They are then not offered. */
+    bool spurns_alike;
 };
 
 /* A node that has taken some vnodes and may take more. */

@@ -49,6 +49,9 @@ struct tq_backfill {
      * reservation ahead of its job. Without it, only the first job in the queue may preempt. */
     bool (*tolerates)(void *self, const struct tq_intrusion *intrusion);
     bool has_cycles; /* it goes by the rules' `cycle`, and so needs rules: see core/cycle.h */
+    /* Optional: the core itself is about to give a job its nodes, which need not be free.
+     * `job_restored` is then not called for that. */
+    void (*job_seating)(void *self, const struct tq_intrusion *seating);
 };
 
 /* A job that is being placed, for a start at some time. */

@@ -67,28 +67,27 @@ bool tq_bucket_summary(const struct tq_bucket *bucket, struct tq_queue_range ran
     return true;
 }
 
-static struct tq_tree *index_of(const struct tq_job *job)
-{
-    return job->state == TQ_JOB_ARRIVED ? &job->lane->arrivals : &job->bucket->jobs;
-}
-
 void tq_queue_lift(struct tq_job *job)
 {
     tq_tree_remove(&job->lane->order, &job->in_queue);
-    tq_tree_remove(index_of(job), &job->in_bucket);
-}
-
-void tq_queue_lift_all_beside(struct tq_job *job)
-{
-    struct tq_tree *index = index_of(job);
-    job->lane->order = (struct tq_tree){ 0 };
-    *index = (struct tq_tree){ .summarize = index->summarize };
+    tq_tree_remove(tq_queue_index_of(job), &job->in_bucket);
 }
 
 void tq_queue_put_back(struct tq_job *job)
 {
     tq_tree_insert(&job->lane->order, &job->in_queue, tq_job_key(job));
-    tq_tree_insert(index_of(job), &job->in_bucket, tq_job_key(job));
+    tq_tree_insert(tq_queue_index_of(job), &job->in_bucket, tq_job_key(job));
+}
+
+void tq_queue_put_back_behind(struct tq_job *job, struct tq_job *ahead)
+{
+    struct tq_tree *index = tq_queue_index_of(job);
+    bool shares_lane = ahead && ahead->lane == job->lane;
+    bool shares_index = shares_lane && tq_queue_index_of(ahead) == index;
+    tq_tree_insert_behind(&job->lane->order, &job->in_queue, tq_job_key(job),
+                          shares_lane ? &ahead->in_queue : NULL);
+    tq_tree_insert_behind(index, &job->in_bucket, tq_job_key(job),
+                          shares_index ? &ahead->in_bucket : NULL);
 }
 
 /* It is mostly rules that search these two by key. The key comes in registers: it was just stored
@@ -108,6 +107,13 @@ void tq_queue_add(struct tq_queue *queue, struct tq_job *job)
         tq_queue_put_back(job);
     else
         append(queue, job, tq_job_key(job));
+}
+
+void tq_queue_add_behind(struct tq_queue *queue, struct tq_job *job, struct tq_job *ahead)
+{
+    job->state = TQ_JOB_ARRIVED;
+    job->lane = queue;
+    tq_queue_put_back_behind(job, ahead);
 }
 
 struct tq_bucket *tq_queue_bucket_of(const struct tq_queue *queue, const struct tq_shape *family)

@@ -29,8 +29,15 @@ struct tq_bucket *tq_queue_bucket_of(const struct tq_queue *queue, const struct 
 void tq_queue_lift(struct tq_job *job);
 void tq_queue_put_back(struct tq_job *job);
 
-/* Lifts at once all the jobs that share a tree with this one. Call it for every job. */
-void tq_queue_lift_all_beside(struct tq_job *job);
+/* These two spare a search, given the job that is right ahead among those of all lanes, or NULL. */
+void tq_queue_add_behind(struct tq_queue *queue, struct tq_job *job, struct tq_job *ahead);
+void tq_queue_put_back_behind(struct tq_job *job, struct tq_job *ahead);
+
+/* Its bucket, or its lane's arrivals: the tree that has its `in_bucket`. */
+static inline struct tq_tree *tq_queue_index_of(const struct tq_job *job)
+{
+    return job->state == TQ_JOB_ARRIVED ? &job->lane->arrivals : &job->bucket->jobs;
+}
 
 /* For a bucket with jobs. */
 static inline struct tq_shape *tq_bucket_family(const struct tq_bucket *bucket)

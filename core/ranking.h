@@ -22,8 +22,10 @@ struct tq_ranking {
     struct tq_tree watches;     /* jobs, by when their line bends or the next could catch up */
     struct tq_tree owners;      /* those with ranked jobs, if the order reads fairshare */
     struct tq_key stale_before; /* jobs ahead of this may have been passed over since */
-    TQ_ARRAY(struct tq_job *) touched, lifted;
+    TQ_ARRAY(struct tq_ruled *) touched, lifted;
     TQ_ARRAY(struct tq_spot) spots;
+    TQ_ARRAY(struct tq_tree *) refilled;
+    bool has_curves; /* some job's priority has been other than linear in fairshare */
 };
 
 /* False without memory; call tq_ranking_free all the same. */

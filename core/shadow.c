@@ -111,7 +111,27 @@ static void adopt(struct tq_shadow *shadow, const struct tq_shape *shape)
     }
 }
 
-/* Plays the expected ends forward from now until the job fits. A tq_start_finder. */
+/* Plays the expected ends from `at` on, until the job fits. */
+static void play_forward(struct tq_shadow *shadow, struct tq_ending at)
+{
+    for (; at.link; at = tq_ending_beside(at, TQ_RIGHT)) {
+        if (tq_ending_ms(at) > shadow->time_ms) {
+            int64_t lacking = slots_short(shadow, shadow->spare_slots.items);
+            if (lacking == 0)
+                break;
+            shadow->slots_lacking = lacking;
+            shadow->time_ms = tq_ending_ms(at);
+        }
+        play(shadow, at, TQ_GIVE);
+    }
+}
+
+static struct tq_ending first_ending(const struct tq_shadow *shadow)
+{
+    return tq_timetable_first(&shadow->view->timetable, tq_running_in_order(shadow->view));
+}
+
+/* A tq_start_finder. */
 static int64_t find_afresh(void *self, const struct tq_shape *shape, int64_t from_ms,
                            int64_t before_ms)
 {
@@ -131,17 +151,7 @@ static int64_t find_afresh(void *self, const struct tq_shape *shape, int64_t fro
             tq_cluster_slots(&view->cluster, shape, &parts->items[p], INT64_MAX) -
             parts->items[p].count_so_far;
     shadow->time_ms = from_ms;
-    for (struct tq_ending at = tq_timetable_first(&view->timetable, tq_running_in_order(view));
-         at.link; at = tq_ending_beside(at, TQ_RIGHT)) {
-        if (tq_ending_ms(at) > shadow->time_ms) {
-            int64_t lacking = slots_short(shadow, shadow->spare_slots.items);
-            if (lacking == 0)
-                break;
-            shadow->slots_lacking = lacking;
-            shadow->time_ms = tq_ending_ms(at);
-        }
-        play(shadow, at, TQ_GIVE);
-    }
+    play_forward(shadow, first_ending(shadow));
     return shadow->time_ms;
 }
 
@@ -186,6 +196,24 @@ static void move_to_soon(struct tq_shadow *shadow, int64_t soon_ms)
     shadow->time_ms = soon_ms;
 }
 
+/* Others have taken what it needed. */
+static void move_later(struct tq_shadow *shadow)
+{
+    struct tq_ending last = last_ending_up_to(shadow, shadow->time_ms);
+    play_forward(shadow, last.link ? tq_ending_beside(last, TQ_RIGHT) : first_ending(shadow));
+}
+
+static void move(struct tq_shadow *shadow, int64_t soon_ms)
+{
+    bool has_passed = shadow->time_ms < soon_ms;
+    if (has_passed)
+        move_to_soon(shadow, soon_ms);
+    if (shadow->is_overtaken && slots_short(shadow, shadow->spare_slots.items) > 0)
+        move_later(shadow);
+    else if (!has_passed && shadow->slots_lacking <= 0)
+        move_earlier(shadow, soon_ms);
+}
+
 static bool has_same_nodes(const struct tq_shadow *shadow, const struct tq_shape *shape)
 {
     size_t words = tq_class_words(shadow->view->cluster.site);
@@ -199,7 +227,7 @@ __attribute__((noinline)) static bool reserve_anew(struct tq_shadow *shadow,
 {
     struct tq_view *view = shadow->view;
     int64_t old_time_ms = shadow->time_ms;
-    bool stands = shadow->job == job;
+    bool stands = shadow->job == job && !shadow->is_overtaken;
     /* No end can bring it before reservations leave it enough nodes. */
     int64_t soon_ms =
         tq_calendar_first_chance_ms(&view->calendar, job, tq_dues_soonest_ms(view, job));
@@ -208,23 +236,22 @@ __attribute__((noinline)) static bool reserve_anew(struct tq_shadow *shadow,
                             !shadow->is_deferred && has_same_nodes(shadow, opening.shape);
     shadow->job = job;
     shadow->ends_played = 0;
-    if (is_like_the_last && old_time_ms < soon_ms)
-        move_to_soon(shadow, soon_ms);
-    else if (is_like_the_last && shadow->slots_lacking <= 0)
-        move_earlier(shadow, soon_ms);
+    if (is_like_the_last)
+        move(shadow, soon_ms);
     if (!is_like_the_last || shadow->time_ms >= opening.until_ms) {
         tq_calendar_earliest(&view->calendar, job, soon_ms, INT64_MAX, find_afresh, shadow);
         stands = false;
     }
     tq_timetable_note_walk(&view->timetable, &view->running, shadow->ends_played);
     shadow->is_deferred = shadow->time_ms >= opening.until_ms;
+    shadow->is_overtaken = false;
     return stands && shadow->time_ms == tq_max(old_time_ms, tq_view_soon_ms(view));
 }
 
 bool tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
 {
     const struct tq_view *view = shadow->view;
-    bool is_ahead = shadow->job == job && shadow->time_ms > view->now_ms;
+    bool is_ahead = shadow->job == job && shadow->time_ms > view->now_ms && !shadow->is_overtaken;
     if (is_ahead && shadow->is_deferred)
         return true;
     bool cannot_move = is_ahead && shadow->slots_lacking > 0 && shadow->shape == job->shape &&
@@ -232,6 +259,46 @@ bool tq_shadow_reserve(struct tq_shadow *shadow, const struct tq_job *job)
     bool stands = (cannot_move || reserve_anew(shadow, job)) && !shadow->has_gained;
     shadow->has_gained = false;
     return stands;
+}
+
+/* Call before the runs are taken. */
+static void take(struct tq_shadow *shadow, const tq_runs *runs, bool is_in_time)
+{
+    if (!is_in_time) {
+        apply(shadow, runs, TQ_TAKE);
+        return;
+    }
+    /* The future of these nodes is about to differ from their present. */
+    for (size_t i = 0; i < runs->count; i++)
+        future_room(shadow, &shadow->view->cluster.nodes[runs->items[i].node]);
+}
+
+static bool are_cores_free(const struct tq_cluster *cluster, const tq_runs *runs)
+{
+    int64_t millicores = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct tq_run *run = &runs->items[i];
+        millicores =
+            run->held.of[TQ_MILLICORES] + (i > 0 && run->node == run[-1].node ? millicores : 0);
+        if (cluster->nodes[run->node].room[TQ_MILLICORES] < millicores)
+            return false;
+    }
+    return true;
+}
+
+void tq_shadow_job_starting(struct tq_shadow *shadow, const struct tq_job *job, const tq_runs *runs,
+                            int64_t end_ms)
+{
+    if (job == shadow->job || shadow->is_deferred || shadow->view->out_of_memory)
+        shadow->job = NULL;
+    if (!shadow->job)
+        return;
+    int64_t spare_millicores = shadow->spare_millicores;
+    take(shadow, runs, end_ms <= shadow->time_ms);
+    /* What overdraws one node leaves no fewer cores on the others. */
+    if (!are_cores_free(&shadow->view->cluster, runs))
+        shadow->spare_millicores = spare_millicores;
+    shadow->is_overtaken = true;
 }
 
 /* Bounds what the end of a run adds just before the reserved time: the node has no more slots than
@@ -357,7 +424,10 @@ struct tq_verdict tq_shadow_try_start(struct tq_shadow *shadow, struct tq_job *j
     int64_t window_ms = shadow->time_ms - view->now_ms;
     bool is_in_time = job->limit_ms <= window_ms;
     struct guard guard = { .shadow = shadow };
-    struct tq_supply supply = { .self = &guard, .allow = is_in_time ? NULL : allow };
+    /* A node that is empty now is so at the reserved time, and spare slots only become fewer. */
+    struct tq_supply supply = { .self = &guard,
+                                .allow = is_in_time ? NULL : allow,
+                                .spurns_alike = !is_in_time };
     for (size_t p = 0; p < shadow->job->shape->parts.count; p++)
         shadow->trial_slots.items[p] = shadow->spare_slots.items[p];
     struct tq_opening opening = tq_calendar_opening(&view->calendar, job, view->now_ms);
@@ -369,13 +439,7 @@ struct tq_verdict tq_shadow_try_start(struct tq_shadow *shadow, struct tq_job *j
                                     is_firm || view->calendar.count == 0 ? too_long_ms : INT64_MAX,
                                     is_firm };
     }
-    if (is_in_time) {
-        /* The future of these nodes is about to differ from their present. */
-        for (size_t i = 0; i < runs->count; i++)
-            future_room(shadow, &view->cluster.nodes[runs->items[i].node]);
-    } else {
-        apply(shadow, runs, TQ_TAKE);
-    }
+    take(shadow, runs, is_in_time);
     assert(slots_short(shadow, shadow->spare_slots.items) == 0);
     return (struct tq_verdict){ .started = tq_view_start(view, job, runs, TQ_REASON_BACKFILLED) };
 }

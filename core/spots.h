@@ -2,18 +2,15 @@
 #ifndef TQ_CORE_SPOTS_H
 #define TQ_CORE_SPOTS_H
 
-#include "core/base/array.h"
 #include "core/base/table.h"
-#include "core/base/units.h"
-
-struct tq_job;
+#include "core/job.h"
 
 struct tq_spot {
     tq_wide priority;
     uint64_t lot;
-    int64_t number;
     int64_t tier;
     struct tq_job *job;
+    struct tq_ruled *ruled;
 };
 
 /* From exported facts alone. A job's instances share it, and so keep their order. */
@@ -30,7 +27,7 @@ static inline bool tq_spot_before(const struct tq_spot *a, const struct tq_spot 
         return a->tier > b->tier;
     if (a->priority != b->priority)
         return a->priority > b->priority;
-    return a->lot != b->lot ? a->lot < b->lot : a->number < b->number;
+    return a->lot != b->lot ? a->lot < b->lot : a->job->number < b->job->number;
 }
 
 /* Stretches that are still in order cost little. `spare` has room for half as many. */

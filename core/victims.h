@@ -31,6 +31,15 @@ struct tq_despair {
     struct tq_denial denied;
 };
 
+/* For whom `chosen` was chosen, and when. It holds until a job takes or leaves nodes, is given
+ * notice, or a pass begins. */
+struct tq_choice {
+    const struct tq_job *taker; /* NULL for nobody */
+    int64_t taker_number, shape_number, rank;
+    uint64_t dues_edition;
+    int64_t start_count;
+};
+
 struct tq_victims {
     struct tq_tree running; /* lowest rank first, then the latest started */
     struct tq_tree leaving; /* those under notice, whose room a taker has first and for nothing */
@@ -51,6 +60,7 @@ struct tq_victims {
     struct tq_table despair_by_hash; /* to an index there, plus one */
     struct tq_change_log gains;      /* nodes where more may have come within a taker's reach */
     struct tq_strata strata;         /* the cores of `running` and `leaving` */
+    struct tq_choice choice;
 };
 
 /* False without memory; call tq_victims_free all the same. */

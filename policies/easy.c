@@ -57,12 +57,22 @@ static void job_restored(void *self, struct tq_job *job)
     easy->shadow.job = NULL;
 }
 
+static void job_seating(void *self, const struct tq_intrusion *seating)
+{
+    struct easy *easy = self;
+    tq_shadow_job_starting(&easy->shadow, seating->job, seating->runs, seating->until_ms);
+}
+
 static void pass(void *self, struct tq_view *view)
 {
     struct easy *easy = self;
     struct tq_shadow *shadow = &easy->shadow;
-    while (tq_view_start_first(view))
-        shadow->job = NULL;
+    for (struct tq_job *first; (first = tq_view_place_first(view));) {
+        tq_shadow_job_starting(shadow, first, &view->placer.runs,
+                               tq_min(view->now_ms + first->limit_ms, TQ_NEVER_MS));
+        if (!tq_view_start(view, first, &view->placer.runs, TQ_REASON_FIRST_IN_QUEUE))
+            return;
+    }
     if (!tq_search_is_worthwhile(view))
         return;
     bool is_no_looser = tq_shadow_reserve(shadow, view->left_waiting);
@@ -117,4 +127,5 @@ const struct tq_backfill tq_easy = {
     .job_leaving = job_leaving,
     .second_round = second_round,
     .tolerates = tolerates,
+    .job_seating = job_seating,
 };

@@ -146,10 +146,14 @@ __attribute__((noinline)) static bool add_structure(struct tq_world *world, size
 /* Rows are read too seldom for the processor to see the pattern. */
 #define ROWS_FETCHED_AHEAD 4
 
+#define ROWS_BETWEEN_HEAP_CHECKS 256
+
 static size_t take_row(struct tq_world *world)
 {
     const struct tq_trace *trace = world->trace;
     size_t row = world->now.submitted++;
+    if (TQ_SELDOM(row % ROWS_BETWEEN_HEAP_CHECKS == 0))
+        tq_huge_pages_follow(&world->submitter.huge_pages);
     if (TQ_SELDOM(world->feedback)) {
         row = tq_feedback_take(world->feedback);
         world->submit_ms = tq_feedback_next_ms(world->feedback);

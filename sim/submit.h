@@ -2,12 +2,13 @@
 #ifndef TQ_SIM_SUBMIT_H
 #define TQ_SIM_SUBMIT_H
 
+#include "sim/huge_pages.h"
 #include "sim/sim.h"
 #include "workloads/structure.h"
 
 struct tq_world;
 
-/* All but the links is scratch, for the submission under way. */
+/* All but the last two is scratch, for the submission under way. */
 struct tq_submitter {
     struct tq_event event;
     struct tq_credentials credentials;
@@ -15,6 +16,7 @@ struct tq_submitter {
     TQ_ARRAY(struct tq_task_spec) tasks;
     TQ_ARRAY(struct tq_dependency) after;
     struct tq_links *links; /* NULL where no job has structure */
+    struct tq_huge_pages huge_pages;
 };
 
 /* For a zeroed submitter. Both return 0, or -1 with the world's error filled. */

@@ -39,10 +39,15 @@ void tq_tree_refresh(struct tq_tree *tree, struct tq_link *link)
         link = link->parent;
 }
 
+/* A hash stands in for the treap's random weight, so equal input gives an equal tree. */
+static uint64_t weight_of(struct tq_key key)
+{
+    return tq_hash_word(0, tq_hash_word(1, (uint64_t)key.minor)) | 1;
+}
+
 static void give_weight(struct tq_tree *tree, struct tq_link *link)
 {
-    /* A hash stands in for the treap's random weight, so equal input gives an equal tree. */
-    link->weight = tq_hash_word(0, tq_hash_word(1, (uint64_t)link->key.minor)) | 1;
+    link->weight = weight_of(link->key);
     for (struct tq_link *parent; (parent = link->parent) && parent->weight < link->weight;) {
         rotate_up(tree, link);
         summarize(tree, parent);
@@ -99,6 +104,48 @@ void tq_tree_insert(struct tq_tree *tree, struct tq_link *link, struct tq_key ke
     }
     tree->root = tree->first = tree->last = link;
     summarize(tree, link);
+}
+
+void tq_tree_insert_behind(struct tq_tree *tree, struct tq_link *link, struct tq_key key,
+                           struct tq_link *ahead)
+{
+    if (!ahead || ahead == tree->last) {
+        tq_tree_insert(tree, link, key);
+        return;
+    }
+    tq_tree_balance(tree);
+    *link = (struct tq_link){ .key = key };
+    if (ahead->child[TQ_RIGHT])
+        attach(link, tq_link_step(ahead, TQ_RIGHT), TQ_LEFT);
+    else
+        attach(link, ahead, TQ_RIGHT);
+    give_weight(tree, link);
+    tq_tree_refresh(tree, link->parent);
+}
+
+/* While it is refilled, a tree has links and no root. A link is summarized once, when a heavier one
+ * takes it off the right edge. */
+bool tq_tree_refill(struct tq_tree *tree, struct tq_link *link, struct tq_key key)
+{
+    bool is_first = tree->root || !tree->last;
+    if (is_first)
+        *tree = (struct tq_tree){ .first = link, .summarize = tree->summarize };
+    uint64_t weight = weight_of(key);
+    struct tq_link *below = NULL;
+    struct tq_link *above = tree->last;
+    for (; above && above->weight < weight; above = above->parent)
+        summarize(tree, below = above);
+    (below ? below : link)->parent = link;
+    (above ? above : link)->child[TQ_RIGHT] = link;
+    *link = (struct tq_link){ { below, NULL }, above, key, weight };
+    tree->last = link;
+    return is_first;
+}
+
+void tq_tree_end_refill(struct tq_tree *tree)
+{
+    for (struct tq_link *link = tree->last; link; link = link->parent)
+        summarize(tree, tree->root = link);
 }
 
 void tq_tree_insert_lazily(struct tq_tree *tree, struct tq_link *link, struct tq_key key)

@@ -55,6 +55,16 @@ void tq_tree_balance(struct tq_tree *tree);
 
 void tq_tree_remove(struct tq_tree *tree, struct tq_link *link);
 
+/* Spares the search where the link's place is known: right behind `ahead`, which may be NULL if it
+ * is not. */
+void tq_tree_insert_behind(struct tq_tree *tree, struct tq_link *link, struct tq_key key,
+                           struct tq_link *ahead);
+
+/* Fills a tree anew, with links in their order. The first call forgets all that it held, and
+ * returns true. Nothing else may use the tree until tq_tree_end_refill. */
+bool tq_tree_refill(struct tq_tree *tree, struct tq_link *link, struct tq_key key);
+void tq_tree_end_refill(struct tq_tree *tree);
+
 /* Call after changing what a record contributes to the summaries. */
 void tq_tree_refresh(struct tq_tree *tree, struct tq_link *link);
 

@@ -9,6 +9,7 @@
 #include "live/server/decisions.h"
 #include "live/server/recovery.h"
 #include "live/server/upkeep.h"
+#include "sim/huge_pages.h"
 
 #define RETRY_MS 1000
 /* A turn that is no later than this takes the time that the core asked for, as a replay would. A
@@ -30,6 +31,7 @@ struct tq_turn {
     bool is_stalled, was_stalled;
     bool is_core_ahead; /* of the store, since a turn was taken back */
     char stall[sizeof(struct tq_error)];
+    struct tq_huge_pages huge_pages;
 };
 
 static void keep_awake(uv_idle_t *handle)
@@ -196,6 +198,7 @@ static void end_turn(struct tq_turn *turn, bool is_last)
         turn->was_stalled = false;
         tq_server_notice(server, "the store can be written again");
     }
+    tq_huge_pages_follow(&turn->huge_pages);
     set_alarm(turn);
 }
 

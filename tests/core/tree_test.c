@@ -89,6 +89,34 @@ TEST(a_lazy_tree_keeps_its_order)
     }
 }
 
+TEST(a_tree_takes_links_at_known_places_and_is_refilled)
+{
+    struct item items[ITEMS] = { 0 };
+    struct tq_tree tree = { .summarize = summarize };
+    struct dice dice = { 2 };
+    for (int step = 1; step <= 1000; step++) {
+        struct item *item = &items[roll(&dice, 0, ITEMS - 1)];
+        int64_t at = item - items;
+        item->value = roll(&dice, 0, 1000);
+        if (item->is_in)
+            tq_tree_remove(&tree, &item->link);
+        else
+            tq_tree_insert_behind(&tree, &item->link, (struct tq_key){ at, at },
+                                  tq_tree_last_up_to(&tree, at));
+        item->is_in = !item->is_in;
+        int64_t count = 0;
+        for (at = 0; step % 100 == 0 && at < ITEMS; at++) {
+            items[at].is_in = at == ITEMS / 2 || one_in(&dice, step / 100);
+            if (items[at].is_in)
+                REQUIRE(tq_tree_refill(&tree, &items[at].link, (struct tq_key){ at, at }) ==
+                        (count++ == 0));
+        }
+        if (count > 0)
+            tq_tree_end_refill(&tree);
+        assert_like_a_scan(&tree, items, roll(&dice, -1, ITEMS));
+    }
+}
+
 static int64_t height(const struct tq_link *link)
 {
     return link ? 1 + tq_max(height(link->child[TQ_LEFT]), height(link->child[TQ_RIGHT])) : 0;
