@@ -52,6 +52,13 @@ class Shortcuts(TwinqCase):
             "0,20,20,,1,3,@0  0,4,5,,,3,20@20  1,12,35,1,2,5,@24",
             "-p", "conservative", "--set", "policy.placement=first-fit")
 
+    def test_a_job_that_goes_ahead_between_polls_changes_the_plan(self):
+        self.assert_starts(
+            "a: {cores: 10}", "cores,priority",
+            "0,100,100,6,0@0  0,10,10,8,0@250  0,200,200,4,0@20  11,150,150,5,1@100",
+            "-p", "conservative", "--set", "policy.poll_interval=10s",
+            "--set", "policy.polls_only=true")
+
     def test_a_plan_on_one_node_still_has_a_choice_of_gpus(self):
         self.assert_starts(
             "a: {cores: 8, memory: 10, gpus: 3}", "vnodes,memory,gpus",
