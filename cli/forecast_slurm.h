@@ -10,7 +10,7 @@ typedef TQ_ARRAY(struct tq_forecast_subject) tq_forecast_subjects;
 bool tq_is_slurm_id(const char *text);
 
 /* Adds what that id names, unless it is there. Returns 0, or -1 with `refusal` filled. */
-int tq_add_slurm_subjects(const struct tq_mirror *mirror, const char *id,
+int tq_add_slurm_subjects(const struct tq_mirror *mirror, const char *text,
                           tq_forecast_subjects *subjects, struct tq_refusal *refusal);
 
 /* Gives the line Slurm's side. False if its job is one that PrivateData hides. */

@@ -116,6 +116,8 @@ int tq_mirror_vary(struct tq_mirror *mirror, const struct tq_live_snapshot *toda
     if (!facts ||
         !(varied->deployment = tq_deployment_create(today->deployment->description, &all, err)))
         return -1;
+    if (mirror->waives_bounds && tq_mirror_waive_bounds(mirror, varied->deployment, err) != 0)
+        return -1;
     enum tq_mirror_view view = weigh_alike(&today->deployment->policy, &varied->deployment->policy)
                                    ? TQ_MIRROR_IN_SLURMS_ORDER
                                    : TQ_MIRROR_AS_ASKED;

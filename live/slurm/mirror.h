@@ -53,6 +53,7 @@ struct tq_mirror {
     TQ_ARRAY(struct tq_mirror_reservation) reservations;
     struct tq_site_draft *draft; /* finished; it knows the settings that are not honoured */
     const char *site;
+    bool waives_bounds;         /* since Slurm does for some job */
     struct tq_mirror_job *jobs; /* by rising id */
     size_t job_count;
     struct tq_mirror_place *places; /* as the listing's jobs */

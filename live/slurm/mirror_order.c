@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "config/slurm_files.h"
 #include "live/slurm/mirror_parts.h"
 #include "workloads/log_text.h"
 
@@ -48,6 +49,58 @@ static int64_t try_next_queues(struct tq_mirror *mirror, const double *points)
     return count;
 }
 
+int tq_mirror_waive_bounds(struct tq_mirror *mirror, struct tq_deployment *deployment,
+                           struct tq_error *err)
+{
+    struct tq_rules *rules =
+        tq_arena_copy(&mirror->listing.arena, deployment->policy.rules, sizeof *rules);
+    if (!rules)
+        return tq_out_of_memory(err);
+    rules->vouches_for_accepted = true;
+    deployment->policy.rules = rules;
+    return 0;
+}
+
+/* Whether the rules reject a job that waits in Slurm for one of `reasons`. */
+static bool is_rejected(const struct tq_mirror_job *job, double points, const char *reasons)
+{
+    return isnan(points) && !job->running_count && tq_slurm_is(job->listed->reason, reasons);
+}
+
+/* Slurm has exceptions that the import lacks, as where a QOS lifts a partition's time limit. The
+ * core can only waive bounds for all, so the jobs that they stop in Slurm too are then held. */
+static int follow_exceptions(struct tq_mirror *mirror, struct tq_deployment *deployment,
+                             double *points, struct tq_error *err)
+{
+    static const char usual[] = "Priority Resources Licenses Reservation";
+    size_t count = mirror->job_count, first = 0;
+    while (first < count && !is_rejected(&mirror->jobs[first], points[first], usual))
+        first++;
+    if (first == count)
+        return 0;
+    const struct tq_rules *strict = deployment->policy.rules;
+    double *waived = points + count;
+    if (tq_mirror_waive_bounds(mirror, deployment, err) != 0 ||
+        weigh(mirror, deployment, waived, err) != 0)
+        return -1;
+    for (size_t at = first; at < count; at++) {
+        if (!is_rejected(&mirror->jobs[at], points[at], usual) || isnan(waived[at]))
+            continue;
+        mirror->waives_bounds = true;
+        if (!tq_mirror_leave_out(mirror, "bounds and access lists that Slurm lets it past",
+                                 mirror->jobs[at].label))
+            return tq_out_of_memory(err);
+    }
+    for (size_t at = 0; mirror->waives_bounds && at < count; at++) {
+        mirror->jobs[at].spec->is_held |=
+            is_rejected(&mirror->jobs[at], points[at], "Partition* QOS* Assoc* Account* Max*");
+        points[at] = waived[at];
+    }
+    if (!mirror->waives_bounds)
+        deployment->policy.rules = strict;
+    return 0;
+}
+
 static int by_size(const void *left, const void *right)
 {
     double a = *(const double *)left, b = *(const double *)right;
@@ -77,7 +130,7 @@ static void correct(struct tq_mirror *mirror, const double *points, double *sort
     }
 }
 
-int tq_mirror_match_order(struct tq_mirror *mirror, const struct tq_deployment *deployment,
+int tq_mirror_match_order(struct tq_mirror *mirror, struct tq_deployment *deployment,
                           struct tq_error *err)
 {
     double *points = calloc(mirror->job_count + 1, 2 * sizeof *points);
@@ -88,7 +141,7 @@ int tq_mirror_match_order(struct tq_mirror *mirror, const struct tq_deployment *
             break;
         status = moved < 0 ? tq_out_of_memory(err) : weigh(mirror, deployment, points, err);
     }
-    if (status == 0)
+    if (status == 0 && (status = follow_exceptions(mirror, deployment, points, err)) == 0)
         correct(mirror, points, points + mirror->job_count);
     free(points);
     return status;

@@ -51,9 +51,13 @@ int tq_mirror_build_state(const struct tq_mirror *mirror, const struct tq_deploy
                           enum tq_mirror_view view, struct tq_live_snapshot *snapshot,
                           struct tq_error *err);
 
-/* mirror_order.c: chooses the jobs' queues and matches their priorities. */
-int tq_mirror_match_order(struct tq_mirror *mirror, const struct tq_deployment *deployment,
+/* mirror_order.c: chooses the jobs' queues, finds `waives_bounds`, and matches the priorities. */
+int tq_mirror_match_order(struct tq_mirror *mirror, struct tq_deployment *deployment,
                           struct tq_error *err);
+
+/* Has the deployment's rules vouch for every job. */
+int tq_mirror_waive_bounds(struct tq_mirror *mirror, struct tq_deployment *deployment,
+                           struct tq_error *err);
 
 /* mirror.c: copies `what`. `job` is a label or NULL. False without memory. */
 bool tq_mirror_leave_out(struct tq_mirror *mirror, const char *what, const char *job);

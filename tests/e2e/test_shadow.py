@@ -1,4 +1,4 @@
-"""`forecast --slurm`, on what the test cluster cannot be: newer, larger, broken or with accounts."""
+"""`forecast --slurm`, on a Slurm that is newer, larger, broken or with accounts."""
 import json
 import os
 from unittest import mock
@@ -90,7 +90,7 @@ class ShadowTest(TwinqCase):
         slurm.texts.update(qos=(data / "sacctmgr-qos.psv").read_text(),
                            assoc=(data / "sacctmgr-assoc.psv").read_text(),
                            sshare=(data / "sshare.psv").read_text())
-        slurm.settings.update(ClusterName="demo", AccountingStorageEnforce="associations,limits,qos",
+        slurm.settings.update(ClusterName="demo", AccountingStorageEnforce="limits,qos",
                               AccountingStorageType="accounting_storage/slurmdbd",
                               PriorityType="priority/multifactor", PriorityWeightFairShare=1000)
         slurm.add_node("n1")
@@ -123,6 +123,17 @@ class ShadowTest(TwinqCase):
                          ["4", "10"])
         self.assertIn("which Slurm does not show", report["left_out"])
         self.assertEqual(self.minutes(self.report("5_2")), {"5_2": 10})
+
+    def test_a_job_that_slurm_lets_past_a_bound_starts(self):
+        slurm = self.slurm
+        slurm.add_node("n1")
+        slurm.partitions["batch"] = "MaxTime=00:10:00"
+        slurm.add_job(Reason="PartitionTimeLimit")
+        slurm.add_job(Reason="Resources")
+        report = self.report("-p", "easy")
+        self.assertEqual(self.minutes(report), {"1": None, "2": 0})
+        self.assertEqual(self.minutes(report, other=True), {"1": None, "2": 0})
+        self.assertIn("bounds and access lists", report["left_out"])
 
     def test_overbooked_nodes_and_a_job_that_preemption_suspended(self):
         slurm = self.slurm

@@ -167,8 +167,8 @@ TEST(a_job_that_scontrol_seems_to_show_twice_has_no_details)
 TEST(each_node_is_listed_once_with_its_health)
 {
     static const char *const rows[] = {
-        ";NodeList=a;PartitionName=p;StateComplete=mixed;CPUsState=2/6/0/8;Sockets=2;Cores=2;"
-        "Gres=gpu:a100:2(S:0,1),gpu:t4:1,shard:8;GresUsed=gpu:(null):1(IDX:0),shard:0;Reason=none;",
+        (";NodeList=a;PartitionName=p;StateComplete=mixed;CPUsState=2/6/0/8;Sockets=2;Cores=2;"
+         "Gres=gpu:a100:2(S:0,1),gpu:t4:1,shard:8;GresUsed=gpu:(null):1(IDX:0);Reason=none;"),
         ";NodeList=b;StateComplete=down+drain+not_responding;CPUsState=0/0/1/1;",
         ";NodeList=a;PartitionName=q;StateComplete=mixed;CPUsState=2/6/0/8;",
         ";NodeList=c;StateComplete=allocated+not_responding;CPUsState=1/0/0/1;",
