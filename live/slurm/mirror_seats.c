@@ -147,25 +147,27 @@ int tq_seat_the_rest(struct tq_seating *seating, const char *node_name, struct t
     return 0;
 }
 
-/* A total of memory might need other nodes than the totals of cores and GPUs do. */
+static bool could_share_evenly(const struct tq_seating *seating, const struct tq_resources *total)
+{
+    for (size_t at = 0; at < seating->runs.count; at++)
+        for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
+            if (tq_divide_up(total->of[r], (int64_t)seating->runs.count) >
+                seating->nodes[seating->runs.items[at].node].capacity->of[r])
+                return false;
+    return true;
+}
+
+/* The core lets a job stay only on nodes that could hold one of its vnodes. Where a node is too
+ * small for an even share, each core is a vnode, and only cores count. */
 struct tq_request tq_seated_request(const struct tq_seating *seating)
 {
-    const struct tq_run *runs = seating->runs.items;
-    struct tq_request request = { .each = runs[0].held,
-                                  .vnodes = (uint32_t)seating->runs.count,
-                                  .apart = true };
-    for (int r = 0; r < TQ_RESOURCE_COUNT; r++) {
-        int64_t total = 0;
-        for (size_t at = 0; at < seating->runs.count; at++) {
-            total += runs[at].held.of[r];
-            request.each.of[r] = tq_min(request.each.of[r], runs[at].held.of[r]);
-        }
-        if (r != TQ_MEMORY_MIB && total > request.each.of[r] * request.vnodes) {
-            request.total.of[r] = total;
-            request.each.of[r] = 0;
-        }
-    }
-    return request;
+    struct tq_resources total = tq_runs_held(seating->runs.items, seating->runs.count);
+    if (could_share_evenly(seating, &total))
+        return (struct tq_request){ .total = total,
+                                    .vnodes = (uint32_t)seating->runs.count,
+                                    .apart = true };
+    return (struct tq_request){ .each.of[TQ_MILLICORES] = TQ_MILLI,
+                                .vnodes = (uint32_t)(total.of[TQ_MILLICORES] / TQ_MILLI) };
 }
 
 void tq_seating_free(struct tq_seating *seating)

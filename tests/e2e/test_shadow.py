@@ -135,6 +135,17 @@ class ShadowTest(TwinqCase):
         self.assertEqual(self.minutes(report, other=True), {"1": None, "2": 0})
         self.assertIn("bounds and access lists", report["left_out"])
 
+    def test_a_running_job_lies_unevenly_on_unlike_nodes(self):
+        slurm = self.slurm
+        slurm.add_node("large", cpus=64, Cores=64, Gres="gpu:4")
+        slurm.add_node("small", cpus=2, Cores=2)
+        slurm.add_running("large,small", 10, cpus=65, NumNodes=2,
+                          details="Nodes=large CPU_IDs=0-63 Mem=100 GRES=gpu:4(IDX:0-3) "
+                                  "Nodes=small CPU_IDs=0 Mem=100 GRES=")
+        slurm.add_job(TimeLimit="5:00")
+        slurm.add_job(2)
+        self.assertEqual(self.minutes(self.report()), {"2": 0, "3": 10})
+
     def test_overbooked_nodes_and_a_job_that_preemption_suspended(self):
         slurm = self.slurm
         slurm.add_node("n1", allocated=4)
