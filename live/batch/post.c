@@ -41,7 +41,7 @@ static size_t put_message(char *post, size_t length, const char *message)
     for (; *message && length < MOST_MESSAGE_END; message++) {
         unsigned char byte = (unsigned char)*message;
         if (isalnum(byte) || strchr(" /._-", byte))
-            post[length++] = byte == ' ' ? '+' : *message;
+            post[length++] = (char)(byte == ' ' ? '+' : *message);
         else
             length += (size_t)sprintf(post + length, "%%%02X", byte);
     }
@@ -116,7 +116,7 @@ static bool take_message(const char **next, char *message, size_t size)
 {
     const char *at = *next;
     for (size_t length = 0; *at && *at != ':' && length + 1 < size; at++) {
-        message[length++] = *at == '+' ? ' ' : *at;
+        message[length++] = (char)(*at == '+' ? ' ' : *at);
         if (*at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
             message[length - 1] = (char)strtol((char[]){ at[1], at[2], 0 }, NULL, 16);
             at += 2;

@@ -130,7 +130,8 @@ class Nodes(ClusterCase, RunningCase):
         used = self.assert_ends(steps, "completed")["used"]
         self.assertGreaterEqual(used["cpu_ms"], 500)
         self.assertGreaterEqual(used["peak_memory_mib"], 90)
-        self.assertTrue(self.call("attempts", job=steps, with_samples=True)["attempts"][0]["samples"])
+        attempt, = self.call("attempts", job=steps, with_samples=True)["attempts"]
+        self.assertGreaterEqual(max(memory for *_, memory in attempt["samples"]), 90)
         self.assert_ends(mpi, "completed")
         self.assertEqual(sorted(self.lines("mpi")),
                          sorted(f"{node} 6" for node in self.nodes_of(mpi) * 2))
@@ -194,8 +195,9 @@ class Nodes(ClusterCase, RunningCase):
 
     def test_an_interactive_job_is_reached_through_slurm(self):
         self.serve_with()
-        session, left = (test_interactive.Session(self, "-v", f"HOME={self.folder}", "-l", "nodes=2")
-                         for _ in range(2))
+        session, left = (
+            test_interactive.Session(self, "-v", f"HOME={self.folder}", "-l", "nodes=2")
+            for _ in range(2))
         command = subprocess.Popen(["qsub", "-I", "-x", "hostname; cat; seq 100000; exit 4"],
                                    stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                    stderr=subprocess.DEVNULL, **self.as_user("ann"))
