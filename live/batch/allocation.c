@@ -26,7 +26,6 @@ static pid_t start_srun(const struct tq_allocation *allocation, const char *prog
     const char *words[] = { "srun",
                             job,
                             "--overlap",
-                            "--whole",
                             nodes,
                             tasks,
                             exclude,

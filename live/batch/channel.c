@@ -124,6 +124,14 @@ void tq_channel_exchange(struct tq_channel *channel)
     send_some(channel);
 }
 
+void tq_channel_hang_up(struct tq_channel *channel)
+{
+    if (channel->out >= 0)
+        close(channel->out);
+    channel->out = -1;
+    channel->sent_size = channel->unsent.count = 0;
+}
+
 void tq_channel_flush(struct tq_channel *channel)
 {
     while (channel->unsent.count) {

@@ -17,6 +17,7 @@ enum tq_message_kind {
     /* To the lead: */
     TQ_MESSAGE_GREETING = 'G', /* two texts: the node's name and its GPUs */
     TQ_MESSAGE_REPORT = 'R',   /* a post */
+    TQ_MESSAGE_FINISHED = 'D', /* it then only waits for the end of its input */
     /* Both ways: */
     TQ_MESSAGE_NOTE = 'N', /* its name, a NUL, and its bytes */
 };
@@ -57,6 +58,9 @@ void tq_channel_watch(const struct tq_channel *channel, struct pollfd files[2]);
 
 /* Sends and hears what it can without waiting. */
 void tq_channel_exchange(struct tq_channel *channel);
+
+/* Ends the others' input. What is unsent is dropped. */
+void tq_channel_hang_up(struct tq_channel *channel);
 
 /* Waits until all is sent. */
 void tq_channel_flush(struct tq_channel *channel);

@@ -91,6 +91,11 @@ void tq_follow(void)
     }
     tq_relay_finish(relay);
     report(&follower);
+    tq_channel_send(channel, TQ_MESSAGE_FINISHED, "", 0);
     tq_channel_flush(channel);
+    while (channel->in >= 0) {
+        poll(&(struct pollfd){ .fd = channel->in, .events = POLLIN }, 1, -1);
+        tq_channel_exchange(channel);
+    }
     _exit(EXIT_SUCCESS);
 }

@@ -15,7 +15,7 @@
 #include "live/launcher/hosting.h"
 #include "live/launcher/system.h"
 
-/* How long followers have to answer at all; and then, if the attempt never starts, to leave. */
+/* How long followers have to answer at all; and to leave, or to finish if nothing has run. */
 #define FIRST_CALL_MS (10 * TQ_MINUTE_MS)
 #define LAST_CALL_MS (5 * TQ_SECOND_MS)
 
@@ -26,6 +26,7 @@ struct lead {
     struct tq_node_sums sums;
     struct tq_posting posting;
     int signals;
+    size_t finished_count; /* of followers */
     bool is_started, is_finishing;
     bool is_stopped;  /* by an order, or by Slurm */
     bool is_stopping; /* for one node's outcome */
@@ -57,6 +58,8 @@ static void hear(void *self, const struct tq_message *message)
         tq_allocation_take_greeting(&lead->allocation, message);
     } else if (message->kind == TQ_MESSAGE_REPORT && tq_post_read(message->body, &report)) {
         take_report(lead, message->sender, &report);
+    } else if (message->kind == TQ_MESSAGE_FINISHED) {
+        lead->finished_count++;
     } else if (message->kind == TQ_MESSAGE_NOTE) {
         tq_notes_take(&lead->relay.notes, message);
         tq_channel_send(&lead->channel, TQ_MESSAGE_NOTE, message->body, message->size);
@@ -182,9 +185,20 @@ static void finish(struct lead *lead)
     tq_channel_exchange(&lead->channel);
     tq_relay_finish(&lead->relay);
     take_report(lead, 0, &lead->relay.report);
-    while (lead->allocation.srun && tq_steady_ms() < give_up_ms)
+    while (lead->allocation.srun && lead->finished_count + 1 < lead->allocation.count &&
+           tq_steady_ms() < give_up_ms)
         take_turn(lead, give_up_ms);
     tq_node_sums_close(&lead->sums);
+}
+
+/* Only after the last post: a step that ends while the controller is away keeps its nodes for up to
+ * a minute after that is back. */
+static void dismiss_followers(struct lead *lead)
+{
+    int64_t give_up_ms = tq_steady_ms() + LAST_CALL_MS;
+    tq_channel_hang_up(&lead->channel);
+    while (lead->allocation.srun && tq_steady_ms() < give_up_ms)
+        take_turn(lead, give_up_ms);
 }
 
 static void pause_before_next_try(struct lead *lead)
@@ -220,4 +234,6 @@ void tq_lead(void)
     if (!lead.is_started && lead.sums.total.outcome == TQ_OUTCOME_NODE_FAILED)
         pause_before_next_try(&lead);
     tq_posting_end(&lead.posting, &lead.sums.total, lead.relay.is_told_by_slurm);
+    dismiss_followers(&lead);
+    tq_exit_as_attempt(&lead.sums.total, lead.relay.is_told_by_slurm);
 }

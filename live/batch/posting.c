@@ -46,11 +46,6 @@ static bool has_succeeded(pid_t child)
     return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
-static bool run(const char *const *words)
-{
-    return tq_child_run(&(struct tq_child){ .words = words });
-}
-
 /* Whether the relay is told to end within that time. */
 static bool is_dismissed_within(int64_t pause_s)
 {
@@ -75,19 +70,6 @@ static void post_surely(const struct tq_launcher_report *report)
     }
 }
 
-static _Noreturn void exit_like(const struct tq_launcher_report *report)
-{
-    if (report->signal) {
-        sigset_t own;
-        sigemptyset(&own);
-        sigaddset(&own, report->signal);
-        prctl(PR_SET_DUMPABLE, 0);
-        raise(report->signal);
-        sigprocmask(SIG_UNBLOCK, &own, NULL);
-    }
-    _exit(report->exit_code > 0 ? report->exit_code : report->outcome != TQ_OUTCOME_COMPLETED);
-}
-
 void tq_posting_end(struct tq_posting *posting, const struct tq_launcher_report *report,
                     bool is_ended_by_slurm)
 {
@@ -98,8 +80,21 @@ void tq_posting_end(struct tq_posting *posting, const struct tq_launcher_report 
         has_succeeded(start_poster(&use));
     } else {
         post_surely(report);
-        if (report->outcome == TQ_OUTCOME_CANCELLED)
-            run((const char *[]){ "scancel", tq_own_variable("SLURM_JOB_ID"), NULL });
     }
-    exit_like(report);
+}
+
+void tq_exit_as_attempt(const struct tq_launcher_report *report, bool is_ended_by_slurm)
+{
+    const char *cancel[] = { "scancel", tq_own_variable("SLURM_JOB_ID"), NULL };
+    if (report->outcome == TQ_OUTCOME_CANCELLED && !is_ended_by_slurm)
+        tq_child_run(&(struct tq_child){ .words = cancel });
+    if (report->signal) {
+        sigset_t own;
+        sigemptyset(&own);
+        sigaddset(&own, report->signal);
+        prctl(PR_SET_DUMPABLE, 0);
+        raise(report->signal);
+        sigprocmask(SIG_UNBLOCK, &own, NULL);
+    }
+    _exit(report->exit_code > 0 ? report->exit_code : report->outcome != TQ_OUTCOME_COMPLETED);
 }

@@ -13,9 +13,12 @@ struct tq_posting {
 /* Posts its use if that is due. It never waits. */
 void tq_posting_offer(struct tq_posting *posting, const struct tq_launcher_report *report);
 
-/* Posts its end, waiting for as long as the controller is away, and exits as the attempt did. If
- * Slurm itself has ended the job, the outcome is left for Slurm to say. */
-_Noreturn void tq_posting_end(struct tq_posting *posting, const struct tq_launcher_report *report,
-                              bool is_ended_by_slurm);
+/* Posts its end, waiting for as long as the controller is away. If Slurm itself has ended the job,
+ * the outcome is left for Slurm to say. */
+void tq_posting_end(struct tq_posting *posting, const struct tq_launcher_report *report,
+                    bool is_ended_by_slurm);
+
+/* Has Slurm record the end as it was, as far as it can. */
+_Noreturn void tq_exit_as_attempt(const struct tq_launcher_report *report, bool is_ended_by_slurm);
 
 #endif

@@ -79,6 +79,8 @@ class Nodes(ClusterCase, RunningCase):
         lost = self.run_job("true", directory="/missing", stdout="/dev/null", join=True)
         self.write("input-0", "")
         half = self.run_job("sleep 600", "half", run_on="all", stdin="input-{vnode}", **spread(2))
+        hosts = self.run_job("ssh batch-2 'echo $(hostname) $SLURMD_NODENAME'; exit 5", "hosts",
+                             hosts=True, **spread(3))
         late = self.run_job("sleep 600", "late", limit="0.5s", **spread(2))
         greedy = self.run_job(python("import time; x = b'x' * (99 << 20); time.sleep(600)"),
                               "greedy", memory="50M")
@@ -101,6 +103,8 @@ class Nodes(ClusterCase, RunningCase):
                          "/missing: No such file or directory")
         self.assert_ends(half, "failed", exit_code=None, message="cannot read the input file "
                          f"{self.folder}/input-1: No such file or directory")
+        self.assert_ends(hosts, "failed", exit_code=5)
+        self.assertEqual(self.text("hosts"), f"batch-2 {self.nodes_of(hosts)[2]}\n")
         self.assert_ends(late, "timeout", signal=signal.SIGTERM)
         self.assertRegex(self.text("late"), r"=>> PBS: job killed: walltime \d+ exceeded limit 0.5")
         self.assert_ends(greedy, "out-of-memory")
