@@ -103,6 +103,8 @@ static struct tq_words note_of(const json_t *job)
         tq_words_add(&words, ", the rest held ", "until %s", holds.text);
     else if (cause && !*words.text)
         tq_words_add(&words, "", "held by %s", tq_json_get_text(cause, "text", ""));
+    if (json_object_get(job, "message"))
+        tq_words_add(&words, "; ", "%s", tq_show_cause(job).text);
     return words;
 }
 

@@ -65,6 +65,8 @@ static void print_state(const json_t *job)
                  tq_job_is_finished(job) ? tq_show_ending(job).text : tq_state_word(job));
     if (!tq_job_is_finished(job) && json_object_get(job, "held_millicores"))
         tq_words_add(&words, " on ", "%s", tq_json_get_text(job, "nodes", ""));
+    if (!tq_job_is_finished(job) && json_object_get(job, "message"))
+        tq_words_add(&words, "; ", "%s", tq_show_cause(job).text);
     print_line("State", words.text);
     struct tq_words holds = tq_show_holds(job);
     print_line("Waits for", holds.text);

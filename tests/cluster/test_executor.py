@@ -35,7 +35,7 @@ class ExecutorCase(ClusterCase):
                 run("scontrol", "-d", "show", "job", self.slurm_id(number))):
             count = sum(int(span[-1]) - int(span[0]) + 1 for span in cpus.split(","))
             for node in run("scontrol", "show", "hostnames", nodes).split():
-                held[node] = (count, int(memory), int(gres[4:5] or 0))
+                held[node] = (count, int(memory), int((re.findall(r"gpu:(\d+)", gres) or [0])[0]))
         return held
 
     def logs(self, text):

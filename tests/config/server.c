@@ -59,6 +59,25 @@ TEST(mistakes_in_the_section_are_named)
     assert_refused("server: {keep_history: soon}", 1, "keep_history \"soon\" is not");
 }
 
+TEST(the_executor_slurm_needs_partitions)
+{
+    struct tq_config *first = load("server: {executor: slurm, partitions: [a, b-2], poll_interval: "
+                                   "5s, command_timeout: 7s, start_timeout: 1h}");
+    struct tq_config *config = write_and_load(first);
+    const struct tq_server_settings *server = &config->server;
+    REQUIRE(server->executor == TQ_EXECUTOR_SLURM && server->partitions.count == 2);
+    CU_ASSERT_STRING_EQUAL(server->partitions.names[1], "b-2");
+    CU_ASSERT(server->poll_interval_ms == 5000 && server->command_timeout_ms == 7000);
+    CU_ASSERT_EQUAL(server->start_timeout_ms, TQ_HOUR_MS);
+    tq_config_destroy(config);
+    tq_config_destroy(first);
+    assert_refused("executor: slurm", 1, "\"executor\" belongs under server");
+    assert_refused("server: {executor: slurm}", 1, "needs `partitions`");
+    assert_refused("server: {partitions: a}", 1, "give `executor: slurm`");
+    assert_refused("server: {executor: slurm, partitions: 'a,b'}", 1, "write several as [a, b]");
+    assert_refused("server: {executor: slrum, partitions: a}", 1, "slurm");
+}
+
 TEST(a_queue_may_cap_priority_even_at_zero)
 {
     struct tq_config *config = load("queues: {a: {max_priority: 0}, b: {max_priority: -3}, c: {}}");
