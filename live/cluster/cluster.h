@@ -47,7 +47,7 @@ struct tq_cluster_attempt {
      *   allowed_ms   as its nodes were told at the start
      *   folder, first_node, wants_prologue, has_prologue_run, has_epilogue_run   for errands
      *   is_reserved  Slurm may have a reservation for it
-     *   has_begun, is_paused (by us), is_retimed, is_checkpointed, remark
+     *   has_begun and start_ms, is_paused (by us), is_retimed, is_checkpointed, remark
      *   verdict      how it ends once its Slurm job is gone: see tq_cluster_take_back */
     json_t *note;
     int revision, kept_revision;

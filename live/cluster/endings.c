@@ -103,6 +103,9 @@ void tq_cluster_end_as_listed(struct tq_cluster_attempt *attempt,
         tq_cluster_end(attempt, ending->outcome, ending->message);
     else
         end_by_state(attempt, job);
+    /* Else a job could go round and round unseen. */
+    if (!verdict && ending->outcome == TQ_OUTCOME_NODE_FAILED && ending->outcome != job->outcome)
+        tq_cluster_tell(attempt, "its nodes lost it: %s", ending->message ? ending->message : "");
 }
 
 void tq_cluster_end_as_lost(struct tq_cluster_attempt *attempt)

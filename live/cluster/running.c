@@ -181,9 +181,20 @@ static void note_beginning(struct tq_cluster_attempt *attempt,
         tq_cluster_tell(attempt, "somebody else released it in Slurm");
     attempt->may_be_released = true;
     json_object_del(attempt->note, "remark");
+    tq_json_put_number(attempt->note, "start_ms", job->start_ms);
     tq_cluster_set_flag(attempt, "has_begun", true);
     tq_cluster_check_placement(attempt, job);
     tq_cluster_hurry(attempt->cluster);
+}
+
+/* A controller that crashed may have had it on disk as released, and not yet as begun. */
+static void notice_second_beginning(struct tq_cluster_attempt *attempt,
+                                    const struct tq_slurm_listed_job *job)
+{
+    if (job->start_ms <= tq_json_get_number(attempt->note, "start_ms", job->start_ms))
+        return;
+    tq_json_put_number(attempt->note, "start_ms", job->start_ms);
+    tq_cluster_remark(attempt, "Slurm forgot that it had begun, and has started it again");
 }
 
 /* False while it is suspended, or is about to be, and so takes no signals. */
@@ -226,6 +237,7 @@ void tq_cluster_follow_running(struct tq_cluster_attempt *attempt,
     }
     if (!attempt->running_since_ms)
         note_beginning(attempt, job);
+    notice_second_beginning(attempt, job);
     (void)tq_cluster_unreserve(attempt, job);
     set_backstop(attempt, job);
     if (!follow_suspension(attempt, job, is_stopping))

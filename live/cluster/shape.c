@@ -73,7 +73,7 @@ const char *tq_host_list(json_t *hosts, struct tq_arena *arena)
 
 /* Of one key over the hosts, each divided by that of another if that is not NULL. */
 struct spread {
-    int64_t least, sum;
+    int64_t least, most, sum;
     bool is_even; /* and without a remainder */
 };
 
@@ -89,26 +89,36 @@ static struct spread spread_of(json_t *hosts, const char *key, const char *per)
         int64_t share = amount / divisor;
         spread.is_even &= amount % divisor == 0 && (spread.least < 0 || share == spread.least);
         spread.least = spread.least < 0 ? share : tq_min(spread.least, share);
+        spread.most = tq_max(spread.most, share);
         spread.sum += amount;
     }
     return spread;
 }
 
-bool tq_needs_steering(const struct tq_cluster_attempt *attempt)
+static bool takes_all_cpus(const struct tq_cluster *cluster, json_t *hosts)
 {
-    json_t *hosts = json_object_get(attempt->note, "hosts"), *host;
-    if (json_object_size(hosts) < 2 ||
-        (spread_of(hosts, "cpus", NULL).is_even && !tq_cluster_flag(attempt, "is_adopted")))
-        return false;
     const char *name;
+    json_t *host;
     json_object_foreach(hosts, name, host)
     {
-        const struct tq_slurm_listed_node *node = tq_cluster_node(attempt->cluster, name);
+        const struct tq_slurm_listed_node *node = tq_cluster_node(cluster, name);
         if (node &&
             node->capacity.of[TQ_MILLICORES] > tq_json_get_number(host, "cpus", 0) * TQ_MILLI)
-            return true;
+            return false;
     }
-    return false;
+    return true;
+}
+
+bool tq_needs_steering(const struct tq_cluster_attempt *attempt)
+{
+    json_t *hosts = json_object_get(attempt->note, "hosts");
+    return json_object_size(hosts) > 1 && !takes_all_cpus(attempt->cluster, hosts) &&
+           (!spread_of(hosts, "cpus", NULL).is_even || tq_cluster_flag(attempt, "is_adopted"));
+}
+
+bool tq_has_uneven_gpus(const struct tq_cluster_attempt *attempt)
+{
+    return !spread_of(json_object_get(attempt->note, "hosts"), "gpus", NULL).is_even;
 }
 
 static bool has_all(const struct tq_cluster *cluster, const char *partition, json_t *hosts)
@@ -154,6 +164,7 @@ static int64_t least_memory_per_cpu_mib(const struct tq_cluster *cluster, json_t
 static void ask_for_memory(const struct tq_cluster *cluster, json_t *hosts, struct tq_words *words)
 {
     struct spread memory = spread_of(hosts, "memory_mib", NULL);
+    struct spread per_cpu = spread_of(hosts, "memory_mib", "cpus");
     /* To Slurm, no memory and no default both mean all that a node has. */
     if (memory.sum == 0 && !cluster->traits.enforces_memory)
         tq_words_add(words, "--mem-per-cpu=1M");
@@ -161,14 +172,28 @@ static void ask_for_memory(const struct tq_cluster *cluster, json_t *hosts, stru
         tq_words_add(words, "--mem-per-cpu=%" PRId64 "M", least_memory_per_cpu_mib(cluster, hosts));
     else if (memory.sum > 0 && memory.is_even)
         tq_words_add(words, "--mem=%" PRId64 "M", memory.least);
+    else if (memory.sum > 0 && !per_cpu.is_even && takes_all_cpus(cluster, hosts))
+        tq_words_add(words, "--mem=0");
     else if (memory.sum > 0)
-        tq_words_add(words, "--mem-per-cpu=%" PRId64 "M",
-                     tq_max(spread_of(hosts, "memory_mib", "cpus").least, 1));
+        tq_words_add(words, "--mem-per-cpu=%" PRId64 "M", tq_max(per_cpu.least, 1));
+}
+
+static bool has_idle_gpus(const struct tq_cluster *cluster, json_t *hosts, int64_t count)
+{
+    const char *name;
+    json_t *host;
+    json_object_foreach(hosts, name, host)
+    {
+        const struct tq_slurm_listed_node *node = tq_cluster_node(cluster, name);
+        if (node->capacity.of[TQ_MILLIGPUS] - node->allocated.of[TQ_MILLIGPUS] < count * TQ_MILLI)
+            return false;
+    }
+    return true;
 }
 
 /* Returns the CPUs of each of Slurm's tasks: one, so that srun and mpiexec start a rank for each
  * core, unless GPUs can only be asked for by the vnode. */
-static int64_t ask_for_gpus(json_t *hosts, struct tq_words *words)
+static int64_t ask_for_gpus(const struct tq_cluster *cluster, json_t *hosts, struct tq_words *words)
 {
     struct spread gpus = spread_of(hosts, "gpus", NULL);
     struct spread vnode_gpus = spread_of(hosts, "gpus", "vnodes");
@@ -180,8 +205,9 @@ static int64_t ask_for_gpus(json_t *hosts, struct tq_words *words)
         tq_words_add(words, "--cpus-per-task=%" PRId64, vnode_cpus.least);
         return vnode_cpus.least;
     }
-    if (gpus.is_even)
-        tq_words_add(words, "--gres=gpu:%" PRId64, gpus.least);
+    /* Slurm has no way to steer GPUs that the cores do not follow. One too many beats too few. */
+    if (gpus.is_even || has_idle_gpus(cluster, hosts, gpus.most))
+        tq_words_add(words, "--gres=gpu:%" PRId64, gpus.most);
     else if (gpus.least > 0)
         tq_words_add(words, "--gpus=%" PRId64, gpus.sum);
     else /* whole nodes, of which some have none; Slurm cannot ask for that but so */
@@ -200,7 +226,7 @@ int tq_ask_for_hosts(const struct tq_cluster_attempt *attempt, const char *queue
                             tq_host_list(hosts, &words->arena));
     tq_words_add(words, "--partition=%s", partition);
     ask_for_memory(cluster, hosts, words);
-    int64_t task_cpus = ask_for_gpus(hosts, words);
+    int64_t task_cpus = ask_for_gpus(cluster, hosts, words);
     struct spread cpus = spread_of(hosts, "cpus", NULL);
     const char *tasks = cluster->traits.places_tasks && tq_needs_steering(attempt)
                             ? list_names(hosts, task_cpus, &words->arena)

@@ -23,6 +23,8 @@ const char *tq_host_list(json_t *hosts, struct tq_arena *arena);
 /* Whether Slurm could give their cores in all, and yet other numbers of them on each. */
 bool tq_needs_steering(const struct tq_cluster_attempt *attempt);
 
+bool tq_has_uneven_gpus(const struct tq_cluster_attempt *attempt);
+
 /* Adds sbatch's options for the attempt's partitions, nodes, cores, memory and GPUs. Returns 0, or
  * -1 with `err` filled if no managed partition has all its nodes. */
 int tq_ask_for_hosts(const struct tq_cluster_attempt *attempt, const char *queue,
