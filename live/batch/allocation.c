@@ -14,6 +14,15 @@
 #include "live/paths.h"
 #include "live/srun_errors.h"
 
+/* Where a job's GPUs are not the same on each node, a step must ask for those of its own nodes. */
+static long count_others_gpus(void)
+{
+    long all = strtol(tq_own_variable("SLURM_GPUS"), NULL, 10) +
+               strtol(tq_own_variable("SLURM_GPUS_PER_TASK"), NULL, 10) *
+                   strtol(tq_own_variable("SLURM_NTASKS"), NULL, 10);
+    return all - strtol(tq_own_variable("SLURM_GPUS_ON_NODE"), NULL, 10);
+}
+
 /* The step overlaps, so that the job's own steps find all of its resources free. */
 static pid_t start_srun(const struct tq_allocation *allocation, const char *program, int input,
                         int output)
@@ -23,12 +32,16 @@ static pid_t start_srun(const struct tq_allocation *allocation, const char *prog
     snprintf(nodes, sizeof nodes, "--nodes=%zu", allocation->count - 1);
     snprintf(tasks, sizeof tasks, "--ntasks=%zu", allocation->count - 1);
     snprintf(exclude, sizeof exclude, "--exclude=%s", allocation->members->name);
+    char gpus[64] = "--quiet"; /* a harmless repeat, unless there are any */
+    if (count_others_gpus() > 0)
+        snprintf(gpus, sizeof gpus, "--gpus=%ld", count_others_gpus());
     const char *words[] = { "srun",
                             job,
                             "--overlap",
                             nodes,
                             tasks,
                             exclude,
+                            gpus,
                             "--job-name=twinq",
                             "--cpu-bind=none",
                             "--mpi=none",

@@ -66,6 +66,17 @@ static void refuse_as_sbatch_did(struct tq_cluster_attempt *attempt,
     refuse(attempt, cause);
 }
 
+/* Else a partition that is closed for an hour would fail the whole queue, job by job. */
+static bool may_pass(const struct tq_program_result *result)
+{
+    static const char *const signs[] = { "partition not available", "SubmitJob", "I/O error",
+                                         "node not available" };
+    for (size_t i = 0; i < TQ_COUNT_OF(signs); i++)
+        if (strstr(result->errors, signs[i]))
+            return true;
+    return tq_cluster_is_outage(result);
+}
+
 static void on_submitted(void *self, const struct tq_program_result *result)
 {
     struct tq_cluster *cluster = self;
@@ -78,7 +89,7 @@ static void on_submitted(void *self, const struct tq_program_result *result)
         tq_cluster_hurry(cluster);
     } else if (id) {
         take_id(attempt, id);
-    } else if (result->failure && !tq_cluster_is_outage(result) &&
+    } else if (result->failure && !may_pass(result) &&
                ++attempt->refusal_count == TQ_MOST_REFUSALS) {
         refuse_as_sbatch_did(attempt, result);
     } else {

@@ -2,7 +2,7 @@
 import re
 import signal
 
-from cluster import SITE, ClusterCase, run
+from cluster import SETTINGS, SITE, ClusterCase, run
 
 FAST = SITE + "  poll_interval: 0.3s\n"
 WAIT = "until [ -e {} ]; do sleep 0.1; done"
@@ -50,6 +50,23 @@ class ExecutorCase(ClusterCase):
 
 
 class Working(ExecutorCase):
+    settings = SETTINGS.replace("NodeName=n[1-3]", "NodeName=n3 CPUs=4 RealMemory=4096 Gres=gpu:2\n"
+                                "NodeName=n[1-2]")
+    files = {"gres.conf": "NodeName=gpu1,n3 Name=gpu File={folder}/gpu[0-1]\n"}
+
+    def test_uneven_gpus_reach_their_vnodes(self):
+        self.serve("nodes:\n  g: {names: 'gpu1,n3', cores: 4, memory: 4G, gpus: 2}\n"
+                   "server: {executor: slurm, partitions: batch, poll_interval: 0.3s}\n")
+        self.begin("other", gpus=1, on_nodes="gpu1")
+        self.has_begun("other")
+        tell = "echo $TWINQ_NODE:$CUDA_VISIBLE_DEVICES >>"
+        for number in (self.submit(tell + "each", vnodes=3, gpus=1, run_on="all"),
+                       self.submit(tell + "total", nodes=2, total_gpus=3, cores=1, run_on="all")):
+            self.assertEqual(self.ending(number)[0], "completed")
+        self.assertCountEqual((self.folder / "each").read_text().split(),
+                              ["gpu1:1", "n3:0", "n3:1"])
+        self.assertCountEqual((self.folder / "total").read_text().split(), ["gpu1:1", "n3:0,1"])
+
     def test_jobs_get_what_the_core_chose_and_end_as_they_did(self):
         self.serve(FAST)
         first = self.begin("first", cores=3, memory="1G", on_nodes="n1")
@@ -166,7 +183,7 @@ class Working(ExecutorCase):
         self.assertNotIn("note", self.node("n1"))
 
     def test_disagreements_are_told_and_the_executor_changes_only_at_rest(self):
-        self.serve("nodes:\n  n: {count: 2, cores: 8, memory: 16G}\n"
+        self.serve("nodes:\n  n: {count: 2, cores: 8, memory: 4G}\n"
                    "  x: {count: 1, cores: 1, memory: 1G}\n"
                    "server: {executor: slurm, partitions: [batch, nowhere]}\n")
         for sentence in ('Slurm has no partition "nowhere"', "which get no jobs: x1",
@@ -175,8 +192,6 @@ class Working(ExecutorCase):
             self.logs(sentence)
         self.assertEqual(self.node("x1")["health"], "drained")
         running = self.begin("running", WAIT.format("go"))
-        refused = self.reaches(self.submit("true", memory="12G"))
-        self.assertRegex(refused["message"], "^Slurm refuses it: Memory specification")
         local = ("twinq", "reload", "--set", "server.executor=local")
         self.assertIn("cannot change from slurm to local while 1 attempt is under way",
                       self.command(*local, status=2).stderr)

@@ -124,6 +124,20 @@ class Faults(ExecutorCase):
         self.assertEqual(self.outcomes(unique), ["completed"])
         self.assertEqual([self.starts_of(name) for name in ("blocked", "unique", "held")], [1] * 3)
 
+    def test_a_refusal_fails_the_job_but_a_closed_partition_does_not(self):
+        self.serve(FAST)
+        self.wrap("sbatch", 'real "$@" --constraint=unheard-of')
+        self.assertRegex(self.reaches(self.submit("true"))["message"],
+                         "^Slurm refuses it: .*Invalid feature")
+        self.unwrap("sbatch")
+        self.addCleanup(run, "scontrol", "update", "PartitionName=batch", "State=UP")
+        run("scontrol", "update", "PartitionName=batch", "State=DRAIN")
+        number = self.submit("true")
+        self.logs("it waits until Slurm takes it")
+        self.assertIn("partition not available", self.command("twinq", "status", number).stdout)
+        run("scontrol", "update", "PartitionName=batch", "State=UP")
+        self.assertEqual(self.ending(number)[0], "completed")
+
     def test_only_the_stored_id_counts(self):
         self.serve(FAST)
         self.wrap("sbatch", 'echo "$@" >arguments; real "$@"')
