@@ -204,5 +204,6 @@ void tq_compose_process_environment(struct tq_composer *composer, struct tq_proc
         add_number(&variables, "PBS_VNODENUM", process->vnode);
     }
     add(&variables, TQ_PLAN_VARIABLE, tq_compose_vnode_plan(composer, process));
+    add(&variables, TQ_PARTY_VARIABLE, tq_compose_vnode_party(composer));
     process->environment = finish(&variables);
 }

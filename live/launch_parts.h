@@ -37,6 +37,7 @@ void tq_compose_streams(struct tq_composer *composer, struct tq_process *process
 
 /* As live/vnode_plan.h says, or NULL if it needs none. The launch has all of its processes. */
 const char *tq_compose_vnode_plan(struct tq_composer *composer, const struct tq_process *process);
+const char *tq_compose_vnode_party(struct tq_composer *composer);
 
 /* The launch's environment, and a process's. */
 void tq_compose_environment(struct tq_composer *composer);

@@ -38,16 +38,22 @@ static void put_host(struct tq_composer *composer, const struct tq_process *proc
     tq_json_put_text(plan, "store", launch->image_store);
     tq_json_put_number(plan, "disk_mib", disk_mib_of(composer, process));
     tq_json_put_number(plan, "vnode", process->vnode);
-    if (!composer->task->is_loose && composer->task->role == TQ_TASK_ORDINARY)
+    bool is_of_a_node = composer->task->role != TQ_TASK_ORDINARY;
+    if (!composer->task->is_loose && !is_of_a_node)
         return;
-    /* One node's preparation or release meets no other. */
-    bool is_alone = composer->task->role != TQ_TASK_ORDINARY;
-    uint32_t count = is_alone ? process->vnode + 1 : composer->task->request.vnodes;
-    tq_json_put_number(plan, "vnodes", count);
-    tq_json_put_text(plan, "meeting",
-                     tq_compose_text(composer, ".twinq-meeting-%" PRIu32 "-%" PRIu32,
-                                     launch->task + 1,
-                                     is_alone ? launch->instance : launch->instance / count));
+    tq_json_put_flag(plan, "loose", true);
+    tq_json_put_number(plan, "vnodes",
+                       is_of_a_node ? process->vnode + 1 : composer->task->request.vnodes);
+}
+
+const char *tq_compose_vnode_party(struct tq_composer *composer)
+{
+    const struct tq_launch *launch = composer->launch;
+    uint32_t count = composer->task->request.vnodes;
+    if (!launch->has_hosts || !composer->task->is_loose || count < 2)
+        return NULL;
+    return tq_compose_text(composer, "%" PRIu32 "-%" PRIu32, launch->task + 1,
+                           launch->instance / count);
 }
 
 const char *tq_compose_vnode_plan(struct tq_composer *composer, const struct tq_process *process)

@@ -3,7 +3,7 @@
  * It is a JSON object, which holds no secret:
  *   vnode, vnodes      its number from 0, and how many meet
  *   hosts              true if they have names, and reach each other by ssh
- *   meeting            only if each is an attempt of its own: their folder in the job's scratch
+ *   loose              true if it is an attempt of its own, and waits for no other
  *   image, store       a name, and the folder in which it lies
  *   disk_mib           what it may write, if that is limited
  *   mounts             as in a job file
@@ -16,6 +16,10 @@
 #include <string.h>
 
 #define TQ_PLAN_VARIABLE "TWINQ_VNODE_PLAN"
+
+/* A further variable of a host that meets those of other attempts: a word that only they share
+ * within the job. Nobody copies their notes, but each needs its machine's address. */
+#define TQ_PARTY_VARIABLE "TWINQ_VNODE_PARTY"
 
 /* A host's name is this and its number. */
 #define TQ_HOST_PREFIX "batch-"
@@ -31,15 +35,21 @@ enum tq_signal_cause {
     TQ_SIGNAL_ABANDONS,     /* the same, but another vnode has gone, so none is waited for */
 };
 
+static inline bool tq_lists_variable(const char *const *environment, const char *name)
+{
+    size_t length = strlen(name);
+    for (; environment && *environment; environment++)
+        if (strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
+            return true;
+    return false;
+}
+
 /* Whether a process with these variables of its own is a twinq-vnode. All of an attempt's processes
  * are, or none. Such a process fails only when no other has anything left to do, or if it cannot go
  * on, so its failure must end the others. Accepts NULL. */
 static inline bool tq_has_vnode_plan(const char *const *environment)
 {
-    while (environment && *environment &&
-           strncmp(*environment, TQ_PLAN_VARIABLE "=", sizeof TQ_PLAN_VARIABLE) != 0)
-        environment++;
-    return environment && *environment;
+    return tq_lists_variable(environment, TQ_PLAN_VARIABLE);
 }
 
 #endif

@@ -79,6 +79,8 @@ static bool find_address(struct tq_relay *relay)
 static bool prepare_meeting(struct tq_relay *relay)
 {
     const struct tq_briefing *briefing = &relay->parcel.briefing;
+    if (tq_lists_variable(briefing->processes->environment, TQ_PARTY_VARIABLE))
+        return find_address(relay);
     if (relay->count == 1 || !tq_is_hosting(briefing))
         return true;
     char *folder = tq_needed(tq_arena_alloc(&relay->arena, PATH_MAX));

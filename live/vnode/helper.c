@@ -86,7 +86,7 @@ const char *tq_helper_last_words(const struct tq_vnode *vnode, const char *path)
 {
     char *text = tq_vnode_read(log_of(vnode, path));
     for (char *colour, *end; (colour = strstr(text, "\033[")) && (end = strchr(colour, 'm'));)
-        memmove(colour, end + 1, strlen(end));
+        memmove(colour, end + 1, strlen(end + 1) + 1);
     size_t length = strlen(text);
     while (length && (unsigned char)text[length - 1] <= ' ')
         text[--length] = 0;

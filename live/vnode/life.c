@@ -22,12 +22,14 @@
 
 #define FIRST_LOOK_MS 5
 #define SLOWEST_LOOK_MS 200
+#define COARSEST_STAMP_MS 2000 /* two notes within so long may leave the same one */
 #define FOR_EVER (-1)
 
 struct life {
     struct tq_vnode vnode;
     struct tq_vnode_parts parts;
     int signals;
+    int64_t meeting_stamp, rewrite_until_ms; /* for the hosts file */
     bool is_ready, has_begun, has_exited;
     bool is_in_grace, is_stopped, is_abandoned;
     int status;            /* of the command */
@@ -58,11 +60,17 @@ static void reap(struct life *life)
     }
 }
 
+static void tell_others(const struct tq_vnode *vnode, const char *kind)
+{
+    if (!vnode->is_loose)
+        tq_note_post(vnode, kind, vnode->number, NULL);
+}
+
 /* Others may have begun already, and would wait for this one. */
 static _Noreturn void leave_unbegun(const struct tq_vnode *vnode)
 {
-    tq_note_post(vnode, TQ_NOTE_DONE, vnode->number, NULL);
-    tq_note_post(vnode, TQ_NOTE_GONE, vnode->number, NULL);
+    tell_others(vnode, TQ_NOTE_DONE);
+    tell_others(vnode, TQ_NOTE_GONE);
     tq_exit_like(W_EXITCODE(0, SIGTERM));
 }
 
@@ -138,6 +146,28 @@ static void await_notes(struct life *life, const char *kind, bool needs_agent)
     }
 }
 
+/* Only on one machine are they known in advance. */
+static void follow_addresses(struct life *life)
+{
+    const struct tq_vnode *vnode = &life->vnode;
+    int64_t stamp = vnode->is_host && vnode->address ? tq_meeting_stamp(vnode) : 0;
+    if (stamp != life->meeting_stamp)
+        life->rewrite_until_ms = tq_steady_ms() + COARSEST_STAMP_MS;
+    if (tq_steady_ms() < life->rewrite_until_ms)
+        tq_write_hosts(vnode);
+    life->meeting_stamp = stamp;
+}
+
+static void await_command(struct life *life)
+{
+    bool expects_others = life->vnode.is_loose && life->vnode.address;
+    while (!life->has_exited && has_agent(life)) {
+        attend(life, expects_others ? SLOWEST_LOOK_MS : FOR_EVER);
+        if (expects_others)
+            follow_addresses(life);
+    }
+}
+
 static void get_ready(struct life *life)
 {
     const struct tq_vnode *vnode = &life->vnode;
@@ -148,13 +178,10 @@ static void get_ready(struct life *life)
         tq_vnode_give_up("cannot set up %s: %s",
                          vnode->image ? tq_vnode_text("the image %s", vnode->image) : "its vnode",
                          tq_helper_last_words(vnode, life->parts.container));
-    if (vnode->is_loose) /* an earlier attempt's */
-        tq_note_withdraw(vnode, TQ_NOTE_GONE);
     tq_note_post(vnode, TQ_NOTE_READY, vnode->number,
                  vnode->is_host ? &life->parts.gate.card : NULL);
     await_notes(life, TQ_NOTE_READY, true);
-    if (vnode->is_host && vnode->address)
-        tq_write_hosts(vnode);
+    follow_addresses(life);
 }
 
 /* The launcher is to hear of the first failure only. */
@@ -169,15 +196,16 @@ static void run_command(struct life *life)
                                              no_variables),
                         "start", "its command");
     listen_for_signals(life);
-    while (!life->has_exited && has_agent(life))
-        attend(life, FOR_EVER);
-    if (vnode->is_loose)
+    await_command(life);
+    if (vnode->is_loose) {
+        tq_card_withdraw(vnode);
         return;
+    }
     if (life->status && tq_note_is_there(vnode->meeting, TQ_NOTE_FAILED, 0))
         life->status = 0;
     else if (life->status)
         tq_note_post(vnode, TQ_NOTE_FAILED, 0, NULL);
-    tq_note_post(vnode, TQ_NOTE_DONE, vnode->number, NULL);
+    tell_others(vnode, TQ_NOTE_DONE);
     await_notes(life, TQ_NOTE_DONE, true);
 }
 
@@ -214,7 +242,7 @@ void tq_vnode_live(const char *command)
     end_leftovers(&life);
     if (tq_buckets_finish(life.parts.buckets, &err) != 0)
         life.complaint = err.cause;
-    tq_note_post(vnode, TQ_NOTE_GONE, vnode->number, NULL);
+    tell_others(vnode, TQ_NOTE_GONE);
     /* A failure ends the others, who may still be uploading. */
     if ((life.status || life.complaint) && !is_lost)
         await_notes(&life, TQ_NOTE_GONE, false);

@@ -1,10 +1,13 @@
 #include "live/vnode/notes.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/table.h"
@@ -24,21 +27,44 @@ static const char *note_path(char path[PATH_MAX], const char *meeting, const cha
     return path;
 }
 
+/* Another vnode may remove the folder for as long as it is empty. */
+static const char *begin_draft(const struct tq_vnode *vnode, char draft[PATH_MAX])
+{
+    note_path(draft, vnode->meeting, ".draft-", vnode->number);
+    while (mknod(draft, S_IFREG | 0600, 0) != 0 && errno == ENOENT)
+        tq_vnode_insist(mkdir(vnode->meeting, 0700) == 0 || errno == EEXIST, "make the folder",
+                        vnode->meeting);
+    return draft;
+}
+
 void tq_note_post(const struct tq_vnode *vnode, const char *kind, uint32_t number,
                   const struct tq_card *card)
 {
     char draft[PATH_MAX], path[PATH_MAX];
-    tq_vnode_write(note_path(draft, vnode->meeting, ".draft-", vnode->number),
+    tq_vnode_write(begin_draft(vnode, draft),
                    card ? tq_vnode_text("%s %s %s\n", card->address, card->port, card->key) : "",
                    0600);
     tq_vnode_insist(rename(draft, note_path(path, vnode->meeting, kind, number)) == 0, "write",
                     path);
 }
 
-void tq_note_withdraw(const struct tq_vnode *vnode, const char *kind)
+void tq_card_withdraw(const struct tq_vnode *vnode)
 {
     char path[PATH_MAX];
-    unlink(note_path(path, vnode->meeting, kind, vnode->number));
+    unlink(note_path(path, vnode->meeting, TQ_NOTE_READY, vnode->number));
+    rmdir(vnode->meeting);
+}
+
+/* Opening the folder makes NFS ask its server. */
+int64_t tq_meeting_stamp(const struct tq_vnode *vnode)
+{
+    struct stat status = { 0 };
+    int folder = open(vnode->meeting, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return 0;
+    fstat(folder, &status);
+    close(folder);
+    return status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec;
 }
 
 bool tq_note_is_there(const char *meeting, const char *kind, uint32_t number)
@@ -75,12 +101,17 @@ void tq_write_hosts(const struct tq_vnode *vnode)
     FILE *out = open_memstream(&text, &size);
     tq_vnode_insist(out, "list", "the hosts");
     for (uint32_t number = 0; number < vnode->count; number++) {
-        struct tq_card card;
-        if (!vnode->address || !tq_card_read(vnode->meeting, number, &card))
+        struct tq_card card = { .address = "#" };
+        if (!vnode->address || number == vnode->number)
             tq_vnode_address(vnode, number, card.address);
-        fprintf(out, "%s " TQ_HOST_PREFIX "%" PRIu32 "\n", card.address, number);
+        else
+            tq_card_read(vnode->meeting, number, &card);
+        /* The job may be reading the file, so each line keeps its place. */
+        fprintf(out, "%-15s " TQ_HOST_PREFIX "%" PRIu32 "\n", card.address, number);
     }
-    fputs(tq_vnode_read("/etc/hosts"), out);
+    static const char *others;
+    others = others ? others : tq_vnode_read("/etc/hosts");
+    fputs(others, out);
     tq_vnode_insist(fclose(out) == 0, "list", "the hosts");
     tq_vnode_write(tq_kit_path(vnode, TQ_KIT_HOSTS), text, 0644);
     free(text);

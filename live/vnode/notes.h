@@ -23,8 +23,8 @@ struct tq_card {
 void tq_note_post(const struct tq_vnode *vnode, const char *kind, uint32_t number,
                   const struct tq_card *card);
 
-/* Only for a vnode that is an attempt of its own, since its notes are not copied. */
-void tq_note_withdraw(const struct tq_vnode *vnode, const char *kind);
+/* A loose vnode posts only its card, and takes that back. The last to do so removes the folder. */
+void tq_card_withdraw(const struct tq_vnode *vnode);
 
 bool tq_note_is_there(const char *meeting, const char *kind, uint32_t number);
 
@@ -35,7 +35,11 @@ bool tq_card_read(const char *meeting, uint32_t number, struct tq_card *card);
  * this task, which is known before it starts. */
 void tq_vnode_address(const struct tq_vnode *vnode, uint32_t number, char address[INET_ADDRSTRLEN]);
 
-/* Writes the kit's hosts file: the vnodes, and then all that the machine's has. */
+/* Writes the kit's hosts file: the vnodes whose addresses are known, and then all that the
+ * machine's has. */
 void tq_write_hosts(const struct tq_vnode *vnode);
+
+/* When a note last came or went, by the file system's clock; or 0. */
+int64_t tq_meeting_stamp(const struct tq_vnode *vnode);
 
 #endif

@@ -112,10 +112,15 @@ static bool await_card(uint32_t number, struct tq_card *card)
     return true;
 }
 
+static bool is_known(const char *text)
+{
+    return strstr(tq_vnode_read(INSIDE(TQ_KIT_KNOWN_HOSTS)), text);
+}
+
 static bool make_known(const char *name, const struct tq_card *card)
 {
     const char *line = tq_vnode_text("%s %s\n", name, card->key);
-    if (strstr(tq_vnode_read(INSIDE(TQ_KIT_KNOWN_HOSTS)), line))
+    if (is_known(line))
         return true;
     FILE *out = fopen(INSIDE(TQ_KIT_KNOWN_HOSTS), "ae");
     if (out)
@@ -130,10 +135,11 @@ int tq_ssh_client_dial(const char *count, const char *name)
     struct tq_card card;
     if (!tq_parse_integer(digits, strlen(digits), &number) || number >= strtoll(count, NULL, 10))
         return refuse(name, "this task has no such vnode");
-    if (!await_card((uint32_t)number, &card))
-        return refuse(name, "it has not started, or it is on another machine");
-    if (tq_note_is_there(INSIDE(TQ_KIT_MEETING), TQ_NOTE_GONE, (uint32_t)number))
+    if (!tq_card_read(INSIDE(TQ_KIT_MEETING), (uint32_t)number, &card) &&
+        is_known(tq_vnode_text("%s ", name)))
         return refuse(name, "it has ended");
+    if (!await_card((uint32_t)number, &card))
+        return refuse(name, "it does not run, or its machine shares no home folder with this one");
     struct sockaddr_in address = { .sin_family = AF_INET,
                                    .sin_port = htons((uint16_t)strtol(card.port, NULL, 10)) };
     int link = socket(AF_INET, SOCK_STREAM, 0);

@@ -124,6 +124,16 @@ static void find_image(struct tq_vnode *vnode, const char *name)
     vnode->is_image_file = !S_ISDIR(status.st_mode);
 }
 
+/* Where they may be on several machines, the home is what those are likely to share. The scratch
+ * folder's name is the job's alone, and the same on all of them. */
+static const char *meeting_of_party(const struct tq_vnode *vnode, const char *party)
+{
+    const char *home = tq_json_get_text(vnode->plan, "home", "");
+    return tq_vnode_text("%s/.%s-%s",
+                         vnode->address && access(home, W_OK) == 0 ? home : vnode->scratch,
+                         strrchr(vnode->scratch, '/') + 1, party);
+}
+
 void tq_vnode_open(struct tq_vnode *vnode, const char *command)
 {
     const char *written = take_variable(TQ_PLAN_VARIABLE), *scratch = getenv("TMPDIR");
@@ -133,21 +143,20 @@ void tq_vnode_open(struct tq_vnode *vnode, const char *command)
     if (!plan || !folder || !scratch)
         tq_vnode_give_up("twinq-vnode was given no plan");
     tq_vnode_insist(getcwd(directory, sizeof directory), "find", "the working folder");
-    const char *meeting = tq_json_get_text(plan, "meeting", NULL);
     *vnode = (struct tq_vnode){
         .plan = plan,
         .command = command,
         .number = (uint32_t)tq_json_get_number(plan, "vnode", 0),
         .count = (uint32_t)tq_json_get_number(plan, "vnodes", 1),
         .is_host = tq_json_get_flag(plan, "hosts"),
-        .is_loose = meeting,
+        .is_loose = tq_json_get_flag(plan, "loose"),
         .address = take_variable(TQ_ADDRESS_VARIABLE),
         .directory = tq_vnode_text("%s", directory),
         .scratch = scratch,
         .attempt = dirname(tq_vnode_text("%s", folder)),
-        .meeting =
-            meeting ? tq_vnode_make_folder(tq_vnode_text("%s/%s", scratch, meeting)) : folder,
     };
+    const char *party = take_variable(TQ_PARTY_VARIABLE);
+    vnode->meeting = party ? meeting_of_party(vnode, party) : folder;
     vnode->own = tq_vnode_make_folder(tq_vnode_text("%s/.%" PRIu32, folder, vnode->number));
     const char *image = tq_json_get_text(plan, "image", NULL);
     if (image)

@@ -224,8 +224,9 @@ class OnOneMachine(WithImages, MachineCase):
               preemption: [{{features: frozen, mode: suspend}},
                            {{features: saving, mode: checkpoint, grace: 1h}}]
             server: {{images: {self.store}}}""")
-        frozen = self.start("frozen", 'echo up; until [ -e go ]; do date >"$TMPDIR/a"; sleep 0.05; '
-                            "done; ssh batch-0 hostname", image="tiny", features="frozen", disk="1M")
+        frozen = self.start("frozen", """echo up
+            until [ -e go ]; do date >"$TMPDIR/a"; sleep 0.05; done; ssh batch-0 hostname""",
+                            image="tiny", features="frozen", disk="1M")
         saving = self.start("saving", """[ $TWINQ_ATTEMPT = 1 ] || exit 0
             (trap 'sleep 0.3; echo saved; exit' USR1; echo up; sleep 999 & wait) & wait""",
                             image="tiny", features="saving")
@@ -314,10 +315,23 @@ class UnderSlurm(WithImages, ClusterCase):
             exit 3""", image="tiny", nodes=3, on_nodes="n[1-3]", disk="8M",
                          mounts=[objects.mount(), objects.mount(path="/in", read_only=True)])
         self.assertEqual(self.expect(job, "failed"), [
-            *(f"127.0.0.1{vnode + 1} batch-{vnode}" for vnode in range(3)), "batch-2 n3", "read"])
+            *(f"127.0.0.1{vnode + 1:<6} batch-{vnode}" for vnode in range(3)),
+            "batch-2 n3", "read"])
         self.assertEqual(self.attempts(job[1])[0]["exit_code"], 3)
         self.assertEqual((objects.folder / "data/written").read_text(), "batch-2\n")
         self.expect_no_helpers()
+
+    def test_loose_vnodes_on_two_nodes_meet_in_the_home(self):
+        job = self.start("loose", """
+            if [ $(hostname) = batch-0 ]; then
+                ssh batch-1 'hostname; ssh batch-0 hostname'
+                until grep -Eq "^127.+ batch-1" /etc/hosts; do sleep 0.05; done
+                grep batch- /etc/hosts | cut -d" " -f1 | sort -u | wc -l; touch end
+            fi
+            until [ -e end ]; do sleep 0.05; done""",
+                         image="tiny", vnodes=2, cores=4, together=False)
+        self.assertEqual(self.expect(job), ["batch-1", "batch-0", "2"])
+        self.assertEqual(list(Path("/run/home/ann").glob(".twinq*")), [])
 
     def test_mpi_starts_its_ranks_in_the_vnodes(self):
         subprocess.run(["mpicc", "-o", self.folder / "ranks", self.write("ranks.c", MPI_PROGRAM)],
