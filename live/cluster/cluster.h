@@ -69,6 +69,7 @@ struct tq_cluster_attempt {
     bool is_displaced;    /* Slurm has given its id to a later job */
     bool is_pinned, is_spread_settled;
     bool may_be_released;
+    int release_count;
     int64_t released_ms; /* when it was first known to be, or 0 */
     int64_t running_since_ms, termed_ms, completing_since_ms, missing_since_ms; /* or 0 */
     bool is_limit_stale;                                                        /* Slurm's own */

@@ -58,10 +58,8 @@ static const char *const sentences[FLAW_COUNT] = {
     [UNKNOWN_TO_SLURM] = "Slurm's partitions lack nodes of the site, which get no jobs",
     [UNMANAGED] = "server.partitions lack nodes of the site, which get no jobs",
     [UNKNOWN_TO_SITE] = "the site lacks nodes of server.partitions, which get no jobs",
-    [SHARED] = "nodes are also in partitions that twinq does not manage, whose jobs may be in the "
-               "way",
-    [THREADED] = "Slurm gives out whole cores of several CPUs, so a job with an odd number takes "
-                 "more than twinq counts",
+    [SHARED] = "nodes are also in other partitions, whose jobs may be in the way",
+    [THREADED] = "Slurm rounds CPUs up to whole cores, so jobs may take more than twinq counts",
     [MORE_CORES] = "the site gives nodes more cores than Slurm does, so jobs may wait or fail",
     [MORE_MEMORY] = "the site gives nodes more memory than Slurm does, so jobs may wait or fail",
     [MORE_GPUS] = "the site gives nodes more GPUs than Slurm does, so jobs may wait or fail",

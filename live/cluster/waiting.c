@@ -21,7 +21,10 @@ static void on_released(struct tq_cluster *cluster, struct tq_cluster_attempt *a
 {
     if (attempt && !result->failure) {
         attempt->released_ms = tq_steady_ms();
-        tq_cluster_hurry(cluster);
+        if (++attempt->release_count <= TQ_MOST_REFUSALS)
+            tq_cluster_hurry(cluster);
+        else
+            tq_cluster_remark(attempt, "it is released, but Slurm still puts its start off");
     } else if (attempt && !tq_cluster_is_outage(result) &&
                ++attempt->failure_count >= TQ_MOST_REFUSALS) {
         tq_cluster_remark(attempt, "Slurm refuses to release it: %s", result->failure);

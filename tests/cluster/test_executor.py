@@ -95,7 +95,9 @@ class Working(ExecutorCase):
         self.assertEqual(self.ending(late)[0], "timeout")
         self.reaches(first)
         self.reaches(int(half.stdout))
-        spread = self.begin("spread", nodes=2, total_cores=5, on_nodes="n[1-2]")
+        spread = int(self.command("twinq", "submit", "--nodes=2", "--set=total_cores=5",
+                                  "--set=on_nodes=n1,n2", "sh", "-c", "touch spread; sleep 600",
+                                  user="ann").stdout)
         self.has_begun("spread")
         self.assertEqual({node: held[0] for node, held in self.holdings(spread).items()},
                          {"n1": 3, "n2": 2})
