@@ -190,22 +190,32 @@ static void on_launcher_gone(struct tq_relay *relay)
         return;
     int32_t outcome = relay->report.outcome;
     if (outcome != TQ_OUTCOME_TIMEOUT && outcome != TQ_OUTCOME_OUT_OF_MEMORY &&
-        tq_is_step_out_of_memory())
+        (relay->is_out_of_memory || tq_is_step_out_of_memory()))
         tq_end_as_out_of_memory(&relay->briefing, &relay->report);
     else if (outcome == TQ_OUTCOME_UNKNOWN)
         tq_relay_fail(relay, TQ_OUTCOME_NODE_FAILED, TQ_LOST_LAUNCHER);
     reach(relay, TQ_STAGE_ENDED);
 }
 
-/* Going through /proc takes at most a hundredth of a core. */
-static void look_at_steps(struct tq_relay *relay, int64_t now_ms)
+/* Going through /proc takes at most a hundredth of a core. True if they have too much memory. */
+static bool look_at_steps(struct tq_relay *relay, int64_t now_ms)
 {
     if (now_ms < relay->next_steps_look_ms)
-        return;
+        return false;
     int64_t own_cpu_ms = tq_read_clock_ms(CLOCK_PROCESS_CPUTIME_ID);
-    tq_step_meter_look(&relay->steps);
+    bool is_over = tq_step_meter_look(&relay->steps, relay->briefing.numbers.memory_mib);
     int64_t cost_ms = tq_read_clock_ms(CLOCK_PROCESS_CPUTIME_ID) - own_cpu_ms - 1;
     relay->next_steps_look_ms = now_ms + cost_ms * GAP_PER_COST;
+    return is_over;
+}
+
+static void run_out_of_memory(struct tq_relay *relay)
+{
+    relay->is_out_of_memory = true;
+    if (relay->launcher)
+        tq_relay_obey(relay, TQ_BATCH_KILL);
+    else if (relay->report.outcome != TQ_OUTCOME_OUT_OF_MEMORY)
+        tq_end_as_out_of_memory(&relay->briefing, &relay->report);
 }
 
 void tq_relay_look(struct tq_relay *relay)
@@ -219,14 +229,11 @@ void tq_relay_look(struct tq_relay *relay)
         now_ms + tq_min(tq_max((now_ms - relay->started_ms) / 8, LEAST_GAP_MS), MOST_GAP_MS);
     if (relay->report.stage == TQ_STAGE_BRIEFED && tq_relay_prepare(relay))
         reach(relay, TQ_STAGE_BEGUN);
-    if (relay->launcher && !relay->is_out_of_memory && tq_is_step_out_of_memory()) {
-        relay->is_out_of_memory = true;
-        tq_relay_obey(relay, TQ_BATCH_KILL);
-    }
-    if (relay->started_ms) {
-        look_at_steps(relay, now_ms);
-        measure(relay);
-    }
+    if (!relay->started_ms)
+        return;
+    if ((look_at_steps(relay, now_ms) || tq_is_step_out_of_memory()) && !relay->is_out_of_memory)
+        run_out_of_memory(relay);
+    measure(relay);
 }
 
 void tq_relay_finish(struct tq_relay *relay)

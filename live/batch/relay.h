@@ -28,7 +28,7 @@ struct tq_relay {
     struct tq_launcher_report report;
     bool has_news;               /* in the report; for the relay to reset */
     bool is_told_by_slurm;       /* to end */
-    bool is_out_of_memory;       /* by Slurm's limit, which the launcher does not see */
+    bool is_out_of_memory;       /* in a way that the launcher does not see */
     const char *address;         /* for vnodes, or NULL */
     struct tq_briefing briefing; /* its launcher's */
     int record, recoveries;

@@ -38,9 +38,9 @@ static struct tq_seen_process *task_of(const tq_seen_processes *all, const tq_se
     return task;
 }
 
-static tq_seen_processes see_tasks(int64_t *memory_bytes)
+static tq_seen_processes see_tasks(tq_seen_processes all, int64_t *memory_bytes)
 {
-    tq_seen_processes all = tq_see_all(), tasks = { 0 };
+    tq_seen_processes tasks = { 0 };
     for (size_t i = 0; i < all.count; i++)
         if (is_task(&all, &all.items[i]) && TQ_PUSH(tasks, all.items[i]))
             tasks.items[tasks.count - 1].cpu_ms = 0;
@@ -49,16 +49,29 @@ static tq_seen_processes see_tasks(int64_t *memory_bytes)
         if (task) {
             task->cpu_ms += all.items[i].cpu_ms;
             *memory_bytes += all.items[i].resident_bytes;
+            all.items[i].is_picked = true;
         }
     }
-    free(all.items);
     return tasks;
 }
 
-void tq_step_meter_look(struct tq_step_meter *steps)
+/* Shared pages count in part, which takes longer to find. */
+static int64_t exact_memory_bytes(const tq_seen_processes *all)
+{
+    int64_t bytes = 0;
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i].is_picked)
+            bytes += tq_max(tq_process_share_bytes(all->items[i].pid), 0);
+    return bytes;
+}
+
+bool tq_step_meter_look(struct tq_step_meter *steps, int64_t limit_mib)
 {
     int64_t memory_bytes = 0;
-    tq_seen_processes tasks = see_tasks(&memory_bytes);
+    tq_seen_processes all = tq_see_all(), tasks = see_tasks(all, &memory_bytes);
+    if (limit_mib && memory_bytes / TQ_MIB >= limit_mib)
+        memory_bytes = exact_memory_bytes(&all);
+    free(all.items);
     for (size_t i = 0; i < tasks.count; i++) {
         struct tq_seen_process *task = &tasks.items[i];
         const struct tq_seen_process *known = tq_find_seen(&steps->tasks, task->pid);
@@ -69,4 +82,5 @@ void tq_step_meter_look(struct tq_step_meter *steps)
     steps->memory_mib = tq_divide_up(memory_bytes, TQ_MIB);
     free(steps->tasks.items);
     steps->tasks = tasks;
+    return limit_mib && steps->memory_mib > limit_mib;
 }

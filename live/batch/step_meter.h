@@ -12,6 +12,7 @@ struct tq_step_meter {
     tq_seen_processes tasks; /* each with the CPU time of its whole tree */
 };
 
-void tq_step_meter_look(struct tq_step_meter *steps);
+/* True if they have more memory than the limit, which may be 0 for none. */
+bool tq_step_meter_look(struct tq_step_meter *steps, int64_t limit_mib);
 
 #endif

@@ -131,11 +131,16 @@ class Nodes(ClusterCase, RunningCase):
         self.until(lambda: self.attempts(steps)[0]["used"].get("memory_mib", 0) >= 90,
                    "its nodes post its use")
         self.write("go", "")
+        hog = python("import time; x = b'x' * (99 << 20); time.sleep(600)")
+        greedy = self.run_job(f"srun -N1 -n1 --relative=1 {hog}", "greedy", memory="50M",
+                              **spread(2))
         used = self.assert_ends(steps, "completed")["used"]
         self.assertGreaterEqual(used["cpu_ms"], 500)
         self.assertGreaterEqual(used["peak_memory_mib"], 90)
         attempt, = self.call("attempts", job=steps, with_samples=True)["attempts"]
         self.assertGreaterEqual(max(memory for *_, memory in attempt["samples"]), 90)
+        self.assert_ends(greedy, "out-of-memory")
+        self.assertIn("=>> PBS: job killed: mem exceeded limit 50M", self.text("greedy"))
         self.assert_ends(mpi, "completed")
         self.assertEqual(sorted(self.lines("mpi")),
                          sorted(f"{node} 6" for node in self.nodes_of(mpi) * 2))
@@ -162,6 +167,30 @@ class Nodes(ClusterCase, RunningCase):
         self.assert_ends(killed, "node-failed", message="its launcher was killed")
         self.assertIn("it lost its other nodes",
                       self.assert_ends(cut_off, "node-failed")["message"])
+        self.assert_nodes_are_clean()
+
+    def test_a_node_without_twinq_fails_the_job_and_is_cleared_once_it_has_it(self):
+        self.serve_with()
+        shared = self.submit(tasks=[
+            {"command": f"touch $TMPDIR/x; echo; {until_exists('go')}", "on_nodes": "n2",
+             "stdout": "shared"}, {"command": "true", "on_nodes": "n1"}])
+        self.lines("shared")
+        on_n2 = ("nsenter", "--mount", "--target", self.slurm.daemons["n2"].pid)
+        run(*on_n2, "mount", "-t", "tmpfs", "none", self.libexec)
+        try:
+            first = self.run_job("true", on_nodes="n2")
+            later = self.run_job("true", on_nodes="n[1-2]", **spread(2))
+            program = self.libexec / "twinq-batch"
+            self.assert_ends(first, "failed", message=f"its first node cannot run {program}")
+            self.assertIn(f"cannot run {program}", self.assert_ends(later, "failed")["message"])
+            self.write("go", "")
+            self.reaches(shared)
+            self.until(lambda: "folders on n2 cannot be removed" in self.log.read_text(), "it says")
+            self.kill_server()
+        finally:
+            run(*on_n2, "umount", self.libexec)
+        self.assertTrue(self.leftovers())
+        self.serve_with()
         self.assert_nodes_are_clean()
 
     def test_hooks_run_as_root_on_the_first_node(self):
