@@ -134,8 +134,9 @@ class Working(ExecutorCase):
         self.assertEqual(self.job(scancelled)["message"], "cancelled in Slurm")
 
     def test_preemption_and_suspension_go_both_ways(self):
-        self.serve(FAST + "policy:\n  preemption:\n    - {nodes: n1, mode: suspend}\n"
-                   "    - {nodes: n2, mode: checkpoint, grace: 20s}\n")
+        site = FAST + ("policy:\n  preemption:\n    - {nodes: n1, mode: suspend}\n"
+                       "    - {nodes: n2, mode: checkpoint, grace: 20s}\n")
+        self.serve(site)
         paused = self.begin("paused", cores=4, on_nodes="n1")
         saver = self.begin("saver", "trap 'touch saved; exit' USR1; touch saver.ready; "
                            "while :; do sleep 0.1; done", cores=4, on_nodes="n2")
@@ -151,7 +152,9 @@ class Working(ExecutorCase):
         self.logs("so it is suspended again")
         self.logs("somebody suspended it in Slurm")
         self.assertIn("suspended it in Slurm", self.job(meddled)["message"])
+        self.kill_server()
         self.write("go", "")
+        self.serve(site)
         for taker in takers:
             self.assertEqual(self.ending(taker)[0], "completed")
         self.until(lambda: self.in_slurm(paused, "%T") == "RUNNING", "it is resumed")

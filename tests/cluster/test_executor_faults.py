@@ -138,6 +138,17 @@ class Faults(ExecutorCase):
         run("scontrol", "update", "PartitionName=batch", "State=UP")
         self.assertEqual(self.ending(number)[0], "completed")
 
+    def test_a_newer_slurm_is_told_each_task_and_what_it_does_is_checked(self):
+        self.wrap("scontrol", '[ "$2" = config ] || { real "$@"; exit; }\n'
+                  'real "$@" | sed "/^SLURM_VERSION/s/=.*/= 24.05.1/"')
+        self.wrap("sbatch", 'echo "$@" >arguments\nreal "$@" --distribution=block -w n1,n2 -N2')
+        self.serve(FAST)
+        number = self.begin("spread", nodes=2, total_cores=5)
+        self.logs("Slurm gave it other amounts than twinq chose (n1: cpu=4; n2: cpu=1)")
+        self.assertIn("--distribution=arbitrary --nodelist=n1,n1,n1,n2,n2",
+                      (self.folder / "arguments").read_text())
+        self.assertIn("other amounts", self.command("twinq", "status", number).stdout)
+
     def test_only_the_stored_id_counts(self):
         self.serve(FAST)
         self.wrap("sbatch", 'echo "$@" >arguments; real "$@"')
