@@ -81,7 +81,7 @@ struct tq_cluster_attempt {
     uint64_t post_hash;
     bool is_cleared_by_nodes; /* as their last post says */
     bool is_in_hook;
-    bool has_ended, is_told;
+    bool has_posted, has_ended, is_told;
 };
 
 /* What `scontrol show config` says. */

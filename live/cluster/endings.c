@@ -29,6 +29,7 @@ void tq_cluster_read_use(struct tq_cluster_attempt *attempt, const struct tq_slu
             json_decref(ending->samples);
             tq_arena_free(&attempt->arena);
             *ending = posted;
+            attempt->has_posted = true;
             attempt->arena = arena;
         } else {
             tq_arena_free(&arena);

@@ -6,8 +6,9 @@
 #include "live/batch/batch.h"
 #include "live/cluster/pinning.h"
 
-/* A job may miss a signal for so long after its start. */
-#define DEAF_MS TQ_SECOND_MS
+/* Until its script has read its first line, a signal kills a job. Only a post proves that it has.
+ */
+#define DEAF_MS (5 * TQ_SECOND_MS)
 #define FIRST_REPEAT_MS 500
 #define LAST_REPEAT_MS (10 * TQ_MINUTE_MS)
 /* After the KILL is due, the nodes have so long before Slurm is told to end the job. */
@@ -43,6 +44,12 @@ static bool has_come(struct tq_cluster_attempt *attempt, int64_t time_ms)
         return true;
     tq_cluster_wake_at(attempt->cluster, time_ms);
     return false;
+}
+
+static bool listens(struct tq_cluster_attempt *attempt, int64_t patience_ms)
+{
+    return attempt->has_posted || tq_cluster_flag(attempt, "is_adopted") ||
+           has_come(attempt, attempt->running_since_ms + patience_ms);
 }
 
 static void on_stop_sent(struct tq_cluster *cluster, struct tq_cluster_attempt *attempt,
@@ -111,7 +118,7 @@ static void on_signalled(struct tq_cluster *cluster, struct tq_cluster_attempt *
 static void pass_on_signal(struct tq_cluster_attempt *attempt,
                            const struct tq_slurm_listed_job *job)
 {
-    if (!attempt->signals.count || !has_come(attempt, attempt->running_since_ms + DEAF_MS))
+    if (!attempt->signals.count || !listens(attempt, DEAF_MS))
         return;
     int given = attempt->signals.items[0];
     int signal = tq_cluster_flag(attempt, "is_adopted") ? given : tq_batch_signal_for(given);
@@ -156,9 +163,10 @@ static void set_backstop(struct tq_cluster_attempt *attempt, const struct tq_slu
 /* The nodes keep to the limit that they began with, until they are told to forget it. */
 static void keep_to_limit(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job)
 {
-    if (attempt->allowed_ms != tq_json_get_number(attempt->note, "allowed_ms", TQ_NEVER_MS))
+    int64_t first_ms = tq_json_get_number(attempt->note, "allowed_ms", TQ_NEVER_MS);
+    if (attempt->allowed_ms != first_ms)
         tq_cluster_set_flag(attempt, "is_retimed", true);
-    if (!tq_cluster_flag(attempt, "is_retimed"))
+    if (!tq_cluster_flag(attempt, "is_retimed") || !listens(attempt, tq_min(DEAF_MS, first_ms / 2)))
         return;
     /* Slurm counts whole seconds, and may be one ahead. */
     int64_t left_ms = attempt->allowed_ms + TQ_SECOND_MS - job->ran_ms;

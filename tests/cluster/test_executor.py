@@ -113,7 +113,7 @@ class Working(ExecutorCase):
                              + idle.format("patient"))
         signalled = self.begin("signalled", "trap 'exit 7' USR2; " + idle.format("signalled"))
         shortened = self.begin("shortened", limit="1h")
-        lengthened = self.begin("lengthened", "sleep 5", limit="4s")
+        lengthened = self.begin("lengthened", "sleep 7", limit="6s")
         scancelled = self.begin("scancelled")
         self.slurm_id(lengthened)
         self.call("modify", id=lengthened, changes={"limit": "10m"})
