@@ -85,6 +85,8 @@ $(BUILD)/checked/%.o: %.c Makefile | $(AFTER_DEPS)
 	@echo "CC $< (sanitized)"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
+$(call release,live/slurm/mark.c) $(call checked,live/slurm/mark.c): live/slurm/job_submit.lua
+
 # Counts of instructions can be compared only between builds with the same flags.
 CODE_FLAGS = $(shell $(CC) -dumpmachine) $(filter-out -g%,$(CPPFLAGS) $(CFLAGS))
 $(BUILD)/release/experiments/bench_count.o: \
@@ -251,6 +253,7 @@ install: all
 	    "$(DESTDIR)$(PREFIX)/libexec/twinq"
 	sed 's|/usr/local|$(PREFIX)|' live/twinq.service >$(BUILD)/twinq.service
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/systemd/system" $(BUILD)/twinq.service
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/twinq" live/slurm/job_submit.lua
 	install -D -m 644 $(BUILD)/libtwinq.a "$(DESTDIR)$(PREFIX)/lib/libtwinq.a"
 	set -e; for folder in core core/base policies; do \
 	    install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/twinq/$$folder" $$folder/*.h; done

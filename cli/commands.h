@@ -41,6 +41,8 @@ int tq_copy_command(int argc, char **argv);
 int tq_requeue_command(int argc, char **argv);
 int tq_nodes_command(int argc, char **argv);
 int tq_reserve_command(int argc, char **argv);
+int tq_job_submit_command(int argc, char **argv);
+int tq_handback_command(int argc, char **argv);
 int tq_audit_command(int argc, char **argv);
 int tq_reload_command(int argc, char **argv);
 int tq_forecast_command(int argc, char **argv);

@@ -85,7 +85,12 @@ struct tq_words tq_show_holds(const json_t *job)
     const char *holds = tq_json_get_text(job, "holds", "");
     if (strchr(holds, 'u'))
         tq_words_add(&words, ", ", "its owner's release");
-    if (strpbrk(holds, "os"))
+    /* A job that was sent to Slurm has a system hold for what Slurm would wait for. */
+    bool is_gated =
+        strchr(holds, 's') && json_object_get(job, "slurm_job") && json_object_get(job, "message");
+    if (is_gated)
+        tq_words_add(&words, ", ", "its terms in Slurm are met");
+    if (strpbrk(holds, is_gated ? "o" : "os"))
         tq_words_add(&words, ", ", "an operator's release");
     if (json_object_get(job, "hold_until_ms"))
         tq_words_add(&words, ", ", "%s",

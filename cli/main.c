@@ -46,6 +46,9 @@ static const struct command {
       tq_forecast_command },
     { "history", "write what the server has run as a trace", tq_history_command },
     { "audit", "replay the server's journal, and check every decision", tq_audit_command },
+    { "job-submit", "print the script with which Slurm holds jobs for twinq",
+      tq_job_submit_command },
+    { "handback", "hand all held jobs back to Slurm", tq_handback_command },
 };
 
 static void print_usage(FILE *out)

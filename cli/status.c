@@ -128,6 +128,8 @@ static void add_row(struct tq_sheet *sheet, const json_t *job, int64_t now_ms)
                                  : tq_json_get_number(job, "end_ms", now_ms) - tq_max(start_ms, 0);
     tq_sheet_number(sheet, 0, tq_show_span(start_ms == TQ_NO_TIME ? TQ_NO_TIME : time_ms).text);
     struct tq_words note = { "" }, rest = note_of(job);
+    if (json_object_get(job, "slurm_job"))
+        tq_words_add(&note, "", "Slurm %s", tq_json_get_text(job, "slurm_job", ""));
     if (total > 1)
         tq_words_add(&note, "", "%lld/%lld completed",
                      (long long)tq_json_get_number(counts, "completed", 0), (long long)total);

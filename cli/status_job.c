@@ -329,6 +329,11 @@ int tq_print_job(const json_t *job, bool shows_all, struct tq_error *err)
     tq_write_paragraph(stdout, "Job", "%lld, %s", (long long)number_at(job, "id"),
                        tq_json_get_text(job, "name", ""));
     print_owner(job);
+    if (json_object_get(job, "slurm_job"))
+        tq_write_paragraph(stdout, "Slurm", "job %s", tq_json_get_text(job, "slurm_job", ""));
+    else if (json_object_get(last_started(job), "slurm_id"))
+        tq_write_paragraph(stdout, "Slurm", "job %lld, for its latest attempt",
+                           (long long)number_at(last_started(job), "slurm_id"));
     print_state(job);
     print_work(job);
     print_times(job);

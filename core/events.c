@@ -8,6 +8,7 @@
 #include "core/base/fetch.h"
 #include "core/cancellation.h"
 #include "core/footholds.h"
+#include "core/found.h"
 #include "core/intake.h"
 #include "core/modification.h"
 #include "core/progress.h"
@@ -169,6 +170,8 @@ static int dispatch(struct tq_life *life, const struct tq_event *event, struct t
         return tq_modify(life, event->job, &event->submission, err);
     case TQ_EVENT_CANCEL_INSTANCES:
         return tq_cancel_instances(life, event, err);
+    case TQ_EVENT_FOUND_RUNNING:
+        return tq_take_over_waiting(life, event->job, event->submission.hosts, err);
     default:
         return on_node_event(life, event, err);
     }
@@ -176,7 +179,7 @@ static int dispatch(struct tq_life *life, const struct tq_event *event, struct t
 
 int tq_events_apply(struct tq_sched *sched, const struct tq_event *event, struct tq_error *err)
 {
-    if (event->kind > TQ_EVENT_CANCEL_INSTANCES)
+    if (event->kind > TQ_EVENT_FOUND_RUNNING)
         return tq_bad_input(err, "unknown kind of event: %d", (int)event->kind);
     if (!sched->view.policy.rules)
         return tq_bad_input(err, "structure, holds and changes to nodes need a policy with rules");

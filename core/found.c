@@ -1,6 +1,10 @@
 /* Jobs that already run, and usage from before the core's time. */
 #include "core/found.h"
 
+#include <inttypes.h>
+
+#include "core/launch.h"
+
 /* A supply of just the nodes of some ranges. */
 struct hosts {
     const struct tq_cluster *cluster;
@@ -57,6 +61,28 @@ bool tq_take_over(struct tq_sched *sched, struct tq_job *job, const struct tq_no
     if (view->policy.backfill->job_restored)
         view->policy.backfill->job_restored(sched->backfill, job);
     return true;
+}
+
+int tq_take_over_waiting(struct tq_life *life, uint64_t id, const struct tq_node_set *hosts,
+                         struct tq_error *err)
+{
+    struct tq_view *view = life->view;
+    if (!hosts || !are_disjoint_and_rising(hosts))
+        return tq_bad_input(err, "job %" PRIu64 ": its hosts must be rising ranges", id);
+    struct tq_flow *flow = tq_flow_of_id(life, id);
+    if (!flow && !view->out_of_memory)
+        return tq_bad_input(err, "job %" PRIu64 " cannot be found running: it is not known", id);
+    struct tq_job *head = flow && !flow->progress.needs_opening ? flow->first->head : NULL;
+    for (; head; head = head->sibling) {
+        struct hosts own = { .cluster = &view->cluster, .shape = head->shape, .set = hosts };
+        bool fits = tq_place(&view->placer, head->shape,
+                             &(struct tq_supply){ .self = &own, .next = next_host });
+        if (tq_view_had_memory(view, !view->placer.out_of_memory) && fits) {
+            tq_launch_found(life, head, &view->placer.runs);
+            break;
+        }
+    }
+    return 0;
 }
 
 /* A pass on the empty cluster may have set the clock of the shares past what is recalled. */

@@ -8,4 +8,8 @@
  * else wherever it does, whatever limits and reservations say. False if it fits nowhere now. */
 bool tq_take_over(struct tq_sched *sched, struct tq_job *job, const struct tq_node_set *hosts);
 
+/* For TQ_EVENT_FOUND_RUNNING. Returns 0, or -1 with `err` filled and nothing changed. */
+int tq_take_over_waiting(struct tq_life *life, uint64_t id, const struct tq_node_set *hosts,
+                         struct tq_error *err);
+
 #endif

@@ -213,6 +213,19 @@ void tq_launch_on(struct tq_life *life, struct tq_job *job, const tq_runs *runs,
     launch_if_it_can(life, instance);
 }
 
+void tq_launch_found(struct tq_life *life, struct tq_job *head, const tq_runs *runs)
+{
+    tq_unqueue(life, head);
+    if (!tq_view_had_memory(life->view, tq_job_set_runs(head, runs->items, runs->count)))
+        return;
+    head->start_ms = life->view->now_ms;
+    life->view->upheavals++;
+    tq_seat(life, head);
+    struct tq_instance *instance = make_due(life, head, TQ_REASON_FOUND_RUNNING);
+    if (instance)
+        launch_if_it_can(life, instance);
+}
+
 /* False if the instance is no longer due. */
 static bool ask_again(struct tq_life *life, struct tq_instance *instance)
 {

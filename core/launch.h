@@ -16,6 +16,9 @@ void tq_launch_settle(struct tq_life *life);
 void tq_launch_on(struct tq_life *life, struct tq_job *job, const tq_runs *runs,
                   enum tq_reason reason, int64_t ready_ms);
 
+/* The same between passes, for a head that already runs there. */
+void tq_launch_found(struct tq_life *life, struct tq_job *head, const tq_runs *runs);
+
 /* Starts the due instances that wait for nothing more. */
 void tq_launch_due(struct tq_life *life);
 

@@ -36,6 +36,10 @@ enum tq_event_kind {
     /* Of `count` instances of one ordinary task, from `instance` on. Those that wait are dropped,
      * those that run are told to stop for good, and the rest of the job goes on. */
     TQ_EVENT_CANCEL_INSTANCES,
+    /* Something else has started a job that waits and is not held. Its first task's next instance
+     * starts on the `hosts` of `submission` if it fits there now, whatever limits, reservations and
+     * filters say. Else it goes on waiting. */
+    TQ_EVENT_FOUND_RUNNING,
 };
 
 struct tq_node_set;

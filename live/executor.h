@@ -34,7 +34,7 @@ struct tq_node_report {
     const char *reason; /* empty if it is healthy */
 };
 
-struct tq_slurm_listing;
+struct tq_slurm_sight;
 
 /* The executor calls these from the loop, never from within one of its own functions. What they are
  * given lasts for the call. */
@@ -59,9 +59,8 @@ struct tq_executor_listener {
     void (*nodes_seen)(void *self, const struct tq_node_report *reports);
     /* Those entries of `order_nodes` have been carried out, or never can be. */
     void (*nodes_ordered)(void *self, json_t *orders);
-    /* Each fresh listing, with the jobs of the managed partitions and all nodes, once the ends that
-     * it shows have been told. May be NULL. */
-    void (*listed)(void *self, const struct tq_slurm_listing *listing);
+    /* Each fresh listing, once the ends that it shows have been told: see live/cluster/sight.h. */
+    void (*listed)(void *self, struct tq_slurm_sight *sight);
 };
 
 struct tq_executor_setting {

@@ -14,7 +14,8 @@ NAMES(tq_event_kind, [TQ_EVENT_SUBMIT] = "submit", [TQ_EVENT_END] = "end",
       [TQ_EVENT_RELEASE] = "release", [TQ_EVENT_REQUEUE] = "requeue",
       [TQ_EVENT_NODE_DOWN] = "node-down", [TQ_EVENT_NODE_DRAIN] = "node-drain",
       [TQ_EVENT_NODE_UP] = "node-up", [TQ_EVENT_NODE_BOOTED] = "node-booted",
-      [TQ_EVENT_MODIFY] = "modify", [TQ_EVENT_CANCEL_INSTANCES] = "cancel-instances");
+      [TQ_EVENT_MODIFY] = "modify", [TQ_EVENT_CANCEL_INSTANCES] = "cancel-instances",
+      [TQ_EVENT_FOUND_RUNNING] = "found-running");
 
 NAMES(tq_decision_kind, [TQ_DECISION_START] = "start", [TQ_DECISION_STOP] = "stop",
       [TQ_DECISION_REJECT] = "reject", [TQ_DECISION_SUSPEND] = "suspend",

@@ -46,8 +46,9 @@ static int add_labels(struct historian *historian, struct entry *entry, struct t
     } labels[] = {
         { "name", &entry->details.name },   { "user", &entry->row.user },
         { "account", &entry->row.account }, { "queue", &entry->row.queue },
-        { "qos", &entry->details.qos },
+        { "qos", &entry->details.qos },     { "slurm_job", &entry->details.slurm_job },
     };
+    historian->trace->has_slurm_jobs |= json_object_get(entry->record, "slurm_job") != NULL;
     for (size_t i = 0; i < TQ_COUNT_OF(labels); i++)
         if (add_text(historian, tq_json_get_text(entry->record, labels[i].key, ""),
                      labels[i].number, err) != 0)

@@ -64,6 +64,9 @@ struct tq_launch {
 
     const char *image_store; /* the server gives this too; may be NULL. No executor needs it. */
     bool has_hosts;          /* its vnodes go by their own names, and each has a process */
+
+    /* With `slurm_id`: "17_3", if that is an array of which this is a member. Else NULL. */
+    const char *slurm_member;
 };
 
 /* What it fills in lies in `arena` and `job`. It touches no file. Returns 0, or -1 with `err`

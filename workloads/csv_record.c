@@ -1,5 +1,7 @@
 #include "workloads/csv_record.h"
 
+#include <string.h>
+
 #include "workloads/csv_field.h"
 
 void tq_csv_spot_record_column(struct tq_csv_record_columns *columns, struct tq_span name,
@@ -51,7 +53,9 @@ void tq_csv_acknowledge_record(const struct tq_csv_record_columns *columns, stru
     for (enum tq_record_field field = 0; trace->is_record && field < TQ_FIELD_COUNT; field++) {
         size_t kept = 0;
         for (size_t at = 0; at < trace->ignored_columns.count; at++)
-            if (trace->ignored_columns.items[at] != columns->names[field])
+            if (trace->ignored_columns.items[at] != columns->names[field] &&
+                strcmp(tq_trace_text(trace, trace->ignored_columns.items[at]),
+                       TQ_SLURM_JOB_COLUMN) != 0)
                 trace->ignored_columns.items[kept++] = trace->ignored_columns.items[at];
         trace->ignored_columns.count = kept;
     }

@@ -155,6 +155,10 @@ static void end_row(const struct tq_trace *trace, const struct tq_trace_job *job
         tq_csv_write_text(out, job ? tq_record_field_text(trace, job, field, buffer)
                                    : tq_record_field_name(field));
     }
+    if (trace->has_slurm_jobs)
+        fprintf(out, ",%s",
+                job ? tq_trace_text(trace, trace->details.items[job->details].slurm_job)
+                    : TQ_SLURM_JOB_COLUMN);
     putc_unlocked('\n', out);
 }
 

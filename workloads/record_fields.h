@@ -16,6 +16,9 @@ enum tq_record_field {
     TQ_FIELD_COUNT
 };
 
+/* The last column of a server's history, if it has such jobs. It is not read back. */
+#define TQ_SLURM_JOB_COLUMN "slurm_job"
+
 /* "record_extent" and so on; NULL after the last. */
 const char *tq_record_field_name(size_t field);
 

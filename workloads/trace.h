@@ -32,6 +32,7 @@ enum tq_record_extent {
 struct tq_trace_details {
     int64_t eligible_ms; /* or TQ_NO_TIME */
     tq_text name, qos, kind, after, memory_use;
+    tq_text slurm_job;    /* in a server's history, of a job that was sent to Slurm */
     int64_t predicted_ms; /* 0 if not given */
     uint32_t structure;   /* see workloads/structure.h; 0 if it has none */
     tq_text command;      /* of a job without a structure */
@@ -113,7 +114,8 @@ struct tq_trace {
     int64_t covered_from_ms, covered_to_ms;
     /* Unless it is 0, a replay begins then, and the rows submitted earlier are carried over. */
     int64_t true_start_ms;
-    tq_past_uses past; /* by start; none ends after the true start */
+    tq_past_uses past;   /* by start; none ends after the true start */
+    bool has_slurm_jobs; /* among its `details` */
 };
 
 /* An empty trace, or NULL without memory. */

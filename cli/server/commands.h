@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 
 int tq_run_server(int argc, char **argv);
+int tq_run_handback(int argc, char **argv);
 int tq_run_audit(int argc, char **argv);
 
 #endif

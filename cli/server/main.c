@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
     { "serve", tq_run_server },
     { "audit", tq_run_audit },
+    { "handback", tq_run_handback },
 };
 
 int main(int argc, char **argv)

@@ -11,7 +11,7 @@
 #include "live/cluster/runner.h"
 #include "live/executor.h"
 #include "live/launcher/system.h"
-#include "live/slurm/listing.h"
+#include "live/slurm/index.h"
 #include "live/wire.h"
 
 #define TQ_MARK_STEM "twinq:"
@@ -42,6 +42,7 @@ struct tq_cluster_attempt {
      *   job, uid, kill_delay_ms
      *   hosts        a map from its nodes' names to what it holds there, and its `vnodes`
      *   is_adopted   a user sent its Slurm job, which runs nothing of ours
+     *   member       "17_3", if that is a member of an array, which gets an id of its own later
      *   slurm_id     once sbatch has answered, and sent_ms, on the Unix clock
      *   submit_ms, restarts   of that job when it was first listed
      *   allowed_ms   as its nodes were told at the start
@@ -100,6 +101,16 @@ struct tq_cluster_errands {
     int64_t next_sweep_ms;
 };
 
+/* See guests.h. */
+struct tq_cluster_guests {
+    char *configuration;         /* as `scontrol show config` gave it */
+    struct tq_slurm_index index; /* of this round's jobs */
+    bool has_details, wants_details;
+    int64_t handed_back_ms; /* or 0 */
+    json_t *uncounted;      /* the ids of running jobs that the server could not place */
+    json_t *closed;         /* why, by the name of each node that has such a job */
+};
+
 struct tq_cluster_batch;
 
 struct tq_cluster {
@@ -113,6 +124,7 @@ struct tq_cluster {
     uv_timer_t round_timer, submit_timer;
     int open_handles;
     struct tq_cluster_errands errands;
+    struct tq_cluster_guests guests;
 
     uint64_t round, compared_round;
     bool is_in_round, is_unreachable;
@@ -307,6 +319,8 @@ void tq_cluster_follow_nodes(struct tq_cluster *cluster);
 /* survey.c */
 
 void tq_cluster_read_traits(struct tq_cluster_traits *traits, const char *configuration);
+
+bool tq_cluster_has_other_partition(const struct tq_cluster *cluster, const char *partitions);
 
 /* Compares the site with Slurm's nodes and traits, and tells of each new disagreement. */
 void tq_cluster_survey(struct tq_cluster *cluster);

@@ -172,6 +172,7 @@ static void on_requeued(struct tq_cluster *cluster, struct tq_cluster_attempt *a
 static void hold_again(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job,
                        const json_t *verdict)
 {
+    const char *verb = attempt->cluster->guests.handed_back_ms ? "requeue" : "requeuehold";
     if (job->stage == TQ_SLURM_WAITING && job->priority == 0)
         end_by_verdict(attempt, verdict);
     else if (job->stage == TQ_SLURM_WAITING)
@@ -180,7 +181,7 @@ static void hold_again(struct tq_cluster_attempt *attempt, const struct tq_slurm
         tq_cluster_order(attempt->cluster, attempt,
                          &(struct tq_cluster_order){
                              .rank = TQ_ORDER_FREEING,
-                             .words = (const char *[]){ "scontrol", "requeuehold", job->id, NULL },
+                             .words = (const char *[]){ "scontrol", verb, job->id, NULL },
                              .ended = on_requeued });
 }
 

@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 
 #include "live/cluster/errands.h"
+#include "live/cluster/guests.h"
 #include "live/cluster/shape.h"
 #include "live/cluster/steps.h"
 
@@ -48,6 +49,7 @@ static void destroy(void *self)
     tq_runner_close(&cluster->round_runner);
     tq_runner_close(&cluster->submit_runner);
     tq_cluster_close_errands(cluster);
+    tq_cluster_forget_guests(cluster);
     while (!TAILQ_EMPTY(&cluster->attempts))
         tq_cluster_drop(TAILQ_FIRST(&cluster->attempts));
     tq_cluster_drop_orders(cluster);
@@ -90,6 +92,7 @@ static void start(void *self, const struct tq_launch *launch)
     tq_json_put_number(note, "slurm_id", launch->slurm_id ? launch->slurm_id : TQ_NO_TIME);
     tq_json_put_number(note, "sent_ms", tq_read_clock_ms(CLOCK_REALTIME));
     tq_json_put_flag(note, "is_adopted", launch->slurm_id);
+    tq_json_put_text(note, "member", launch->slurm_member);
     struct tq_cluster_attempt *attempt = tq_cluster_add(cluster, launch->id, note);
     if (!attempt) {
         tq_cluster_notice(cluster, "job %" PRIu64 " cannot start: out of memory", launch->job);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "live/cluster/cluster.h"
+#include "live/cluster/guests.h"
 
 const struct tq_slurm_listed_node *tq_cluster_node(const struct tq_cluster *cluster,
                                                    const char *name)
@@ -58,6 +58,9 @@ static struct tq_node_report report_on(const struct tq_cluster *cluster, const c
         return (struct tq_node_report){ TQ_DRAINED, "it is in none of Slurm's partitions" };
     if (node->health != TQ_HEALTHY)
         return (struct tq_node_report){ node->health, *node->reason ? node->reason : node->state };
+    const char *closure = tq_cluster_closure_of(cluster, name);
+    if (closure)
+        return (struct tq_node_report){ TQ_DRAINED, closure };
     return tq_cluster_manages(cluster, node->partitions)
                ? (struct tq_node_report){ TQ_HEALTHY, "" }
                : (struct tq_node_report){ TQ_DRAINED, "it is in none of server.partitions" };

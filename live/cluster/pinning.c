@@ -148,12 +148,14 @@ bool tq_cluster_pin(struct tq_cluster_attempt *attempt, const struct tq_slurm_li
         return steer(attempt, job);
     size_t count = json_object_size(hosts);
     /* Slurm delays a job that it has requeued, unless it is given a time. */
+    bool is_delayed = job->restarts || (tq_cluster_flag(attempt, "is_adopted") &&
+                                        job->eligible_ms > tq_read_clock_ms(CLOCK_REALTIME));
     order(attempt, TQ_ORDER_PINNING,
           (const char *[]){ "scontrol", "update", tq_cluster_print(cluster, "JobId=%s", job->id),
                             tq_cluster_print(cluster, "ReqNodeList=%s",
                                              tq_host_list(hosts, &cluster->jobs.arena)),
                             tq_cluster_print(cluster, "NumNodes=%zu-%zu", count, count),
-                            job->restarts ? "StartTime=now" : NULL, NULL },
+                            is_delayed ? "StartTime=now" : NULL, NULL },
           on_pinned);
     return false;
 }

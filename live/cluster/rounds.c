@@ -5,6 +5,7 @@
 
 #include "live/cluster/cluster.h"
 #include "live/cluster/errands.h"
+#include "live/cluster/guests.h"
 #include "live/cluster/steps.h"
 
 #define SHORTEST_PAUSE_MS 50
@@ -137,6 +138,8 @@ static void follow_listed(struct tq_cluster_attempt *attempt, const struct tq_sl
     attempt->missing_since_ms = 0;
     note_first_sight(attempt, job);
     tq_cluster_read_use(attempt, job);
+    if (tq_cluster_follow_guest(attempt, job))
+        return;
     if (job->restarts > tq_json_get_number(attempt->note, "restarts", 0))
         tq_cluster_take_back(attempt, TQ_OUTCOME_PREEMPTED, 0, "it was requeued in Slurm");
     else if (job->stage == TQ_SLURM_ENDED && tq_cluster_flag(attempt, "is_adopted"))
@@ -153,20 +156,6 @@ static void follow_listed(struct tq_cluster_attempt *attempt, const struct tq_sl
         tq_cluster_follow_running(attempt, job);
 }
 
-static void show_listing(struct tq_cluster *cluster)
-{
-    const struct tq_executor_listener *listener = &cluster->setting.listener;
-    struct tq_slurm_listing shown = cluster->nodes;
-    shown.jobs =
-        tq_arena_alloc(&cluster->jobs.arena, (cluster->jobs.job_count + 1) * sizeof *shown.jobs);
-    if (!listener->listed || !shown.jobs)
-        return;
-    for (size_t i = 0; i < cluster->jobs.job_count; i++)
-        if (tq_cluster_manages(cluster, cluster->jobs.jobs[i].partition))
-            shown.jobs[shown.job_count++] = cluster->jobs.jobs[i];
-    listener->listed(listener->self, &shown);
-}
-
 static void compare(struct tq_cluster *cluster)
 {
     cluster->listing_ms = tq_steady_ms() - cluster->began_ms;
@@ -174,6 +163,7 @@ static void compare(struct tq_cluster *cluster)
         tq_cluster_notice(cluster, "Slurm answers again");
     cluster->is_unreachable = cluster->must_widen = false;
     cluster->compared_round = cluster->round;
+    tq_cluster_meet_guests(cluster);
     tq_cluster_follow_nodes(cluster);
     struct tq_cluster_attempt *attempt;
     TAILQ_FOREACH(attempt, &cluster->attempts, link)
@@ -190,7 +180,7 @@ static void compare(struct tq_cluster *cluster)
     }
     tq_cluster_cancel_strays(cluster);
     tq_cluster_sweep(cluster);
-    show_listing(cluster);
+    tq_cluster_show_guests(cluster);
     tq_cluster_submit_soon(cluster);
     tq_cluster_give_orders(cluster);
 }
@@ -235,6 +225,29 @@ static bool needs_nodes(const struct tq_cluster *cluster)
     return tq_steady_ms() >= cluster->nodes_due_ms || json_object_size(cluster->node_orders);
 }
 
+static void go_on_to_nodes(struct tq_cluster *cluster)
+{
+    struct tq_error err;
+    if (!needs_nodes(cluster))
+        compare(cluster);
+    else if (tq_slurm_ask_for_nodes(&cluster->jobs, &cluster->command, &err) != 0)
+        give_up_round(cluster, err.cause);
+    else
+        ask(cluster, on_nodes);
+}
+
+static void on_details(void *self, const struct tq_program_result *result)
+{
+    struct tq_cluster *cluster = self;
+    struct tq_error err;
+    cluster->guests.has_details =
+        !result->failure &&
+        tq_slurm_take_details(&cluster->jobs, result->output, result->output_size, &err) == 0;
+    if (!cluster->guests.has_details)
+        tq_cluster_complain(cluster, result->failure ? result->failure : err.cause);
+    go_on_to_nodes(cluster);
+}
+
 static void on_jobs(void *self, const struct tq_program_result *result)
 {
     struct tq_cluster *cluster = self;
@@ -243,19 +256,18 @@ static void on_jobs(void *self, const struct tq_program_result *result)
     if (result->failure || tq_slurm_take_jobs(&cluster->jobs, &cluster->command, result->output,
                                               result->output_size, &err) != 0)
         give_up_round(cluster, result->failure ? result->failure : err.cause);
-    else if (!needs_nodes(cluster))
-        compare(cluster);
-    else if (tq_slurm_ask_for_nodes(&cluster->jobs, &cluster->command, &err) != 0)
-        give_up_round(cluster, err.cause);
+    else if (cluster->guests.wants_details &&
+             tq_slurm_ask_for_details(&cluster->jobs, NULL, &cluster->command, &err) == 0)
+        ask(cluster, on_details);
     else
-        ask(cluster, on_nodes);
+        go_on_to_nodes(cluster);
 }
 
 static void list_jobs(struct tq_cluster *cluster)
 {
     const struct tq_name_list *managed = &tq_cluster_settings(cluster)->partitions;
     const char *partitions = NULL;
-    cluster->is_wide = cluster->must_widen;
+    cluster->is_wide = cluster->must_widen || !cluster->compared_round;
     for (size_t i = 0; !cluster->is_wide && i < managed->count; i++)
         partitions = i ? tq_cluster_print(cluster, "%s,%s", partitions, managed->names[i])
                        : managed->names[i];
@@ -274,6 +286,8 @@ static void on_traits(void *self, const struct tq_program_result *result)
         return;
     }
     tq_cluster_read_traits(&cluster->traits, result->output);
+    free(cluster->guests.configuration);
+    cluster->guests.configuration = strdup(result->output);
     cluster->nodes_hash = 0;
     list_jobs(cluster);
 }

@@ -185,7 +185,7 @@ static void note_beginning(struct tq_cluster_attempt *attempt,
     attempt->is_limit_stale |= !tq_cluster_flag(attempt, "is_adopted");
     if (tq_cluster_flag(attempt, "has_begun"))
         return;
-    if (!attempt->may_be_released)
+    if (!attempt->may_be_released && !tq_cluster_flag(attempt, "is_adopted"))
         tq_cluster_tell(attempt, "somebody else released it in Slurm");
     attempt->may_be_released = true;
     json_object_del(attempt->note, "remark");

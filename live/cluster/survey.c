@@ -92,7 +92,7 @@ static void note_amounts(struct finding *finding, const char *name, enum tq_reso
     note(finding, name, detail);
 }
 
-static bool has_other_partition(const struct tq_cluster *cluster, const char *partitions)
+bool tq_cluster_has_other_partition(const struct tq_cluster *cluster, const char *partitions)
 {
     const struct tq_name_list *managed = &tq_cluster_settings(cluster)->partitions;
     size_t others = 1;
@@ -117,7 +117,7 @@ static void compare_node(const struct tq_cluster *cluster, const char *name,
         note(&findings[node ? UNMANAGED : UNKNOWN_TO_SLURM], name, "");
         return;
     }
-    if (has_other_partition(cluster, node->partitions))
+    if (tq_cluster_has_other_partition(cluster, node->partitions))
         note(&findings[SHARED], name, "");
     if (cluster->traits.gives_whole_cores && node->core_threads > 1 &&
         site->of[TQ_MILLICORES] * node->core_threads > node->capacity.of[TQ_MILLICORES])

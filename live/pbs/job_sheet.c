@@ -142,6 +142,7 @@ json_t *tq_pbs_job_sheet(json_t *job, const char *server)
     tq_sheet_put(sheet, "Variable_List", variable_list(json_object_get(job, "environment")));
     tq_sheet_put_text(sheet, "euser", tq_json_get_text(job, "user", NULL));
     tq_sheet_put_text(sheet, "egroup", tq_json_get_text(job, "group", NULL));
+    tq_sheet_put_text(sheet, "slurm_job", tq_json_get_text(job, "slurm_job", NULL));
     put_progress(sheet, job);
     put_array(sheet, job);
     put_stored(sheet, job, "");

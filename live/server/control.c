@@ -8,6 +8,7 @@
 #include "live/server/job_facts.h"
 #include "live/server/operations.h"
 #include "live/server/orders.h"
+#include "live/server/submit.h"
 #include "live/server/terms.h"
 #include "live/server/turn.h"
 
@@ -104,15 +105,23 @@ static void note_eligibility(struct tq_server *server, json_t *record, uint64_t 
     tq_job_facts_free(&facts);
 }
 
-static int cancel_all(struct tq_server *server, const struct tq_caller *caller,
-                      struct tq_job_row *row, struct tq_error *err)
+int tq_cancel_for_cause(struct tq_server *server, struct tq_job_row *row, const char *cause,
+                        struct tq_error *err)
 {
-    json_object_set_new(row->own, "cancellation", json_sprintf("cancelled by %s", caller->user));
-    tq_json_put_flag(row->own, "is_given_up", caller->uid == row->uid);
+    tq_json_put_text(row->own, "cancellation", cause);
     note_eligibility(server, row->record, row->id);
     tq_job_save(server, row);
     return tq_server_step(server, &(struct tq_event){ .kind = TQ_EVENT_CANCEL, .job = row->id },
                           err);
+}
+
+static int cancel_all(struct tq_server *server, const struct tq_caller *caller,
+                      struct tq_job_row *row, struct tq_error *err)
+{
+    char cause[sizeof "cancelled by " + LOGIN_NAME_MAX];
+    snprintf(cause, sizeof cause, "cancelled by %s", caller->user);
+    tq_json_put_flag(row->own, "is_given_up", caller->uid == row->uid);
+    return tq_cancel_for_cause(server, row, cause, err);
 }
 
 static void set_kill_delay(struct tq_server *server, uint64_t id, const struct members *members,

@@ -1,5 +1,6 @@
 #include "live/server/executors.h"
 
+#include "live/server/adoption.h"
 #include "live/server/attempt_records.h"
 #include "live/server/endings.h"
 #include "live/server/job_facts.h"
@@ -82,7 +83,8 @@ int tq_choose_executor(struct tq_server *server, enum tq_executor_kind kind, str
                                              .describe = describe,
                                              .waits_again = waits_again,
                                              .nodes_seen = tq_take_up_node_reports,
-                                             .nodes_ordered = tq_take_up_done_node_orders };
+                                             .nodes_ordered = tq_take_up_done_node_orders,
+                                             .listed = tq_take_up_sight };
     void *made = executors[kind]->create(
         &(struct tq_executor_setting){ server->loop, server->folder, listener }, err);
     if (!made)

@@ -120,6 +120,23 @@ void tq_hold_for_cause(struct tq_server *server, uint64_t id, const char *cause)
     json_decref(row.record);
 }
 
+void tq_set_holds(struct tq_server *server, uint64_t id, const char *named, const char *cause)
+{
+    struct tq_job_row row;
+    struct tq_error err;
+    if (!tq_job_load(server, id, &row))
+        return;
+    struct holds before = holds_of(server, &row), after = before;
+    after.set = set_of(named);
+    json_object_del(row.own, "hold_cause");
+    tq_json_put_text(row.own, "hold_cause", cause);
+    if (after.set != before.set)
+        tq_tell_of(server, after.set & ~before.set ? "held" : "released", row.record, NULL);
+    if (change_holds(server, &row, before, after, &err) != 0)
+        tq_server_notice(server, "the holds of job %" PRIu64 " cannot change: %s", id, err.cause);
+    json_decref(row.record);
+}
+
 bool tq_filters_may_hold(const struct tq_server *server)
 {
     const struct tq_rules *rules = tq_engine_deployment(server->engine)->policy.rules;

@@ -21,6 +21,10 @@ int tq_set_own_holds(struct tq_server *server, uint64_t id, struct tq_own_holds 
 /* Gives an unfinished job a hold that its owner may lift. `cause` is its message until then. */
 void tq_hold_for_cause(struct tq_server *server, uint64_t id, const char *cause);
 
+/* Makes an unfinished job's holds those `named` by their letters. `cause`, which may be NULL, is
+ * its message while it has any. */
+void tq_set_holds(struct tq_server *server, uint64_t id, const char *named, const char *cause);
+
 /* If so, a job is judged without its owner's holds, behind which a filter's would not be seen. */
 bool tq_filters_may_hold(const struct tq_server *server);
 

@@ -7,6 +7,7 @@
 #include "live/server/holds.h"
 #include "live/server/job_facts.h"
 #include "live/server/operations.h"
+#include "live/server/submit.h"
 #include "live/server/terms.h"
 #include "live/server/turn.h"
 #include "live/server/upkeep.h"
@@ -137,8 +138,8 @@ static int offer_and_hold(struct tq_server *server, const json_t *request, struc
     return tq_set_own_holds(server, row->id, own, &refusal->error) == 0 ? status : -1;
 }
 
-int tq_op_modify(struct tq_server *server, const struct tq_caller *caller, json_t *request,
-                 json_t *reply, struct tq_refusal *refusal)
+int tq_modify_job(struct tq_server *server, const struct tq_caller *caller, json_t *request,
+                  json_t *reply, struct tq_refusal *refusal)
 {
     struct tq_job_row row;
     if (tq_upkeep_check_room(server, refusal) != 0 ||
@@ -158,4 +159,35 @@ int tq_op_modify(struct tq_server *server, const struct tq_caller *caller, json_
     json_decref(former);
     json_decref(row.record);
     return is_done ? 0 : -1;
+}
+
+/* Slurm runs a job that was sent to it as it has it, so only what orders the queue can change. */
+static int check_adopted(const struct tq_server *server, json_t *request,
+                         struct tq_refusal *refusal)
+{
+    static const char *const keys[] = { "name", "priority", "limit", "hold", "hold_until" };
+    size_t count = json_object_size(json_object_get(request, "changes")) +
+                   json_object_size(json_object_get(request, "environment")) +
+                   json_array_size(json_object_get(request, "add_tasks"));
+    for (size_t i = 0; i < TQ_COUNT_OF(keys); i++)
+        count -= changes(request, keys[i]);
+    struct tq_job_row row;
+    if (!count || !tq_job_load(server, (uint64_t)tq_json_get_number(request, "id", 0), &row))
+        return 0;
+    const char *id = tq_json_get_text(row.record, "slurm_job", NULL);
+    int status = id ? tq_refuse(refusal, TQ_REFUSED_WRONG_STATE,
+                                "job %" PRIu64 " was sent to Slurm, so only its name, priority, "
+                                "limit and holds change here; use `scontrol update JobId=%s`",
+                                row.id, id)
+                    : 0;
+    json_decref(row.record);
+    return status;
+}
+
+int tq_op_modify(struct tq_server *server, const struct tq_caller *caller, json_t *request,
+                 json_t *reply, struct tq_refusal *refusal)
+{
+    return check_adopted(server, request, refusal) == 0
+               ? tq_modify_job(server, caller, request, reply, refusal)
+               : -1;
 }

@@ -1,5 +1,8 @@
 #include "live/server/orders.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "config/image_stores.h"
 #include "core/base/units.h"
 #include "live/server/attempt_records.h"
@@ -13,6 +16,7 @@ json_t *tq_orders_to_start(const struct tq_job_row *job, const struct tq_decisio
     json_t *orders = json_pack("{s:I, s:I}", "uid", (json_int_t)job->uid, "gid",
                                (json_int_t)tq_json_get_number(job->own, "gid", 0));
     tq_put_credentials(orders, start->credentials);
+    tq_json_copy_key(orders, job->record, "slurm_job");
     if (start->deadline_ms != TQ_NEVER_MS)
         tq_json_put_number(orders, "allowed_ms", start->deadline_ms - now_ms);
     return orders;
@@ -65,7 +69,12 @@ int tq_compose_attempt(struct tq_server *server, const struct tq_underway *attem
     const struct tq_live_job *job = tq_work_submission(server, launch->job, err);
     if (!job || read_runs(server, json_object_get(record, "runs"), launch, arena, err) != 0)
         return -1;
-    return tq_launch_compose(launch, job, arena, err);
+    const char *slurm_job = tq_json_get_text(orders, "slurm_job", NULL);
+    if (!slurm_job)
+        return tq_launch_compose(launch, job, arena, err);
+    launch->slurm_id = strtoll(slurm_job, NULL, 10);
+    launch->slurm_member = strchr(slurm_job, '_') ? slurm_job : NULL;
+    return 0;
 }
 
 void tq_name_outputs(struct tq_server *server, struct tq_underway *attempt)
@@ -119,7 +128,8 @@ static void launch(struct tq_server *server, const struct tq_deed *deed)
     struct tq_arena arena = { 0 };
     struct tq_launch composed;
     struct tq_error err;
-    if (json_object_get(attempt->orders, "stop_ms")) {
+    if (json_object_get(attempt->orders, "stop_ms") &&
+        !json_object_get(attempt->orders, "slurm_job")) { /* which may run already */
         ending.outcome = TQ_OUTCOME_CANCELLED;
         tq_take_up_ending(server, &ending);
     } else if (tq_compose_attempt(server, attempt, &composed, &arena, &err) != 0) {
@@ -128,7 +138,7 @@ static void launch(struct tq_server *server, const struct tq_deed *deed)
         tq_take_up_ending(server, &ending);
     } else {
         server->executor->start(server->executor_self, &composed);
-        if (tq_attempt_is_suspended(attempt->record))
+        if (tq_attempt_is_suspended(attempt->record) || composed.slurm_id)
             pass_on(server, deed);
     }
     tq_arena_free(&arena);

@@ -1,5 +1,6 @@
 #include "live/server/recovery.h"
 
+#include "live/server/adoption.h"
 #include "live/server/executors.h"
 #include "live/server/node_orders.h"
 #include "live/server/orders.h"
@@ -25,6 +26,7 @@ int tq_reopen_core(struct tq_server *server, struct tq_error *err)
         tq_engine_close(engine);
         return -1;
     }
+    tq_adoption_forget(server);
     tq_work_destroy(server->work);
     server->work = work;
     server->engine = engine;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "live/server/adoption.h"
 #include "live/server/executors.h"
 #include "live/server/job_rows.h"
 #include "live/server/people.h"
@@ -94,5 +95,6 @@ void tq_server_end(struct tq_server *server)
     if (server->turn)
         tq_turn_destroy(server->turn);
     tq_people_destroy(server->people);
+    tq_adoption_forget(server);
     tq_work_destroy(server->work);
 }

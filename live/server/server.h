@@ -7,6 +7,7 @@
 #include "live/server/connections.h"
 #include "live/server/engine.h"
 
+struct tq_adoption;
 struct tq_clock;
 struct tq_people;
 struct tq_site_commands;
@@ -29,6 +30,7 @@ struct tq_server {
     struct tq_upkeep *upkeep;
     struct tq_work *work; /* the attempts under way: live/server/work.h */
     struct tq_turn *turn;
+    struct tq_adoption *adoption; /* NULL until Slurm's jobs are listed */
 };
 
 struct tq_caller {

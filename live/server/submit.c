@@ -1,3 +1,5 @@
+#include "live/server/submit.h"
+
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -45,7 +47,8 @@ static struct tq_job_row new_row(struct tq_server *server, const struct tq_calle
 static void accept_job(struct tq_server *server, struct tq_job_row *row,
                        const struct tq_application *application)
 {
-    tq_json_put_number(row->record, "submit_ms", tq_server_now_ms(server));
+    tq_json_put_number(row->record, "submit_ms",
+                       tq_server_now_ms(server) - application->submission.waited_ms);
     tq_json_put_number(row->record, "attempts", 0);
     tq_json_put_text(row->record, "holds", application->spec.is_held ? "u" : NULL);
     if (application->spec.hold_until_ms)
@@ -89,18 +92,18 @@ static int offer_and_hold(struct tq_server *server, struct tq_job_row *row,
                : -1;
 }
 
-int tq_op_submit(struct tq_server *server, const struct tq_caller *caller, json_t *request,
-                 json_t *reply, struct tq_refusal *refusal)
+int tq_submit_job(struct tq_server *server, const struct tq_caller *caller, json_t *submission,
+                  struct tq_job_origin origin, json_t *reply, struct tq_refusal *refusal)
 {
-    json_t *submission = json_object_get(request, "submission");
-    if (!submission)
-        return tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "the request has no \"submission\"");
-    if (check_caller(server, caller, refusal) != 0)
+    if (!origin.is_vouched && check_caller(server, caller, refusal) != 0)
         return -1;
     struct tq_job_row row = new_row(server, caller);
+    tq_json_put_text(row.record, "slurm_job", origin.slurm_job);
     struct tq_application application = { 0 };
     int status = tq_application_make(&application, server, &row, submission, reply, refusal);
-    if (status == 0)
+    application.submission.waited_ms = origin.waited_ms;
+    application.submission.is_vouched = origin.is_vouched;
+    if (status == 0 && !origin.is_vouched)
         status = tq_check_priority(server, caller, &application, refusal);
     if (status == 0)
         status =
@@ -111,4 +114,13 @@ int tq_op_submit(struct tq_server *server, const struct tq_caller *caller, json_
     tq_application_free(&application);
     json_decref(row.record);
     return status;
+}
+
+int tq_op_submit(struct tq_server *server, const struct tq_caller *caller, json_t *request,
+                 json_t *reply, struct tq_refusal *refusal)
+{
+    json_t *submission = json_object_get(request, "submission");
+    if (!submission)
+        return tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "the request has no \"submission\"");
+    return tq_submit_job(server, caller, submission, (struct tq_job_origin){ 0 }, reply, refusal);
 }

@@ -71,6 +71,7 @@ struct tq_slurm_surroundings {
     int64_t core_threads;        /* if its partition gives whole cores, and each has so many */
     bool is_memory_ignored;      /* Slurm hands out none */
     const char *permitted_nodes; /* those of its partition, if it excludes any */
+    const char *partition_nodes; /* all those that it does not exclude; NULL until then */
 };
 
 /* No text is NULL, and one that Slurm leaves unset is empty. So is a time TQ_NO_TIME. */

@@ -49,16 +49,16 @@ static bool look_around(const struct survey *survey, const char *partition,
             tq_names_find(excluded, node->name) != TQ_NO_NAME)
             continue;
         threads = tq_min(threads, node->core_threads);
-        if (excluded->texts.count > 0)
-            tq_draft_add_name(draft->top, "nodes", node->name);
+        tq_draft_add_name(draft->top, "nodes", node->name);
     }
     *around = (struct tq_slurm_surroundings){
         .core_threads = survey->gives_cores && threads < INT64_MAX ? threads : 0,
         .is_memory_ignored = survey->is_memory_ignored,
-        .permitted_nodes = fold(draft, &listing->arena),
+        .partition_nodes = fold(draft, &listing->arena),
     };
+    around->permitted_nodes = excluded->texts.count > 0 ? around->partition_nodes : "";
     tq_draft_destroy(draft);
-    return around->permitted_nodes;
+    return around->partition_nodes;
 }
 
 /* A list that cannot be read permits no nodes, and so spoils only its own job's terms. */

@@ -101,7 +101,9 @@ class Faults(ExecutorCase):
         self.assertEqual(self.ending(unknown)[0], "completed")
 
     def test_a_job_that_slurm_does_not_start_is_told_of_and_taken_back(self):
+        # With another server's mark, it is neither adopted nor counted.
         foreign = run("sbatch", "--parsable", "-o", "/dev/null", "-w", "n1,n2", "-N2",
+                      f"--comment=twinq:{'0' * 16}:1",
                       "--exclusive", "--wrap", "sleep 600").strip()
         self.until(lambda: self.slurm.jobs("-t", "running"), "another's job is in the way")
         self.serve(FAST.replace("[batch]", "[batch, short]") + "  start_timeout: 4s\n"

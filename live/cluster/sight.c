@@ -1,0 +1,80 @@
+#include "live/cluster/sight.h"
+
+#include "live/cluster/cluster.h"
+#include "live/slurm/mark.h"
+#include "live/slurm/spelling.h"
+
+bool tq_sight_is_guest(const struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job)
+{
+    enum tq_mark_state state = tq_slurm_mark_of(job).state;
+    if (!tq_cluster_manages(sight->cluster, job->partition) || state != TQ_MARK_NONE)
+        return state != TQ_MARK_NONE && state != TQ_MARK_OWN &&
+               tq_cluster_manages(sight->cluster, job->partition);
+    /* Without job_submit.lua, only its comment tells, and that gives way to the nodes' posts. */
+    const struct tq_cluster_attempt *attempt;
+    if (tq_cluster_is_mark(job->comment) || job->stage >= TQ_SLURM_COMPLETING)
+        return !tq_cluster_is_mark(job->comment);
+    TAILQ_FOREACH(attempt, &sight->cluster->attempts, link)
+    {
+        if (attempt->slurm_id == job->raw_id && !tq_cluster_flag(attempt, "is_adopted"))
+            return false;
+    }
+    return true;
+}
+
+bool tq_sight_is_confined(const struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job)
+{
+    struct tq_cluster *cluster = sight->cluster;
+    const char *first =
+        tq_cluster_print(cluster, "%.*s", (int)strcspn(job->partition, ","), job->partition);
+    for (size_t i = 0;
+         tq_cluster_settings(cluster)->partitions.count > 1 && i < cluster->nodes.node_count; i++)
+        if (!tq_list_has(cluster->nodes.nodes[i].partitions, first) &&
+            tq_cluster_manages(cluster, cluster->nodes.nodes[i].partitions))
+            return true;
+    return false;
+}
+
+void tq_sight_leave_uncounted(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job)
+{
+    json_object_set_new(sight->cluster->guests.uncounted, job->id, json_true());
+}
+
+static void on_ordered(struct tq_cluster *cluster, struct tq_cluster_attempt *attempt,
+                       const struct tq_program_result *result)
+{
+    (void)attempt;
+    if (!result->failure)
+        tq_cluster_hurry(cluster);
+    else if (strstr(result->errors, "denied") || strstr(result->errors, "Invalid user"))
+        tq_cluster_complain(cluster, result->failure);
+}
+
+void tq_sight_update(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
+                     const char *word, bool is_late)
+{
+    tq_cluster_order(
+        sight->cluster, NULL,
+        &(struct tq_cluster_order){ is_late ? TQ_ORDER_LOOKING : TQ_ORDER_PINNING,
+                                    (const char *[]){ "scontrol", "update", word, NULL },
+                                    "JobId=", job->id, on_ordered });
+}
+
+void tq_sight_order(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
+                    const char *program, const char *verb)
+{
+    tq_cluster_order(sight->cluster, NULL,
+                     &(struct tq_cluster_order){ TQ_ORDER_FREEING,
+                                                 (const char *[]){ program, verb, NULL }, "",
+                                                 job->id, on_ordered });
+}
+
+void tq_sight_turn_away(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
+                        const char *cause)
+{
+    const char *words[] = { "scontrol", "notify", job->id,
+                            tq_cluster_print(sight->cluster, "twinq refuses it: %s", cause), NULL };
+    tq_cluster_order(sight->cluster, NULL,
+                     &(struct tq_cluster_order){ .rank = TQ_ORDER_WAKING, .words = words });
+    tq_sight_order(sight, job, "scancel", NULL);
+}
