@@ -20,7 +20,9 @@ bool tq_plan_init(struct tq_plan *plan, struct tq_view *view)
         if (!tq_profile_set(&plan->nodes[i].running, room, tq_room_width(node_class)))
             return false;
     }
-    return plan->nodes && tq_lulls_init(&plan->lulls, cluster);
+    return plan->nodes && tq_lulls_init(&plan->lulls, cluster) &&
+           tq_thaws_init(&plan->thaws, cluster->node_count) &&
+           TQ_RESERVE(plan->swept, cluster->node_count);
 }
 
 void tq_plan_free(struct tq_plan *plan)
@@ -32,6 +34,8 @@ void tq_plan_free(struct tq_plan *plan)
     free(plan->nodes);
     free(plan->sweep.items);
     tq_lulls_free(&plan->lulls);
+    tq_thaws_free(&plan->thaws);
+    free(plan->swept.items);
 }
 
 /* For a plan with a resolution, whose steps are counted from 1970 as Slurm's are. */
@@ -99,6 +103,7 @@ static void change_running(struct tq_plan *plan, const struct tq_job *job,
         const struct tq_run *run = &job->runs.items[i];
         struct tq_plan_node *node = &plan->nodes[run->node];
         add(plan, &node->running, run, now_ms, job->held_until_ms, direction);
+        tq_thaws_doubt(&plan->thaws, run->node);
         if (node->edition == plan->edition)
             add(plan, &node->booked, run, now_ms, job->held_until_ms, direction);
     }
@@ -170,6 +175,16 @@ bool tq_plan_update_lulls(struct tq_plan *plan)
             return tq_view_had_memory(plan->view, false);
     }
     return true;
+}
+
+void tq_plan_update_thaws(struct tq_plan *plan)
+{
+    struct tq_thaws *thaws = &plan->thaws;
+    while (thaws->doubted_count > 0) {
+        uint32_t node = thaws->doubted[thaws->doubted_count - 1];
+        tq_thaws_read_last_doubted(thaws, &plan->nodes[node].running,
+                                   &plan->view->cluster.nodes[node].node_class->capacity);
+    }
 }
 
 const struct tq_profile *tq_plan_profile_from_now(struct tq_plan *plan, uint32_t node)

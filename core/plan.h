@@ -5,6 +5,7 @@
 
 #include "core/intrusion.h"
 #include "core/lulls.h"
+#include "core/thaws.h"
 #include "core/view.h"
 
 struct tq_plan_node {
@@ -25,8 +26,10 @@ struct tq_plan {
      * the resolution, if there is one, and a job must end before a booking begins. */
     int64_t resolution_ms;
     bool books_whole_nodes;
-    struct tq_lulls lulls;  /* see tq_plan_update_lulls */
-    uint64_t lulls_edition; /* that whose bookings they may show */
+    struct tq_lulls lulls;    /* see tq_plan_update_lulls */
+    uint64_t lulls_edition;   /* that whose bookings they may show */
+    struct tq_thaws thaws;    /* see tq_plan_update_thaws */
+    TQ_ARRAY(uint32_t) swept; /* scratch for core/plan_search.c */
 };
 
 /* Begins with every node empty. False without memory; call tq_plan_free all the same. */
@@ -101,6 +104,9 @@ void tq_plan_lift_all(struct tq_plan *plan);
 /* Call before searching the lulls: a plan that never does pays nothing for them. False without
  * memory. */
 bool tq_plan_update_lulls(struct tq_plan *plan);
+
+/* Call before reading the thaws. */
+void tq_plan_update_thaws(struct tq_plan *plan);
 
 /* Puts a job's booking into the plan, or takes it out. */
 void tq_plan_hold(struct tq_plan *plan, const struct tq_job *job);

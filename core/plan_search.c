@@ -153,6 +153,33 @@ static const struct tq_node *usable_from(const struct finder *finder, size_t num
     return NULL;
 }
 
+/* Goes through the nodes that a part can use, but for those that are busy for too long. */
+struct tour {
+    const struct tq_part *part;
+    size_t next, class_end;
+    struct tq_thaw_view thaws; /* for the class */
+};
+
+static const struct tq_node *next_on_tour(const struct finder *finder, struct tour *tour,
+                                          int64_t before_ms)
+{
+    const struct tq_cluster *cluster = cluster_of(finder->plan);
+    if (cluster->node_count == 1)
+        return usable_from(finder, tour->next++);
+    while ((tour->next = tq_thaws_next(tour->thaws, tour->next, tour->class_end, before_ms)) ==
+           tour->class_end) {
+        const struct tq_node *first = usable_from(finder, tour->next);
+        if (!first)
+            return NULL;
+        struct tq_resources need = tq_plan_least_need(finder->shape, tour->part, first);
+        tq_plan_update_thaws(finder->plan);
+        tour->thaws = tq_thaws_for(&finder->plan->thaws, &need, &first->node_class->capacity);
+        tour->next = first->number;
+        tour->class_end = tour->next + first->node_class->count;
+    }
+    return &cluster->nodes[tour->next++];
+}
+
 static struct tq_fit next_chance(const struct finder *finder, const struct tq_node *node,
                                  const struct tq_part *part, int64_t from_ms, int64_t before_ms)
 {
@@ -184,8 +211,8 @@ static int64_t place_on_one_node(struct finder *finder, int64_t from_ms, int64_t
     const struct tq_node *best = NULL;
     struct tq_fit best_fit = { TQ_NO_TIME, 0 };
     int64_t best_millicores = 0;
-    for (const struct tq_node *node = usable_from(finder, 0); node;
-         node = usable_from(finder, node->number + 1)) {
+    struct tour tour = { .part = part };
+    for (const struct tq_node *node; (node = next_on_tour(finder, &tour, before_ms));) {
         struct tq_fit fit = next_fit(finder, node, from_ms, before_ms);
         if (fit.time_ms >= before_ms)
             continue;
@@ -231,17 +258,20 @@ static int64_t next_change_ms(const struct finder *finder, const struct tq_node 
 }
 
 /* Moves `start_ms` on until the part has its slots, visiting each node only when its own may
- * change. Leaves each node's slots in the plan. False if that is not before `before_ms`. */
+ * change. Leaves the slots of the `swept` nodes in the plan. False if that is not before
+ * `before_ms`. */
 static bool sweep(struct finder *finder, const struct tq_part *part, int64_t before_ms)
 {
     struct tq_plan *plan = finder->plan;
-    plan->sweep.count = 0;
-    for (const struct tq_node *node = usable_from(finder, 0); node;
-         node = usable_from(finder, node->number + 1)) {
-        plan->nodes[node->number].slots = 0;
+    struct tour tour = { .part = part };
+    plan->sweep.count = plan->swept.count = 0;
+    for (const struct tq_node *node; (node = next_on_tour(finder, &tour, before_ms));) {
         int64_t time_ms = next_chance(finder, node, part, finder->start_ms, before_ms).time_ms;
-        if (time_ms < before_ms)
-            enter(finder, (struct tq_key){ time_ms, node->number }, node);
+        if (time_ms >= before_ms)
+            continue;
+        plan->nodes[node->number].slots = 0;
+        plan->swept.items[plan->swept.count++] = node->number;
+        enter(finder, (struct tq_key){ time_ms, node->number }, node);
     }
     int64_t slots = 0;
     while (plan->sweep.count > 0 &&
@@ -264,12 +294,13 @@ static void list_offers(struct finder *finder, const struct tq_part *part)
     plan->sweep.count = 0;
     /* The last sweep was that of the smallest part, so it marked every node that any part
      * can use. */
-    for (const struct tq_node *node = usable_from(finder, 0); node;
-         node = usable_from(finder, node->number + 1))
+    for (size_t i = 0; i < plan->swept.count; i++) {
+        const struct tq_node *node = &cluster_of(plan)->nodes[plan->swept.items[i]];
         if (plan->nodes[node->number].slots > 0 && look_at(finder, node, part) > 0)
             enter(finder,
                   tq_cluster_key(cluster_of(plan), node->number, finder->offer.idle_millicores),
                   node);
+    }
 }
 
 static bool next_offer_later(void *self, const struct tq_part *part, bool restart,
