@@ -28,6 +28,7 @@ enum {
     OPTION_AGAINST,
     OPTION_TOLERANCE,
     OPTION_COUNTED,
+    OPTION_WAITING,
 };
 
 struct command {
@@ -38,6 +39,7 @@ struct command {
     bool lists, json;
     const char *folder, *against;
     int64_t runs, tolerance_milli, counted; /* -1 where not given */
+    int64_t waiting;
 
     TQ_ARRAY(char *) arguments; /* as typed */
     struct tq_inputs inputs;
@@ -50,6 +52,7 @@ static const struct argp_option options[] = {
     { "small", OPTION_SMALL, NULL, 0, "Make the cases a tenth of their size, or less", 0 },
     { "scaling", OPTION_SCALING, NULL, 0,
       "Other cases, of 100 to 1,000,000 waiting jobs and 100 to 100,000 nodes; -o plots them", 0 },
+    { "waiting", OPTION_WAITING, "N", 0, "Of a trace, only the stretch in which N jobs wait", 0 },
     { "repeat", OPTION_REPEAT, "N", 0, "Time each case N times (default 3; 1 with --scaling)", 0 },
     { "instructions", OPTION_INSTRUCTIONS, NULL, 0,
       "Count instructions with valgrind, instead of seconds", 0 },
@@ -99,6 +102,8 @@ static void check_options(struct command *command, struct argp_state *state)
         argp_error(state, "a trace goes with no case, --small, --scaling or --list");
     if (!trace && site->files.count + site->presets.count + site->settings.count > 0)
         argp_error(state, "-c, -p and --set need a trace; the cases have their own sites");
+    if (!trace && command->waiting)
+        argp_error(state, "--waiting needs a trace");
     if (command->lists && (command->json || command->folder || command->against))
         argp_error(state, "--list measures nothing; drop --json, -o and --against");
     if (bench->counts_instructions && command->runs > 0)
@@ -126,6 +131,9 @@ static void parse_number(struct command *command, int key, const char *text,
         (!tq_parse_milli(text, strcspn(text, "%"), &command->tolerance_milli) ||
          command->tolerance_milli < 0 || strcspn(text, "%") + 1 < length))
         argp_error(state, "--tolerance takes a percentage, such as 5");
+    if (key == OPTION_WAITING &&
+        (!tq_parse_integer(text, length, &command->waiting) || command->waiting < 1))
+        argp_error(state, "--waiting takes a number of jobs, from 1");
     if (key == OPTION_COUNTED && !tq_parse_integer(text, length, &command->counted))
         argp_error(state, "--" TQ_BENCH_COUNTED_OPTION " takes a whole number");
 }
@@ -162,6 +170,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
     case OPTION_REPEAT:
     case OPTION_TOLERANCE:
     case OPTION_COUNTED:
+    case OPTION_WAITING:
         parse_number(command, key, text, state);
         return 0;
     case ARGP_KEY_ARG:
@@ -235,9 +244,11 @@ static int load_trace(struct command *command, struct tq_error *err)
         tq_inputs_prepare_replay(inputs, command->trace.path, err) != 0)
         return -1;
     command->bench.count = 1;
-    command->bench.cases[0] = (struct tq_bench_case){
-        .name = "trace", .kind = TQ_BENCH_OWN, .trace = inputs->trace, .config = inputs->config
-    };
+    command->bench.cases[0] = (struct tq_bench_case){ .name = "trace",
+                                                      .kind = TQ_BENCH_OWN,
+                                                      .waiting = (size_t)command->waiting,
+                                                      .trace = inputs->trace,
+                                                      .config = inputs->config };
     return 0;
 }
 

@@ -11,7 +11,7 @@ enum tq_bench_kind {
     TQ_BENCH_WHOLE, /* all of a generated workload's replay */
     TQ_BENCH_DEEP,  /* only the stretch in which at least `waiting` jobs wait */
     TQ_BENCH_PLAN,  /* the one pass that books `waiting` jobs */
-    TQ_BENCH_OWN,   /* all of the replay of `trace` on `config` */
+    TQ_BENCH_OWN,   /* the replay of `trace` on `config`; with `waiting`, that stretch */
 };
 
 struct tq_bench_case {

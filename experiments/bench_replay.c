@@ -143,6 +143,9 @@ static int expect_booked(struct stopwatch *watch, size_t expected, struct tq_err
 static bool has_seen_enough(const struct stopwatch *watch, const struct tq_sample *sample)
 {
     size_t depth = watch->bench_case->waiting;
+    /* A queue wavers as it passes a depth. */
+    if (watch->bench_case->kind == TQ_BENCH_OWN)
+        return sample->waiting < depth - depth / 10;
     return watch->bench_case->kind == TQ_BENCH_PLAN || watch->instants == DEEP_INSTANTS ||
            sample->waiting > 2 * depth ||
            (sample->waiting < depth && watch->bench_case->rushed > 0);
@@ -195,7 +198,8 @@ static int play_stretch(struct stopwatch *watch, struct tq_replay *replay,
 {
     *first = (struct tq_observer){ .self = watch, .instant_ended = follow_queue };
     if (tq_simulate(replay, err) == 0)
-        return tq_failure(err, "the queue was not deep for long enough");
+        return tq_failure(err, "the queue never held %zu jobs for long enough",
+                          watch->bench_case->waiting);
     return watch->stage == AFTER ? 0 : -1;
 }
 

@@ -41,6 +41,13 @@ class Bench(TwinqCase):
         self.assertTrue(0 <= passes["median"] <= passes["p99"] <= passes["max"])
         self.assertGreater(easy["peak_bytes"], 0)
 
+    def test_a_trace_is_measured_while_its_queue_is_deep(self):
+        trace = self.write("burst.csv", "job,submit,runtime\n" + "1,0,10\n" * 51)
+        case = self.measure(trace, "--cores", 1, "--waiting", 41)["cases"]["trace"]
+        self.assertEqual((case["passes"], case["mean_waiting"]), (10, 45.5))
+        self.assertIn("never held 51 jobs",
+                      self.twinq("bench", trace, "--cores", 1, "--waiting", 51, status=1).stderr)
+
     def test_other_decisions_fail_the_gate(self):
         baseline = self.measure(*OWN, "-p", "easy")
         baseline["cases"]["trace"]["cpu_seconds"] = [1000] * 3
