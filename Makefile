@@ -51,13 +51,15 @@ SOURCES_OF_vnode := live/vnode/main.c
 PROGRAMS := server launch batch pbs maui vnode
 PBS_COMMANDS := qsub qalter qstat qselect qdel qhold qrls qsig qrerun pbsnodes
 MAUI_COMMANDS := showq showbf showstart checkjob diagnose
-LIBEXEC := $(addprefix libexec/twinq/,$(PROGRAMS:%=twinq-%) $(PBS_COMMANDS) $(MAUI_COMMANDS))
+REMOTE_COMMANDS := $(addprefix remote/,twinq $(PBS_COMMANDS) $(MAUI_COMMANDS))
+LIBEXEC := $(addprefix libexec/twinq/,$(PROGRAMS:%=twinq-%) $(PBS_COMMANDS) $(MAUI_COMMANDS) \
+                                      twinq-remote $(REMOTE_COMMANDS))
 TEST_SOURCES := $(wildcard tests/*/*.c)
 SOURCES := $(LIBRARY_SOURCES) $(TOOL_SOURCES) $(CLI_SOURCES) \
            $(wildcard live/*.c live/*/*.c cli/server/*.c)
 HEADERS := $(wildcard */*.h $(addsuffix /*/*.h,core live cli tests))
 SUITES := $(filter-out support,$(patsubst tests/%/,%,$(sort $(dir $(TEST_SOURCES)))))
-SCRIPTS := $(wildcard scripts/*) .ci/run
+SCRIPTS := $(wildcard scripts/*) .ci/run live/twinq-remote
 
 release = $(1:%.c=$(BUILD)/release/%.o)
 checked = $(1:%.c=$(BUILD)/checked/%.o)
@@ -126,6 +128,13 @@ $(call in_both_builds,$(PBS_COMMANDS)): | $$(@D)/twinq-pbs
 
 $(call in_both_builds,$(MAUI_COMMANDS)): | $$(@D)/twinq-maui
 	@ln -sf twinq-maui $@
+
+$(call in_both_builds,twinq-remote): live/twinq-remote
+	@install -D $< $@
+
+$(call in_both_builds,$(REMOTE_COMMANDS)): | $$(dir $$(@D))twinq-remote
+	@mkdir -p $(@D)
+	@ln -sf ../twinq-remote $@
 
 # The engine is driven through the core's own random histories.
 LENT_TO_live := $(wildcard tests/core/player*.c tests/core/random_*.c)
@@ -205,7 +214,7 @@ export S3_SERVER
 $(S3_SERVER):
 	$(call from_conda_forge,'rclone>=1.69')
 
-test-cluster-buckets: $(S3_SERVER)
+test-cluster-buckets test-cluster-acceptance: $(S3_SERVER)
 
 DASK := $(BUILD)/clients/dask
 
@@ -249,7 +258,8 @@ install: all
 	install -D -m 755 $(BUILD)/twinq "$(DESTDIR)$(PREFIX)/bin/twinq"
 	install -d "$(DESTDIR)$(PREFIX)/libexec/twinq"
 	install -m 755 $(PROGRAMS:%=$(BUILD)/libexec/twinq/twinq-%) "$(DESTDIR)$(PREFIX)/libexec/twinq"
-	cp -Pf $(addprefix $(BUILD)/libexec/twinq/,$(PBS_COMMANDS) $(MAUI_COMMANDS)) \
+	install -m 755 live/twinq-remote "$(DESTDIR)$(PREFIX)/libexec/twinq"
+	cp -PRf $(addprefix $(BUILD)/libexec/twinq/,$(PBS_COMMANDS) $(MAUI_COMMANDS) remote) \
 	    "$(DESTDIR)$(PREFIX)/libexec/twinq"
 	sed 's|/usr/local|$(PREFIX)|' live/twinq.service >$(BUILD)/twinq.service
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/systemd/system" $(BUILD)/twinq.service
