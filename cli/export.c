@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/export_whole.h"
 #include "cli/output.h"
 #include "cli/site_options.h"
 #include "config/export.h"
@@ -9,12 +10,15 @@
 #define OMISSIONS_TITLE "# Slurm has no equivalent, or no exact one, of these:\n"
 
 enum {
-    KEY_SACCTMGR = 0x100
+    KEY_SACCTMGR = 0x100,
+    KEY_WHOLE,
+    KEY_CONTROLLER
 };
 
 struct arguments {
     struct tq_site_options site;
     const char *conf_path, *script_path;
+    const char *whole_folder, *controller;
 };
 
 static const struct argp_option option_list[] = {
@@ -22,26 +26,46 @@ static const struct argp_option option_list[] = {
       0 },
     { "sacctmgr", KEY_SACCTMGR, "FILE.sh", 0, "Write sacctmgr's commands here, and not as comments",
       0 },
+    { "whole", KEY_WHOLE, "FOLDER", 0,
+      "Write instead all the files of a Slurm that only launches what twinq decides", 0 },
+    { "controller", KEY_CONTROLLER, "HOST", 0,
+      "With --whole: the machine of slurmctld and of twinq's server (default: this one)", 0 },
     { 0 },
 };
+
+static void check_arguments(const struct arguments *arguments, struct argp_state *state)
+{
+    const struct tq_site_options *site = &arguments->site;
+    if (!site->files.count && !site->presets.count && !site->settings.count)
+        argp_error(state, "give the site to export, with -c SITE.yaml");
+    if (arguments->controller && !arguments->whole_folder)
+        argp_error(state, "--controller goes with --whole FOLDER");
+    if (arguments->whole_folder &&
+        (arguments->script_path || strcmp(arguments->conf_path, "-") != 0))
+        argp_error(state, "--whole writes its own files, so it takes no -o or --sacctmgr");
+    if (arguments->whole_folder && strcmp(arguments->whole_folder, "-") == 0)
+        argp_error(state, "--whole writes several files, so it needs a folder");
+}
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the type */
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
-    const struct tq_site_options *site = &arguments->site;
     if (key == ARGP_KEY_INIT)
         state->child_inputs[0] = &arguments->site;
     else if (key == 'o')
         arguments->conf_path = argument;
     else if (key == KEY_SACCTMGR)
         arguments->script_path = argument;
+    else if (key == KEY_WHOLE)
+        arguments->whole_folder = argument;
+    else if (key == KEY_CONTROLLER)
+        arguments->controller = argument;
     else if (key == ARGP_KEY_NO_ARGS ||
              (key == ARGP_KEY_ARG && (state->arg_num || strcmp(argument, "slurm") != 0)))
         argp_error(state, "write `twinq export slurm -c SITE.yaml`; slurm is the only system");
-    else if (key == ARGP_KEY_END && !site->files.count && !site->presets.count &&
-             !site->settings.count)
-        argp_error(state, "give the site to export, with -c SITE.yaml");
+    else if (key == ARGP_KEY_END)
+        check_arguments(arguments, state);
     else if (key != ARGP_KEY_ARG)
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -87,6 +111,8 @@ static int save(const struct arguments *arguments, const struct tq_slurm_export 
 
 static int export_site(const struct arguments *arguments, struct tq_error *err)
 {
+    if (arguments->whole_folder)
+        return tq_save_whole_slurm(&arguments->site, arguments->controller, arguments->whole_folder, err);
     const char *const *inputs = arguments->site.files.items;
     size_t count = arguments->site.files.count;
     const char *script_path = arguments->script_path;
@@ -116,7 +142,7 @@ int tq_export_command(int argc, char **argv)
         .parser = parse_option,
         .args_doc = "slurm",
         .doc = "Write a site's policy as lines for slurm.conf and commands for sacctmgr, and list "
-               "what has no equivalent. Nothing is run.",
+               "what has no equivalent. With --whole, write the configuration of a new Slurm for `executor: slurm`. Nothing is run.",
         .children = children,
     };
     struct arguments arguments = { .conf_path = "-" };

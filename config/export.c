@@ -37,8 +37,7 @@ long long tq_export_whole(struct tq_exporter *exporter, const char *key, int64_t
 
 bool tq_export_is_plain(struct tq_exporter *exporter, const char *name)
 {
-    bool is_plain = !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                       "0123456789_.-")] &&
+    bool is_plain = !name[strspn(name, TQ_SLURM_PLAIN_CHARACTERS)] &&
                     strcmp(name, "DEFAULT") != 0;
     if (!is_plain)
         tq_export_omit(exporter, "\"%s\": slurm.conf cannot hold this name, so it is left out.",
@@ -90,6 +89,20 @@ static void write_parameters(struct tq_exporter *exporter, const struct tq_cycle
                                       parameters[i].unit, parameters[i].least, parameters[i].most));
 }
 
+void tq_export_licences(struct tq_exporter *exporter)
+{
+    const struct tq_rules *rules = exporter->rules;
+    const char *licences = "";
+    for (size_t i = 0; i < rules->licence_count; i++)
+        if (tq_export_is_plain(exporter, rules->licences[i].name))
+            licences = tq_export_join(exporter, licences,
+                                      tq_draft_format(exporter->scratch, "%s:%lld",
+                                                      rules->licences[i].name,
+                                                      (long long)rules->licences[i].count));
+    if (*licences)
+        fprintf(exporter->conf, "Licenses=%s\n", licences);
+}
+
 void tq_export_scheduler(struct tq_exporter *exporter)
 {
     const struct tq_policy *policy = &exporter->config->policy;
@@ -122,15 +135,7 @@ void tq_export_scheduler(struct tq_exporter *exporter)
             strcmp(policy->placement->name, "spread") == 0 ? ",CR_LLN" : "");
     if (policy->overrun == TQ_OVERRUN_ALLOW)
         fputs("OverTimeLimit=UNLIMITED\n", exporter->conf);
-    const char *licences = "";
-    for (size_t i = 0; i < rules->licence_count; i++)
-        if (tq_export_is_plain(exporter, rules->licences[i].name))
-            licences = tq_export_join(exporter, licences,
-                                      tq_draft_format(exporter->scratch, "%s:%lld",
-                                                      rules->licences[i].name,
-                                                      (long long)rules->licences[i].count));
-    if (*licences)
-        fprintf(exporter->conf, "Licenses=%s\n", licences);
+    tq_export_licences(exporter);
 }
 
 static void list_the_rest(struct tq_exporter *exporter)
@@ -173,7 +178,7 @@ static bool allocate(struct tq_exporter *exporter)
     return !exporter->scratch->lacks_memory;
 }
 
-static bool close_text(FILE *stream)
+bool tq_export_close(FILE *stream)
 {
     bool is_whole = stream && !ferror(stream);
     return stream && fclose(stream) == 0 && is_whole;
@@ -200,9 +205,9 @@ int tq_export_slurm(const struct tq_config *config, struct tq_slurm_export *expo
         steps[i](&exporter);
         is_whole = !exporter.scratch->lacks_memory;
     }
-    is_whole &= close_text(exporter.conf);
-    is_whole &= close_text(exporter.commands);
-    is_whole &= close_text(exporter.omissions);
+    is_whole &= tq_export_close(exporter.conf);
+    is_whole &= tq_export_close(exporter.commands);
+    is_whole &= tq_export_close(exporter.omissions);
     tq_draft_destroy(exporter.scratch);
     return is_whole ? 0 : tq_out_of_memory(err);
 }

@@ -81,12 +81,17 @@ static void write_number(struct tq_exporter *exporter, const char *key, int64_t 
         fprintf(exporter->conf, " %s=%lld", key, (long long)number);
 }
 
-static void write_class(struct tq_exporter *exporter, const struct tq_node_class *node_class)
+void tq_export_class_hosts(struct tq_exporter *exporter, const struct tq_node_class *node_class)
+{
+    write_hosts(exporter, &(struct tq_node_set){ 0 }, node_class);
+}
+
+void tq_export_class_hardware(struct tq_exporter *exporter, const struct tq_node_class *node_class)
 {
     const int64_t *size = node_class->capacity.of;
     const char *model = add_plain(exporter, "", node_class->gpu_model);
     fputs("NodeName=", exporter->conf);
-    write_hosts(exporter, &(struct tq_node_set){ 0 }, node_class);
+    tq_export_class_hosts(exporter, node_class);
     write_number(
         exporter, "CPUs",
         tq_export_whole(exporter, "A node's cores", size[TQ_MILLICORES], TQ_MILLI, 1, 65533));
@@ -100,8 +105,13 @@ static void write_class(struct tq_exporter *exporter, const struct tq_node_class
     if (!tq_export_lists(&own, node_class->name))
         features = add_plain(exporter, features, node_class->name);
     write_text(exporter, "Features", features);
+}
+
+static void write_class(struct tq_exporter *exporter, const struct tq_node_class *node_class)
+{
+    tq_export_class_hardware(exporter, node_class);
     fprintf(exporter->conf, " Weight=%lld\n", (long long)weight_of(exporter, node_class));
-    if (size[TQ_DISK_MIB])
+    if (node_class->capacity.of[TQ_DISK_MIB])
         tq_export_omit(exporter,
                        "disk: Slurm checks that a node has it, but does not hand it out.");
     if (node_class->elastic_count)

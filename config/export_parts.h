@@ -6,6 +6,9 @@
 #include "config/export.h"
 #include "core/preemption_rule.h"
 
+/* Those of a name that slurm.conf can hold. */
+#define TQ_SLURM_PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+
 /* What Slurm counts: the measures of a limit, and then submitted jobs. */
 #define TQ_SLURM_SUBMITTED TQ_MEASURE_COUNT
 
@@ -55,6 +58,11 @@ const char *tq_export_join(struct tq_exporter *exporter, const char *list, const
 
 bool tq_export_lists(const struct tq_name_list *list, const char *name);
 
+/* Closes a stream, which may be NULL. Gives whether all was written. */
+bool tq_export_close(FILE *stream);
+
+void tq_export_licences(struct tq_exporter *exporter);
+
 /* The steps, in the order in which they run. */
 void tq_export_scheduler(struct tq_exporter *exporter);
 void tq_export_priority(struct tq_exporter *exporter);
@@ -63,6 +71,14 @@ void tq_export_place_limits(struct tq_exporter *exporter);
 void tq_export_database(struct tq_exporter *exporter);
 void tq_export_nodes(struct tq_exporter *exporter);
 void tq_export_partitions(struct tq_exporter *exporter);
+
+/* export_nodes.c */
+
+/* The class's nodes as a host list. */
+void tq_export_class_hosts(struct tq_exporter *exporter, const struct tq_node_class *node_class);
+
+/* The class's line, up to its features and without its end. */
+void tq_export_class_hardware(struct tq_exporter *exporter, const struct tq_node_class *node_class);
 
 /* export_limits.c */
 

@@ -137,3 +137,59 @@ class Export(TwinqCase):
                           "slurm -c site.yaml -o x --sacctmgr x"):
             self.twinq("export", *arguments.split(), status=2)
         self.assertEqual((self.folder / "site.yaml").read_text(), NODES)
+
+
+class WholeConfiguration(TwinqCase):
+    """tests/cluster/test_acceptance.py runs a Slurm on one."""
+
+    SERVER = "server: {executor: slurm, partitions: [debug, batch, debug], scratch: /my scratch}\n"
+
+    def export(self, site, *options, status=0):
+        return self.twinq("export", "slurm", "-c", self.write("site.yaml", site), "--whole", "out",
+                          *options, status=status).stderr
+
+    def settings(self, name):
+        return [line for line in (self.folder / "out" / name).read_text().splitlines()
+                if line and line[0] != "#"]
+
+    def test_it_has_the_hardware_and_none_of_the_policy(self):
+        site = NODES.replace("features: ib", "disk: 1G") + QUEUES + self.SERVER
+        self.assertEqual(self.export(site + "licences: {matlab: 2}\n", "--controller", "head"), "")
+        settings = self.settings("slurm.conf")
+        self.assertIn("SlurmctldHost=head", settings)
+        self.assertEqual(settings[settings.index("SelectType=select/cons_tres") + 1:], [
+            "SelectTypeParameters=CR_CPU_Memory", "DefMemPerCPU=4096", "Licenses=matlab:2",
+            'TmpFS="/my scratch"', "GresTypes=gpu",
+            "NodeName=big1 CPUs=8 RealMemory=65536 Gres=gpu:a100:2 Features=big",
+            "NodeName=n[01-04] CPUs=4 RealMemory=16384 TmpDisk=1024 Features=std",
+            "PartitionName=debug Nodes=ALL DefMemPerCPU=1024",
+            "PartitionName=batch Nodes=ALL Default=YES DefMemPerCPU=1024"])
+        self.assertEqual(self.settings("gres.conf"),
+                         ["NodeName=big1 Name=gpu Type=a100 File=/dev/nvidia[0-1]"])
+        self.assertIn("ConstrainRAMSpace=yes", self.settings("cgroup.conf"))
+        self.assertIn('local managed = { "debug", "batch"',
+                      (self.folder / "out/job_submit.lua").read_text())
+
+    def test_what_needs_mending_is_said(self):
+        said = self.export(NODES + "queues: {long: {}}\n" + self.SERVER)
+        self.assertIn("Give every queue a memory_per_core", said)
+        self.assertIn("queues.long: sbatch can name it only", said)
+        self.assertIn("Not all nodes have `memory`",
+                      self.export("nodes: {n: {count: 2, cores: 4}}\n" + self.SERVER))
+        self.assertIn("SelectTypeParameters=CR_CPU", self.settings("slurm.conf"))
+        self.assertNotIn("ConstrainRAMSpace=yes", self.settings("cgroup.conf"))
+
+    def test_a_site_s_own_files_are_never_replaced(self):
+        (self.folder / "out").mkdir()
+        own = self.write("out/job_submit.lua", "-- ours\n")
+        self.assertIn("job_submit.lua is not from twinq", self.export(NODES + self.SERVER, status=2))
+        self.assertEqual(list((self.folder / "out").iterdir()), [own])
+        self.assertEqual(own.read_text(), "-- ours\n")
+
+    def test_bad_usage(self):
+        self.assertIn("executor: slurm", self.export(NODES, status=2))
+        self.assertIn("no `nodes`", self.export(self.SERVER, status=2))
+        for options in ("-o", "x"), ("--sacctmgr", "x"), ("--controller", "a b"), ("--whole", "-"):
+            self.export(NODES + self.SERVER, *options, status=2)
+        self.twinq("export", "slurm", "-c", "site.yaml", "--controller", "head", status=2)
+        self.assertFalse((self.folder / "out").exists())
