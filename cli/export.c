@@ -112,7 +112,8 @@ static int save(const struct arguments *arguments, const struct tq_slurm_export 
 static int export_site(const struct arguments *arguments, struct tq_error *err)
 {
     if (arguments->whole_folder)
-        return tq_save_whole_slurm(&arguments->site, arguments->controller, arguments->whole_folder, err);
+        return tq_save_whole_slurm(&arguments->site, arguments->controller, arguments->whole_folder,
+                                   err);
     const char *const *inputs = arguments->site.files.items;
     size_t count = arguments->site.files.count;
     const char *script_path = arguments->script_path;
@@ -142,7 +143,8 @@ int tq_export_command(int argc, char **argv)
         .parser = parse_option,
         .args_doc = "slurm",
         .doc = "Write a site's policy as lines for slurm.conf and commands for sacctmgr, and list "
-               "what has no equivalent. With --whole, write the configuration of a new Slurm for `executor: slurm`. Nothing is run.",
+               "what has no equivalent. With --whole, write the configuration of a new Slurm for "
+               "`executor: slurm`. Nothing is run.",
         .children = children,
     };
     struct arguments arguments = { .conf_path = "-" };

@@ -37,8 +37,7 @@ long long tq_export_whole(struct tq_exporter *exporter, const char *key, int64_t
 
 bool tq_export_is_plain(struct tq_exporter *exporter, const char *name)
 {
-    bool is_plain = !name[strspn(name, TQ_SLURM_PLAIN_CHARACTERS)] &&
-                    strcmp(name, "DEFAULT") != 0;
+    bool is_plain = !name[strspn(name, TQ_SLURM_PLAIN_CHARACTERS)] && strcmp(name, "DEFAULT") != 0;
     if (!is_plain)
         tq_export_omit(exporter, "\"%s\": slurm.conf cannot hold this name, so it is left out.",
                        name);

@@ -15,8 +15,8 @@ struct tq_slurm_export {
 int tq_export_slurm(const struct tq_config *config, struct tq_slurm_export *export,
                     struct tq_error *err);
 
-/* The files of a Slurm that only launches what twinq decides. Each is a text to free(), even after a
- * failure, and its first line is TQ_WHOLE_SLURM_TITLE. */
+/* The files of a Slurm that only launches what twinq decides. Each is a text to free(), even after
+ * a failure, and its first line is TQ_WHOLE_SLURM_TITLE. */
 struct tq_whole_slurm {
     char *slurm_conf, *gres_conf, *cgroup_conf;
     char *cautions; /* what to mend or to know, as lines of comment, with no title; may be empty */

@@ -7,7 +7,8 @@
 #include "core/preemption_rule.h"
 
 /* Those of a name that slurm.conf can hold. */
-#define TQ_SLURM_PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+#define TQ_SLURM_PLAIN_CHARACTERS                                                                  \
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 
 /* What Slurm counts: the measures of a limit, and then submitted jobs. */
 #define TQ_SLURM_SUBMITTED TQ_MEASURE_COUNT

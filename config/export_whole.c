@@ -4,20 +4,21 @@
 
 #include "config/export_parts.h"
 
-#define DAEMONS \
-    "\n# The daemons. The user and the folders are those of Debian's packages.\n" \
-    "ClusterName=twinq\n" \
-    "SlurmctldHost=%s\n" \
-    "SlurmUser=slurm\n" \
-    "StateSaveLocation=/var/lib/slurm/slurmctld\n" \
-    "SlurmdSpoolDir=/var/lib/slurm/slurmd\n" \
-    "SlurmctldLogFile=/var/log/slurm/slurmctld.log\n" \
-    "SlurmdLogFile=/var/log/slurm/slurmd.log\n" \
-    "# A node that went down by itself takes jobs again once its slurmd is back.\n" \
+#define DAEMONS                                                                                    \
+    "\n# The daemons. The user and the folders are those of Debian's packages.\n"                  \
+    "ClusterName=twinq\n"                                                                          \
+    "SlurmctldHost=%s\n"                                                                           \
+    "SlurmUser=slurm\n"                                                                            \
+    "StateSaveLocation=/var/lib/slurm/slurmctld\n"                                                 \
+    "SlurmdSpoolDir=/var/lib/slurm/slurmd\n"                                                       \
+    "SlurmctldLogFile=/var/log/slurm/slurmctld.log\n"                                              \
+    "SlurmdLogFile=/var/log/slurm/slurmd.log\n"                                                    \
+    "# A node that went down by itself takes jobs again once its slurmd is back.\n"                \
     "ReturnToService=2\n"
 
 static const char scheduling[] =
-    "\n# job_submit.lua holds each job of sbatch, salloc and srun until twinq has chosen its nodes.\n"
+    "\n# job_submit.lua holds each job of sbatch, salloc and srun until twinq has chosen its "
+    "nodes.\n"
     "JobSubmitPlugins=lua\n"
     "# Slurm starts what twinq releases only in its own scheduling runs, so they come often.\n"
     "# Backfill gets a job past one that is stuck, and serves after `twinq handback`.\n"
@@ -43,8 +44,9 @@ static int64_t core_share_mib(const struct tq_site *site)
     for (size_t c = 0; c < site->class_count; c++) {
         const int64_t *size = site->classes[c].capacity.of;
         if (site->classes[c].count)
-            least_mib = tq_min(least_mib, size[TQ_MEMORY_MIB] /
-                                              tq_max(tq_divide_up(size[TQ_MILLICORES], TQ_MILLI), 1));
+            least_mib =
+                tq_min(least_mib, size[TQ_MEMORY_MIB] /
+                                      tq_max(tq_divide_up(size[TQ_MILLICORES], TQ_MILLI), 1));
     }
     return least_mib;
 }
@@ -64,7 +66,8 @@ static void write_memory(struct tq_exporter *exporter)
     long long share_mib = core_share_mib(&exporter->config->site);
     if (!share_mib) {
         fputs("SelectTypeParameters=CR_CPU\n", exporter->conf);
-        tq_export_omit(exporter, "Not all nodes have `memory`, so Slurm neither counts nor limits it.");
+        tq_export_omit(exporter,
+                       "Not all nodes have `memory`, so Slurm neither counts nor limits it.");
         return;
     }
     fprintf(exporter->conf,
@@ -72,11 +75,12 @@ static void write_memory(struct tq_exporter *exporter)
             "# A job that names no memory would else get all of a node's.\nDefMemPerCPU=%lld\n",
             share_mib);
     if (!all_jobs_get_memory(exporter->rules))
-        tq_export_omit(exporter,
-                       "Give every queue a memory_per_core. A job of qsub or `twinq submit` that "
-                       "names no memory holds %lldM a core in Slurm, which twinq does not count, so "
-                       "others may wait there for it.",
-                       share_mib);
+        tq_export_omit(
+            exporter,
+            "Give every queue a memory_per_core. A job of qsub or `twinq submit` that "
+            "names no memory holds %lldM a core in Slurm, which twinq does not count, so "
+            "others may wait there for it.",
+            share_mib);
 }
 
 static void write_scratch(struct tq_exporter *exporter)
@@ -101,7 +105,8 @@ static void write_nodes(struct tq_exporter *exporter)
     write_scratch(exporter);
     if (tq_site_capacity(site).of[TQ_MILLIGPUS])
         fputs("GresTypes=gpu\n", exporter->conf);
-    for (const struct tq_node_class *one = site->classes; one < site->classes + site->class_count; one++) {
+    for (const struct tq_node_class *one = site->classes; one < site->classes + site->class_count;
+         one++) {
         if (!one->count)
             continue;
         tq_export_class_hardware(exporter, one);
@@ -143,14 +148,15 @@ static void write_partition(struct tq_exporter *exporter, const char *name)
         core_share_mib(&exporter->config->site))
         fprintf(exporter->conf, " DefMemPer%s=%lld", queue->memory_mib_per_core ? "CPU" : "Node",
                 (long long)(queue->memory_mib_per_core ? queue->memory_mib_per_core
-                                                      : queue->default_memory_mib));
+                                                       : queue->default_memory_mib));
     fputc('\n', exporter->conf);
 }
 
 static void write_partitions(struct tq_exporter *exporter)
 {
     const struct tq_name_list *partitions = &exporter->config->server.partitions;
-    fputs("\n# A job's partition names its queue in twinq, which keeps the queue's nodes and limits.\n",
+    fputs("\n# A job's partition names its queue in twinq, which keeps the queue's nodes and "
+          "limits.\n",
           exporter->conf);
     for (size_t i = 0; i < partitions->count; i++) {
         const struct tq_name_list earlier = { partitions->names, i };
@@ -162,7 +168,8 @@ static void write_partitions(struct tq_exporter *exporter)
         const char *name = exporter->rules->queues[i].service.name;
         if (!tq_export_lists(partitions, name))
             tq_export_omit(exporter,
-                           "queues.%s: sbatch can name it only if it is in server.partitions.", name);
+                           "queues.%s: sbatch can name it only if it is in server.partitions.",
+                           name);
     }
 }
 
@@ -180,7 +187,8 @@ static void write_gres_conf(struct tq_exporter *exporter)
     const struct tq_site *site = &exporter->config->site;
     fputs("\n# The devices of each node's GPUs. These are NVIDIA's; AMD's are /dev/dri/renderD*.\n",
           exporter->conf);
-    for (const struct tq_node_class *one = site->classes; one < site->classes + site->class_count; one++) {
+    for (const struct tq_node_class *one = site->classes; one < site->classes + site->class_count;
+         one++) {
         long long count = one->capacity.of[TQ_MILLIGPUS] / TQ_MILLI;
         if (!one->count || !count)
             continue;
@@ -225,7 +233,8 @@ static int check(const struct tq_config *config, const char *controller, struct 
     if (!*controller || controller[strspn(controller, TQ_SLURM_PLAIN_CHARACTERS)])
         return tq_bad_input(err, "--controller must be a host's name, as `hostname -s` prints it");
     if (!tq_site_node_count(&config->site))
-        return tq_bad_input(err, "the site has no `nodes`; name the machines that Slurm is to have");
+        return tq_bad_input(err,
+                            "the site has no `nodes`; name the machines that Slurm is to have");
     if (config->server.executor != TQ_EXECUTOR_SLURM)
         return tq_bad_input(err, "the site does not run jobs through Slurm; give it "
                                  "`server: {executor: slurm, partitions: [batch]}`");

@@ -91,8 +91,8 @@ class Lab(WithImages, ClusterCase):
 
     def named(self, name):
         """Waits until the server has the job, and gives its id."""
-        return self.until(lambda: next((job["id"] for job in self.call("jobs", finished_since_ms=0)["jobs"]
-                                        if job["name"] == name), None), f"the server has {name}")
+        return self.until(lambda: self.call("jobs", name=name, finished_since_ms=0)["jobs"],
+                          f"the server has {name}")[0]["id"]
 
     def assert_audit_passes(self):
         self.assertIn("The audit passes", self.command("twinq", "audit").stdout)
@@ -208,3 +208,20 @@ class Lab(WithImages, ClusterCase):
         number = self.named("study")
         self.assertEqual(self.reaches(number)["outcome"], "completed")
         self.assertEqual(len(self.attempts(number)[0]["runs"]), 3)
+
+    @needs_s3
+    def test_three_nodes_in_an_image_share_ssh_and_a_bucket(self):
+        objects = ObjectStore(self, USERS["ann"])
+        (objects.folder / "data/given").write_text("read\n")
+        job = self.start("three", """
+            grep batch- /etc/hosts
+            ssh batch-2 'echo $(hostname) $TWINQ_NODE; cat /in/given; hostname >bucket/written'
+            exit 3""", image="tiny", nodes=3, on_nodes="n[1-3]", disk="8M",
+                         mounts=[objects.mount(), objects.mount(path="/in", read_only=True)])
+        self.assertEqual(self.expect(job, "failed"), [
+            *(f"127.0.0.1{vnode + 1:<6} batch-{vnode}" for vnode in range(3)),
+            "batch-2 n3", "read"])
+        self.assertEqual(self.attempts(job[1])[0]["exit_code"], 3)
+        self.assertEqual(self.job(job[1])["user"], "ann")
+        self.assertEqual((objects.folder / "data/written").read_text(), "batch-2\n")
+        self.expect_no_helpers()

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from cluster import PRIVATE, SITE, USERS, ClusterCase, append, furnish_machine, run, wait_for
+from cluster import PRIVATE, SITE, USERS, ClusterCase, append, run, wait_for
 from test_interactive import Session
 
 ODD = "it's \"odd\" $HOME `id` ! * \\ é"
@@ -47,7 +47,7 @@ class LoginNode(ClusterCase):
         self.work.mkdir()
         os.chown(self.work, USERS["ann"], USERS["ann"])
         self.login = {"TWINQ_HOST": "head", "HOME": "/run/home/ann", "USER": "ann", "ODD": ODD,
-                      "PATH": f"{furnish_machine().parent}/libexec/twinq/remote:/usr/bin:/bin:/sbin"}
+                      "PATH": f"{self.libexec}/remote:/usr/bin:/bin:/sbin"}
 
     def shell(self, script, **options):
         return self.command(*ON_LOGIN, "bash", "-ec", f'cd "$ODD"; {script}',

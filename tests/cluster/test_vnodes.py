@@ -7,7 +7,6 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from buckets import ObjectStore, needs_s3
 from cluster import SITE, USERS, ClusterCase, MachineCase, run
 from test_interactive import Session
 
@@ -304,22 +303,6 @@ class UnderSlurm(WithImages, ClusterCase):
     def setUp(self):
         super().setUp()
         self.serve(f"{SITE}  images: {self.store}\n  poll_interval: 0.2s\n")
-
-    @needs_s3
-    def test_three_nodes_in_an_image_share_ssh_and_a_bucket(self):
-        objects = ObjectStore(self, USERS["ann"])
-        (objects.folder / "data/given").write_text("read\n")
-        job = self.start("three", """
-            grep batch- /etc/hosts
-            ssh batch-2 'echo $(hostname) $TWINQ_NODE; cat /in/given; hostname >bucket/written'
-            exit 3""", image="tiny", nodes=3, on_nodes="n[1-3]", disk="8M",
-                         mounts=[objects.mount(), objects.mount(path="/in", read_only=True)])
-        self.assertEqual(self.expect(job, "failed"), [
-            *(f"127.0.0.1{vnode + 1:<6} batch-{vnode}" for vnode in range(3)),
-            "batch-2 n3", "read"])
-        self.assertEqual(self.attempts(job[1])[0]["exit_code"], 3)
-        self.assertEqual((objects.folder / "data/written").read_text(), "batch-2\n")
-        self.expect_no_helpers()
 
     def test_loose_vnodes_on_two_nodes_meet_in_the_home(self):
         job = self.start("loose", """

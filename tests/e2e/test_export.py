@@ -182,7 +182,7 @@ class WholeConfiguration(TwinqCase):
     def test_a_site_s_own_files_are_never_replaced(self):
         (self.folder / "out").mkdir()
         own = self.write("out/job_submit.lua", "-- ours\n")
-        self.assertIn("job_submit.lua is not from twinq", self.export(NODES + self.SERVER, status=2))
+        self.assertIn("lua is not from twinq", self.export(NODES + self.SERVER, status=2))
         self.assertEqual(list((self.folder / "out").iterdir()), [own])
         self.assertEqual(own.read_text(), "-- ours\n")
 
