@@ -14,12 +14,20 @@
 #include "live/paths.h"
 #include "live/srun_errors.h"
 
+/* Newer releases say it only in a list, such as "cpu=1,gres/gpu=2". */
+static long count_task_gpus(void)
+{
+    const char *listed = strstr(tq_own_variable("SLURM_TRES_PER_TASK"), "gpu");
+    return strtol(listed ? listed + strcspn(listed, "123456789")
+                         : tq_own_variable("SLURM_GPUS_PER_TASK"),
+                  NULL, 10);
+}
+
 /* Where a job's GPUs are not the same on each node, a step must ask for those of its own nodes. */
 static long count_others_gpus(void)
 {
     long all = strtol(tq_own_variable("SLURM_GPUS"), NULL, 10) +
-               strtol(tq_own_variable("SLURM_GPUS_PER_TASK"), NULL, 10) *
-                   strtol(tq_own_variable("SLURM_NTASKS"), NULL, 10);
+               count_task_gpus() * strtol(tq_own_variable("SLURM_NTASKS"), NULL, 10);
     return all - strtol(tq_own_variable("SLURM_GPUS_ON_NODE"), NULL, 10);
 }
 
