@@ -89,7 +89,7 @@ struct tq_words tq_show_holds(const json_t *job)
     bool is_gated =
         strchr(holds, 's') && json_object_get(job, "slurm_job") && json_object_get(job, "message");
     if (is_gated)
-        tq_words_add(&words, ", ", "its terms in Slurm are met");
+        tq_words_add(&words, ", ", "its turn in Slurm");
     if (strpbrk(holds, is_gated ? "o" : "os"))
         tq_words_add(&words, ", ", "an operator's release");
     if (json_object_get(job, "hold_until_ms"))

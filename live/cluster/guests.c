@@ -96,6 +96,7 @@ void tq_cluster_show_guests(struct tq_cluster *cluster)
     };
     struct tq_error err = { .cause = "out of memory" };
     json_t *former = guests->uncounted;
+    size_t batch_count = cluster->batches.count;
     guests->uncounted = json_object();
     cluster->jobs.nodes = cluster->nodes.nodes;
     cluster->jobs.node_count = cluster->nodes.node_count;
@@ -109,6 +110,7 @@ void tq_cluster_show_guests(struct tq_cluster *cluster)
         (sight.wants_all_partitions && !cluster->is_wide) || !json_equal(former, guests->uncounted))
         tq_cluster_hurry(cluster);
     json_decref(former);
+    guests->busy_rounds = cluster->batches.count > batch_count ? guests->busy_rounds + 1 : 0;
     cluster->must_widen |= sight.wants_all_partitions;
     guests->wants_details = sight.wants_details;
     guests->has_details = false;

@@ -4,16 +4,21 @@
 #include "live/slurm/mark.h"
 #include "live/slurm/spelling.h"
 
+#define MOST_HURRIED_ROUNDS 4
+
 bool tq_sight_is_guest(const struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job)
 {
     enum tq_mark_state state = tq_slurm_mark_of(job).state;
-    if (!tq_cluster_manages(sight->cluster, job->partition) || state != TQ_MARK_NONE)
-        return state != TQ_MARK_NONE && state != TQ_MARK_OWN &&
-               tq_cluster_manages(sight->cluster, job->partition);
+    if (!tq_cluster_manages(sight->cluster, job->partition))
+        return false;
+    if (state != TQ_MARK_NONE)
+        return state != TQ_MARK_OWN;
     /* Without job_submit.lua, only its comment tells, and that gives way to the nodes' posts. */
+    if (tq_cluster_is_mark(job->comment))
+        return false;
+    if (job->stage >= TQ_SLURM_COMPLETING) /* nothing of the kind is adopted */
+        return true;
     const struct tq_cluster_attempt *attempt;
-    if (tq_cluster_is_mark(job->comment) || job->stage >= TQ_SLURM_COMPLETING)
-        return !tq_cluster_is_mark(job->comment);
     TAILQ_FOREACH(attempt, &sight->cluster->attempts, link)
     {
         if (attempt->slurm_id == job->raw_id && !tq_cluster_flag(attempt, "is_adopted"))
@@ -44,10 +49,11 @@ static void on_ordered(struct tq_cluster *cluster, struct tq_cluster_attempt *at
                        const struct tq_program_result *result)
 {
     (void)attempt;
-    if (!result->failure)
+    /* An order that Slurm takes and does not carry out must not keep it busy. */
+    if (!result->failure && cluster->guests.busy_rounds <= MOST_HURRIED_ROUNDS)
         tq_cluster_hurry(cluster);
-    else if (strstr(result->errors, "denied") || strstr(result->errors, "Invalid user"))
-        tq_cluster_complain(cluster, result->failure);
+    if (strstr(result->errors, "denied") || strstr(result->errors, "Invalid user"))
+        tq_cluster_complain(cluster, result->failure ? result->failure : "it is not allowed");
 }
 
 void tq_sight_update(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,

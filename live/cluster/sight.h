@@ -14,6 +14,7 @@ struct tq_slurm_sight {
     int64_t handed_back_ms; /* the time of the file that says so, or 0 */
     /* The listener sets these, for the next round: */
     bool wants_all_partitions, wants_details;
+    size_t update_count; /* the executor's own */
 };
 
 /* Whether it is in a managed partition, and no twinq server has submitted it. */
@@ -27,7 +28,7 @@ bool tq_sight_is_confined(const struct tq_slurm_sight *sight,
  * is not called. */
 void tq_sight_leave_uncounted(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job);
 
-/* Each is given in this round, and may fail. The first is `scontrol update` with that word, and
+/* Each is given in this round, and may fail or be left out. The first is `scontrol update` with that word, and
  * those that are `late` follow the others. The second is a command that ends in the job's id. */
 void tq_sight_update(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
                      const char *word, bool is_late);

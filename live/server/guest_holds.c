@@ -127,6 +127,6 @@ void tq_guest_write_mark(struct tq_guest *guest)
     char word[TQ_MARK_WORD_SIZE];
     if (tq_slurm_word_mark(guest->job, mark, word))
         tq_sight_update(guest->review->sight, guest->job, word, false);
-    if (tq_slurm_word_comment(guest->job, word))
+    if (!guest->mark.is_owners && tq_slurm_word_comment(guest->job, word))
         tq_sight_update(guest->review->sight, guest->job, word, true);
 }

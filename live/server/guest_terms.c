@@ -254,7 +254,7 @@ void tq_guest_follow_limit(struct tq_guest *guest)
         json_object_del(terms, "limit");
         tq_json_put_number(terms, "limit", there ? there * minute_s : TQ_NO_TIME);
         guest->is_link_changed = true;
-    } else if (here != there) {
+    } else if (here != there && (there || tq_guest_is_under_way(guest))) {
         char word[64] = "TimeLimit=UNLIMITED";
         if (here)
             snprintf(word, sizeof word, "TimeLimit=%lld", (long long)here);

@@ -170,7 +170,7 @@ static void pester(struct life_history *history, struct dice *dice)
     int64_t later_ms = player->now_ms + player->tick_ms * roll(dice, 0, 50);
     const struct tq_event events[] = {
         { .kind = TQ_EVENT_PASS, .time_ms = -1 },
-        { .kind = TQ_EVENT_CANCEL_INSTANCES + 1, .time_ms = later_ms },
+        { .kind = TQ_EVENT_FOUND_RUNNING + 1, .time_ms = later_ms },
         { TQ_EVENT_SUBMIT, later_ms, PLAYER_JOBS, .submission = { .spec = &cycle } },
         { TQ_EVENT_SUBMIT, later_ms, running,
           .submission = { &task.request, running < PLAYER_JOBS, .wants_finish = true } },
