@@ -128,9 +128,10 @@ static int fetch_and_send(void *self, struct tq_client *client, struct tq_refusa
     int status = -1;
     if (json_object_get(json_object_get(reply, "job"), "slurm_job"))
         (void)tq_refuse(refusal, TQ_REFUSED_WRONG_STATE,
-                        "job %lld was sent to Slurm, which has its script; send it there again", id);
+                        "job %lld was sent to Slurm, which has its script; send it there again",
+                        id);
     else if (json_equal(json_object_get(info, "user"),
-                   json_object_get(json_object_get(reply, "job"), "user")))
+                        json_object_get(json_object_get(reply, "job"), "user")))
         status = send_copy(change, json_object_get(reply, "submission"), client, refusal);
     else if (reply)
         (void)tq_refuse(refusal, TQ_REFUSED_NOT_ALLOWED, "only its owner may copy job %lld", id);

@@ -106,7 +106,7 @@ struct tq_cluster_guests {
     char *configuration;         /* as `scontrol show config` gave it */
     struct tq_slurm_index index; /* of this round's jobs */
     bool has_details, wants_details;
-    int64_t busy_rounds; /* in a row, in which the server has given orders */
+    int64_t busy_rounds;    /* in a row, in which the server has given orders */
     int64_t handed_back_ms; /* or 0 */
     json_t *uncounted;      /* the ids of running jobs that the server could not place */
     json_t *closed;         /* why, by the name of each node that has such a job */

@@ -90,10 +90,11 @@ void tq_cluster_show_guests(struct tq_cluster *cluster)
 {
     struct tq_cluster_guests *guests = &cluster->guests;
     const struct tq_executor_listener *listener = &cluster->setting.listener;
-    struct tq_slurm_sight sight = {
-        cluster, &guests->index, cluster->is_wide, guests->has_details, guests->handed_back_ms,
-        false,   false
-    };
+    struct tq_slurm_sight sight = { .cluster = cluster,
+                                    .index = &guests->index,
+                                    .has_all_partitions = cluster->is_wide,
+                                    .has_details = guests->has_details,
+                                    .handed_back_ms = guests->handed_back_ms };
     struct tq_error err = { .cause = "out of memory" };
     json_t *former = guests->uncounted;
     size_t batch_count = cluster->batches.count;

@@ -5,6 +5,8 @@
 #include "live/slurm/spelling.h"
 
 #define MOST_HURRIED_ROUNDS 4
+/* Of waiting jobs in one round. scontrol asks for each apart, and no start is seen meanwhile. */
+#define MOST_UPDATES 200
 
 bool tq_sight_is_guest(const struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job)
 {
@@ -59,6 +61,8 @@ static void on_ordered(struct tq_cluster *cluster, struct tq_cluster_attempt *at
 void tq_sight_update(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
                      const char *word, bool is_late)
 {
+    if (job->stage == TQ_SLURM_WAITING && !is_late && ++sight->update_count > MOST_UPDATES)
+        return;
     tq_cluster_order(
         sight->cluster, NULL,
         &(struct tq_cluster_order){ is_late ? TQ_ORDER_LOOKING : TQ_ORDER_PINNING,

@@ -28,8 +28,9 @@ bool tq_sight_is_confined(const struct tq_slurm_sight *sight,
  * is not called. */
 void tq_sight_leave_uncounted(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job);
 
-/* Each is given in this round, and may fail or be left out. The first is `scontrol update` with that word, and
- * those that are `late` follow the others. The second is a command that ends in the job's id. */
+/* Each is given in this round, and may fail or be left out. The first is `scontrol update` with
+ * that word, and those that are `late` follow the others. The second is a command that ends in the
+ * job's id. */
 void tq_sight_update(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
                      const char *word, bool is_late);
 void tq_sight_order(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,

@@ -11,6 +11,8 @@
 #include "live/server/links.h"
 #include "live/server/server.h"
 
+#define TQ_HANDED_BACK "handed back to Slurm"
+
 struct tq_adoption {
     json_t *links;
     json_t *standings; /* by job, until an event tells of it */
@@ -60,6 +62,11 @@ void tq_guest_unlink(struct tq_guest *guest);
 
 /* Cancels its job here, if that is unfinished. */
 void tq_guest_cancel(struct tq_guest *guest, const char *cause);
+
+/* guest_stages.c */
+
+/* Compares the two sides, and takes the steps that are missing. */
+void tq_guest_follow(struct tq_guest *guest);
 
 /* guest_terms.c */
 

@@ -181,7 +181,7 @@ static int give(struct work *work, enum step step, const char *word, const json_
 {
     int status = 0;
     for (size_t first = 0; first < json_array_size(ids); first += MOST_TARGETS) {
-        char list[sizeof "JobId=" + MOST_TARGETS * 2 * TQ_NUMBER_TEXT_SIZE], *end = list;
+        char list[sizeof "JobId=" + (size_t)MOST_TARGETS * 2 * TQ_NUMBER_TEXT_SIZE], *end = list;
         for (size_t i = first; i < first + MOST_TARGETS && i < json_array_size(ids); i++)
             end = stpcpy(stpcpy(end, i > first        ? ","
                                      : step == LET_GO ? ""
@@ -248,6 +248,7 @@ static int release_all(struct work *work)
 {
     int failures = 0;
     for (int64_t began_ms = tq_steady_ms(); list_jobs(work) == 0; usleep(PAUSE_US)) {
+        size_t known_count = json_object_size(work->counted);
         const struct tq_slurm_listed_job *left = plan(work);
         if (work->store && tq_store_check(work->store, work->err) != 0)
             return -1;
@@ -255,7 +256,9 @@ static int release_all(struct work *work)
             return 0;
         if (give_orders(work) != 0 && ++failures == MOST_ROUNDS_IN_VAIN)
             return -1;
-        if (tq_steady_ms() - began_ms > PATIENCE_MS)
+        if (json_object_size(work->counted) > known_count)
+            began_ms = tq_steady_ms();
+        else if (tq_steady_ms() - began_ms > PATIENCE_MS)
             return tq_failure(work->err, "job %s is still %s", left->id, left->state);
     }
     return -1;

@@ -117,8 +117,9 @@ local function note_request(job_desc, job_rec, mark, modify_uid)
     local field = is_operator and "admin_comment" or "comment"
     local request, is_passed = read_request(job_desc, field)
     local is_held = mark.state == HELD_BY_OWNER or mark.state == HELD_BY_OPERATOR
-    if is_operator and not is_passed and (mark.state == OWN or request == "release" and not is_held or
-                                          request == "hold" and job_rec.priority ~= 0) then
+    if is_operator and not is_passed and
+        (mark.state == OWN or request == "release" and not is_held or
+         request == "hold" and job_rec.priority ~= 0) then
         return slurm.SUCCESS -- as the server itself does
     end
     if not is_operator and request ~= "change" then

@@ -2,6 +2,7 @@
 import csv
 import io
 import re
+import shutil
 import subprocess
 
 from cluster import CONFIGURATION, SETTINGS, SITE, ClusterCase, run
@@ -35,8 +36,9 @@ class SbatchCase(ClusterCase):
 
     def sbatch(self, name, *options, command="exec sleep 600", user="ann"):
         """The job adds a line to the file of its name as it begins."""
-        return self.command("sbatch", "--parsable", "-J", name, "-o", "/dev/null", *options, "--wrap",
-                            f"echo $SLURM_JOB_ID >>{name}; {command}", user=user).stdout.strip()
+        return self.command("sbatch", "--parsable", "-J", name, "-o", "/dev/null", *options,
+                            "--wrap", f"echo $SLURM_JOB_ID >>{name}; {command}",
+                            user=user).stdout.strip()
 
     def scontrol(self, *words, user="ann", status=0):
         return self.command("scontrol", *words, user=user, status=status)
@@ -88,7 +90,8 @@ class Adopting(SbatchCase):
         self.scontrol("release", free)
         self.starts("d")
         for options, cause in (["-n1", ":", "-n1"], "heterogeneous"), (["-I"], "at once"):
-            self.assertIn(cause, self.command("srun", *options, "true", user="ann", status=1).stderr)
+            refused = self.command("srun", *options, "true", user="ann", status=1)
+            self.assertIn(cause, refused.stderr)
 
     def test_jobs_run_as_asked_and_end_as_they_did(self):
         early = self.sbatch("early", "-n3", "-N2", "-t5", "--mem=300M", "-Aphysics",
@@ -99,6 +102,8 @@ class Adopting(SbatchCase):
         never = self.sbatch("never", "-d", f"afterok:{early}")
         array = self.sbatch("array", "-a", "1-3%2", command=WAIT.format("go"), user="bob")
         last = self.sbatch("last", "-d", f"afterok:{array}", command="true")
+        either = self.sbatch("either", "-d", f"afterok:{early}?afterany:{array}_1", command="true")
+        namesake = self.sbatch("early", "-d", "singleton", command="true")
         large = self.sbatch("large", "--contiguous", "-N2")
         own = self.submit("true")
         job = self.adopted(early, "running")
@@ -106,12 +111,13 @@ class Adopting(SbatchCase):
                          ["ann", "physics", "batch", 300000])
         self.assertEqual((job["request"]["millicores"], job["request"]["memory_mib"]), (3000, 600))
         self.starts("early")
-        self.assertEqual(run("scontrol", "show", "hostnames", self.shown(early, "NodeList")).split(),
-                         re.findall(r"(\w+)\*", job["nodes"]))
+        nodes = run("scontrol", "show", "hostnames", self.shown(early, "NodeList")).split()
+        self.assertEqual(nodes, re.findall(r"(\w+)\*", job["nodes"]))
         self.starts("array", 2)
         self.assertIn("at most 2", self.adopted(f"{array}_3", "held")["message"])
         self.assertIn("hold_until_ms", self.adopted(later, "held"))
-        self.adopted(good, "held")
+        for dependent in good, either, namesake:
+            self.adopted(dependent, "held")
         self.shows(large, "admin_comment", "refused; twinq has no way to ask for contiguous nodes")
         self.assertRegex(self.command("twinq", "status").stdout, f"Slurm {array}_3")
         self.assertRegex(self.command("twinq", "status", job["id"]).stdout, f"Slurm +job {early}\n")
@@ -121,14 +127,14 @@ class Adopting(SbatchCase):
         self.write("go", "")
         self.serve(FAST)
         self.adopted(early, outcome="failed", exit_code=3)
-        self.adopted(good, outcome="completed")
-        self.adopted(last, outcome="completed")
+        for dependent in good, last, either, namesake:
+            self.adopted(dependent, outcome="completed")
         self.starts("array", 3)
         self.shows(never, "admin_comment", "can never be met")
         self.scontrol("update", f"JobId={large}", "Contiguous=no")
         self.starts("large")
         self.assertEqual(self.reaches(own)["outcome"], "completed")
-        self.assertEqual(len(self.call("jobs", finished_since_ms=0)["jobs"]), 10)
+        self.assertEqual(len(self.call("jobs", finished_since_ms=0)["jobs"]), 12)
         rows = csv.DictReader(io.StringIO(self.command("twinq", "history", "-o", "-").stdout))
         self.assertIn(f"{array}_2", [row["slurm_job"] for row in rows])
         self.audit()
@@ -137,7 +143,8 @@ class Adopting(SbatchCase):
         self.serve(FAST)
         waiting = [subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                                     text=True, **self.as_user("ann"))
-                   for words in (["srun", "-N2", "hostname"], ["salloc", "-n2", "srun", "id", "-un"],
+                   for words in (["srun", "-N2", "hostname"],
+                                 ["salloc", "-n2", "srun", "id", "-un"],
                                  ["srun", "--contiguous", "-N2", "true"])]
         for process in waiting:
             self.addCleanup(process.kill)
@@ -168,7 +175,7 @@ class Adopting(SbatchCase):
             self.scontrol(*words)
             for index, wanted in enumerate(holds, 1):
                 self.adopted(f"{array}_{index}", holds=wanted)
-        self.until(lambda: self.shown(array, "Comment").split() == ["mine"] * 3, "comments are back")
+        self.until(lambda: self.shown(array, "Comment").split() == ["mine"] * 3, "it has no mark")
         self.scontrol("update", f"JobId={array}", "ArrayTaskThrottle=1")
         self.until(lambda: len(self.call("jobs", states=["held"])["jobs"]) == 2, "it is throttled")
         self.command("scancel", array, user="ann")
@@ -186,6 +193,8 @@ class Adopting(SbatchCase):
         self.call("modify", id=number, changes={"limit": "1s"})
         self.adopted(one, outcome="timeout")
         self.assertEqual(len(self.here(three)), 1)
+        self.assertIn("has its script", self.command("twinq", "copy", number, user="ann",
+                                                     status=1).stderr)
         self.audit()
 
     def test_a_victim_is_requeued_under_its_id_or_suspended(self):
@@ -276,7 +285,8 @@ class TakingOverAndHandingBack(SbatchCase):
         self.kill_server()
         unseen = self.sbatch("unseen", "-a", "1-2", command="true")
         self.assertIn("3 released", self.command("twinq", "handback").stdout)
-        self.assertEqual([self.shown(pinned, key) for key in ("ReqNodes", "admin_comment")], ["", ""])
+        self.assertEqual([self.shown(pinned, key) for key in ("ReqNodes", "admin_comment")],
+                         ["", ""])
         self.slurm.daemons["slurmctld"].terminate()
         self.slurm.daemons.pop("slurmctld").wait()
         self.slurm.start_controller()
@@ -291,4 +301,31 @@ class TakingOverAndHandingBack(SbatchCase):
         self.assertEqual(self.here(f"{unseen}_1"), [])
         for name in "running", "forced", "missed":
             self.starts(name)
+        self.audit()
+
+
+class WithoutTheScript(SbatchCase):
+    settings = SETTINGS
+
+    def test_an_id_that_slurm_gives_out_again_is_another_job(self):
+        self.serve(FAST + "policy: {preemption: [{mode: cancel}]}\n")
+        first = self.sbatch("first", "--hold")
+        number = self.adopted(first, holds="u")["id"]
+        self.until(lambda: int(run("date", "+%s")) * 1000 > self.job(number)["submit_ms"],
+                   "the second has passed")
+        self.kill_server()
+        self.slurm.kill("slurmctld")
+        shutil.rmtree(self.slurm.folder / "ctld")
+        self.slurm.start_controller()
+        self.assertEqual(self.sbatch("second", "--hold", "-n4", "-wn1"), first)
+        self.serve(FAST + "policy: {preemption: [{mode: cancel}]}\n")
+        self.assertIn("no longer", self.reaches(number)["message"])
+        self.adopted(first, name="second", holds="u")
+        self.scontrol("release", first)
+        self.starts("second")
+        self.adopted(first, "running")
+        taker = self.submit("true", on_nodes="n1", priority=9)
+        self.assertEqual(self.reaches(taker)["outcome"], "completed")
+        self.assertEqual(self.shown(first, "State"), "CANCELLED")
+        self.assertEqual(len(self.here(first)), 2)
         self.audit()
