@@ -47,7 +47,7 @@ enum tq_batch_order {
 int tq_batch_signal_for(int signal);
 
 /* The nodes post an attempt's use, and at last its end, as the job's Comment. Its owner could write
- * anything there, so it only ever adds detail to what Slurm itself says.
+ * anything there, so it never makes a success of what Slurm has as failed.
  *
  * Posts grow rarer, to one in ten minutes. They have no spaces or bars. Only the last has an
  * outcome, which says more than the job's state: Slurm has FAILED for a timeout or a lost node too.

@@ -7,6 +7,7 @@
 #include "core/base/units.h"
 #include "live/batch/allocation.h"
 #include "live/batch/children.h"
+#include "live/batch/ledger.h"
 #include "live/batch/node_sums.h"
 #include "live/batch/orders.h"
 #include "live/batch/post.h"
@@ -208,6 +209,12 @@ static void pause_before_next_try(struct lead *lead)
         take_turn(lead, until_ms);
 }
 
+static _Noreturn void end_as_before(struct lead *lead, const struct tq_launcher_report *end)
+{
+    tq_posting_end(&lead->posting, end, false);
+    tq_exit_as_attempt(end, false);
+}
+
 void tq_lead(void)
 {
     static struct lead lead;
@@ -216,6 +223,9 @@ void tq_lead(void)
     char *parcel = tq_parcel_line_of(stdin);
     tq_relay_init(&lead.relay, 0, count);
     tq_relay_take_parcel(&lead.relay, parcel);
+    const char *folder = lead.relay.parcel.briefing.folder;
+    if (folder && !tq_ledger_enter(folder, &lead.sums.total))
+        end_as_before(&lead, &lead.sums.total);
     tq_node_sums_init(&lead.sums, count, lead.relay.parcel.briefing.numbers.sample_interval_ms);
     take_report(&lead, 0, &lead.relay.report);
     lead.channel = (struct tq_channel){ .sender_count = count, .hear = hear, .self = &lead };
@@ -231,6 +241,8 @@ void tq_lead(void)
     if (lead.is_started)
         watch(&lead);
     finish(&lead);
+    if (folder && !lead.relay.is_told_by_slurm)
+        tq_ledger_enter_end(folder, &lead.sums.total);
     if (!lead.is_started && lead.sums.total.outcome == TQ_OUTCOME_NODE_FAILED)
         pause_before_next_try(&lead);
     tq_posting_end(&lead.posting, &lead.sums.total, lead.relay.is_told_by_slurm);

@@ -19,13 +19,14 @@
 #define MOST_REFUSALS 3
 #define MOST_PAUSE_S 30
 
+/* Once a job is past its launch, Slurm is to end it on a fault, since only then does it say why. */
 static pid_t start_poster(const struct tq_launcher_report *report)
 {
     char job[64], comment[sizeof "Comment=" + TQ_POST_SIZE];
     snprintf(job, sizeof job, "JobId=%s", tq_own_variable("SLURM_JOB_ID"));
     tq_post_write(stpcpy(comment, "Comment="), report);
     return tq_child_start(&(struct tq_child){
-        .words = (const char *[]){ "scontrol", "update", job, comment, NULL } });
+        .words = (const char *[]){ "scontrol", "update", job, comment, "Requeue=0", NULL } });
 }
 
 void tq_posting_offer(struct tq_posting *posting, const struct tq_launcher_report *report)

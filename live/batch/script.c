@@ -94,7 +94,8 @@ static void write_quoted(FILE *out, const char *text)
     fputc('\'', out);
 }
 
-/* Orders are ignored until twinq-batch can take them, or they would end the shell. */
+/* Orders are ignored until twinq-batch can take them, or they would end the shell. A job that
+ * Slurm has requeued waits for the server, which makes a new attempt of it. */
 static void write_script(FILE *out, const char *program, const char *parcel)
 {
     struct tq_launcher_report missing = { .stage = TQ_STAGE_CLEARED,
@@ -106,11 +107,13 @@ static void write_script(FILE *out, const char *program, const char *parcel)
     fputs("#!/bin/sh\ntrap ''", out);
     for (int order = TQ_FIRST_ORDER; order <= TQ_BATCH_TIME_IS_UP; order++)
         fprintf(out, " %d", order);
-    fputs("\nset -- ", out);
+    fputs("\n[ \"${SLURM_RESTART_COUNT:-0}\" = 0 ] || exec scontrol requeuehold \"$SLURM_JOB_ID\""
+          "\nset -- ",
+          out);
     write_quoted(out, program);
     fprintf(out,
             "\n[ -x \"$1\" ] && exec \"$1\" lead <\"$0\"\n"
-            "scontrol update \"JobId=$SLURM_JOB_ID\" Comment=%s\n"
+            "scontrol update \"JobId=$SLURM_JOB_ID\" Comment=%s Requeue=0\n"
             "exit 127\n%s\n",
             post, parcel);
 }

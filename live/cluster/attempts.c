@@ -72,6 +72,16 @@ void tq_cluster_set_flag(struct tq_cluster_attempt *attempt, const char *key, bo
     tq_cluster_keep(attempt);
 }
 
+bool tq_cluster_has_waited(struct tq_cluster_attempt *attempt, int64_t patience_ms)
+{
+    if (!attempt->unsettled_since_ms)
+        attempt->unsettled_since_ms = tq_steady_ms();
+    if (attempt->cluster->began_ms >= attempt->unsettled_since_ms + patience_ms)
+        return true;
+    tq_cluster_wake_at(attempt->cluster, attempt->unsettled_since_ms + patience_ms);
+    return false;
+}
+
 bool tq_cluster_waits_again(const struct tq_cluster_attempt *attempt, enum tq_outcome outcome)
 {
     const struct tq_executor_listener *listener = &attempt->cluster->setting.listener;

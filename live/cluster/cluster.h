@@ -39,13 +39,14 @@ struct tq_cluster_attempt {
     struct tq_cluster *cluster;
     uint64_t id;
     /* All that must outlast the server. Call tq_cluster_keep after a change.
-     *   job, uid, kill_delay_ms
+     *   job, attempt, uid, kill_delay_ms
      *   hosts        a map from its nodes' names to what it holds there, and its `vnodes`
      *   is_adopted   a user sent its Slurm job, which runs nothing of ours
      *   member       "17_3", if that is a member of an array, which gets an id of its own later
      *   slurm_id     once sbatch has answered, and sent_ms, on the Unix clock
      *   submit_ms, restarts   of that job when it was first listed
      *   allowed_ms   as its nodes were told at the start
+     *   account, qos   as passed to sbatch, or null once Slurm has refused it
      *   folder, first_node, wants_prologue, has_prologue_run, has_epilogue_run   for errands
      *   is_reserved  Slurm may have a reservation for it
      *   has_begun and start_ms, is_paused (by us), is_retimed, is_checkpointed, remark
@@ -73,7 +74,8 @@ struct tq_cluster_attempt {
     int release_count;
     int64_t released_ms; /* when it was first known to be, or 0 */
     int64_t running_since_ms, termed_ms, completing_since_ms, missing_since_ms; /* or 0 */
-    bool is_limit_stale;                                                        /* Slurm's own */
+    int64_t unsettled_since_ms; /* see tq_cluster_has_waited */
+    bool is_limit_stale;        /* Slurm's own */
     bool is_stop_sent, is_seen_paused, may_be_accounted;
     struct tq_cluster_repeat stop_repeat, limit_repeat;
 
@@ -147,7 +149,8 @@ struct tq_cluster {
     uint64_t nodes_round;
     uint64_t nodes_hash; /* of what was last reported; 0 to report again */
     json_t *node_orders, *given_node_orders, *done_node_orders;
-    json_t *disagreements; /* sentences, on the site and Slurm */
+    json_t *disagreements;  /* sentences, on the site and Slurm */
+    json_t *label_refusals; /* its keys are the notices given of accounts and QOS levels */
 };
 
 /* attempts.c */
@@ -175,6 +178,10 @@ void tq_cluster_tell(struct tq_cluster_attempt *attempt, const char *format, ...
 void tq_cluster_remark(struct tq_cluster_attempt *attempt, const char *format, ...) TQ_PRINTF(2, 3);
 void tq_cluster_clear_remark(struct tq_cluster_attempt *attempt);
 
+/* For one whose fate more news may soon make clear: whether so long has passed since the first such
+ * call. If not, a round follows when it has. */
+bool tq_cluster_has_waited(struct tq_cluster_attempt *attempt, int64_t patience_ms);
+
 /* See the listener's call of that name. */
 bool tq_cluster_waits_again(const struct tq_cluster_attempt *attempt, enum tq_outcome outcome);
 
@@ -197,6 +204,10 @@ enum tq_verdict_flag {
  * verdict stands. */
 void tq_cluster_take_back(struct tq_cluster_attempt *attempt, enum tq_outcome outcome,
                           unsigned flags, const char *format, ...) TQ_PRINTF(4, 5);
+
+/* For one that Slurm has requeued: gives it a verdict, once the cause is clear. */
+void tq_cluster_take_back_requeued(struct tq_cluster_attempt *attempt,
+                                   const struct tq_slurm_listed_job *job);
 
 /* For a user's own job that has ended: gives it such a verdict if it is to wait again. */
 void tq_cluster_save_for_later(struct tq_cluster_attempt *attempt,

@@ -1,10 +1,16 @@
 /* How an attempt ends: by Slurm's word, its nodes' last post, and the executor's own verdict. */
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "live/batch/batch.h"
 #include "live/cluster/cluster.h"
+
+/* A node tells Slurm of its fault a moment after the job that failed to launch there. */
+#define DRAINING_MS (2 * TQ_SECOND_MS)
+/* After these a killed relay is a failure, since the job may be killing it. */
+#define MOST_RELAY_KILLS 2
 
 void tq_cluster_end(struct tq_cluster_attempt *attempt, enum tq_outcome outcome,
                     const char *message)
@@ -45,15 +51,31 @@ static bool is_limit(enum tq_outcome outcome)
     return outcome == TQ_OUTCOME_TIMEOUT || outcome == TQ_OUTCOME_OUT_OF_MEMORY;
 }
 
-/* Its owner can write a post, so one never makes a success of a failure. */
+static bool is_exit(enum tq_outcome outcome)
+{
+    return outcome == TQ_OUTCOME_COMPLETED || outcome == TQ_OUTCOME_FAILED;
+}
+
+/* Its owner can write a post, so one never makes a success of a failure, nor has a job that was
+ * cancelled run again. */
 static bool post_knows_better(const struct tq_cluster_attempt *attempt, enum tq_outcome listed)
 {
     enum tq_outcome posted = attempt->ending.outcome;
+    bool is_stopped = attempt->stop.term_at_ms != TQ_NEVER_MS;
+    if (listed == TQ_OUTCOME_CANCELLED)
+        return is_limit(posted) || (is_stopped ? posted == listed : is_exit(posted));
     if (posted == TQ_OUTCOME_UNKNOWN || posted == TQ_OUTCOME_COMPLETED)
         return posted == listed;
-    if (listed == TQ_OUTCOME_CANCELLED)
-        return is_limit(posted) || (posted == listed && attempt->stop.term_at_ms != TQ_NEVER_MS);
-    return listed == TQ_OUTCOME_COMPLETED || listed == TQ_OUTCOME_FAILED;
+    return is_exit(listed);
+}
+
+/* A controller that has crashed and forgotten a start may cancel the job, as a duplicate. */
+static bool is_forgotten(const struct tq_cluster_attempt *attempt,
+                         const struct tq_slurm_listed_job *job)
+{
+    return job->outcome == TQ_OUTCOME_CANCELLED && !job->restarts &&
+           !tq_cluster_flag(attempt, "is_adopted") &&
+           job->start_ms > tq_json_get_number(attempt->note, "start_ms", TQ_NEVER_MS);
 }
 
 static void end_by_verdict(struct tq_cluster_attempt *attempt, const json_t *verdict)
@@ -63,14 +85,26 @@ static void end_by_verdict(struct tq_cluster_attempt *attempt, const json_t *ver
                    tq_json_get_text(verdict, "message", NULL));
 }
 
+/* A relay posts its job's end before it passes a KILL on, so with no post the KILL was its own. */
+static bool has_lost_relay(const struct tq_cluster_attempt *attempt,
+                           const struct tq_slurm_listed_job *job)
+{
+    return job->comment && job->signal == SIGKILL && !tq_cluster_flag(attempt, "is_adopted") &&
+           attempt->ending.outcome == TQ_OUTCOME_UNKNOWN &&
+           tq_json_get_number(attempt->note, "attempt", 0) <= MOST_RELAY_KILLS;
+}
+
 static void end_by_state(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job)
 {
     bool is_stopped = attempt->stop.term_at_ms != TQ_NEVER_MS;
-    bool is_exit = job->outcome == TQ_OUTCOME_COMPLETED || job->outcome == TQ_OUTCOME_FAILED;
     if ((is_stopped && job->outcome == TQ_OUTCOME_CANCELLED) ||
-        (is_exit && attempt->is_stop_sent && attempt->ending.outcome == TQ_OUTCOME_UNKNOWN)) {
+        (is_exit(job->outcome) && attempt->is_stop_sent &&
+         attempt->ending.outcome == TQ_OUTCOME_UNKNOWN)) {
         tq_cluster_end(attempt, TQ_OUTCOME_CANCELLED, NULL);
-    } else if (is_exit) {
+    } else if (is_exit(job->outcome) && has_lost_relay(attempt, job)) {
+        attempt->ending.signal = 0;
+        tq_cluster_end(attempt, TQ_OUTCOME_NODE_FAILED, "its first node's relay was killed");
+    } else if (is_exit(job->outcome)) {
         bool is_launched = strcmp(job->reason, "JobLaunchFailure") != 0 || job->signal;
         tq_cluster_end(attempt, job->outcome, is_launched ? NULL : "Slurm could not launch it");
     } else {
@@ -98,10 +132,15 @@ void tq_cluster_end_as_listed(struct tq_cluster_attempt *attempt,
                          : tq_max(tq_read_clock_ms(CLOCK_REALTIME) - job->end_ms - TQ_SECOND_MS, 0);
     bool is_void = tq_json_get_number(verdict, "flags", 0) & TQ_VERDICT_IF_WAITING &&
                    job->outcome != TQ_OUTCOME_CANCELLED;
-    if (verdict && !is_void)
-        end_by_verdict(attempt, verdict);
-    else if (post_knows_better(attempt, job->outcome))
+    bool is_posted = is_forgotten(attempt, job)
+                         ? ending->outcome != TQ_OUTCOME_UNKNOWN
+                         : (!verdict || is_void) && post_knows_better(attempt, job->outcome);
+    if (is_posted)
         tq_cluster_end(attempt, ending->outcome, ending->message);
+    else if (verdict && !is_void)
+        end_by_verdict(attempt, verdict);
+    else if (is_forgotten(attempt, job))
+        tq_cluster_end_as_lost(attempt);
     else
         end_by_state(attempt, job);
     /* Else a job could go round and round unseen. */
@@ -150,11 +189,30 @@ void tq_cluster_take_back(struct tq_cluster_attempt *attempt, enum tq_outcome ou
         tq_cluster_tell(attempt, "%s", message);
 }
 
+void tq_cluster_take_back_requeued(struct tq_cluster_attempt *attempt,
+                                   const struct tq_slurm_listed_job *job)
+{
+    bool is_own = !tq_cluster_flag(attempt, "is_adopted");
+    const char *closed = is_own ? tq_cluster_newly_closed_node(attempt) : NULL;
+    /* Slurm holds a job that it fails to launch. From the second start on, the script does. */
+    bool is_held = is_own && job->priority == 0 && job->restarts == 1;
+    if (closed)
+        tq_cluster_take_back(attempt, TQ_OUTCOME_NODE_FAILED, 0,
+                             "Slurm requeued it, and node %s is closed", closed);
+    else if (is_own && job->stage == TQ_SLURM_COMPLETING)
+        return;
+    else if (!is_held)
+        tq_cluster_take_back(attempt, TQ_OUTCOME_PREEMPTED, 0, "it was requeued in Slurm");
+    else if (tq_cluster_has_waited(attempt, DRAINING_MS))
+        tq_cluster_take_back(attempt, TQ_OUTCOME_PREEMPTED, TQ_VERDICT_HOLDS,
+                             "it was requeued and held in Slurm (%s), and is now held here instead",
+                             job->reason);
+}
+
 void tq_cluster_save_for_later(struct tq_cluster_attempt *attempt,
                                const struct tq_slurm_listed_job *job)
 {
-    bool is_exit = job->outcome == TQ_OUTCOME_COMPLETED || job->outcome == TQ_OUTCOME_FAILED;
-    if (is_exit && tq_cluster_flag(attempt, "is_checkpointed"))
+    if (is_exit(job->outcome) && tq_cluster_flag(attempt, "is_checkpointed"))
         tq_cluster_take_back(attempt, TQ_OUTCOME_CANCELLED, 0, "%s", "");
     else if (job->outcome == TQ_OUTCOME_NODE_FAILED || job->outcome == TQ_OUTCOME_PREEMPTED)
         tq_cluster_take_back(attempt, job->outcome, 0, "Slurm ended it as %s", job->state);

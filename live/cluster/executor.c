@@ -10,7 +10,7 @@
 #include "live/cluster/shape.h"
 #include "live/cluster/steps.h"
 
-#define SUBMISSIONS_AT_ONCE 4
+#define SUBMISSIONS_AT_ONCE 10
 #define MOST_PENDING_SIGNALS 32
 
 static void *create(const struct tq_executor_setting *setting, struct tq_error *err)
@@ -26,6 +26,7 @@ static void *create(const struct tq_executor_setting *setting, struct tq_error *
     snprintf(cluster->mark, sizeof cluster->mark, TQ_MARK_STEM "%016" PRIx64 ":",
              tq_hash_text(tq_hash_text(0, machine.nodename), setting->state_folder));
     TAILQ_INIT(&cluster->attempts);
+    cluster->label_refusals = json_object();
     tq_runner_init(&cluster->round_runner, setting->loop, 1);
     tq_runner_init(&cluster->submit_runner, setting->loop, SUBMISSIONS_AT_ONCE);
     tq_cluster_open_errands(cluster);
@@ -62,6 +63,7 @@ static void destroy(void *self)
     json_decref(cluster->given_node_orders);
     json_decref(cluster->done_node_orders);
     json_decref(cluster->disagreements);
+    json_decref(cluster->label_refusals);
     uv_close((uv_handle_t *)&cluster->round_timer, on_closed);
     uv_close((uv_handle_t *)&cluster->submit_timer, on_closed);
 }
@@ -91,6 +93,7 @@ static void start(void *self, const struct tq_launch *launch)
                   (json_int_t)launch->allowed_ms, "hosts", tq_hosts_of(launch));
     tq_json_put_number(note, "slurm_id", launch->slurm_id ? launch->slurm_id : TQ_NO_TIME);
     tq_json_put_number(note, "sent_ms", tq_read_clock_ms(CLOCK_REALTIME));
+    tq_json_put_number(note, "attempt", launch->attempt);
     tq_json_put_flag(note, "is_adopted", launch->slurm_id);
     tq_json_put_text(note, "member", launch->slurm_member);
     struct tq_cluster_attempt *attempt = tq_cluster_add(cluster, launch->id, note);

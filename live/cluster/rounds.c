@@ -95,6 +95,12 @@ static void give_up_round(struct tq_cluster *cluster, const char *cause)
     tq_cluster_end_round(cluster);
 }
 
+static bool is_requeued(const struct tq_cluster_attempt *attempt,
+                        const struct tq_slurm_listed_job *job)
+{
+    return job->restarts > tq_json_get_number(attempt->note, "restarts", 0);
+}
+
 /* Slurm gives an id out again if it loses its state, and an owner can make sbatch say any id. */
 static const struct tq_slurm_listed_job *own_job(const struct tq_cluster_attempt *attempt)
 {
@@ -103,10 +109,8 @@ static const struct tq_slurm_listed_job *own_job(const struct tq_cluster_attempt
     const json_t *note = attempt->note;
     if (!job || job->uid != tq_json_get_number(note, "uid", -1) || attempt->is_displaced)
         return NULL;
-    bool is_same_run = job->restarts <= tq_json_get_number(note, "restarts", 0);
-    return is_same_run && job->submit_ms != tq_json_get_number(note, "submit_ms", job->submit_ms)
-               ? NULL
-               : job;
+    bool is_same = job->submit_ms == tq_json_get_number(note, "submit_ms", job->submit_ms);
+    return is_same || is_requeued(attempt, job) ? job : NULL;
 }
 
 /* This is stored with the next change, since the release need not wait for it. */
@@ -140,13 +144,13 @@ static void follow_listed(struct tq_cluster_attempt *attempt, const struct tq_sl
     tq_cluster_read_use(attempt, job);
     if (tq_cluster_follow_guest(attempt, job))
         return;
-    if (job->restarts > tq_json_get_number(attempt->note, "restarts", 0))
-        tq_cluster_take_back(attempt, TQ_OUTCOME_PREEMPTED, 0, "it was requeued in Slurm");
+    if (is_requeued(attempt, job))
+        tq_cluster_take_back_requeued(attempt, job);
     else if (job->stage == TQ_SLURM_ENDED && tq_cluster_flag(attempt, "is_adopted"))
         tq_cluster_save_for_later(attempt, job);
     if (job->stage == TQ_SLURM_COMPLETING)
         await_completion(attempt, job);
-    if (tq_cluster_carry_out_verdict(attempt, job))
+    if (tq_cluster_carry_out_verdict(attempt, job) || is_requeued(attempt, job))
         return;
     if (job->stage == TQ_SLURM_ENDED)
         tq_cluster_end_as_listed(attempt, job);
@@ -219,7 +223,7 @@ static bool needs_nodes(const struct tq_cluster *cluster)
     TAILQ_FOREACH(attempt, &cluster->attempts, link)
     {
         const struct tq_slurm_listed_job *job = attempt->slurm_id ? own_job(attempt) : NULL;
-        if (job && job->outcome == TQ_OUTCOME_NODE_FAILED)
+        if (job && (job->outcome == TQ_OUTCOME_NODE_FAILED || is_requeued(attempt, job)))
             return true;
     }
     return tq_steady_ms() >= cluster->nodes_due_ms || json_object_size(cluster->node_orders);

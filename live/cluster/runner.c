@@ -62,6 +62,7 @@ static bool copy_call(struct tq_program_run *run)
     struct tq_program_call *call = &run->call;
     const struct tq_person *as = call->as;
     call->as = as && as->uid != geteuid() ? &run->person : NULL;
+    run->person.uid = geteuid();
     if (call->as) {
         run->person = (struct tq_person){ .uid = as->uid, .gid = as->gid };
         if (!(run->person.user = tq_arena_copy(&run->arena, as->user, strlen(as->user))))
@@ -296,6 +297,17 @@ void tq_runner_interrupt(struct tq_runner *runner, uint64_t id, int signal)
         if (run->call.id == id && run->pid)
             kill(run->pid, signal);
     }
+}
+
+size_t tq_runner_count_of(const struct tq_runner *runner, uid_t uid)
+{
+    size_t count = 0;
+    const struct tq_program_run *run;
+    TAILQ_FOREACH(run, &runner->running, link)
+    {
+        count += run->person.uid == uid;
+    }
+    return count;
 }
 
 bool tq_runner_has_room(const struct tq_runner *runner)

@@ -50,6 +50,9 @@ bool tq_runner_add(struct tq_runner *runner, const struct tq_program_call *call)
  * Its end is told as usual. */
 void tq_runner_interrupt(struct tq_runner *runner, uint64_t id, int signal);
 
+/* How many run as that user. */
+size_t tq_runner_count_of(const struct tq_runner *runner, uid_t uid);
+
 /* Whether one more would start at once. */
 bool tq_runner_has_room(const struct tq_runner *runner);
 

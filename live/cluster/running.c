@@ -135,7 +135,10 @@ static void on_limit_set(struct tq_cluster *cluster, struct tq_cluster_attempt *
 {
     if (attempt && !tq_cluster_is_outage(result))
         attempt->is_limit_stale = false;
-    tq_cluster_remark_on_refusal(cluster, attempt, result);
+    /* Only an operator may raise a limit, and the margin alone is not worth a word. */
+    if (attempt &&
+        (tq_cluster_flag(attempt, "is_retimed") || tq_cluster_flag(attempt, "is_adopted")))
+        tq_cluster_remark_on_refusal(cluster, attempt, result);
 }
 
 /* Slurm's own limit only backs the exact one up, so it must leave room for the kill delay. */
@@ -199,10 +202,8 @@ static void note_beginning(struct tq_cluster_attempt *attempt,
 static void notice_second_beginning(struct tq_cluster_attempt *attempt,
                                     const struct tq_slurm_listed_job *job)
 {
-    if (job->start_ms <= tq_json_get_number(attempt->note, "start_ms", job->start_ms))
-        return;
-    tq_json_put_number(attempt->note, "start_ms", job->start_ms);
-    tq_cluster_remark(attempt, "Slurm forgot that it had begun, and has started it again");
+    if (job->start_ms > tq_json_get_number(attempt->note, "start_ms", job->start_ms))
+        tq_cluster_remark(attempt, "Slurm forgot that it had begun, and has launched it again");
 }
 
 /* False while it is suspended, or is about to be, and so takes no signals. */

@@ -11,6 +11,14 @@
 #define FIRST_RETRY_MS 200
 #define LONGEST_RETRY_MS 10000
 #define MOST_NAME_LENGTH 200
+/* Fewer than the runner's width, since an owner can stop their own sbatch. */
+#define MOST_OF_ONE_OWNER 4
+
+/* Each is passed on, unless Slurm has refused it. The note has it under `option`, or then null. */
+static const struct label {
+    enum tq_credential credential;
+    const char *option, *refusal;
+} labels[] = { { TQ_ACCOUNT, "account", "Invalid account" }, { TQ_QOS, "qos", "Invalid qos" } };
 
 /* 0 if sbatch named none. With several clusters it writes "17;name". */
 static int64_t id_in(const char *output)
@@ -77,6 +85,27 @@ static bool may_pass(const struct tq_program_result *result)
     return tq_cluster_is_outage(result);
 }
 
+/* True if Slurm has refused a label that the next try can do without. */
+static bool drop_label(struct tq_cluster_attempt *attempt, const struct tq_program_result *result)
+{
+    json_t *refusals = attempt->cluster->label_refusals;
+    for (size_t i = 0; i < TQ_COUNT_OF(labels); i++) {
+        const char *name = tq_json_get_text(attempt->note, labels[i].option, NULL);
+        if (!name || !strstr(result->errors, labels[i].refusal))
+            continue;
+        char text[400];
+        snprintf(text, sizeof text,
+                 "Slurm refuses the %s \"%.200s\" to uid %" PRId64 ", so its default is used there",
+                 labels[i].option, name, tq_json_get_number(attempt->note, "uid", 0));
+        if (!json_object_get(refusals, text))
+            tq_cluster_notice(attempt->cluster, "%s", text);
+        json_object_set_new_nocheck(refusals, text, json_true());
+        json_object_set_new(attempt->note, labels[i].option, json_null());
+        return true;
+    }
+    return false;
+}
+
 static void on_submitted(void *self, const struct tq_program_result *result)
 {
     struct tq_cluster *cluster = self;
@@ -89,6 +118,8 @@ static void on_submitted(void *self, const struct tq_program_result *result)
         tq_cluster_hurry(cluster);
     } else if (id) {
         take_id(attempt, id);
+    } else if (drop_label(attempt, result)) {
+        return;
     } else if (result->failure && !may_pass(result) &&
                ++attempt->refusal_count == TQ_MOST_REFUSALS) {
         refuse_as_sbatch_did(attempt, result);
@@ -115,11 +146,24 @@ static void add_name(struct tq_words *words, const char *name)
     tq_words_add(words, "--job-name=%s", length ? plain : "twinq");
 }
 
-static int list_words(const struct tq_cluster_attempt *attempt, const struct tq_launch *launch,
+static void add_labels(struct tq_cluster_attempt *attempt, const struct tq_launch *launch,
+                       struct tq_words *words)
+{
+    for (size_t i = 0; i < TQ_COUNT_OF(labels); i++) {
+        const char *name = launch->credentials.of[labels[i].credential];
+        if (!*name || json_is_null(json_object_get(attempt->note, labels[i].option)))
+            continue;
+        tq_json_put_text(attempt->note, labels[i].option, name);
+        tq_words_add(words, "--%s=%s", labels[i].option, name);
+    }
+}
+
+static int list_words(struct tq_cluster_attempt *attempt, const struct tq_launch *launch,
                       struct tq_words *words, struct tq_error *err)
 {
+    /* Slurm cancels a job that it fails to launch, unless it may requeue it. */
     static const char *const fixed[] = { "sbatch",           "--parsable",  "--hold",
-                                         "--no-requeue",     "--chdir=/",   "--output=/dev/null",
+                                         "--requeue",        "--chdir=/",   "--output=/dev/null",
                                          "--propagate=NONE", "--ignore-pbs" };
     for (size_t i = 0; i < TQ_COUNT_OF(fixed); i++)
         tq_words_add(words, "%s", fixed[i]);
@@ -127,6 +171,7 @@ static int list_words(const struct tq_cluster_attempt *attempt, const struct tq_
     tq_words_add(words, "--begin=now+3650days");
     tq_words_add(words, "--comment=%s%" PRIu64, attempt->cluster->mark, attempt->id);
     add_name(words, launch->job_name);
+    add_labels(attempt, launch, words);
     /* The margin is added later, since a job may have all of its partition's MaxTime. */
     if (launch->allowed_ms < TQ_LONGEST_SLURM_LIMIT_MS)
         tq_words_add(words, "--time=%" PRId64,
@@ -166,7 +211,10 @@ static bool is_due(const struct tq_cluster_attempt *attempt)
     return !attempt->slurm_id && !attempt->is_submitting && !attempt->has_ended &&
            attempt->stop.term_at_ms == TQ_NEVER_MS &&
            (!attempt->failure_count || (attempt->first_round <= attempt->cluster->compared_round &&
-                                        attempt->retry_ms <= tq_steady_ms()));
+                                        attempt->retry_ms <= tq_steady_ms())) &&
+           tq_runner_count_of(&attempt->cluster->submit_runner,
+                              (uid_t)tq_json_get_number(attempt->note, "uid", 0)) <
+               MOST_OF_ONE_OWNER;
 }
 
 static void on_due(uv_timer_t *timer)

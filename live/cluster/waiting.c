@@ -89,6 +89,22 @@ static void await_start(struct tq_cluster_attempt *attempt, const struct tq_slur
         tq_cluster_wake_at(cluster, now_ms + EAGER_PAUSE_MS);
 }
 
+/* The controller has crashed since the start. The nodes may yet post the end, which then counts. */
+static void take_back_forgotten(struct tq_cluster_attempt *attempt,
+                                const struct tq_slurm_listed_job *job)
+{
+    int64_t patience_ms =
+        tq_min(USUAL_WAIT_MS, tq_cluster_settings(attempt->cluster)->start_timeout_ms / 2);
+    if (job->priority > 0)
+        TQ_ORDER_JOB(attempt, job, TQ_ORDER_FREEING, NULL, "scontrol", "hold");
+    if (attempt->ending.outcome != TQ_OUTCOME_UNKNOWN)
+        tq_cluster_take_back(attempt, attempt->ending.outcome, 0, "%s", "");
+    else if (tq_cluster_has_waited(attempt, patience_ms))
+        tq_cluster_take_back(attempt, TQ_OUTCOME_NODE_FAILED, TQ_VERDICT_HOLDS,
+                             "Slurm has forgotten that it began, so nobody knows whether it ran to "
+                             "its end; release it to run it again");
+}
+
 void tq_cluster_follow_waiting(struct tq_cluster_attempt *attempt,
                                const struct tq_slurm_listed_job *job)
 {
@@ -101,10 +117,8 @@ void tq_cluster_follow_waiting(struct tq_cluster_attempt *attempt,
     }
     if (attempt->stop.term_at_ms != TQ_NEVER_MS) {
         tq_cluster_take_back(attempt, TQ_OUTCOME_CANCELLED, TQ_VERDICT_IF_WAITING, "%s", "");
-    } else if (tq_cluster_flag(attempt, "has_begun")) {
-        tq_cluster_take_back(attempt, TQ_OUTCOME_NODE_FAILED, TQ_VERDICT_HOLDS,
-                             "Slurm has forgotten that it began, so nobody knows whether it ran to "
-                             "its end; release it to run it again");
+    } else if (attempt->has_posted || tq_cluster_flag(attempt, "has_begun")) {
+        take_back_forgotten(attempt, job);
     } else if (attempt->is_suspended) {
         attempt->released_ms = 0;
         if (job->priority > 0)

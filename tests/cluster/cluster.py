@@ -168,6 +168,12 @@ class Slurm:
         self.spawn("slurmctld", "slurmctld", "-D")
         wait_for(lambda: "UP" in run("scontrol", "ping", check=False), "slurmctld answers")
 
+    def stop_controller(self):
+        """It saves its state first."""
+        daemon = self.daemons.pop("slurmctld")
+        daemon.terminate()
+        daemon.wait()
+
     def var_tmp(self, node):
         """What the node has as /var/tmp."""
         return self.folder / f"var-tmp-{node}"

@@ -44,6 +44,9 @@ class ExecutorCase(ClusterCase):
     def node(self, name):
         return next(node for node in self.call("nodes")["nodes"] if node["name"] == name)
 
+    def outcomes(self, number):
+        return [attempt.get("outcome") for attempt in self.attempts(number)]
+
     def ending(self, number):
         job = self.reaches(number)
         return job["outcome"], job.get("exit_code"), job.get("signal")

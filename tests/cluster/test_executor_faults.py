@@ -1,5 +1,7 @@
 """The Slurm executor when Slurm is slow, away or forgetful, and when people go behind its back."""
+import os
 import shutil
+import signal
 
 from cluster import SETTINGS, run
 from test_executor import FAST, WAIT, ExecutorCase
@@ -23,9 +25,6 @@ class Faults(ExecutorCase):
 
     def unwrap(self, program):
         (self.folder / "bin" / program).unlink()
-
-    def outcomes(self, number):
-        return [attempt.get("outcome") for attempt in self.attempts(number)]
 
     def test_lost_answers_and_killed_servers_start_nothing_twice(self):
         self.serve(FAST + "  command_timeout: 3s\n")
@@ -151,6 +150,25 @@ class Faults(ExecutorCase):
                       (self.folder / "arguments").read_text())
         self.assertIn("other amounts", self.command("twinq", "status", number).stdout)
 
+    def test_an_account_goes_to_slurm_unless_it_is_refused_there(self):
+        self.serve(FAST)
+        self.wrap("sbatch", 'case "$*" in *account=alien*) echo "sbatch: error: Invalid account '
+                  'or account/partition combination specified" >&2; '
+                  'exit 1; esac; real "$@"')
+        numbers = [self.submit("true", account=name) for name in ("physics", "alien", "alien")]
+        self.assertEqual([self.ending(number)[0] for number in numbers], ["completed"] * 3)
+        self.assertEqual([self.in_slurm(number, "%a") for number in numbers],
+                         ["physics", "(null)", "(null)"])
+        self.assertEqual(self.log.read_text().count('refuses the account "alien"'), 1)
+
+    def test_one_owners_stuck_sbatch_holds_up_no_other(self):
+        self.serve(FAST)
+        self.wrap("sbatch", '[ $(id -un) = ann ] && touch stuck && exec sleep 600\nreal "$@"')
+        self.command("twinq", "submit", "--sweep", "1-12", "true", user="ann")
+        self.has_begun("stuck")
+        self.assertEqual(self.ending(self.submit("true"))[0], "completed")
+        self.assertNotIn("no answer", self.log.read_text())
+
     def test_only_the_stored_id_counts(self):
         self.serve(FAST)
         self.wrap("sbatch", 'echo "$@" >arguments; real "$@"')
@@ -170,3 +188,57 @@ class Faults(ExecutorCase):
                          sorted(map(self.slurm_id, (renamed, requeued))), copy)
         self.write("go", "")
         self.assertEqual(self.ending(renamed)[0], "completed")
+
+
+class Crashes(ExecutorCase):
+    settings = SETTINGS + "Prolog=/etc/slurm/prolog\n"
+    files = {"prolog": "#!/bin/sh\n[ ! -e /var/tmp/broken ]\n"}
+
+    def setUp(self):
+        super().setUp()
+        os.chmod("/etc/slurm/prolog", 0o755)
+        self.serve(FAST)
+
+    def test_a_launch_that_fails_and_a_killed_relay_lose_no_job(self):
+        broken = self.slurm.var_tmp("n1") / "broken"
+        broken.touch()
+        moved = self.begin("moved", "true", cores=4)
+        self.assertEqual(self.ending(moved)[0], "completed")
+        self.assertEqual((self.outcomes(moved), self.starts_of("moved")),
+                         (["node-failed", "completed"], 1))
+        broken.unlink()
+        run("scontrol", "update", "NodeName=n1", "State=RESUME")
+
+        kill_relay = "kill -9 $(ps -o ppid= $PPID); sleep 600"
+        once = self.submit(f"mkdir once || exit 0; {kill_relay}")
+        always, own = self.submit(kill_relay), self.submit("kill -9 $$")
+        self.assertEqual([self.ending(number) for number in (once, always, own)],
+                         [("completed", 0, None)] + [("failed", None, signal.SIGKILL)] * 2)
+        self.assertEqual([self.outcomes(number) for number in (once, always, own)],
+                         [["node-failed", "completed"], ["node-failed", "node-failed", "failed"],
+                          ["failed"]])
+
+    def test_a_start_that_the_controller_forgets_is_not_repeated(self):
+        run("scontrol", "update", "PartitionName=batch", "State=DOWN")
+        ended = self.begin("ended", "exit 3", on_nodes="n1")
+        ending = self.begin("ending", WAIT.format("go") + "; exit 4", on_nodes="n2")
+        ids = {number: self.slurm_id(number) for number in (ended, ending)}
+        self.until(lambda: "0" not in run("squeue", "-h", "-o", "%Q").split(), "all are released")
+        self.kill_server()
+        self.slurm.stop_controller()
+        state = self.slurm.folder / "ctld/job_state"
+        saved = state.read_bytes()
+        self.slurm.start_controller()
+        run("scontrol", "update", "PartitionName=batch", "State=UP")
+        self.has_begun("ended", "ending")
+        self.until(lambda: ids[ended] not in self.slurm.jobs(), "the first ends")
+        self.slurm.kill("slurmctld")
+        state.write_bytes(saved)
+        self.write("go", "")
+        self.slurm.start_controller()
+        run("scontrol", "update", "PartitionName=batch", "State=UP")
+        self.until(lambda: not self.slurm.jobs(), "Slurm starts them again, or hears of their end")
+        self.serve(FAST)
+        self.assertEqual([self.ending(number) for number in ids],
+                         [("failed", 3, None), ("failed", 4, None)])
+        self.assertEqual([self.starts_of(name) for name in ("ended", "ending")], [1, 1])
