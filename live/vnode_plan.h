@@ -21,6 +21,10 @@
  * within the job. Nobody copies their notes, but each needs its machine's address. */
 #define TQ_PARTY_VARIABLE "TWINQ_VNODE_PARTY"
 
+/* For an executor's list of what it does not enforce, if the site's nodes have disks. */
+#define TQ_DISK_NOT_ENFORCED                                                                       \
+    "disk is not enforced for a task with neither `image` nor `hosts`: it is only scheduled"
+
 /* A host's name is this and its number. */
 #define TQ_HOST_PREFIX "batch-"
 

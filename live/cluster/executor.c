@@ -9,6 +9,7 @@
 #include "live/cluster/guests.h"
 #include "live/cluster/shape.h"
 #include "live/cluster/steps.h"
+#include "live/vnode_plan.h"
 
 #define SUBMISSIONS_AT_ONCE 10
 #define MOST_PENDING_SIGNALS 32
@@ -80,7 +81,10 @@ static void deploy(void *self, const struct tq_deployment *deployment)
 static json_t *not_enforced(void *self)
 {
     const struct tq_cluster *cluster = self;
-    return cluster->disagreements ? json_copy(cluster->disagreements) : json_array();
+    json_t *list = cluster->disagreements ? json_copy(cluster->disagreements) : json_array();
+    if (tq_site_capacity(cluster->deployment->site).of[TQ_DISK_MIB])
+        json_array_append_new(list, json_string(TQ_DISK_NOT_ENFORCED));
+    return list;
 }
 
 static void start(void *self, const struct tq_launch *launch)

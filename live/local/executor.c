@@ -15,6 +15,7 @@
 #include "live/launcher/system.h"
 #include "live/local/local.h"
 #include "live/paths.h"
+#include "live/vnode_plan.h"
 
 static void look_around(struct tq_local *local)
 {
@@ -158,8 +159,7 @@ static json_t *not_enforced(void *self)
                                "second: %s",
                                hierarchy->obstacle));
     if (site.of[TQ_DISK_MIB])
-        json_array_append_new(list, json_string("disk is not enforced, but for a task with an "
-                                                "image or hosts: it is only scheduled"));
+        json_array_append_new(list, json_string(TQ_DISK_NOT_ENFORCED));
     if (site.of[TQ_MILLIGPUS])
         json_array_append_new(list, json_string("GPU isolation is not enforced: jobs are only "
                                                 "told their devices by CUDA_VISIBLE_DEVICES"));
