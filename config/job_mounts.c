@@ -37,13 +37,15 @@ static int refuse_secrets(const struct tq_value *map, struct tq_error *err)
     return 0;
 }
 
-static const char *without_scheme(const char *bucket)
+bool tq_is_aliyun_bucket(const char *bucket)
 {
-    static const char *const schemes[] = { "s3://", "oss://" };
-    for (size_t i = 0; i < TQ_COUNT_OF(schemes); i++)
-        if (strncmp(bucket, schemes[i], strlen(schemes[i])) == 0)
-            return bucket + strlen(schemes[i]);
-    return bucket;
+    return strncmp(bucket, "oss://", strlen("oss://")) == 0;
+}
+
+const char *tq_bucket_name(const char *bucket)
+{
+    bool has_scheme = tq_is_aliyun_bucket(bucket) || strncmp(bucket, "s3://", strlen("s3://")) == 0;
+    return has_scheme ? strchr(bucket, '/') + 2 : bucket;
 }
 
 static bool climbs(const char *path)
@@ -65,8 +67,8 @@ static const char *flaw_of(enum tq_mount_key key, const char *text)
         return "must be a name such as results, or results/2030 for a folder in it";
     if ((key == TQ_MOUNT_BUCKET || key == TQ_MOUNT_PATH) && climbs(text))
         return "cannot hold \"..\"";
-    if (key == TQ_MOUNT_PATH && !text[strspn(text, "./")])
-        return "must be a folder other than / and the working folder";
+    if (key == TQ_MOUNT_PATH && !text[strspn(text, "~./")])
+        return "must be a folder other than /, the home and the working folder";
     if (key == TQ_MOUNT_ENDPOINT && strpbrk(text, "@? "))
         return "must be an address such as https://oss-cn-hangzhou.aliyuncs.com, with no keys in "
                "it";
@@ -83,8 +85,9 @@ static int read_texts(const struct tq_value *map, struct tq_mount *mount, struct
             return tq_bad_value(err, map, "a mount needs a %s", keys(key));
         if (!value)
             continue;
-        mount->of[key] = key == TQ_MOUNT_BUCKET ? without_scheme(value->text) : value->text;
-        const char *flaw = flaw_of(key, mount->of[key]);
+        mount->of[key] = value->text;
+        const char *flaw =
+            flaw_of(key, key == TQ_MOUNT_BUCKET ? tq_bucket_name(value->text) : value->text);
         if (flaw)
             return tq_bad_value(err, value, "a mount's %s %s", keys(key), flaw);
     }

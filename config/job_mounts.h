@@ -33,6 +33,10 @@ struct tq_mounts {
 /* A vocabulary (config/vocabulary.h). */
 const char *tq_mount_key_name(size_t key);
 
+/* Of a mount's `bucket`: whether its scheme is Aliyun's, and all that follows any scheme. */
+bool tq_is_aliyun_bucket(const char *bucket);
+const char *tq_bucket_name(const char *bucket);
+
 /* Reads the key `mounts` of a map, and borrows from the tree and from `arena`. Returns 0, or -1
  * with `err` naming the file and line. */
 int tq_mounts_read(const struct tq_value *map, struct tq_arena *arena, struct tq_mounts *mounts,

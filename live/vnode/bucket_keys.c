@@ -9,6 +9,7 @@
 
 #define MOST_FILE_SIZE 65536
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define OSSUTIL_SECRET "accessKeySecret"
 #define BLANKS " \t\r"
 
 static const struct {
@@ -21,7 +22,7 @@ static const struct {
     { "access_key", TQ_BUCKET_KEY_ID },
     { "aws_secret_access_key", TQ_BUCKET_SECRET },
     { "secret_access_key", TQ_BUCKET_SECRET },
-    { "accessKeySecret", TQ_BUCKET_SECRET },
+    { OSSUTIL_SECRET, TQ_BUCKET_SECRET },
     { "secret_key", TQ_BUCKET_SECRET },
     { "aws_session_token", TQ_BUCKET_TOKEN },
     { "session_token", TQ_BUCKET_TOKEN },
@@ -75,6 +76,7 @@ static void take_line(struct search *search, char *line)
         for (size_t i = 0; *value && i < TQ_COUNT_OF(spellings); i++)
             if (strcasecmp(name, spellings[i].name) == 0)
                 search->current.of[spellings[i].key] = value;
+        search->current.is_for_aliyun |= strcasecmp(name, OSSUTIL_SECRET) == 0;
     }
 }
 
@@ -117,4 +119,32 @@ int tq_bucket_keys_read(const char *path, const char *profile, struct tq_arena *
     return tq_bad_input(err,
                         "%.300s has no aws_access_key_id and aws_secret_access_key under [%.64s]",
                         path, search.wanted);
+}
+
+/* Aliyun wants the bucket in the host's name, where most others want it in the path. */
+static const char *provider_of(const struct tq_bucket_keys *keys)
+{
+    const char *endpoint = keys->of[TQ_BUCKET_ENDPOINT];
+    if (endpoint ? strstr(endpoint, ".aliyuncs.com") != NULL : keys->is_for_aliyun)
+        return "Alibaba";
+    return !endpoint || strstr(endpoint, ".amazonaws.com") ? "AWS" : "Other";
+}
+
+int tq_bucket_keys_locate(struct tq_bucket_keys *keys, struct tq_arena *arena, struct tq_error *err)
+{
+    const char **of = keys->of, *region = of[TQ_BUCKET_REGION];
+    if (!of[TQ_BUCKET_PROVIDER])
+        of[TQ_BUCKET_PROVIDER] = provider_of(keys);
+    if (of[TQ_BUCKET_ENDPOINT] || strcmp(of[TQ_BUCKET_PROVIDER], "AWS") == 0)
+        return 0;
+    if (!region || strcmp(of[TQ_BUCKET_PROVIDER], "Alibaba") != 0)
+        return tq_bad_input(err, "a bucket that is not Amazon's needs an `endpoint`, or for "
+                                 "Aliyun a `region` such as cn-hangzhou");
+    size_t size = strlen(region) + sizeof "oss-.aliyuncs.com";
+    char *endpoint = tq_arena_alloc(arena, size);
+    if (!endpoint)
+        return tq_out_of_memory(err);
+    snprintf(endpoint, size, "%s%s.aliyuncs.com", strstr(region, "oss-") ? "" : "oss-", region);
+    of[TQ_BUCKET_ENDPOINT] = endpoint;
+    return 0;
 }

@@ -15,10 +15,15 @@
     "/usr/libexec/openssh"
 #define MOST_LAST_WORDS 450
 
-const char *tq_helper_find(const char *name)
+char *tq_helper_folders(void)
 {
     const char *own = getenv("PATH");
-    char *folders = tq_vnode_text("%s:" SYSTEM_PATH, own ? own : "");
+    return tq_vnode_text("%s:" SYSTEM_PATH, own ? own : "/usr/bin");
+}
+
+const char *tq_helper_find(const char *name)
+{
+    char *folders = tq_helper_folders();
     for (const char *folder; (folder = strsep(&folders, ":"));) {
         const char *path = tq_vnode_text("%s/%s", folder, name);
         struct stat status;
@@ -47,7 +52,8 @@ static _Noreturn void become_helper(const struct tq_vnode *vnode, const struct t
 {
     static const char *const no_variables[] = { NULL };
     const char *path = helper->words[0];
-    int log = open(log_of(vnode, path), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
+    int log = open(helper->log ? helper->log : log_of(vnode, path),
+                   O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
     int input = helper->input ? helper->input : open("/dev/null", O_RDONLY);
     sigset_t none;
     sigemptyset(&none);

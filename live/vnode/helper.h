@@ -8,11 +8,15 @@ struct tq_helper {
     const char *const *words;     /* the first is a path */
     const char *const *variables; /* NULL for none */
     int input, output;            /* or 0 for no input, and for output to its log */
+    const char *log;              /* a path; NULL for one that is named after the program */
     /* May be NULL. It is called in the new process, and returns false with errno set. */
     bool (*prepare)(const struct tq_vnode *vnode);
 };
 
-/* On the job's PATH, or else where systems keep it. NULL if it is nowhere. */
+/* The job's PATH, and then where systems keep programs. */
+char *tq_helper_folders(void);
+
+/* In those folders. NULL if it is nowhere. */
 const char *tq_helper_find(const char *name);
 
 /* The same, but it gives up, naming `what_needs` it and Debian's `package`. */

@@ -230,7 +230,6 @@ void tq_vnode_live(const char *command)
 {
     static struct life life = { .signals = -1 };
     const struct tq_vnode *vnode = &life.vnode;
-    struct tq_error err;
     fcntl(TQ_VNODE_COMPLAINTS_FD, F_SETFD, FD_CLOEXEC);
     tq_vnode_open(&life.vnode, command);
     listen_for_signals(&life);
@@ -240,8 +239,9 @@ void tq_vnode_live(const char *command)
     if (is_lost)
         life.complaint = tq_vnode_text("vnode %" PRIu32 " was killed", vnode->number);
     end_leftovers(&life);
-    if (tq_buckets_finish(life.parts.buckets, &err) != 0)
-        life.complaint = err.cause;
+    const char *loss = tq_buckets_finish(life.parts.buckets);
+    if (loss)
+        life.complaint = loss;
     tell_others(vnode, TQ_NOTE_GONE);
     /* A failure ends the others, who may still be uploading. */
     if ((life.status || life.complaint) && !is_lost)

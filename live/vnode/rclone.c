@@ -1,21 +1,15 @@
 #include "live/vnode/rclone.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "config/job_mounts.h"
+#include "live/vnode/helper.h"
 #include "live/vnode/namespaces.h"
 #include "live/wire.h"
 
 #define DEFAULT_CREDENTIALS "~/.aws/credentials"
-#define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 
 static const char *const key_variables[TQ_BUCKET_KEY_COUNT] = {
     [TQ_BUCKET_KEY_ID] = "RCLONE_S3_ACCESS_KEY_ID",
@@ -45,109 +39,72 @@ static const char *given(const json_t *mount, enum tq_mount_key key, const char 
     return tq_json_get_text(mount, tq_mount_key_name(key), fallback);
 }
 
-static int read_keys(struct tq_rclone *rclone, const json_t *mount, struct tq_arena *arena,
-                     struct tq_error *err)
+static void read_keys(struct tq_bucket_keys *keys, const json_t *mount)
 {
-    const char *name = given(mount, TQ_MOUNT_CREDENTIALS, DEFAULT_CREDENTIALS);
-    const char *home = strncmp(name, "~/", 2) == 0 ? getenv("HOME") : NULL;
-    char path[PATH_MAX];
-    if (strcmp(name, TQ_NO_CREDENTIALS) == 0)
-        return 0;
-    snprintf(path, sizeof path, "%s%s", home ? home : "", name + (home != NULL));
-    return tq_bucket_keys_read(path, given(mount, TQ_MOUNT_PROFILE, NULL), arena, &rclone->keys,
-                               err);
-}
-
-/* Aliyun wants the bucket in the host's name, where most others want it in the path. */
-static const char *provider_at(const char *endpoint)
-{
-    return !endpoint || strstr(endpoint, ".amazonaws.com") ? "AWS"
-           : strstr(endpoint, ".aliyuncs.com")             ? "Alibaba"
-                                                           : "Other";
-}
-
-int tq_rclone_open(struct tq_rclone *rclone, const json_t *mount, const char *log_path,
-                   struct tq_arena *arena, struct tq_error *err)
-{
-    *rclone =
-        (struct tq_rclone){ .bucket = given(mount, TQ_MOUNT_BUCKET, ""), .log_path = log_path };
-    if (read_keys(rclone, mount, arena, err) != 0)
-        return -1;
-    const char **of = rclone->keys.of;
+    static struct tq_arena arena;
+    const char *path = given(mount, TQ_MOUNT_CREDENTIALS, DEFAULT_CREDENTIALS);
+    struct tq_error err;
+    if (strcmp(path, TQ_NO_CREDENTIALS) != 0 &&
+        tq_bucket_keys_read(tq_vnode_from_home(path), given(mount, TQ_MOUNT_PROFILE, NULL), &arena,
+                            keys, &err) != 0)
+        tq_vnode_give_up("%s", err.cause);
+    const char **of = keys->of;
     of[TQ_BUCKET_ENDPOINT] = given(mount, TQ_MOUNT_ENDPOINT, of[TQ_BUCKET_ENDPOINT]);
     of[TQ_BUCKET_REGION] = given(mount, TQ_MOUNT_REGION, of[TQ_BUCKET_REGION]);
     of[TQ_BUCKET_PROVIDER] = given(mount, TQ_MOUNT_PROVIDER, of[TQ_BUCKET_PROVIDER]);
-    if (!of[TQ_BUCKET_PROVIDER])
-        of[TQ_BUCKET_PROVIDER] = provider_at(of[TQ_BUCKET_ENDPOINT]);
-    if (!(rclone->log = fopen(log_path, "w+e")))
-        return tq_failure(err, "cannot write %.300s: %s", log_path, strerror(errno));
-    return 0;
+    keys->is_for_aliyun |= tq_is_aliyun_bucket(given(mount, TQ_MOUNT_BUCKET, ""));
+    if (tq_bucket_keys_locate(keys, &arena, &err) != 0)
+        tq_vnode_give_up("%s", err.cause);
 }
 
-void tq_rclone_close(struct tq_rclone *rclone)
+void tq_rclone_open(struct tq_rclone *rclone, const json_t *mount, const char *log_path)
 {
+    *rclone = (struct tq_rclone){ .program = tq_helper_need("rclone", "a mount", "rclone"),
+                                  .bucket = tq_bucket_name(given(mount, TQ_MOUNT_BUCKET, "")),
+                                  .log_path = log_path };
+    /* An older rclone asks for it by its older name. */
+    if (!tq_helper_find("fusermount"))
+        tq_helper_need("fusermount3", "a mount", "fuse3");
+    tq_vnode_insist(access("/dev/fuse", R_OK | W_OK) == 0, "mount a bucket without", "/dev/fuse");
+    read_keys(&rclone->keys, mount);
+}
+
+static void add_variable(tq_words *variables, const char *name, const char *value)
+{
+    if (value)
+        tq_words_add(variables, tq_vnode_text("%s=%s", name, value), NULL);
+}
+
+static bool stand_apart(const struct tq_vnode *vnode)
+{
+    (void)vnode;
+    setsid(); /* away from a terminal's Ctrl-C */
+    return tq_pass_on_right_to_mount();
+}
+
+pid_t tq_rclone_start(struct tq_rclone *rclone, const struct tq_vnode *vnode,
+                      const char *const *words)
+{
+    tq_words variables = { 0 };
+    add_variable(&variables, "PATH", tq_helper_folders());
+    for (size_t i = 0; i < TQ_COUNT_OF(kept_variables); i++)
+        add_variable(&variables, kept_variables[i], getenv(kept_variables[i]));
+    for (size_t i = 0; i < TQ_COUNT_OF(settings); i++)
+        tq_words_add(&variables, settings[i], NULL);
+    for (enum tq_bucket_key key = 0; key < TQ_BUCKET_KEY_COUNT; key++)
+        add_variable(&variables, key_variables[key], rclone->keys.of[key]);
     if (rclone->log)
         fclose(rclone->log);
-}
-
-static bool set_variables(const struct tq_bucket_keys *keys)
-{
-    const char *kept[TQ_COUNT_OF(kept_variables)], *own_path = getenv("PATH");
-    char *path = NULL;
-    for (size_t i = 0; i < TQ_COUNT_OF(kept); i++)
-        kept[i] = getenv(kept_variables[i]);
-    environ = NULL; /* unlike clearenv, this frees nothing that `kept` points to */
-    int failures = asprintf(&path, "PATH=%s:" SYSTEM_PATH, own_path ? own_path : "/usr/bin") < 0 ||
-                   putenv(path) != 0;
-    for (size_t i = 0; i < TQ_COUNT_OF(kept); i++)
-        failures += kept[i] && setenv(kept_variables[i], kept[i], 1) != 0;
-    for (size_t i = 0; i < TQ_COUNT_OF(settings); i++)
-        failures += putenv((char *)settings[i]) != 0;
-    for (enum tq_bucket_key key = 0; key < TQ_BUCKET_KEY_COUNT; key++)
-        failures += keys->of[key] && setenv(key_variables[key], keys->of[key], 1) != 0;
-    return !failures;
-}
-
-static bool take_streams(const char *log_path)
-{
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    int log = open(log_path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    return dup2(nothing, STDIN_FILENO) >= 0 && dup2(nothing, STDOUT_FILENO) >= 0 &&
-           dup2(log, STDERR_FILENO) >= 0 &&
-           close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC) == 0;
-}
-
-static _Noreturn void become_rclone(const struct tq_rclone *rclone, const char *const *words,
-                                    int errors)
-{
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    setsid(); /* away from a terminal's Ctrl-C */
-    if (take_streams(rclone->log_path) && set_variables(&rclone->keys) &&
-        tq_pass_on_right_to_mount() && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0)
-        execvp(words[0], (char **)words);
-    int error = errno;
-    _exit(write(errors, &error, sizeof error) > 0 ? EXIT_FAILURE : EXIT_SUCCESS);
-}
-
-pid_t tq_rclone_start(const struct tq_rclone *rclone, const char *const *words,
-                      struct tq_error *err)
-{
-    int errors[2];
-    if (pipe2(errors, O_CLOEXEC) != 0)
-        return tq_failure(err, "cannot run rclone: %s", strerror(errno));
-    pid_t pid = fork();
-    if (pid == 0)
-        become_rclone(rclone, words, errors[1]);
-    int error = pid < 0 ? errno : 0;
-    close(errors[1]);
-    if (read(errors[0], &error, sizeof error) > 0)
-        waitpid(pid, NULL, 0);
-    close(errors[0]);
-    if (error == ENOENT)
-        return tq_failure(err, "a mount needs rclone, which is not installed on this node");
-    return error ? tq_failure(err, "cannot run rclone: %s", strerror(error)) : pid;
+    *rclone->complaint = '\0';
+    rclone->log = fopen(rclone->log_path, "w+e");
+    tq_vnode_insist(rclone->log, "write", rclone->log_path);
+    pid_t pid = tq_helper_start(vnode, &(struct tq_helper){ .words = words,
+                                                            .variables = variables.items,
+                                                            .log = rclone->log_path,
+                                                            .prepare = stand_apart });
+    tq_vnode_insist(pid > 0, "run", rclone->program);
+    free(variables.items);
+    return pid;
 }
 
 static void blot_out(char *text, const char *secret)

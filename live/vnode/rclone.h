@@ -3,14 +3,13 @@
 #ifndef TQ_LIVE_VNODE_RCLONE_H
 #define TQ_LIVE_VNODE_RCLONE_H
 
-#include <jansson.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <sys/types.h>
 
 #include "live/vnode/bucket_keys.h"
+#include "live/vnode/vnode.h"
 
 struct tq_rclone {
+    const char *program;
     const char *bucket; /* with any folder in it */
     struct tq_bucket_keys keys;
     const char *log_path;
@@ -19,17 +18,12 @@ struct tq_rclone {
     size_t failed_upload_count;
 };
 
-/* For an entry of `mounts`, with its log at that path. It borrows from all three. Returns 0, or -1
- * with `err` filled. Call tq_rclone_close either way. */
-int tq_rclone_open(struct tq_rclone *rclone, const json_t *mount, const char *log_path,
-                   struct tq_arena *arena, struct tq_error *err);
+/* For an entry of `mounts`. It borrows from both, and gives up if the node or the keys won't do. */
+void tq_rclone_open(struct tq_rclone *rclone, const json_t *mount, const char *log_path);
 
-void tq_rclone_close(struct tq_rclone *rclone);
-
-/* `words` start with "rclone". The process dies with the caller. Returns its id, or -1 with `err`
- * filled. */
-pid_t tq_rclone_start(const struct tq_rclone *rclone, const char *const *words,
-                      struct tq_error *err);
+/* Starts it with a new log. `words` start with its program. Returns its id, or gives up. */
+pid_t tq_rclone_start(struct tq_rclone *rclone, const struct tq_vnode *vnode,
+                      const char *const *words);
 
 /* Takes in what has been logged since the last call. */
 void tq_rclone_read_log(struct tq_rclone *rclone);

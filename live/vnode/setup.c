@@ -30,14 +30,8 @@ static void take_name(const struct tq_vnode *vnode)
 
 static void mount_buckets(const struct tq_vnode *vnode, struct tq_vnode_parts *parts, tq_view *view)
 {
-    const json_t *mounts = json_object_get(vnode->plan, "mounts");
-    struct tq_error err;
-    if (!json_array_size(mounts))
-        return;
-    const char *folder = tq_vnode_make_folder(tq_vnode_text("%s/buckets", vnode->own));
-    if (!(parts->buckets = tq_buckets_mount(mounts, folder, &err)))
-        tq_vnode_give_up("%s%s%s%s", err.file, err.line ? tq_vnode_text(":%lu", err.line) : "",
-                         *err.file ? ": " : "", err.cause);
+    const char *folder = tq_vnode_text("%s/buckets", vnode->own);
+    parts->buckets = tq_buckets_mount(vnode, folder);
     tq_view_add_buckets(view, vnode, folder);
 }
 

@@ -107,6 +107,14 @@ static void add_to_etc(tq_view *view, const struct tq_vnode *vnode, const char *
                 tq_vnode_text("/etc/%s", name), true);
 }
 
+/* A login shell sets PATH anew, and would lose ssh. */
+static void add_profile(tq_view *view, const struct tq_vnode *vnode)
+{
+    tq_vnode_make_folder(tq_kit_path(vnode, "profile.d"));
+    add_to_etc(view, vnode, "profile.d/twinq.sh",
+               "PATH=" TQ_KIT_INSIDE "/" TQ_KIT_PROGRAMS ":$PATH\n");
+}
+
 void tq_view_add_host(tq_view *view, const struct tq_vnode *vnode, const char *disk)
 {
     const char *name = tq_vnode_text(TQ_HOST_PREFIX "%" PRIu32 "\n", vnode->number);
@@ -115,6 +123,7 @@ void tq_view_add_host(tq_view *view, const struct tq_vnode *vnode, const char *d
         add_temporary(view, disk, "/var/tmp");
         add_job_folders(view, vnode);
         add_terminal_program(view, vnode);
+        add_profile(view, vnode);
         tq_view_add(view, tq_kit_path(vnode, TQ_KIT_NAME_SERVICES), "/etc/nsswitch.conf", true);
     }
     if (vnode->image || access("/etc/hostname", F_OK) == 0)
@@ -152,8 +161,8 @@ void tq_view_add_buckets(tq_view *view, const struct tq_vnode *vnode, const char
     const json_t *mounts = json_object_get(vnode->plan, "mounts");
     for (size_t i = 0; i < json_array_size(mounts); i++) {
         const char *source = tq_vnode_text("%s/%zu/mount", folder, i);
-        const char *path =
-            tq_json_get_text(json_array_get(mounts, i), tq_mount_key_name(TQ_MOUNT_PATH), "");
+        const char *path = tq_vnode_from_home(
+            tq_json_get_text(json_array_get(mounts, i), tq_mount_key_name(TQ_MOUNT_PATH), ""));
         tq_mount_wake(source);
         if (*path != '/')
             tq_mount_bind(source,

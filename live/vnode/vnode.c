@@ -52,6 +52,12 @@ char *tq_vnode_text(const char *format, ...)
     return text;
 }
 
+const char *tq_vnode_from_home(const char *path)
+{
+    const char *home = getenv("HOME");
+    return home && strncmp(path, "~/", 2) == 0 ? tq_vnode_text("%s%s", home, path + 1) : path;
+}
+
 void tq_words_add(tq_words *words, ...)
 {
     va_list arguments;

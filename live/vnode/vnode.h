@@ -42,6 +42,9 @@ void tq_vnode_insist(bool is_done, const char *deed, const char *object);
 /* It lasts as long as the process. */
 char *tq_vnode_text(const char *format, ...) TQ_PRINTF(1, 2);
 
+/* The path, with the job's HOME for a leading ~. */
+const char *tq_vnode_from_home(const char *path);
+
 /* Appends words, up to a NULL. A NULL that does not count stays at the end. */
 void tq_words_add(tq_words *words, ...) __attribute__((sentinel));
 

@@ -6,6 +6,7 @@ To try things by hand:
     TWINQ=build/twinq PYTHONPATH=tests/e2e:tests/served \\
         scripts/in-namespace python3 tests/cluster/cluster.py bash
 """
+import contextlib
 import functools
 import os
 import shutil
@@ -92,6 +93,17 @@ def wait_for(condition, what):
 def append(path, text):
     with open(path, "a") as file:
         file.write(text)
+
+
+@contextlib.contextmanager
+def without(program):
+    """Meanwhile the system's folders seem to lack it."""
+    path = os.path.realpath(shutil.which(program, path="/usr/sbin:/usr/bin"))
+    run("mount", "--bind", "/dev/null", path)
+    try:
+        yield
+    finally:
+        run("umount", "--lazy", path)
 
 
 @functools.cache

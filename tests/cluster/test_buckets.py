@@ -5,7 +5,7 @@ import signal
 from pathlib import Path
 
 from buckets import KEY_ID, SECRET, ObjectStore, needs_s3
-from cluster import USERS, MachineCase
+from cluster import USERS, MachineCase, without
 
 AWAIT_GO = "touch ready; while [ ! -e go ]; do sleep 0.05; done"
 
@@ -19,7 +19,8 @@ def command_lines():
 
 
 def mounters():
-    return [pid for pid, words in command_lines() if words[:2] == ["rclone", "mount"]]
+    return [pid for pid, words in command_lines()
+            if words[0].endswith("rclone") and words[1] == "mount"]
 
 
 @needs_s3
@@ -59,15 +60,17 @@ class Buckets(MachineCase):
         (self.data / "in/a b").write_text("given\n")
         job = self.start_and_pause(
             "env; ! touch source/new || exit",
-            "cp 'source/a b' bucket/copy && head -c 20000000 /dev/zero >bucket/large",
+            "cp 'source/a b' bucket/copy && head -c 20000000 /dev/zero >bucket/large && "
+            "exec 7>bucket/open && echo 1 >&7 && (sleep 999 &)",
             self.store.mount(bucket="s3://data/out"),
-            self.store.mount(bucket="data/in/", path="source", read_only=True))
+            self.store.mount(bucket="data/in/", path="~/source", read_only=True))
         self.assertEqual([os.stat(f"/proc/{pid}").st_uid for pid in mounters()], [USERS["ann"]] * 2)
         shown = [" ".join(words) for _, words in command_lines()]
         self.write("go", "")
         self.expect(job, "completed")
         self.assertEqual((self.data / "out/copy").read_text(), "given\n")
         self.assertEqual((self.data / "out/large").stat().st_size, 20000000)
+        self.assertEqual((self.data / "out/open").read_text(), "1\n")
         self.assertFalse((self.data / "in/new").exists())
         self.expect_nothing_left()
         shown += [self.command(*words).stdout for words in (
@@ -84,12 +87,17 @@ class Buckets(MachineCase):
             "SignatureDoesNotMatch": {"credentials": str(wrong)},
             "connection refused": {"endpoint": "http://127.0.0.1:9001"},
             "cannot read the credentials": {"credentials": "~/missing"},
+            "needs an `endpoint`": {"bucket": "oss://data", "endpoint": None},
         }
         jobs = {cause: self.start("touch ran", self.store.mount(),
                                   self.store.mount(path="other", **keys))
                 for cause, keys in cases.items()}
         for cause, job in jobs.items():
             self.expect(job, "failed", cause)
+        for helper in "rclone", "fusermount3":
+            with without(helper):
+                job = self.start("touch ran", self.store.mount(), environment={"PATH": "/usr/bin"})
+                self.expect(job, "failed", f"a mount needs {helper}")
         self.assertFalse((self.folder / "ran").exists())
         self.expect_nothing_left()
 

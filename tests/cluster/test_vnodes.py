@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from cluster import SITE, USERS, ClusterCase, MachineCase, run
+from cluster import SITE, USERS, ClusterCase, MachineCase, run, without
 from test_interactive import Session
 
 APPTAINER = shutil.which("apptainer")
@@ -134,15 +134,18 @@ class OnOneMachine(WithImages, MachineCase):
         (self.tiny / "run").symlink_to("/var/running")
         (self.tiny / "etc/resolv.conf").symlink_to("../run/resolver/resolv.conf")
         self.write("images/tiny/etc/passwd", "packaged:x:77:77::/:/bin/sh\n")
+        self.write("images/tiny/etc/profile", "PATH=/bin; . /etc/profile.d/*.sh\n")
         before = sorted(self.tiny.rglob("*"))
         look = """touch /new || touch /bin/new || touch /etc/new || echo x >>/etc/passwd || echo no
-            touch /tmp/a /var/tmp/a "$TMPDIR/a" $USER.made && id -u packaged; ls /usr"""
+            touch /tmp/a /var/tmp/a "$TMPDIR/a" $USER.made && id -u packaged; ls /usr
+            sh -lc 'ssh batch-0 hostname' """
         jobs = [self.start(user, f"({look}) 2>/dev/null; cat /etc/resolv.conf; touch {home}/made",
                            user, image="tiny")
                 for user, home in (("ann", "/run/home/ann"), ("root", "."))]
         for job in jobs:
             self.assertEqual(self.expect(job),
-                             ["no", "77", *Path("/etc/resolv.conf").read_text().splitlines()])
+                             ["no", "77", "batch-0",
+                              *Path("/etc/resolv.conf").read_text().splitlines()])
         self.assertEqual(Path("/run/home/ann/made").stat().st_uid, USERS["ann"])
         self.assertEqual(sorted(self.tiny.rglob("*")), before)
 
@@ -270,13 +273,9 @@ class OnOneMachine(WithImages, MachineCase):
         for cause, job in jobs.items():
             self.expect(job, "failed", cause)
         for helper, package in ("bwrap", "bubblewrap"), ("sshd", "openssh-server"):
-            path = os.path.realpath(shutil.which(helper))
-            run("mount", "--bind", "/dev/null", path)
-            try:
+            with without(helper):
                 self.expect(self.start(helper, "touch ran", image="tiny", vnodes=2), "failed",
                             f"needs {helper} (from {package}), which is not installed")
-            finally:
-                run("umount", "--lazy", path)
         self.assertFalse((self.folder / "ran").exists())
         self.expect_nothing_left()
 
@@ -317,6 +316,7 @@ class UnderSlurm(WithImages, ClusterCase):
         self.assertEqual(list(Path("/run/home/ann").glob(".twinq*")), [])
 
     def test_mpi_starts_its_ranks_in_the_vnodes(self):
+        self.assertIn("disk is not enforced for", " ".join(self.call("info")["not_enforced"]))
         subprocess.run(["mpicc", "-o", self.folder / "ranks", self.write("ranks.c", MPI_PROGRAM)],
                        check=True)
         job = self.start("mpi", "mpiexec ./ranks", hosts=True, nodes=2, cores=2)

@@ -1,6 +1,8 @@
 #include "live/vnode/bucket_keys.h"
 #include "tests/support/test.h"
 
+#define AWS_KEYS "aws_access_key_id=id\naws_secret_access_key=hidden\n"
+#define OSSUTIL_KEYS "[default]\naccessKeyID=id\naccessKeySecret=hidden\n"
 #define TWO_PROFILES                                                                               \
     "[work]\naccess_key_id = other\nsecret_access_key = hidden\nendpoint = there\n"                \
     "[profile home]\naws_access_key_id=id\naws_secret_access_key=se=cret\n"
@@ -64,4 +66,29 @@ TEST(a_file_without_clear_keys_is_refused_and_not_quoted)
     expect_refusal(test_file("keys", "\xff\xfe[\0d\0", 6), NULL, "save it as UTF-8");
     expect_refusal("/dev/zero", NULL, "over 64 KiB");
     expect_refusal("/", NULL, "Is a directory");
+}
+
+/* `place` is the provider and the endpoint, or else part of the refusal. */
+static void expect_place(const char *text, const char *place)
+{
+    struct tq_arena arena = { 0 };
+    struct tq_bucket_keys keys;
+    struct tq_error err;
+    REQUIRE(tq_bucket_keys_read(test_text_file("keys", text), NULL, &arena, &keys, &err) == 0);
+    if (tq_bucket_keys_locate(&keys, &arena, &err) == 0)
+        snprintf(err.cause, sizeof err.cause, "%s %s", keys.of[TQ_BUCKET_PROVIDER],
+                 keys.of[TQ_BUCKET_ENDPOINT] ? keys.of[TQ_BUCKET_ENDPOINT] : "nowhere");
+    ASSERT_CONTAINS(err.cause, place);
+    tq_arena_free(&arena);
+}
+
+TEST(only_amazons_keys_go_to_amazon)
+{
+    expect_place(AWS_KEYS "region=eu-west-1", "AWS nowhere");
+    expect_place(AWS_KEYS "provider=Ceph\nregion=here", "needs an `endpoint`");
+    expect_place(AWS_KEYS "endpoint=oss-accelerate.aliyuncs.com", "Alibaba oss-accelerate.");
+    expect_place(OSSUTIL_KEYS, "needs an `endpoint`");
+    expect_place(OSSUTIL_KEYS "region=cn-hangzhou", "Alibaba oss-cn-hangzhou.aliyuncs.com");
+    expect_place(OSSUTIL_KEYS "region=oss-cn-beijing", "Alibaba oss-cn-beijing.aliyuncs.com");
+    expect_place(OSSUTIL_KEYS "endpoint=http://store:9000", "Other http://store:9000");
 }
