@@ -11,6 +11,7 @@
 #include "core/base/units.h"
 #include "live/batch/children.h"
 #include "live/batch/folder.h"
+#include "live/batch/logbook.h"
 #include "live/batch/parcel.h"
 #include "live/batch/post.h"
 #include "live/launcher/hooks.h"
@@ -182,5 +183,22 @@ int tq_errand_clear(void)
         dprintf(STDOUT_FILENO, "%s%s\n", is_gone ? TQ_ERRAND_CLEARED : TQ_ERRAND_NOT_CLEARED, line);
     }
     free(line);
+    return EXIT_SUCCESS;
+}
+
+int tq_errand_recall(void)
+{
+    char line[PATH_MAX + 64] = "", post[TQ_POST_SIZE], *next = line;
+    struct tq_launcher_report end;
+    struct tq_logbook_key key;
+    if (!fgets(line, sizeof line, stdin))
+        return EXIT_FAILURE;
+    key.uid = (uid_t)strtoul(next, &next, 10);
+    key.slurm_id = strtoul(next, &next, 10);
+    key.folder = next + (*next == ' ');
+    if (tq_logbook_read(&key, &end)) {
+        tq_post_write(post, &end);
+        dprintf(STDOUT_FILENO, TQ_ERRAND_POST "%s\n", post);
+    }
     return EXIT_SUCCESS;
 }

@@ -24,4 +24,8 @@ int tq_errand_epilogue(const char *last_post);
  * or not. */
 int tq_errand_clear(void);
 
+/* Reads "UID SLURM_ID FOLDER", with no newline, and answers with a post if its logbook has the job.
+ */
+int tq_errand_recall(void);
+
 #endif

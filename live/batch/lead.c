@@ -7,7 +7,7 @@
 #include "core/base/units.h"
 #include "live/batch/allocation.h"
 #include "live/batch/children.h"
-#include "live/batch/ledger.h"
+#include "live/batch/logbook.h"
 #include "live/batch/node_sums.h"
 #include "live/batch/orders.h"
 #include "live/batch/post.h"
@@ -209,10 +209,18 @@ static void pause_before_next_try(struct lead *lead)
         take_turn(lead, until_ms);
 }
 
-static _Noreturn void end_as_before(struct lead *lead, const struct tq_launcher_report *end)
+/* Returns only if this is the job's first launch. Else it ends as the first did. */
+static void begin_once(struct lead *lead, const struct tq_logbook_key *key)
 {
-    tq_posting_end(&lead->posting, end, false);
-    tq_exit_as_attempt(end, false);
+    struct tq_launcher_report *total = &lead->sums.total;
+    if (!tq_logbook_read(key, total)) {
+        tq_logbook_write(key, total);
+        return;
+    }
+    tq_node_sums_conclude(&lead->sums, TQ_OUTCOME_NODE_FAILED,
+                          "Slurm forgot that it had begun, and ended it");
+    tq_posting_end(&lead->posting, total, false);
+    tq_exit_as_attempt(total, false);
 }
 
 void tq_lead(void)
@@ -223,10 +231,11 @@ void tq_lead(void)
     char *parcel = tq_parcel_line_of(stdin);
     tq_relay_init(&lead.relay, 0, count);
     tq_relay_take_parcel(&lead.relay, parcel);
-    const char *folder = lead.relay.parcel.briefing.folder;
-    if (folder && !tq_ledger_enter(folder, &lead.sums.total))
-        end_as_before(&lead, &lead.sums.total);
     tq_node_sums_init(&lead.sums, count, lead.relay.parcel.briefing.numbers.sample_interval_ms);
+    const struct tq_logbook_key key = { geteuid(),
+                                        strtoul(tq_own_variable("SLURM_JOB_ID"), NULL, 10),
+                                        lead.relay.parcel.briefing.folder };
+    begin_once(&lead, &key);
     take_report(&lead, 0, &lead.relay.report);
     lead.channel = (struct tq_channel){ .sender_count = count, .hear = hear, .self = &lead };
     if (!tq_allocation_gather(&lead.allocation, has_outcome(&lead) ? 1 : count, &lead.channel))
@@ -241,8 +250,8 @@ void tq_lead(void)
     if (lead.is_started)
         watch(&lead);
     finish(&lead);
-    if (folder && !lead.relay.is_told_by_slurm)
-        tq_ledger_enter_end(folder, &lead.sums.total);
+    if (!lead.relay.is_told_by_slurm)
+        tq_logbook_write(&key, &lead.sums.total);
     if (!lead.is_started && lead.sums.total.outcome == TQ_OUTCOME_NODE_FAILED)
         pause_before_next_try(&lead);
     tq_posting_end(&lead.posting, &lead.sums.total, lead.relay.is_told_by_slurm);

@@ -1,7 +1,7 @@
 /* twinq-batch, which runs on Slurm's nodes for twinq's executor:
- *   lead                            the batch script's relay
- *   follow                          the relay on each other node
- *   prologue, epilogue POST, clear  the server's errands */
+ *   lead                                    the batch script's relay
+ *   follow                                  the relay on each other node
+ *   prologue, epilogue POST, clear, recall  the server's errands */
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,6 +24,8 @@ int main(int argc, char **argv)
         _exit(tq_errand_epilogue(argv[2]));
     if (argc == 2 && strcmp(deed, "clear") == 0)
         _exit(tq_errand_clear());
+    if (argc == 2 && strcmp(deed, "recall") == 0)
+        _exit(tq_errand_recall());
     fputs("twinq-batch: only `twinq serve` runs this program, through Slurm\n", stderr);
     return 2;
 }

@@ -107,7 +107,9 @@ static void write_script(FILE *out, const char *program, const char *parcel)
     fputs("#!/bin/sh\ntrap ''", out);
     for (int order = TQ_FIRST_ORDER; order <= TQ_BATCH_TIME_IS_UP; order++)
         fprintf(out, " %d", order);
-    fputs("\n[ \"${SLURM_RESTART_COUNT:-0}\" = 0 ] || exec scontrol requeuehold \"$SLURM_JOB_ID\""
+    fputs("\n[ \"${SLURM_RESTART_COUNT:-0}\" = 0 ] || {\n"
+          "scontrol update \"JobId=$SLURM_JOB_ID\" Requeue=1\n"
+          "exec scontrol requeuehold \"$SLURM_JOB_ID\"\n}"
           "\nset -- ",
           out);
     write_quoted(out, program);

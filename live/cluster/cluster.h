@@ -83,7 +83,7 @@ struct tq_cluster_attempt {
     struct tq_arena arena;   /* for that */
     uint64_t post_hash;
     bool is_cleared_by_nodes; /* as their last post says */
-    bool is_in_hook;
+    bool is_in_hook, is_recalling;
     bool has_posted, has_ended, is_told;
 };
 
@@ -219,6 +219,9 @@ bool tq_cluster_carry_out_verdict(struct tq_cluster_attempt *attempt,
 
 /* For one whose job Slurm does not have any more. */
 void tq_cluster_end_as_lost(struct tq_cluster_attempt *attempt);
+
+/* Its `ending` stays as it is if the text is no post. */
+void tq_cluster_take_post(struct tq_cluster_attempt *attempt, const char *text);
 
 /* Reads its use, and what its nodes have posted. */
 void tq_cluster_read_use(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job);

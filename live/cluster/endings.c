@@ -22,25 +22,29 @@ void tq_cluster_end(struct tq_cluster_attempt *attempt, enum tq_outcome outcome,
     tq_cluster_hurry(attempt->cluster);
 }
 
+void tq_cluster_take_post(struct tq_cluster_attempt *attempt, const char *text)
+{
+    struct tq_ending posted = { .attempt = attempt->id, .exit_code = -1 };
+    struct tq_arena arena = { 0 };
+    attempt->is_cleared_by_nodes = tq_batch_is_cleared(text);
+    if (!tq_batch_read_post(text, &posted, &arena)) {
+        tq_arena_free(&arena);
+        return;
+    }
+    json_decref(attempt->ending.samples);
+    tq_arena_free(&attempt->arena);
+    attempt->ending = posted;
+    attempt->has_posted = true;
+    attempt->arena = arena;
+}
+
 void tq_cluster_read_use(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job)
 {
     struct tq_ending *ending = &attempt->ending;
     uint64_t hash = tq_hash_text(0, job->comment);
-    if (hash != attempt->post_hash && !tq_cluster_flag(attempt, "is_adopted")) {
-        struct tq_ending posted = { .attempt = attempt->id, .exit_code = -1 };
-        struct tq_arena arena = { 0 };
-        attempt->post_hash = hash;
-        attempt->is_cleared_by_nodes = tq_batch_is_cleared(job->comment);
-        if (tq_batch_read_post(job->comment, &posted, &arena)) {
-            json_decref(ending->samples);
-            tq_arena_free(&attempt->arena);
-            *ending = posted;
-            attempt->has_posted = true;
-            attempt->arena = arena;
-        } else {
-            tq_arena_free(&arena);
-        }
-    }
+    if (hash != attempt->post_hash && !tq_cluster_flag(attempt, "is_adopted"))
+        tq_cluster_take_post(attempt, job->comment);
+    attempt->post_hash = hash;
     /* Slurm counts whole seconds, so the last post knows better. */
     if (ending->outcome == TQ_OUTCOME_UNKNOWN)
         ending->use.ran_ms = tq_max(ending->use.ran_ms, job->ran_ms);
@@ -66,7 +70,7 @@ static bool post_knows_better(const struct tq_cluster_attempt *attempt, enum tq_
         return is_limit(posted) || (is_stopped ? posted == listed : is_exit(posted));
     if (posted == TQ_OUTCOME_UNKNOWN || posted == TQ_OUTCOME_COMPLETED)
         return posted == listed;
-    return is_exit(listed);
+    return posted == listed || is_exit(listed);
 }
 
 /* A controller that has crashed and forgotten a start may cancel the job, as a duplicate. */

@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "live/cluster/cluster.h"
+#include "live/batch/errands.h"
+#include "live/batch/post.h"
+#include "live/cluster/errands.h"
 #include "workloads/sacct_record.h"
 
 #define FIELDS "--format=JobIDRaw,UID,State,ExitCode,Start,End"
@@ -66,6 +68,45 @@ static void on_accounting(struct tq_cluster *cluster, struct tq_cluster_attempt 
         attempt->may_be_accounted = !strstr(result->errors, "disabled");
 }
 
+static void on_recalled(void *self, const struct tq_program_result *result)
+{
+    struct tq_cluster_attempt *attempt = tq_cluster_find(self, result->id);
+    char post[TQ_POST_SIZE];
+    const char *output = result->output;
+    if (!attempt)
+        return;
+    attempt->is_recalling = false;
+    if (attempt->has_ended || !attempt->missing_since_ms)
+        return;
+    if (tq_errand_take_line(&output, TQ_ERRAND_POST, post, sizeof post))
+        tq_cluster_take_post(attempt, post);
+    if (attempt->ending.outcome == TQ_OUTCOME_UNKNOWN)
+        tq_cluster_end_as_lost(attempt);
+    else
+        tq_cluster_end(attempt, attempt->ending.outcome, attempt->ending.message);
+}
+
+/* Asks its first node's logbook. False if that cannot help. */
+static bool recall(struct tq_cluster_attempt *attempt)
+{
+    struct tq_cluster *cluster = attempt->cluster;
+    const char *node = tq_json_get_text(attempt->note, "first_node", NULL);
+    const char *key = tq_cluster_print(
+        cluster, "%" PRId64 " %" PRId64 " %s", tq_json_get_number(attempt->note, "uid", 0),
+        attempt->slurm_id, tq_json_get_text(attempt->note, "folder", ""));
+    struct tq_program_call call = { .words = (const char *[]){ "recall", NULL },
+                                    .input = key,
+                                    .input_size = strlen(key),
+                                    .limit_ms = tq_cluster_settings(cluster)->command_timeout_ms,
+                                    .ended = on_recalled,
+                                    .id = attempt->id };
+    struct tq_error err;
+    attempt->is_recalling =
+        node && !json_object_get(attempt->note, "verdict") &&
+        tq_cluster_send_errand(cluster, &cluster->errands.hook_runner, node, call, &err);
+    return attempt->is_recalling;
+}
+
 static void on_completions(struct tq_cluster *cluster, struct tq_cluster_attempt *attempt,
                            const struct tq_program_result *result)
 {
@@ -75,7 +116,7 @@ static void on_completions(struct tq_cluster *cluster, struct tq_cluster_attempt
     int64_t waited_ms = tq_steady_ms() - attempt->missing_since_ms;
     if (attempt->may_be_accounted && waited_ms < tq_cluster_settings(cluster)->start_timeout_ms)
         tq_cluster_remark(attempt, "Slurm no longer lists it, and sacct does not yet say why");
-    else
+    else if (!recall(attempt))
         tq_cluster_end_as_lost(attempt);
 }
 
@@ -118,6 +159,8 @@ void tq_cluster_follow_missing(struct tq_cluster_attempt *attempt)
     }
     if (!attempt->missing_since_ms)
         attempt->missing_since_ms = tq_steady_ms();
+    if (attempt->is_recalling)
+        return;
     look_up(attempt, "--local", on_accounting);
     look_up(attempt, "--completion", on_completions);
 }

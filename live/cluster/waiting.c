@@ -14,7 +14,7 @@
 static const char lasting_reasons[] =
     "PartitionTimeLimit PartitionNodeLimit PartitionConfig BadConstraints InvalidAccount "
     "InvalidQOS AccountNotAllowed QOSNotAllowed QOSMin* *PerJob *PerJobLimit *PerNode "
-    "MaxMemPerLimit";
+    "MaxMemPerLimit Job's*"; /* "Job's account not permitted to use this partition" */
 
 static void on_released(struct tq_cluster *cluster, struct tq_cluster_attempt *attempt,
                         const struct tq_program_result *result)

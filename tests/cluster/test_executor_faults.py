@@ -2,6 +2,8 @@
 import os
 import shutil
 import signal
+import subprocess
+import time
 
 from cluster import SETTINGS, run
 from test_executor import FAST, WAIT, ExecutorCase
@@ -83,17 +85,20 @@ class Faults(ExecutorCase):
     def test_what_slurm_has_forgotten_is_looked_up_or_held(self):
         self.serve(FAST)
         logged = self.begin("logged", WAIT.format("go") + "; exit 6")
+        recalled = self.begin("recalled", WAIT.format("go") + "; exit 7")
         unknown = self.begin("unknown", WAIT.format("go"))
-        self.has_begun("logged", "unknown")
-        ids = self.slurm_id(logged), self.slurm_id(unknown)
+        self.has_begun("logged", "recalled", "unknown")
+        ids = [self.slurm_id(number) for number in (logged, recalled, unknown)]
         self.kill_server()
+        run("scancel", ids[2])
         self.write("go", "")
-        self.until(lambda: not self.slurm.jobs(), "both end")
+        self.until(lambda: not self.slurm.jobs(), "all end")
         self.wrap("squeue", 'real "$@" --jobs=$(seq -s, %d %d)' % (
             int(max(ids, key=int)) + 1, int(max(ids, key=int)) + 5))
-        self.wrap("sacct", f'real "$@" >records; s=$?; grep -v "^{ids[1]}|" records; exit $s')
+        self.wrap("sacct", f'real "$@" >records; s=$?; grep "^{ids[0]}|" records; exit $s')
         self.serve(FAST)
         self.assertEqual(self.ending(logged), ("failed", 6, None))
+        self.assertEqual(self.ending(recalled), ("failed", 7, None))
         self.assertIn("Slurm has forgotten it", self.reaches(unknown, "held")["message"])
         self.assertEqual(self.starts_of("unknown"), 1)
         self.call("release", id=unknown)
@@ -217,6 +222,25 @@ class Crashes(ExecutorCase):
         self.assertEqual([self.outcomes(number) for number in (once, always, own)],
                          [["node-failed", "completed"], ["node-failed", "node-failed", "failed"],
                           ["failed"]])
+
+    def test_a_job_that_slurm_restarts_with_no_server_runs_nothing(self):
+        number = self.begin("requeued", WAIT.format("go"))
+        self.has_begun("requeued")
+        first = self.slurm_id(number)
+        self.kill_server()
+        self.until(lambda: "disabled" not in subprocess.run(
+            f"scontrol update JobId={first} Requeue=1; scontrol requeue {first}", shell=True,
+            capture_output=True, text=True).stderr, "it is requeued")
+        self.until(lambda: first in self.slurm.jobs("-t", "pending"), "it waits")
+        time.sleep(1)  # slurmd refuses a launch in the second in which it ended the last
+        run("scontrol", "update", f"JobId={first}", "StartTime=now")
+        self.until(lambda: run("squeue", "-h", "-j", first, "-O", "RestartCnt,State").split() ==
+                   ["2", "PENDING"], "it is launched, and held again")
+        self.assertEqual(self.starts_of("requeued"), 1)
+        self.write("go", "")
+        self.serve(FAST)
+        self.assertEqual(self.ending(number)[0], "completed")
+        self.assertEqual(self.outcomes(number), ["preempted", "completed"])
 
     def test_a_start_that_the_controller_forgets_is_not_repeated(self):
         run("scontrol", "update", "PartitionName=batch", "State=DOWN")
