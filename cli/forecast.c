@@ -36,7 +36,7 @@ struct future {
 struct inquiry {
     struct arguments *arguments;
     struct tq_mirror mirror;
-    struct future served, other;
+    struct future served, other, rough;
     struct tq_waiting waiting;
     const struct tq_why **whys; /* the first of each of the forecast's jobs, or NULL */
     struct tq_forecast_listing listing;
@@ -146,6 +146,20 @@ static int look_ahead_otherwise(struct inquiry *inquiry, struct tq_error *err)
     return look_ahead(inquiry->arguments, &inquiry->other, err);
 }
 
+/* Nearly all the time of Slurm's backfill goes on booking the jobs that must wait. */
+static int look_ahead_roughly(struct inquiry *inquiry, struct tq_error *err)
+{
+    const char *setting = "policy.reservation_depth=10";
+    const struct tq_config_sources layers = { .settings = &setting, .setting_count = 1 };
+    const struct tq_live_snapshot *served = &inquiry->served.snapshot;
+    if (!inquiry->listing.mirror || !inquiry->served.forecast.is_cut_short)
+        return 0;
+    inquiry->listing.rough = &inquiry->rough.forecast;
+    if (tq_mirror_vary(&inquiry->mirror, served, &layers, &inquiry->rough.snapshot, err) != 0)
+        return -1;
+    return look_ahead(inquiry->arguments, &inquiry->rough, err);
+}
+
 static int explain(struct inquiry *inquiry, struct tq_error *err)
 {
     const struct tq_live_snapshot *snapshot = &inquiry->served.snapshot;
@@ -163,12 +177,13 @@ static int explain(struct inquiry *inquiry, struct tq_error *err)
     return 0;
 }
 
-/* Both forecasts list the same jobs in the same order. False for one that is not to be shown. */
+/* All forecasts list the same jobs in the same order. False for one that is not to be shown. */
 static bool find_line(const struct inquiry *inquiry, ptrdiff_t row, struct tq_forecast_line *line)
 {
-    const struct tq_forecast *other = inquiry->listing.other;
+    const struct tq_forecast *other = inquiry->listing.other, *rough = inquiry->listing.rough;
     *line = (struct tq_forecast_line){ inquiry->whys[row], &inquiry->served.forecast.jobs[row],
-                                       .other = other ? &other->jobs[row] : NULL };
+                                       .other = other ? &other->jobs[row] : NULL,
+                                       .rough = rough ? &rough->jobs[row] : NULL };
     return !inquiry->listing.mirror || tq_complete_slurm_line(inquiry->listing.mirror, line);
 }
 
@@ -238,7 +253,8 @@ static int forecast(struct inquiry *inquiry, struct tq_refusal *refusal)
     const struct arguments *arguments = inquiry->arguments;
     struct tq_error *err = &refusal->error;
     if (look_ahead_otherwise(inquiry, err) != 0 ||
-        look_ahead(arguments, &inquiry->served, err) != 0 || explain(inquiry, err) != 0 ||
+        look_ahead(arguments, &inquiry->served, err) != 0 ||
+        look_ahead_roughly(inquiry, err) != 0 || explain(inquiry, err) != 0 ||
         (arguments->subjects.count ? list_subjects(inquiry, refusal) : list_all(inquiry, err)) != 0)
         return -1;
     inquiry->listing.now_ms = inquiry->served.snapshot.state.now_ms;
@@ -304,6 +320,7 @@ int tq_forecast_command(int argc, char **argv)
     free(inquiry.waiting.jobs);
     free_future(&inquiry.served);
     free_future(&inquiry.other);
+    free_future(&inquiry.rough);
     tq_mirror_free(&inquiry.mirror);
     free(arguments.slurm_ids.items);
     free(arguments.subjects.items);

@@ -25,6 +25,17 @@ static int64_t change_ms_of(const struct tq_forecast_line *line)
     return served_ms == TQ_NO_TIME || other_ms == TQ_NO_TIME ? TQ_NO_TIME : other_ms - served_ms;
 }
 
+/* TQ_NO_TIME unless only the rough forecast has a start. The other one has ruled out an early one.
+ */
+static int64_t rough_start_ms_of(const struct tq_forecast_listing *listing,
+                                 const struct tq_forecast_line *line)
+{
+    if (!line->rough || !line->why || line->rough->start_ms == TQ_NO_TIME ||
+        line->served->start_ms != TQ_NO_TIME || line->served->end_ms != TQ_NO_TIME)
+        return TQ_NO_TIME;
+    return tq_max(line->rough->start_ms, listing->served->reached_ms);
+}
+
 static struct tq_figure show_time(int64_t time_ms, int64_t now_ms)
 {
     struct tq_figure figure = { "unknown" };
@@ -60,6 +71,25 @@ static void add_times(struct tq_sheet *sheet, const struct tq_forecast_line *lin
     bool is_never = never_starts(line, job);
     tq_sheet_text(sheet, "%s", is_never ? "never" : show_time(start_ms_of(line, job), now_ms).text);
     tq_sheet_text(sheet, "%s", is_never ? "-" : show_time(job->end_ms, now_ms).text);
+}
+
+static void add_served_times(struct tq_sheet *sheet, const struct tq_forecast_listing *listing,
+                             const struct tq_forecast_line *line)
+{
+    int64_t now_ms = listing->now_ms, rough_ms = rough_start_ms_of(listing, line);
+    bool is_rough = rough_ms != TQ_NO_TIME;
+    int64_t start_ms = is_rough ? rough_ms : line->served->start_ms;
+    struct tq_figure wait = { "-" };
+    if (line->why && start_ms != TQ_NO_TIME)
+        snprintf(wait.text, sizeof wait.text, "%s%.32s", is_rough ? "~" : "",
+                 tq_show_wait(start_ms - now_ms + TQ_SECOND_MS / 2).text);
+    tq_sheet_number(sheet, 0, wait.text);
+    if (is_rough) {
+        tq_sheet_text(sheet, "~%s", show_time(start_ms, now_ms).text);
+        tq_sheet_text(sheet, "%s", show_time(TQ_NO_TIME, now_ms).text);
+    } else {
+        add_times(sheet, line, line->served, now_ms);
+    }
 }
 
 static struct tq_phrase hold_of(const struct tq_forecast_listing *listing, const struct tq_why *why)
@@ -107,11 +137,7 @@ static void add_row(struct tq_sheet *sheet, const struct tq_forecast_listing *li
     tq_sheet_number(sheet, 0, line->label ? line->label : id);
     tq_sheet_text(sheet, "%s", show_credential(user_of(line)).text);
     tq_sheet_text(sheet, "%s", show_credential(job->credentials->of[TQ_QUEUE]).text);
-    tq_sheet_number(sheet, 0,
-                    line->why && job->start_ms != TQ_NO_TIME
-                        ? tq_show_wait(job->start_ms - now_ms + TQ_SECOND_MS / 2).text
-                        : "-");
-    add_times(sheet, line, job, now_ms);
+    add_served_times(sheet, listing, line);
     if (line->listed)
         tq_sheet_text(sheet, "%s",
                       slurm_start_ms_of(line) == TQ_NO_TIME
@@ -194,6 +220,10 @@ static void explain_unknown(const struct tq_forecast_listing *listing)
         fputs("twinq: what is unknown waits for somebody to act, as on a hold or a node that is "
               "down\n",
               stderr);
+    if (listing->rough)
+        fputs("twinq: a later start, marked ~, is rough: it is as if backfill kept room for only "
+              "the first few waiting jobs\n",
+              stderr);
 }
 
 int tq_print_forecast(const struct tq_forecast_listing *listing, struct tq_error *err)
@@ -245,6 +275,7 @@ static json_t *line_json(const struct tq_forecast_listing *listing,
         tq_json_put_text(object, "slurm_id", line->label);
         tq_json_put_text(object, "slurm_reason", line->listed->reason);
         tq_json_put_number(object, "slurm_start_ms", slurm_start_ms_of(line));
+        tq_json_put_number(object, "rough_start_ms", rough_start_ms_of(listing, line));
     }
     if (line->other)
         json_object_set_new(object, "other", with_course(json_object(), line, line->other));

@@ -15,13 +15,15 @@ struct tq_forecast_line {
     /* NULL but with --slurm: */
     const struct tq_slurm_listed_job *listed;
     const char *label;
+    const struct tq_job_forecast *rough; /* NULL too unless `served` was cut short */
 };
 
 struct tq_forecast_listing {
     int64_t now_ms;
     const struct tq_forecast *served, *other; /* the second may be NULL */
     TQ_ARRAY(struct tq_forecast_line) lines;
-    const struct tq_mirror *mirror; /* NULL but with --slurm */
+    const struct tq_mirror *mirror;  /* NULL but with --slurm */
+    const struct tq_forecast *rough; /* NULL, or a quicker one for what `served` did not reach */
 };
 
 /* What the table leaves open is explained on standard error. Returns 0, or -1 with `err` filled. */

@@ -202,3 +202,16 @@ class ShadowTest(TwinqCase):
             self.slurm.add_job(4)
         minutes = self.minutes(self.report("--cpu-limit", "4m"))
         self.assertEqual(list(minutes.values()), [10 + 60 * (n // 100) for n in range(2000)])
+
+    def test_starts_beyond_the_cpu_limit_are_rough(self):
+        self.slurm.settings["SchedulerParameters"] = "bf_max_job_test=2000,bf_window=43200"
+        for node in range(100):
+            self.slurm.add_node(f"n{node}")
+            self.slurm.add_running(f"n{node}", 10 + node)
+        for number in range(2000):
+            nodes = 1 if number % 3 else 2 + number % 11
+            self.slurm.add_job(nodes * (1 + number % 4), NumNodes=nodes, MaxNodes=nodes,
+                               TimeLimit=f"{10 + number * 7 % 300}:00")
+        done = self.forecast("--cpu-limit", "0.2s")
+        self.assertRegex(done.stdout, r"batch +~[-\d:]+ +~\w")
+        self.assertRegex(done.stderr, "(?s)cut short.*is rough")
