@@ -74,6 +74,7 @@ struct tq_cluster_attempt {
     int release_count;
     int64_t released_ms; /* when it was first known to be, or 0 */
     int64_t running_since_ms, termed_ms, completing_since_ms, missing_since_ms; /* or 0 */
+    int64_t next_suspension_ms;
     int64_t unsettled_since_ms; /* see tq_cluster_has_waited */
     bool is_limit_stale;        /* Slurm's own */
     bool is_stop_sent, is_seen_paused, may_be_accounted;

@@ -6,6 +6,7 @@
 #include "live/cluster/cluster.h"
 
 #define MOST_TARGETS 200
+#define SCANCEL_LIMIT_MS (10 * TQ_SECOND_MS)
 
 struct member {
     uint64_t attempt; /* or 0 */
@@ -145,6 +146,15 @@ static char *list_targets(const struct tq_cluster_batch *batch)
     return out && fclose(out) == 0 ? text : NULL;
 }
 
+/* scancel tries again for minutes if a job has been requeued, and every other order would wait. */
+static int64_t limit_ms_of(const struct tq_cluster *cluster, const char *program)
+{
+    int64_t limit_ms = tq_cluster_settings(cluster)->command_timeout_ms;
+    return strcmp(program, "scancel") == 0
+               ? tq_min(limit_ms, SCANCEL_LIMIT_MS + 4 * cluster->listing_ms)
+               : limit_ms;
+}
+
 static bool give(struct tq_cluster *cluster, size_t place)
 {
     static const char *const variables[] = { "SLURM_TIME_FORMAT=%s", NULL };
@@ -153,7 +163,7 @@ static bool give(struct tq_cluster *cluster, size_t place)
     ((const char **)batch->order.words)[batch->word_count] = targets;
     struct tq_program_call call = { .words = batch->order.words,
                                     .variables = variables,
-                                    .limit_ms = tq_cluster_settings(cluster)->command_timeout_ms,
+                                    .limit_ms = limit_ms_of(cluster, batch->order.words[0]),
                                     .ended = on_ended,
                                     .self = cluster,
                                     .id = place };

@@ -13,11 +13,15 @@
 #define LAST_REPEAT_MS (10 * TQ_MINUTE_MS)
 /* After the KILL is due, the nodes have so long before Slurm is told to end the job. */
 #define CLEARING_MS (30 * TQ_SECOND_MS)
+/* slurmd spends 2 s on a suspension, and takes the orders that wait for that in any order. So a job
+ * that is suspended again sooner than this may stay stopped for good, or run on. */
+#define SUSPENSION_GAP_MS (4 * TQ_SECOND_MS)
 
+/* Without the state, scancel would wait for a job that has just been requeued to run again. */
 static void send_to(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job,
                     int signal, tq_order_ended *ended)
 {
-    TQ_ORDER_JOB(attempt, job, TQ_ORDER_FREEING, ended, "scancel",
+    TQ_ORDER_JOB(attempt, job, TQ_ORDER_FREEING, ended, "scancel", "--state=RUNNING",
                  tq_cluster_flag(attempt, "is_adopted") ? "--full" : "--batch",
                  tq_cluster_print(attempt->cluster, "--signal=%d", signal));
 }
@@ -206,6 +210,15 @@ static void notice_second_beginning(struct tq_cluster_attempt *attempt,
         tq_cluster_remark(attempt, "Slurm forgot that it had begun, and has launched it again");
 }
 
+static void suspend(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job)
+{
+    if (!has_come(attempt, attempt->next_suspension_ms))
+        return;
+    attempt->next_suspension_ms = tq_steady_ms() + SUSPENSION_GAP_MS;
+    TQ_ORDER_JOB(attempt, job, TQ_ORDER_FREEING, tq_cluster_remark_on_refusal, "scontrol",
+                 "suspend");
+}
+
 /* False while it is suspended, or is about to be, and so takes no signals. */
 static bool follow_suspension(struct tq_cluster_attempt *attempt,
                               const struct tq_slurm_listed_job *job, bool is_stopping)
@@ -217,8 +230,7 @@ static bool follow_suspension(struct tq_cluster_attempt *attempt,
         if (attempt->is_seen_paused)
             tq_cluster_tell(attempt, "somebody resumed it in Slurm, but its cores are another "
                                      "job's, so it is suspended again");
-        TQ_ORDER_JOB(attempt, job, TQ_ORDER_FREEING, tq_cluster_remark_on_refusal, "scontrol",
-                     "suspend");
+        suspend(attempt, job);
     } else if (is_paused && !must_pause && (is_ours || is_stopping)) {
         TQ_ORDER_JOB(attempt, job, is_stopping ? TQ_ORDER_WAKING : TQ_ORDER_RESUMING,
                      tq_cluster_remark_on_refusal, "scontrol", "resume");

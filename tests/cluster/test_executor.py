@@ -155,6 +155,7 @@ class Working(ExecutorCase):
         self.logs("so it is suspended again")
         self.logs("somebody suspended it in Slurm")
         self.assertIn("suspended it in Slurm", self.job(meddled)["message"])
+        self.until(lambda: self.in_slurm(paused, "%T") == "SUSPENDED", "it is suspended again")
         self.kill_server()
         self.write("go", "")
         self.serve(site)
@@ -189,6 +190,7 @@ class Working(ExecutorCase):
         run("scontrol", "update", "NodeName=n1", "State=RESUME")
         self.until(lambda: self.starts_of("ours") == self.starts_of("theirs") == 2, "both rerun")
         self.assertNotIn("note", self.node("n1"))
+        self.assertNotIn("an order to Slurm has failed", self.log.read_text())
 
     def test_disagreements_are_told_and_the_executor_changes_only_at_rest(self):
         self.serve("nodes:\n  n: {count: 2, cores: 8, memory: 4G}\n"
