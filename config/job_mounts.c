@@ -109,6 +109,12 @@ static int read_mount(const struct tq_value *map, struct tq_mount *mount, struct
     return tq_read_number(map, &patience, &patience_ms, err);
 }
 
+static const char *path_of(const struct tq_mount *mount)
+{
+    const char *path = mount->of[TQ_MOUNT_PATH];
+    return strncmp(path, "./", 2) == 0 ? path + 2 : path;
+}
+
 static bool lies_within(const char *path, const char *folder)
 {
     size_t length = strlen(folder);
@@ -120,9 +126,9 @@ static bool lies_within(const char *path, const char *folder)
 static int check_apart(const struct tq_value *map, const struct tq_mount *mounts, size_t last,
                        struct tq_error *err)
 {
-    const char *path = mounts[last].of[TQ_MOUNT_PATH];
+    const char *path = path_of(&mounts[last]);
     for (size_t i = 0; i < last; i++) {
-        const char *other = mounts[i].of[TQ_MOUNT_PATH];
+        const char *other = path_of(&mounts[i]);
         if (lies_within(path, other) || lies_within(other, path))
             return tq_bad_value(err, map, "the mounts at \"%.200s\" and \"%.200s\" overlap", other,
                                 path);

@@ -10,7 +10,8 @@
 #define MOST_FILE_SIZE 65536
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define OSSUTIL_SECRET "accessKeySecret"
-#define BLANKS " \t\r"
+#define BLANKS " \t\xc2\xa0" /* with the no-break space of a web page */
+#define QUOTES "\"'"
 
 static const struct {
     const char *name;
@@ -71,9 +72,10 @@ static void take_line(struct search *search, char *line)
         if (strncmp(search->section, "profile ", strlen("profile ")) == 0)
             search->section += strlen("profile ");
     } else if (sign) {
-        const char *value = trim(sign + 1, sign + strlen(sign), BLANKS "\"'");
+        char *value = sign + 1 + strspn(sign + 1, BLANKS QUOTES);
+        value[strcspn(value, BLANKS QUOTES)] = '\0'; /* a comment may follow */
         const char *name = trim(line, sign, BLANKS);
-        for (size_t i = 0; *value && i < TQ_COUNT_OF(spellings); i++)
+        for (size_t i = 0; *value && *value != '#' && i < TQ_COUNT_OF(spellings); i++)
             if (strcasecmp(name, spellings[i].name) == 0)
                 search->current.of[spellings[i].key] = value;
         search->current.is_for_aliyun |= strcasecmp(name, OSSUTIL_SECRET) == 0;

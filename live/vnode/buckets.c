@@ -18,6 +18,7 @@
 
 #define DEFAULT_PATIENCE "2m"
 #define LOOK_AGAIN_US 50000
+#define MOST_PROBE_LOOKS (60000000 / LOOK_AGAIN_US) /* a suspension is not to use up the minute */
 #define RCLONE_FOUND_NO_FOLDER 3
 
 struct bucket {
@@ -70,15 +71,21 @@ static void probe(struct bucket *bucket, const struct tq_vnode *vnode)
 {
     struct tq_rclone *rclone = &bucket->rclone;
     const char *slash = bucket->source[strlen(bucket->source) - 1] == '/' ? "" : "/";
-    const char *words[] = { rclone->program, "lsf", "--timeout=20s",
+    const char *words[] = { rclone->program, "lsf",
                             tq_vnode_text("%s%s.twinq-probe/", bucket->source, slash), NULL };
     pid_t pid = tq_rclone_start(rclone, vnode, words);
     int status = -1;
-    TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
     const char *endpoint = rclone->keys.of[TQ_BUCKET_ENDPOINT];
+    endpoint = endpoint ? endpoint : "Amazon S3";
+    for (int look = 0; waitpid(pid, &status, WNOHANG) == 0; look++) {
+        if (look == MOST_PROBE_LOOKS)
+            tq_vnode_give_up("cannot reach the bucket %.80s: %.200s gave no answer for a minute",
+                             rclone->bucket, endpoint);
+        usleep(LOOK_AGAIN_US);
+    }
     if (WIFEXITED(status) && WEXITSTATUS(status) == RCLONE_FOUND_NO_FOLDER)
         tq_vnode_give_up("there is no bucket %.*s at %.200s", (int)strcspn(rclone->bucket, "/"),
-                         rclone->bucket, endpoint ? endpoint : "Amazon S3");
+                         rclone->bucket, endpoint);
     if (status)
         tq_vnode_give_up("%s", explain(bucket, "reach"));
 }

@@ -141,7 +141,7 @@ class Buckets(MachineCase):
             'cannot hold ".."': [mount(path="a/../..")],
             "other than /": [mount(path="/")],
             "needs a path": [{"bucket": "data"}],
-            "overlap": [mount(), mount(path="bucket/inner")],
+            "overlap": [mount(), mount(path="./bucket/inner")],
             "at most 16": [mount(path=f"m{number}") for number in range(17)],
             "patience": [mount(patience="long")],
         }.items():
