@@ -70,6 +70,17 @@ void tq_sight_update(struct tq_slurm_sight *sight, const struct tq_slurm_listed_
                                     "JobId=", job->id, on_ordered });
 }
 
+void tq_sight_unpin(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
+                    const char *nodes, const char *node_count)
+{
+    const char *id = tq_cluster_print(sight->cluster, "JobId=%s", job->id);
+    const char *words[] = { "scontrol", "update", id, nodes, node_count, NULL };
+    if (++sight->update_count <= MOST_UPDATES)
+        tq_cluster_order(sight->cluster, NULL,
+                         &(struct tq_cluster_order){
+                             .rank = TQ_ORDER_PINNING, .words = words, .ended = on_ordered });
+}
+
 void tq_sight_order(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
                     const char *program, const char *verb)
 {

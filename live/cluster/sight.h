@@ -36,6 +36,10 @@ void tq_sight_update(struct tq_slurm_sight *sight, const struct tq_slurm_listed_
 void tq_sight_order(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
                     const char *program, const char *verb);
 
+/* Likewise, with two words about its nodes, which scontrol takes for only one job at a time. */
+void tq_sight_unpin(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
+                    const char *nodes, const char *node_count);
+
 /* Tells the salloc or srun that waits for it why, and cancels it. */
 void tq_sight_turn_away(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
                         const char *cause);

@@ -31,9 +31,9 @@ static bool unpin(struct tq_guest *guest)
         return true;
     if (tq_link_is_pinned(guest->link, guest->job)) {
         const json_t *words = json_object_get(guest->link, "unpin");
-        for (size_t i = 0; i < json_array_size(words); i++)
-            tq_sight_update(guest->review->sight, guest->job,
-                            json_string_value(json_array_get(words, i)), i > 0);
+        tq_sight_unpin(guest->review->sight, guest->job,
+                       json_string_value(json_array_get(words, 0)),
+                       json_string_value(json_array_get(words, 1)));
         return false;
     }
     tq_guest_note(guest, "unpinned", json_integer(tq_json_get_number(standing, "attempts", 0)));
@@ -107,7 +107,8 @@ static void follow_running(struct tq_guest *guest)
     tq_sight_leave_uncounted(guest->review->sight, job);
 }
 
-/* If it ran unseen, an attempt that ends at once records how. */
+/* If it ran unseen, an attempt that ends at once records how. The link stays while Slurm lists the
+ * job, since its owner may requeue it, and a controller that crashes may forget that it ran. */
 static void follow_ended(struct tq_guest *guest)
 {
     const struct tq_slurm_listed_job *job = guest->job;
@@ -121,7 +122,22 @@ static void follow_ended(struct tq_guest *guest)
         snprintf(cause, sizeof cause, "Slurm ended it as %s", job->state);
     if (is_open)
         tq_guest_cancel(guest, cause);
-    tq_guest_unlink(guest);
+    if (is_finished(guest))
+        tq_guest_note(guest, "ended_after", json_integer(job->restarts));
+    else
+        tq_guest_unlink(guest);
+}
+
+/* True once the hold of a `scontrol requeuehold` is in its mark, for the job that it becomes. */
+static bool keep_hold(struct tq_guest *guest)
+{
+    struct tq_slurm_mark mark = { TQ_MARK_HELD_BY_OWNER, guest->mark.count, "", false };
+    char word[TQ_MARK_WORD_SIZE];
+    if (guest->job->priority > 0 || guest->mark.state != TQ_MARK_QUEUED || guest->mark.is_owners)
+        return true;
+    (void)tq_slurm_word_mark(guest->job, mark, word);
+    tq_sight_update(guest->review->sight, guest->job, word, false);
+    return false;
 }
 
 /* Its job here is finished, and Slurm's is not. */
@@ -129,9 +145,11 @@ static void follow_finished(struct tq_guest *guest)
 {
     const json_t *standing = tq_guest_standing(guest);
     bool is_rejected = tq_json_get_outcome(standing, "outcome") == TQ_OUTCOME_REJECTED;
-    if (!is_rejected && !json_object_get(guest->link, "returned_as")) {
+    bool is_revived = tq_link_is_revived(guest->link, guest->job);
+    if (!is_rejected && !is_revived && !json_object_get(guest->link, "returned_as")) {
         tq_sight_order(guest->review->sight, guest->job, "scancel", NULL);
-    } else if (guest->job->stage != TQ_SLURM_WAITING || unpin(guest)) {
+    } else if (guest->job->stage != TQ_SLURM_WAITING ||
+               ((!is_revived || keep_hold(guest)) && unpin(guest))) {
         tq_guest_unlink(guest); /* so that it is judged anew */
         guest->review->sight->wants_details = true;
     }
@@ -159,7 +177,7 @@ void tq_guest_follow(struct tq_guest *guest)
     bool is_under_way = tq_guest_is_under_way(guest);
     if (guest->review->sight->handed_back_ms && stage != TQ_SLURM_ENDED) {
         guest->review->stranded += stage == TQ_SLURM_WAITING && guest->mark.state != TQ_MARK_NONE;
-        if (guest->link)
+        if (guest->link && !tq_link_is_revived(guest->link, guest->job))
             hand_back(guest);
         return;
     }

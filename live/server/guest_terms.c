@@ -288,6 +288,8 @@ bool tq_guest_take_over(struct tq_guest *guest)
     json_t *terms = tq_slurm_nearest_terms(job, &left_out);
     if (terms)
         fit_to_site(guest, terms);
+    if (terms && !is_limited(job)) /* it may be far beyond its queue's default by now */
+        tq_json_put_text(terms, "limit", "unlimited");
     if (job->stage != TQ_SLURM_ENDED || !tq_guest_id(guest))
         (void)offer(guest, json_incref(terms), &refusal);
     json_decref(terms);

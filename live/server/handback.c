@@ -23,8 +23,7 @@
 
 /* A job's mark goes last, so that a second run finds what the first left undone. */
 enum step {
-    UNPIN_NODES,
-    UNPIN_REST,
+    UNPIN,
     LET_GO,
     UNMARK,
     STEP_COUNT
@@ -123,18 +122,26 @@ static enum tq_mark_state state_of(const json_t *link, const json_t *standing,
                                                   tq_link_state(link, standing));
 }
 
+/* scontrol changes the nodes of only one job at a time. */
+static void unpin(struct work *work, const struct tq_slurm_listed_job *job, const json_t *words)
+{
+    char id[sizeof "JobId=" + (size_t)2 * TQ_NUMBER_TEXT_SIZE];
+    snprintf(id, sizeof id, "JobId=%s", job->id);
+    (void)run((const char *[]){ "scontrol", "update", id,
+                                json_string_value(json_array_get(words, 0)),
+                                json_string_value(json_array_get(words, 1)), NULL },
+              NULL, work->err);
+}
+
 static void let_go(struct work *work, const struct tq_slurm_listed_job *job, const json_t *link,
                    const json_t *standing)
 {
-    const json_t *unpin = json_object_get(link, "unpin");
-    if (tq_link_may_be_pinned(link, standing) && tq_link_is_pinned(link, job)) {
-        order(work, UNPIN_NODES, json_string_value(json_array_get(unpin, 0)), job->id);
-        order(work, UNPIN_REST, json_string_value(json_array_get(unpin, 1)), job->id);
-    }
+    if (tq_link_may_be_pinned(link, standing) && tq_link_is_pinned(link, job))
+        unpin(work, job, json_object_get(link, "unpin"));
     if (strncmp(job->reservation, "twinq-", strlen("twinq-")) == 0)
-        order(work, UNPIN_REST, "ReservationName=", job->id);
+        order(work, UNPIN, "ReservationName=", job->id);
     if (job->restarts)
-        order(work, UNPIN_REST, "StartTime=now", job->id);
+        order(work, UNPIN, "StartTime=now", job->id);
     enum tq_mark_state state = state_of(link, standing, tq_slurm_mark_of(job));
     order(work, LET_GO,
           state == TQ_MARK_HELD_BY_OWNER      ? "uhold"
@@ -159,7 +166,8 @@ static void plan_job(struct work *work, const struct tq_slurm_listed_job *job)
     json_t *standing = json_object_get(link, "job") ? tq_link_standing(work->store, link) : NULL;
     char word[TQ_MARK_WORD_SIZE];
     (void)tq_slurm_word_mark(job, (struct tq_slurm_mark){ .text = "" }, word);
-    if (tq_json_get_flag(standing, "is_cancelled") && !json_object_get(link, "returned_as")) {
+    if (tq_json_get_flag(standing, "is_cancelled") && !json_object_get(link, "returned_as") &&
+        !tq_link_is_revived(link, job)) {
         order(work, LET_GO, "scancel", job->id);
         count(work, job, &work->handback->cancelled);
     } else if (job->stage == TQ_SLURM_SUSPENDED && is_suspended_by_server(work, link)) {

@@ -35,6 +35,11 @@ bool tq_link_is_of(const json_t *link, const struct tq_slurm_listed_job *job)
                           : job->submit_ms == tq_json_get_number(link, "submit_ms", 0));
 }
 
+bool tq_link_is_revived(const json_t *link, const struct tq_slurm_listed_job *job)
+{
+    return job->restarts > tq_json_get_number(link, "ended_after", job->restarts);
+}
+
 json_t *tq_link_standing(struct tq_store *store, const json_t *link)
 {
     static const char *const keys[] = { "holds", "attempts", "limit_ms", "outcome", "message" };

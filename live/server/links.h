@@ -1,4 +1,4 @@
-/* What the store keeps of each job that a user has sent to Slurm, until Slurm has ended it. A link
+/* What the store keeps of each job that a user has sent to Slurm, until Slurm forgets it. A link
  * is a map:
  *   uid, submit_ms, restarts   which tell it from a later job with the same id
  *   job          its id here, unless it was refused
@@ -9,6 +9,7 @@
  *   unpin        the two words for `scontrol update` that undo a pin
  *   unpinned     how many attempts it had had when it was last seen without a pin
  *   is_found     its terms are those that it ran with; and is_uncounted, if the core had no room
+ *   ended_after  how many restarts it had had when it was seen to have ended
  *   returned_as  its enum tq_mark_state when it was handed back */
 #ifndef TQ_LIVE_SERVER_LINKS_H
 #define TQ_LIVE_SERVER_LINKS_H
@@ -26,6 +27,9 @@ json_t *tq_links_load(struct tq_store *store);
 void tq_link_save(struct tq_store *store, const char *id, const json_t *link);
 
 bool tq_link_is_of(const json_t *link, const struct tq_slurm_listed_job *job);
+
+/* Whether somebody has requeued it since it ended, which makes it another job here. */
+bool tq_link_is_revived(const json_t *link, const struct tq_slurm_listed_job *job);
 
 /* How its job here stands: a new map with its record's holds, attempts, limit_ms, outcome and
  * message, and its hold_cause and is_cancelled. One that has been pruned has an outcome too. */

@@ -140,6 +140,13 @@ local function note_request(job_desc, job_rec, mark, modify_uid)
     return slurm.SUCCESS
 end
 
+-- It waits, and twinq has pinned it or its owner has requeued it.
+-- A change could now get it more, or sooner, than the policy gives.
+local function is_released(job_rec, mark)
+    return job_rec.job_state % 256 == 0 and job_rec.priority ~= 0 and mark.state ~= OWN and
+        mark.state ~= REFUSED
+end
+
 local function twinq_job_modify(job_desc, job_rec, part_list, modify_uid)
     if is_handed_back() then
         return slurm.SUCCESS
@@ -155,7 +162,14 @@ local function twinq_job_modify(job_desc, job_rec, part_list, modify_uid)
     if not is_managed or not mark then
         return slurm.SUCCESS
     end
-    if read_request(job_desc, operators[modify_uid] and "admin_comment" or "comment") then
+    local request = read_request(job_desc, operators[modify_uid] and "admin_comment" or "comment")
+    if job_rec.priority == 0 and job_desc.nice ~= slurm.NO_VAL then
+        return refuse("Slurm may release a job whose Nice changes; use `twinq modify --priority`")
+    end
+    if is_released(job_rec, mark) and not operators[modify_uid] and request ~= "hold" then
+        return refuse("this job is about to start or to be held again; try again in a moment")
+    end
+    if request then
         return note_request(job_desc, job_rec, mark, modify_uid)
     end
     if job_desc.comment and is_asked then

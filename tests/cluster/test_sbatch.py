@@ -1,73 +1,11 @@
-"""Jobs that users send with sbatch, srun and salloc: held, adopted, and handed back."""
+"""Jobs that users send with sbatch, srun and salloc: held, adopted, and followed both ways."""
 import csv
 import io
 import re
-import shutil
 import subprocess
 
-from cluster import CONFIGURATION, SETTINGS, SITE, ClusterCase, run
-
-FAST = SITE + "  poll_interval: 0.3s\n"
-WAIT = "until [ -e {} ]; do sleep 0.1; done"
-PREEMPTING = FAST + """\
-queues:
-  batch: {default: true}
-  pausing: {}
-  urgent: {tier: 2}
-policy:
-  preemption:
-    - {of: {queue: pausing}, mode: suspend}
-    - {mode: requeue}
-"""
-
-
-class SbatchCase(ClusterCase):
-    settings = SETTINGS + ("JobSubmitPlugins=lua\nPartitionName=other Nodes=n3\n"
-                           "PartitionName=pausing Nodes=n[1-2]\n")
-    files = {"job_submit.lua": "function slurm_job_submit() return 0 end\n"
-                               "function slurm_job_modify() return 0 end\n"}
-
-    def install_script(self, site=FAST):
-        script = self.command("twinq", "job-submit", "-c", self.write("lua.yaml", site)).stdout
-        (CONFIGURATION / "job_submit.lua").write_text(script)
-        # Slurm reads it again once it is a whole second newer.
-        SbatchCase.edition = getattr(SbatchCase, "edition", 0) + 1
-        run("touch", "-d", f"{SbatchCase.edition} hours", CONFIGURATION / "job_submit.lua")
-
-    def sbatch(self, name, *options, command="exec sleep 600", user="ann"):
-        """The job adds a line to the file of its name as it begins."""
-        return self.command("sbatch", "--parsable", "-J", name, "-o", "/dev/null", *options,
-                            "--wrap", f"echo $SLURM_JOB_ID >>{name}; {command}",
-                            user=user).stdout.strip()
-
-    def scontrol(self, *words, user="ann", status=0):
-        return self.command("scontrol", *words, user=user, status=status)
-
-    def shown(self, job, field):
-        return run("squeue", "-h", "-t", "all", "-j", job, "-O", f"{field}:400").strip()
-
-    def shows(self, job, field, text):
-        self.until(lambda: text in self.shown(job, field), f"{field} of {job} has {text}")
-
-    def here(self, job):
-        return [one for one in self.call("jobs", finished_since_ms=0)["jobs"]
-                if one.get("slurm_job") == job]
-
-    def adopted(self, job, state=None, **keys):
-        wanted = {"state": state, **keys} if state else keys
-
-        def match():
-            last = (self.here(job) or [None])[-1]
-            return last and all(last.get(key) == wanted[key] for key in wanted) and last
-        return self.until(match, f"{job} is adopted as {wanted}")
-
-    def starts(self, name, count=1):
-        path = self.folder / name
-        self.until(lambda: path.exists() and len(path.read_text().split()) == count,
-                   f"{name} has begun {count} times")
-
-    def audit(self):
-        self.assertIn("The audit passes", self.command("twinq", "audit").stdout)
+from cluster import run
+from sbatch import FAST, PREEMPTING, WAIT, SbatchCase
 
 
 class Adopting(SbatchCase):
@@ -81,7 +19,8 @@ class Adopting(SbatchCase):
         for job in default, mixed, held:
             self.scontrol("release", job)
             self.scontrol("update", f"JobId={job}", "Partition=other", status=1)
-            self.scontrol("update", f"JobId={job}", "Priority=9", status=1)
+            for change in "Priority=9", "Nice=1":
+                self.scontrol("update", f"JobId={job}", change, status=1)
             self.assertEqual([self.shown(job, key) for key in ("PriorityLong", "Partition")],
                              ["0", "batch"])
         self.scontrol("hold", default, user="root")
@@ -137,6 +76,16 @@ class Adopting(SbatchCase):
         self.assertEqual(len(self.call("jobs", finished_since_ms=0)["jobs"]), 12)
         rows = csv.DictReader(io.StringIO(self.command("twinq", "history", "-o", "-").stdout))
         self.assertIn(f"{array}_2", [row["slurm_job"] for row in rows])
+
+        # One that is requeued after its end is a new job, and cannot hurry past the server.
+        self.kill_server()
+        self.scontrol("requeuehold", good)
+        self.scontrol("requeue", last)
+        self.scontrol("update", f"JobId={last}", "StartTime=now", status=1)
+        self.serve(FAST)
+        self.adopted(good, holds="u")
+        self.assertEqual(self.shown(good, "ReqNodes"), "")
+        self.until(lambda: len(self.here(last)) == 2, "it is adopted anew")
         self.audit()
 
     def test_srun_and_salloc_run_or_say_why_not(self):
@@ -203,129 +152,19 @@ class Adopting(SbatchCase):
         self.serve(site)
         paused = self.sbatch("paused", "-p", "pausing", "-n4", "-N1")
         self.starts("paused")
-        victim = self.sbatch("victim", "-n12")
+        victim, other = self.sbatch("victim", "-n8"), self.sbatch("other", "-n4")
         self.starts("victim")
+        self.starts("other")
         urgent = self.submit(WAIT.format("go"), queue="urgent", vnodes=16)
         self.shows(paused, "State", "SUSPENDED")
         self.shows(victim, "RestartCnt", "1")
-        self.until(lambda: not self.shown(victim, "ReqNodes"), "its pin is undone")
+        self.until(lambda: not self.shown(f"{victim},{other}", "ReqNodes"), "their pins are undone")
         self.write("go", "")
         self.assertEqual(self.reaches(urgent)["outcome"], "completed")
         self.starts("victim", 2)
         self.shows(paused, "State", "RUNNING")
         job = self.adopted(victim, "running", attempts=2)
-        self.assertEqual(job["request"]["millicores"], 12000)
+        self.assertEqual(job["request"]["millicores"], 8000)
         self.call("cancel", id=job["id"])
         self.shows(victim, "State", "CANCELLED")
-        self.audit()
-
-
-class TakingOverAndHandingBack(SbatchCase):
-    def test_from_slurm_to_twinq_and_back(self):
-        running = self.sbatch("running", "-wn1", "-n4", "--no-requeue")
-        foreign = self.sbatch("foreign", "-p", "other", command=WAIT.format("go"))
-        self.starts("running")
-        self.starts("foreign")
-        pending = self.sbatch("pending", "-wn1", command="true")
-        held, barred = self.sbatch("held", "--hold"), self.sbatch("barred", "--hold")
-        self.scontrol("hold", barred, user="root")
-        self.install_script()
-        self.serve(FAST)
-        self.adopted(running, "running", nodes="n1*4")
-        self.adopted(pending, "waiting")
-        self.shows(pending, "PriorityLong", "0")
-        self.adopted(held, holds="u")
-        self.adopted(barred, holds="o")
-        shared = self.submit("true", on_nodes="n3", cores=4)
-        self.assertIn(f"job {foreign}", self.call("nodes", nodes="n3")["nodes"][0]["note"])
-        self.assertEqual(self.job(shared)["state"], "waiting")
-        self.write("go", "")
-        self.assertEqual(self.reaches(shared)["attempts"], 1)
-
-        # Behind the server's back, while it runs and while it is dead.
-        forced, missed = (self.sbatch(name, "-wn2", "-n2", "--begin=now+1hour", command=command)
-                          for name, command in (("forced", "sleep 600"), ("missed", "exit 4")))
-        number = self.adopted(forced, "held")["id"]
-        self.adopted(missed, "held")
-        dependent = self.submit("true", after=f"start:{number}")
-        self.kill_server()
-        self.scontrol("update", f"JobId={forced},{missed}", "StartTime=now", user="root")
-        self.scontrol("release", f"{forced},{missed}", user="root")
-        self.shows(missed, "State", "FAILED")
-        self.starts("forced")
-        self.serve(FAST)
-        self.adopted(forced, "running", id=number, nodes="n2*2")
-        self.adopted(missed, outcome="failed", exit_code=4)
-        self.assertEqual(self.reaches(dependent)["outcome"], "completed")
-        self.audit()
-
-        own = self.submit("true", on_nodes="n1")
-        report = self.command("twinq", "handback").stdout
-        self.assertRegex(report, r"1 released\n +2 left held.*\n +2 left running\n +1 from qsub")
-        self.assertEqual([self.shown(job, "Reason") for job in (held, barred)],
-                         ["JobHeldUser", "JobHeldAdmin"])
-        self.adopted(pending, outcome="cancelled", message="handed back to Slurm")
-        self.sbatch("free", command="true")
-        self.starts("free")
-        run("scancel", running)
-        self.starts("pending")
-        self.adopted(running, outcome="cancelled")
-        self.assertEqual(self.job(own)["state"], "waiting")
-
-        self.command("twinq", "handback", "--undo")
-        self.assertEqual(self.reaches(own)["outcome"], "completed")
-        self.adopted(held, "held", holds="u")
-        self.assertEqual(len(self.here(forced)), 1)
-        self.audit()
-
-        # A job that Slurm cannot start stays pinned, and the server dies.
-        run("scontrol", "update", "PartitionName=batch", "State=DOWN")
-        pinned = self.sbatch("pinned", "-n2", command="true")
-        self.until(lambda: self.shown(pinned, "ReqNodes"), "it is pinned")
-        self.kill_server()
-        unseen = self.sbatch("unseen", "-a", "1-2", command="true")
-        self.assertIn("3 released", self.command("twinq", "handback").stdout)
-        self.assertEqual([self.shown(pinned, key) for key in ("ReqNodes", "admin_comment")],
-                         ["", ""])
-        self.slurm.daemons["slurmctld"].terminate()
-        self.slurm.daemons.pop("slurmctld").wait()
-        self.slurm.start_controller()
-        run("scontrol", "update", "PartitionName=batch", "State=UP")
-        self.serve(FAST)
-        self.sbatch("after", command="true")
-        self.starts("after")
-        self.assertNotIn("released", self.command("twinq", "handback").stdout)
-        self.starts("pinned")
-        self.starts("unseen", 2)
-        self.adopted(pinned, "finished")
-        self.assertEqual(self.here(f"{unseen}_1"), [])
-        for name in "running", "forced", "missed":
-            self.starts(name)
-        self.audit()
-
-
-class WithoutTheScript(SbatchCase):
-    settings = SETTINGS
-
-    def test_an_id_that_slurm_gives_out_again_is_another_job(self):
-        self.serve(FAST + "policy: {preemption: [{mode: cancel}]}\n")
-        first = self.sbatch("first", "--hold")
-        number = self.adopted(first, holds="u")["id"]
-        self.until(lambda: int(run("date", "+%s")) * 1000 > self.job(number)["submit_ms"],
-                   "the second has passed")
-        self.kill_server()
-        self.slurm.kill("slurmctld")
-        shutil.rmtree(self.slurm.folder / "ctld")
-        self.slurm.start_controller()
-        self.assertEqual(self.sbatch("second", "--hold", "-n4", "-wn1"), first)
-        self.serve(FAST + "policy: {preemption: [{mode: cancel}]}\n")
-        self.assertIn("no longer", self.reaches(number)["message"])
-        self.adopted(first, name="second", holds="u")
-        self.scontrol("release", first)
-        self.starts("second")
-        self.adopted(first, "running")
-        taker = self.submit("true", on_nodes="n1", priority=9)
-        self.assertEqual(self.reaches(taker)["outcome"], "completed")
-        self.assertEqual(self.shown(first, "State"), "CANCELLED")
-        self.assertEqual(len(self.here(first)), 2)
         self.audit()
