@@ -11,7 +11,6 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define OSSUTIL_SECRET "accessKeySecret"
 #define BLANKS " \t\xc2\xa0" /* with the no-break space of a web page */
-#define QUOTES "\"'"
 
 static const struct {
     const char *name;
@@ -52,6 +51,14 @@ static char *trim(char *text, char *end, const char *unwanted)
     return text + strspn(text, unwanted);
 }
 
+/* Or the end. A secret may hold those signs too, but not after a blank. */
+static char *comment_in(char *value)
+{
+    while (*value && !(strchr(BLANKS, *value) && value[1] && strchr("#;", value[1])))
+        value++;
+    return value;
+}
+
 static void close_section(struct search *search)
 {
     const struct tq_bucket_keys *keys = &search->current;
@@ -72,10 +79,10 @@ static void take_line(struct search *search, char *line)
         if (strncmp(search->section, "profile ", strlen("profile ")) == 0)
             search->section += strlen("profile ");
     } else if (sign) {
-        char *value = sign + 1 + strspn(sign + 1, BLANKS QUOTES);
-        value[strcspn(value, BLANKS QUOTES)] = '\0'; /* a comment may follow */
+        char *value = sign + 1 + strspn(sign + 1, BLANKS);
+        value = trim(value, comment_in(value), BLANKS "\"'");
         const char *name = trim(line, sign, BLANKS);
-        for (size_t i = 0; *value && *value != '#' && i < TQ_COUNT_OF(spellings); i++)
+        for (size_t i = 0; *value && i < TQ_COUNT_OF(spellings); i++)
             if (strcasecmp(name, spellings[i].name) == 0)
                 search->current.of[spellings[i].key] = value;
         search->current.is_for_aliyun |= strcasecmp(name, OSSUTIL_SECRET) == 0;

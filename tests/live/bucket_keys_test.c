@@ -50,8 +50,8 @@ TEST(keys_are_read_as_people_save_them)
     expect_keys("\xef\xbb\xbf[ default ] \r\n# access_key = old\r\n\r\n"
                 "\tAWS_ACCESS_KEY_ID = \"id\" \r\naws_secret_access_key\t= 'se=cret'\r\n",
                 NULL, "");
-    expect_keys("access_key =\xc2\xa0id  # new\nsecret_key = se=cret ; too\nendpoint = # none",
-                NULL, "");
+    expect_keys("access_key =\xc2\xa0id  # new\nsecret_key = se=cret ; too\nendpoint = #a b;", NULL,
+                "#a b;");
     expect_keys("aws_access_key_id=id\raws_secret_access_key=se=cret\r" TWO_PROFILES, NULL, "");
 }
 
