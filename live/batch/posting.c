@@ -12,9 +12,9 @@
 #include "live/batch/children.h"
 #include "live/batch/post.h"
 
-/* A post is due when the attempt has run thrice as long as at the last. Then 10,000 long jobs cost
- * the controller 17 requests a second. */
-#define FIRST_POST_MS (2 * TQ_SECOND_MS)
+/* A post is due at once, and then when the attempt has run thrice as long as at the last. So 10,000
+ * long jobs cost the controller 17 requests a second. */
+#define LEAST_GAP_MS (2 * TQ_SECOND_MS)
 #define MOST_GAP_MS (10 * TQ_MINUTE_MS)
 #define MOST_REFUSALS 3
 #define MOST_PAUSE_S 30
@@ -34,9 +34,11 @@ void tq_posting_offer(struct tq_posting *posting, const struct tq_launcher_repor
     if (posting->poster > 0 && waitpid(posting->poster, NULL, WNOHANG) == 0)
         return;
     posting->poster = 0;
-    int64_t gap_ms = tq_min(tq_max(2 * posting->last_ran_ms, FIRST_POST_MS), MOST_GAP_MS);
-    if (report->use.ran_ms < posting->last_ran_ms + gap_ms || report->outcome != TQ_OUTCOME_UNKNOWN)
+    int64_t gap_ms = tq_min(tq_max(2 * posting->last_ran_ms, LEAST_GAP_MS), MOST_GAP_MS);
+    if ((posting->has_posted && report->use.ran_ms < posting->last_ran_ms + gap_ms) ||
+        report->outcome != TQ_OUTCOME_UNKNOWN)
         return;
+    posting->has_posted = true;
     posting->last_ran_ms = report->use.ran_ms;
     posting->poster = start_poster(report);
 }

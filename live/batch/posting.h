@@ -6,6 +6,7 @@
 
 /* A zeroed one has posted nothing. */
 struct tq_posting {
+    bool has_posted;
     int64_t last_ran_ms;
     pid_t poster; /* an scontrol that may still run */
 };

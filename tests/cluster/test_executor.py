@@ -38,6 +38,13 @@ class ExecutorCase(ClusterCase):
                 held[node] = (count, int(memory), int((re.findall(r"gpu:(\d+)", gres) or [0])[0]))
         return held
 
+    def requeue(self, slurm_id):
+        def is_requeued():  # each post forbids it anew
+            run("scontrol", "update", f"JobId={slurm_id}", "Requeue=1")
+            run("scontrol", "requeue", slurm_id, check=False)
+            return int(run("squeue", "-h", "-t", "all", "-j", slurm_id, "-O", "RestartCnt"))
+        self.until(is_requeued, "it is requeued")
+
     def logs(self, text):
         self.until(lambda: text in self.log.read_text(), f"the log says {text}")
 

@@ -2,7 +2,6 @@
 import os
 import shutil
 import signal
-import subprocess
 import time
 
 from cluster import SETTINGS, run
@@ -185,8 +184,7 @@ class Faults(ExecutorCase):
                             user="bob").stdout.strip()
         run("scontrol", "update", f"JobId={self.slurm_id(renamed)}", "Name=x", "Comment=y")
         first = self.slurm_id(requeued)
-        run("scontrol", "update", f"JobId={first}", "Requeue=1")
-        run("scontrol", "requeue", first)
+        self.requeue(first)
         self.until(lambda: self.starts_of("requeued") == 2, "it runs again")
         self.assertEqual(self.outcomes(requeued), ["preempted", None])
         self.assertEqual(sorted(self.slurm.jobs()),
@@ -228,9 +226,7 @@ class Crashes(ExecutorCase):
         self.has_begun("requeued")
         first = self.slurm_id(number)
         self.kill_server()
-        self.until(lambda: "disabled" not in subprocess.run(
-            f"scontrol update JobId={first} Requeue=1; scontrol requeue {first}", shell=True,
-            capture_output=True, text=True).stderr, "it is requeued")
+        self.requeue(first)
         self.until(lambda: first in self.slurm.jobs("-t", "pending"), "it waits")
         time.sleep(1)  # slurmd refuses a launch in the second in which it ended the last
         run("scontrol", "update", f"JobId={first}", "StartTime=now")
