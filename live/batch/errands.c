@@ -20,6 +20,7 @@
 #include "live/local/groups.h"
 
 #define MOST_TRIES 3
+#define CLOCK_SKEW_MS TQ_MINUTE_MS
 
 /* A launcher that only runs a hook. */
 struct hook_run {
@@ -195,10 +196,13 @@ int tq_errand_recall(void)
         return EXIT_FAILURE;
     key.uid = (uid_t)strtoul(next, &next, 10);
     key.slurm_id = strtoul(next, &next, 10);
+    int64_t sent_ms = strtoll(next, &next, 10);
     key.folder = next + (*next == ' ');
     if (tq_logbook_read(&key, &end)) {
         tq_post_write(post, &end);
         dprintf(STDOUT_FILENO, TQ_ERRAND_POST "%s\n", post);
+    } else if (tq_logbook_is_blank(&key, sent_ms - CLOCK_SKEW_MS)) {
+        dprintf(STDOUT_FILENO, TQ_ERRAND_BLANK "\n");
     }
     return EXIT_SUCCESS;
 }

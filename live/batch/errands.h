@@ -8,6 +8,7 @@
 /* Lines start with these. A site's task prolog may print others. */
 #define TQ_ERRAND_POST "twinq-post "
 #define TQ_ERRAND_NOTICE "twinq-notice "
+#define TQ_ERRAND_BLANK "twinq-blank"
 #define TQ_ERRAND_CLEARED "twinq-cleared "
 #define TQ_ERRAND_NOT_CLEARED "twinq-not-cleared "
 
@@ -24,8 +25,8 @@ int tq_errand_epilogue(const char *last_post);
  * or not. */
 int tq_errand_clear(void);
 
-/* Reads "UID SLURM_ID FOLDER", with no newline, and answers with a post if its logbook has the job.
- */
+/* The input is "UID SLURM_ID SENT_MS FOLDER", with no newline. It writes a post if the logbook has
+ * the job, and TQ_ERRAND_BLANK if no later job can have taken its place there. */
 int tq_errand_recall(void);
 
 #endif

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/table.h"
+#include "live/launcher/system.h"
 
 /* A job's entry lasts until that of one whose id is a multiple of this away takes its place. */
 #define ENTRY_COUNT 4096
@@ -15,6 +16,7 @@ struct entry {
     uint64_t hash;
     int32_t outcome, exit_code, signal, pid;
     int64_t ran_ms, cpu_ms, peak_memory_mib;
+    int64_t written_ms;
 };
 
 static uint64_t hash_of(const struct tq_logbook_key *key)
@@ -54,12 +56,18 @@ bool tq_logbook_read(const struct tq_logbook_key *key, struct tq_launcher_report
     return true;
 }
 
+bool tq_logbook_is_blank(const struct tq_logbook_key *key, int64_t since_ms)
+{
+    struct entry entry;
+    return !move_entry(key, &entry, false) || entry.written_ms < since_ms;
+}
+
 void tq_logbook_write(const struct tq_logbook_key *key, const struct tq_launcher_report *end)
 {
     if (key->folder)
         move_entry(key,
                    &(struct entry){ hash_of(key), end->outcome, end->exit_code, end->signal,
                                     (int32_t)end->pid, end->use.ran_ms, end->use.cpu_ms,
-                                    end->peak_memory_mib },
+                                    end->peak_memory_mib, tq_read_clock_ms(CLOCK_REALTIME) },
                    true);
 }

@@ -18,6 +18,9 @@ struct tq_logbook_key {
 /* False if the job has not begun here. Else `end` has no outcome unless it has ended by itself. */
 bool tq_logbook_read(const struct tq_logbook_key *key, struct tq_launcher_report *end);
 
+/* Whether the job's place is free, or has not been written since that time on the Unix clock. */
+bool tq_logbook_is_blank(const struct tq_logbook_key *key, int64_t since_ms);
+
 /* As its owner. */
 void tq_logbook_write(const struct tq_logbook_key *key, const struct tq_launcher_report *end);
 

@@ -34,6 +34,14 @@ struct tq_cluster_repeat {
     int64_t next_ms, pause_ms;
 };
 
+/* Of the question to its first node's logbook. */
+enum tq_recall {
+    TQ_RECALL_UNASKED,
+    TQ_RECALL_ASKED,
+    TQ_RECALL_BLANK,
+    TQ_RECALL_ANSWERED, /* in any other way, or not at all */
+};
+
 struct tq_cluster_attempt {
     TAILQ_ENTRY(tq_cluster_attempt) link;
     struct tq_cluster *cluster;
@@ -84,7 +92,8 @@ struct tq_cluster_attempt {
     struct tq_arena arena;   /* for that */
     uint64_t post_hash;
     bool is_cleared_by_nodes; /* as their last post says */
-    bool is_in_hook, is_recalling;
+    enum tq_recall recall;
+    bool is_in_hook;
     bool has_posted, has_ended, is_told;
 };
 

@@ -1,5 +1,5 @@
 /* What the server has done on nodes in its own name, with `srun --no-allocate`, which needs no job:
- * the site's hooks, and the removal of folders that jobs have left. */
+ * the site's hooks, a look at a logbook, and the removal of folders that jobs have left. */
 #ifndef TQ_LIVE_CLUSTER_ERRANDS_H
 #define TQ_LIVE_CLUSTER_ERRANDS_H
 
@@ -25,6 +25,12 @@ bool tq_errand_word_failure(const struct tq_program_result *result, char *cause,
 
 bool tq_cluster_run_prologue(struct tq_cluster_attempt *attempt);
 bool tq_cluster_run_epilogue(struct tq_cluster_attempt *attempt);
+
+/* recall.c */
+
+/* Asks its first node's logbook, once. False until that has answered, or failed to. What it knows
+ * is taken as a post. */
+bool tq_cluster_has_recalled(struct tq_cluster_attempt *attempt);
 
 /* leftovers.c */
 

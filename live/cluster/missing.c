@@ -3,12 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "live/batch/errands.h"
-#include "live/batch/post.h"
 #include "live/cluster/errands.h"
 #include "workloads/sacct_record.h"
 
 #define FIELDS "--format=JobIDRaw,UID,State,ExitCode,Start,End"
+#define USUAL_MIN_JOB_AGE_MS (5 * TQ_MINUTE_MS)
 
 /* False unless the line is of that job, and says that it has ended. */
 static bool read_record(const struct tq_cluster_attempt *attempt, const char *line,
@@ -68,43 +67,29 @@ static void on_accounting(struct tq_cluster *cluster, struct tq_cluster_attempt 
         attempt->may_be_accounted = !strstr(result->errors, "disabled");
 }
 
-static void on_recalled(void *self, const struct tq_program_result *result)
+static void submit_anew(struct tq_cluster_attempt *attempt)
 {
-    struct tq_cluster_attempt *attempt = tq_cluster_find(self, result->id);
-    char post[TQ_POST_SIZE];
-    const char *output = result->output;
-    if (!attempt)
-        return;
-    attempt->is_recalling = false;
-    if (attempt->has_ended || !attempt->missing_since_ms)
-        return;
-    if (tq_errand_take_line(&output, TQ_ERRAND_POST, post, sizeof post))
-        tq_cluster_take_post(attempt, post);
-    if (attempt->ending.outcome == TQ_OUTCOME_UNKNOWN)
-        tq_cluster_end_as_lost(attempt);
-    else
-        tq_cluster_end(attempt, attempt->ending.outcome, attempt->ending.message);
+    static const char *const keys[] = { "slurm_id", "submit_ms", "restarts" };
+    tq_cluster_tell(attempt, "Slurm lost it before it began, so it is sent again");
+    for (size_t i = 0; i < TQ_COUNT_OF(keys); i++)
+        json_object_del(attempt->note, keys[i]);
+    attempt->slurm_id = attempt->missing_since_ms = 0;
+    attempt->released_ms = attempt->release_count = 0;
+    attempt->is_displaced = attempt->is_pinned = attempt->may_be_released = false;
+    attempt->recall = TQ_RECALL_UNASKED;
+    attempt->failure_count = 1;
+    attempt->retry_ms = tq_steady_ms() + TQ_SECOND_MS;
+    tq_cluster_keep(attempt);
 }
 
-/* Asks its first node's logbook. False if that cannot help. */
-static bool recall(struct tq_cluster_attempt *attempt)
+/* A logbook may have been wiped, so Slurm must also have had no time to purge the job unseen. */
+static bool has_never_begun(const struct tq_cluster_attempt *attempt)
 {
-    struct tq_cluster *cluster = attempt->cluster;
-    const char *node = tq_json_get_text(attempt->note, "first_node", NULL);
-    const char *key = tq_cluster_print(
-        cluster, "%" PRId64 " %" PRId64 " %s", tq_json_get_number(attempt->note, "uid", 0),
-        attempt->slurm_id, tq_json_get_text(attempt->note, "folder", ""));
-    struct tq_program_call call = { .words = (const char *[]){ "recall", NULL },
-                                    .input = key,
-                                    .input_size = strlen(key),
-                                    .limit_ms = tq_cluster_settings(cluster)->command_timeout_ms,
-                                    .ended = on_recalled,
-                                    .id = attempt->id };
-    struct tq_error err;
-    attempt->is_recalling =
-        node && !json_object_get(attempt->note, "verdict") &&
-        tq_cluster_send_errand(cluster, &cluster->errands.hook_runner, node, call, &err);
-    return attempt->is_recalling;
+    int64_t age_ms =
+        tq_read_clock_ms(CLOCK_REALTIME) - tq_json_get_number(attempt->note, "sent_ms", 0);
+    return attempt->recall == TQ_RECALL_BLANK && !attempt->has_posted &&
+           !tq_cluster_flag(attempt, "has_begun") &&
+           (attempt->release_count || age_ms < USUAL_MIN_JOB_AGE_MS);
 }
 
 static void on_completions(struct tq_cluster *cluster, struct tq_cluster_attempt *attempt,
@@ -116,7 +101,13 @@ static void on_completions(struct tq_cluster *cluster, struct tq_cluster_attempt
     int64_t waited_ms = tq_steady_ms() - attempt->missing_since_ms;
     if (attempt->may_be_accounted && waited_ms < tq_cluster_settings(cluster)->start_timeout_ms)
         tq_cluster_remark(attempt, "Slurm no longer lists it, and sacct does not yet say why");
-    else if (!recall(attempt))
+    else if (!tq_cluster_has_recalled(attempt))
+        return;
+    else if (attempt->ending.outcome != TQ_OUTCOME_UNKNOWN)
+        tq_cluster_end(attempt, attempt->ending.outcome, attempt->ending.message);
+    else if (has_never_begun(attempt))
+        submit_anew(attempt);
+    else
         tq_cluster_end_as_lost(attempt);
 }
 
@@ -129,19 +120,6 @@ static void look_up(struct tq_cluster_attempt *attempt, const char *source, tq_o
         &(struct tq_cluster_order){
             TQ_ORDER_LOOKING, words,
             "--jobs=", tq_cluster_print(attempt->cluster, "%" PRId64, attempt->slurm_id), ended });
-}
-
-static void submit_anew(struct tq_cluster_attempt *attempt)
-{
-    static const char *const keys[] = { "slurm_id", "submit_ms", "restarts" };
-    tq_cluster_tell(attempt, "Slurm lost it before it was released, so it is sent again");
-    for (size_t i = 0; i < TQ_COUNT_OF(keys); i++)
-        json_object_del(attempt->note, keys[i]);
-    attempt->slurm_id = attempt->missing_since_ms = 0;
-    attempt->is_displaced = attempt->is_pinned = false;
-    attempt->failure_count = 1;
-    attempt->retry_ms = tq_steady_ms() + TQ_SECOND_MS;
-    tq_cluster_keep(attempt);
 }
 
 void tq_cluster_follow_missing(struct tq_cluster_attempt *attempt)
@@ -159,7 +137,7 @@ void tq_cluster_follow_missing(struct tq_cluster_attempt *attempt)
     }
     if (!attempt->missing_since_ms)
         attempt->missing_since_ms = tq_steady_ms();
-    if (attempt->is_recalling)
+    if (attempt->recall == TQ_RECALL_ASKED)
         return;
     look_up(attempt, "--local", on_accounting);
     look_up(attempt, "--completion", on_completions);

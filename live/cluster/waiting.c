@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "config/slurm_files.h"
+#include "live/cluster/errands.h"
 #include "live/cluster/pinning.h"
 #include "live/cluster/steps.h"
 
@@ -99,7 +100,7 @@ static void take_back_forgotten(struct tq_cluster_attempt *attempt,
         TQ_ORDER_JOB(attempt, job, TQ_ORDER_FREEING, NULL, "scontrol", "hold");
     if (attempt->ending.outcome != TQ_OUTCOME_UNKNOWN)
         tq_cluster_take_back(attempt, attempt->ending.outcome, 0, "%s", "");
-    else if (tq_cluster_has_waited(attempt, patience_ms))
+    else if (tq_cluster_has_waited(attempt, patience_ms) && tq_cluster_has_recalled(attempt))
         tq_cluster_take_back(attempt, TQ_OUTCOME_NODE_FAILED, TQ_VERDICT_HOLDS,
                              "Slurm has forgotten that it began, so nobody knows whether it ran to "
                              "its end; release it to run it again");

@@ -103,6 +103,21 @@ class Faults(ExecutorCase):
         self.call("release", id=unknown)
         self.assertEqual(self.ending(unknown)[0], "completed")
 
+    def test_a_released_job_that_slurm_loses_before_it_begins_is_sent_again(self):
+        self.serve(FAST)
+        self.addCleanup(run, "scontrol", "update", "PartitionName=batch", "State=UP")
+        run("scontrol", "update", "PartitionName=batch", "State=DOWN")
+        number = self.begin("lost", "true", rerunnable=False)
+        self.until(lambda: self.in_slurm(number, "%Q") != "0", "it is released")
+        first = int(self.slurm_id(number))
+        self.wrap("sacct", "echo storage is disabled >&2; exit 1")
+        self.wrap("squeue", f'real "$@" --jobs={first + 1},{first + 2}')
+        self.logs("Slurm lost it before it began")
+        run("scancel", first)
+        run("scontrol", "update", "PartitionName=batch", "State=UP")
+        self.reaches(number)
+        self.assertEqual((self.outcomes(number), self.starts_of("lost")), (["completed"], 1))
+
     def test_a_job_that_slurm_does_not_start_is_told_of_and_taken_back(self):
         # With another server's mark, it is neither adopted nor counted.
         foreign = run("sbatch", "--parsable", "-o", "/dev/null", "-w", "n1,n2", "-N2",
