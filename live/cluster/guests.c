@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "live/cluster/pinning.h"
 #include "live/cluster/sight.h"
 #include "live/slurm/mark.h"
 #include "live/slurm/spelling.h"
@@ -139,6 +140,15 @@ static bool yield_to_hold(struct tq_cluster_attempt *attempt)
     return true;
 }
 
+/* A controller that crashes between two rounds may come back without the pin or the release. */
+static void notice_lost_orders(struct tq_cluster_attempt *attempt,
+                               const struct tq_slurm_listed_job *job)
+{
+    attempt->is_pinned &= tq_cluster_are_its_nodes(attempt, job->required_nodes);
+    if (!attempt->is_pinned || strcmp(job->reason, "JobHeldUser") == 0)
+        attempt->released_ms = 0;
+}
+
 bool tq_cluster_follow_guest(struct tq_cluster_attempt *attempt,
                              const struct tq_slurm_listed_job *job)
 {
@@ -148,7 +158,6 @@ bool tq_cluster_follow_guest(struct tq_cluster_attempt *attempt,
     bool is_cancelled = is_stopped && !tq_cluster_waits_again(attempt, TQ_OUTCOME_CANCELLED);
     bool is_requeued = job->restarts > tq_json_get_number(attempt->note, "restarts", 0);
     if (attempt->cluster->guests.handed_back_ms && !is_cancelled) {
-        attempt->is_suspended = false;
         if (job->stage == TQ_SLURM_WAITING)
             tq_cluster_end(attempt, TQ_OUTCOME_CANCELLED, "handed back to Slurm");
         return attempt->has_ended;
@@ -160,6 +169,8 @@ bool tq_cluster_follow_guest(struct tq_cluster_attempt *attempt,
     if (job->stage == TQ_SLURM_RUNNING && attempt->allowed_ms % TQ_MINUTE_MS &&
         job->ran_ms - TQ_SECOND_MS >= attempt->allowed_ms)
         tq_cluster_take_back(attempt, TQ_OUTCOME_TIMEOUT, 0, "%s", "");
-    return job->stage == TQ_SLURM_WAITING && !is_requeued && !is_stopped && job->priority == 0 &&
-           tq_mark_is_hold(tq_slurm_mark_of(job).state) && yield_to_hold(attempt);
+    if (job->stage != TQ_SLURM_WAITING || is_requeued || is_stopped || job->priority > 0)
+        return false;
+    notice_lost_orders(attempt, job);
+    return tq_mark_is_hold(tq_slurm_mark_of(job).state) && yield_to_hold(attempt);
 }

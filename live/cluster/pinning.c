@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "live/cluster/shape.h"
+#include "live/slurm/mark.h"
 
 /* The mark of the server and the attempt, in the letters that a name may have. */
 static const char *reservation_name(const struct tq_cluster_attempt *attempt)
@@ -150,12 +151,13 @@ bool tq_cluster_pin(struct tq_cluster_attempt *attempt, const struct tq_slurm_li
     /* Slurm delays a job that it has requeued, unless it is given a time. */
     bool is_delayed = job->restarts || (tq_cluster_flag(attempt, "is_adopted") &&
                                         job->eligible_ms > tq_read_clock_ms(CLOCK_REALTIME));
-    order(attempt, TQ_ORDER_PINNING,
-          (const char *[]){ "scontrol", "update", tq_cluster_print(cluster, "JobId=%s", job->id),
-                            tq_cluster_print(cluster, "ReqNodeList=%s",
-                                             tq_host_list(hosts, &cluster->jobs.arena)),
-                            tq_cluster_print(cluster, "NumNodes=%zu-%zu", count, count),
-                            is_delayed ? "StartTime=now" : NULL, NULL },
-          on_pinned);
+    const char *words[7] = { "scontrol", "update", tq_cluster_print(cluster, "JobId=%s", job->id),
+                             tq_cluster_print(cluster, "ReqNodeList=%s",
+                                              tq_host_list(hosts, &cluster->jobs.arena)) };
+    const char **next = words + 4;
+    if (!tq_slurm_overcommits(&job->request))
+        *next++ = tq_cluster_print(cluster, "NumNodes=%zu-%zu", count, count);
+    *next = is_delayed ? "StartTime=now" : NULL;
+    order(attempt, TQ_ORDER_PINNING, words, on_pinned);
     return false;
 }

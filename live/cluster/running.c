@@ -214,6 +214,7 @@ static void suspend(struct tq_cluster_attempt *attempt, const struct tq_slurm_li
 {
     if (!has_come(attempt, attempt->next_suspension_ms))
         return;
+    tq_cluster_set_flag(attempt, "is_paused", true);
     attempt->next_suspension_ms = tq_steady_ms() + SUSPENSION_GAP_MS;
     TQ_ORDER_JOB(attempt, job, TQ_ORDER_FREEING, tq_cluster_remark_on_refusal, "scontrol",
                  "suspend");
@@ -223,8 +224,10 @@ static void suspend(struct tq_cluster_attempt *attempt, const struct tq_slurm_li
 static bool follow_suspension(struct tq_cluster_attempt *attempt,
                               const struct tq_slurm_listed_job *job, bool is_stopping)
 {
+    bool is_slurms =
+        attempt->cluster->guests.handed_back_ms && tq_cluster_flag(attempt, "is_adopted");
     bool is_paused = job->stage == TQ_SLURM_SUSPENDED,
-         must_pause = attempt->is_suspended && !is_stopping;
+         must_pause = attempt->is_suspended && !is_stopping && !is_slurms;
     bool is_ours = tq_cluster_flag(attempt, "is_paused");
     if (must_pause && !is_paused) {
         if (attempt->is_seen_paused)

@@ -36,7 +36,8 @@ void tq_sight_update(struct tq_slurm_sight *sight, const struct tq_slurm_listed_
 void tq_sight_order(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
                     const char *program, const char *verb);
 
-/* Likewise, with two words about its nodes, which scontrol takes for only one job at a time. */
+/* Likewise, with words about its nodes, which scontrol takes for only one job at a time. The last
+ * may be NULL. */
 void tq_sight_unpin(struct tq_slurm_sight *sight, const struct tq_slurm_listed_job *job,
                     const char *nodes, const char *node_count);
 

@@ -59,7 +59,13 @@ static void release(struct tq_cluster_attempt *attempt, const struct tq_slurm_li
 static void give_up(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job)
 {
     bool is_held = strncmp(job->reason, "JobHeld", strlen("JobHeld")) == 0;
-    if (tq_slurm_is(job->reason, lasting_reasons))
+    bool is_hopeless = tq_slurm_is(job->reason, lasting_reasons);
+    if (is_hopeless && tq_cluster_flag(attempt, "is_adopted") &&
+        tq_cluster_waits_again(attempt, TQ_OUTCOME_PREEMPTED)) /* its owner can mend it */
+        tq_cluster_take_back(attempt, TQ_OUTCOME_PREEMPTED,
+                             TQ_VERDICT_IF_WAITING | TQ_VERDICT_HOLDS,
+                             "Slurm will not start it on twinq's nodes (%s)", job->reason);
+    else if (is_hopeless)
         tq_cluster_take_back(attempt, TQ_OUTCOME_FAILED, TQ_VERDICT_IF_WAITING,
                              "Slurm will never start it (%s)", job->reason);
     else if (!tq_cluster_waits_again(attempt, TQ_OUTCOME_NODE_FAILED))

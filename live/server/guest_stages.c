@@ -27,6 +27,10 @@ static void mark_anew(struct tq_guest *guest)
 static bool unpin(struct tq_guest *guest)
 {
     const json_t *standing = tq_guest_standing(guest);
+    if (tq_slurm_is_steered(guest->job)) { /* a controller that crashed has brought that back */
+        tq_sight_update(guest->review->sight, guest->job, "ReservationName=", false);
+        return false;
+    }
     if (!tq_link_may_be_pinned(guest->link, standing))
         return true;
     if (tq_link_is_pinned(guest->link, guest->job)) {

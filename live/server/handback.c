@@ -138,7 +138,7 @@ static void let_go(struct work *work, const struct tq_slurm_listed_job *job, con
 {
     if (tq_link_may_be_pinned(link, standing) && tq_link_is_pinned(link, job))
         unpin(work, job, json_object_get(link, "unpin"));
-    if (strncmp(job->reservation, "twinq-", strlen("twinq-")) == 0)
+    if (tq_slurm_is_steered(job))
         order(work, UNPIN, "ReservationName=", job->id);
     if (job->restarts)
         order(work, UNPIN, "StartTime=now", job->id);

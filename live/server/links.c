@@ -84,8 +84,9 @@ void tq_link_note_unpin(json_t *link, const struct tq_slurm_listed_job *job)
     int64_t least = tq_max(tq_log_count(tq_slurm_total(request->totals, "node")), 1);
     bool is_named = job->details.names_node_count || job->stage != TQ_SLURM_WAITING;
     int64_t most = tq_max(is_named ? request->most_nodes : request->cpus, least);
-    json_object_set_new(
-        link, "unpin",
-        json_pack("[s+, o]", NODES_KEY, job->required_nodes,
-                  json_sprintf("NumNodes=%lld-%lld", (long long)least, (long long)most)));
+    json_t *count = tq_slurm_overcommits(request)
+                        ? NULL
+                        : json_sprintf("NumNodes=%lld-%lld", (long long)least, (long long)most);
+    json_object_set_new(link, "unpin",
+                        json_pack("[s+, o*]", NODES_KEY, job->required_nodes, count));
 }

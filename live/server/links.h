@@ -6,7 +6,7 @@
  *   terms, print, throttle     what it asked for when that was last read, and a hash of the listing
  *   count        that of its mark, when its holds were last taken up
  *   gate         why it has a system hold of ours
- *   unpin        the two words for `scontrol update` that undo a pin
+ *   unpin        one or two words for `scontrol update` that undo a pin
  *   unpinned     how many attempts it had had when it was last seen without a pin
  *   is_found     its terms are those that it ran with; and is_uncounted, if the core had no room
  *   ended_after  how many restarts it had had when it was seen to have ended

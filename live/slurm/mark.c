@@ -1,6 +1,7 @@
 #include "live/slurm/mark.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -44,6 +45,11 @@ struct tq_slurm_mark tq_slurm_mark_of(const struct tq_slurm_listed_job *job)
     if (mark.state != TQ_MARK_NONE && mark.state != TQ_MARK_HELD_BY_OPERATOR)
         mark.state = asked.state == TQ_MARK_HELD_BY_OWNER ? asked.state : TQ_MARK_QUEUED;
     return (struct tq_slurm_mark){ mark.state, asked.count, asked.text, true };
+}
+
+bool tq_slurm_is_steered(const struct tq_slurm_listed_job *job)
+{
+    return fnmatch("twinq-[0-9a-f]*-[0-9]*", job->reservation, 0) == 0;
 }
 
 static size_t length_before_mark(const char *comment)

@@ -39,6 +39,15 @@ static inline bool tq_mark_is_hold(enum tq_mark_state state)
     return state == TQ_MARK_HELD_BY_OWNER || state == TQ_MARK_HELD_BY_OPERATOR;
 }
 
+/* Whether it is in a reservation with which the executor has spread it over its nodes. */
+bool tq_slurm_is_steered(const struct tq_slurm_listed_job *job);
+
+/* Any update of such a job's NumNodes gives it a CPU for each task, which may fit nowhere. */
+static inline bool tq_slurm_overcommits(const struct tq_slurm_request *request)
+{
+    return request->tasks > request->cpus / tq_max(request->cpus_per_task, 1);
+}
+
 #define TQ_MARK_WORD_SIZE 1500
 
 /* The word for `scontrol update` that gives the job that mark, or with TQ_MARK_NONE takes its mark

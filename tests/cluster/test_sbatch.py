@@ -92,7 +92,7 @@ class Adopting(SbatchCase):
         self.serve(FAST)
         waiting = [subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                                     text=True, **self.as_user("ann"))
-                   for words in (["srun", "-N2", "hostname"],
+                   for words in (["srun", "-N2", "-n12", "--overcommit", "hostname"],
                                  ["salloc", "-n2", "srun", "id", "-un"],
                                  ["srun", "--contiguous", "-N2", "true"])]
         for process in waiting:
@@ -108,6 +108,12 @@ class Adopting(SbatchCase):
         self.call("set-nodes", nodes="n[1-3],gpu1", health="drained")
         one, two, three = (self.sbatch(name, "-t9") for name in ("one", "two", "three"))
         number = self.adopted(one, "waiting")["id"]
+        left = "ReservationName=twinq-01234567-1"  # as by a controller that has crashed
+        run("scontrol", "create", "reservation", left, "StartTime=now+1day", "Duration=10",
+            "Users=ann", "Nodes=n1")
+        run("scontrol", "update", f"JobId={one}", left)
+        self.shows(one, "Reservation", "(null)")
+        run("scontrol", "delete", left)
         self.scontrol("hold", one)
         self.adopted(one, holds="u")
         self.command("qrls", number, user="ann")
