@@ -13,6 +13,9 @@
 /* In the state folder, and only the server's user's: what is kept of the folders on the nodes. */
 #define TQ_BATCH_FOLDER "batch"
 
+/* A variable for sbatch. Its value stays at the front of the job's Comment. */
+#define TQ_BATCH_MARK "TWINQ_MARK"
+
 /* A new script for sbatch's standard input, or NULL with `err` filled. It holds all of the launch,
  * and needs none of sbatch's folder or output files. Of sbatch's environment it needs SLURM_CONF,
  * if that is set, and a PATH with Slurm's commands. It exits as the attempt did, but cancels its

@@ -149,7 +149,7 @@ bool tq_post_read(const char *post, struct tq_launcher_report *report)
         MOST_AMOUNT,      MOST_AMOUNT,          MOST_AMOUNT, MOST_AMOUNT,
     };
     int64_t numbers[NUMBER_COUNT];
-    if (strncmp(post, MARK, strlen(MARK)) != 0)
+    if (!(post = strstr(post, MARK)))
         return false;
     const char *next = post + strlen(MARK);
     for (int i = 0; i < NUMBER_COUNT; i++)

@@ -4,14 +4,16 @@
 
 #include "live/launcher/record.h"
 
-/* Slurm takes no longer comment. */
-#define TQ_POST_SIZE 1024
+/* Slurm takes a comment of 1024 bytes, and the server's mark comes first. */
+#define TQ_POST_SIZE 960
+#define TQ_MOST_MARK_LENGTH 63
 
 /* Needs no quoting in a shell. Samples are merged until they fit. A report whose stage is
  * TQ_STAGE_CLEARED says that no node has a folder of the attempt's left. */
 void tq_post_write(char post[TQ_POST_SIZE], const struct tq_launcher_report *report);
 
-/* False if it is none, or says what no node would. The message is made safe to print. */
+/* What comes before the post is passed over. False if there is none, or it says what no node would.
+ * The message is made safe to print. */
 bool tq_post_read(const char *post, struct tq_launcher_report *report);
 
 #endif

@@ -9,6 +9,7 @@
 
 #include "core/base/units.h"
 #include "core/outcome.h"
+#include "live/batch/batch.h"
 #include "live/batch/children.h"
 #include "live/batch/post.h"
 
@@ -22,9 +23,11 @@
 /* Once a job is past its launch, Slurm is to end it on a fault, since only then does it say why. */
 static pid_t start_poster(const struct tq_launcher_report *report)
 {
-    char job[64], comment[sizeof "Comment=" + TQ_POST_SIZE];
+    char job[64], comment[sizeof "Comment=" + TQ_MOST_MARK_LENGTH + TQ_POST_SIZE];
     snprintf(job, sizeof job, "JobId=%s", tq_own_variable("SLURM_JOB_ID"));
-    tq_post_write(stpcpy(comment, "Comment="), report);
+    int length =
+        sprintf(comment, "Comment=%.*s", TQ_MOST_MARK_LENGTH, tq_own_variable(TQ_BATCH_MARK));
+    tq_post_write(comment + length, report);
     return tq_child_start(&(struct tq_child){
         .words = (const char *[]){ "scontrol", "update", job, comment, "Requeue=0", NULL } });
 }

@@ -20,6 +20,10 @@
 /* Slurm takes a longer limit for none. */
 #define TQ_LONGEST_SLURM_LIMIT_MS (365 * TQ_DAY_MS)
 
+/* If a job ends within this, and the controller crashes before it has saved that, Slurm may have it
+ * as running for good. An older one it finds missing when the node registers. */
+#define TQ_YOUTH_MS TQ_MINUTE_MS
+
 /* Times in this file are by tq_steady_ms. */
 
 struct tq_cluster_stop {
@@ -91,6 +95,7 @@ struct tq_cluster_attempt {
     struct tq_ending ending; /* its use so far; and all the rest once it `has_ended` */
     struct tq_arena arena;   /* for that */
     uint64_t post_hash;
+    int64_t posted_ran_ms;
     bool is_cleared_by_nodes; /* as their last post says */
     enum tq_recall recall;
     bool is_in_hook;

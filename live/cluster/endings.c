@@ -35,6 +35,7 @@ void tq_cluster_take_post(struct tq_cluster_attempt *attempt, const char *text)
     tq_arena_free(&attempt->arena);
     attempt->ending = posted;
     attempt->has_posted = true;
+    attempt->posted_ran_ms = posted.use.ran_ms;
     attempt->arena = arena;
 }
 

@@ -135,8 +135,10 @@ void tq_cluster_follow_missing(struct tq_cluster_attempt *attempt)
         submit_anew(attempt);
         return;
     }
-    if (!attempt->missing_since_ms)
+    if (!attempt->missing_since_ms && attempt->recall != TQ_RECALL_ASKED) {
         attempt->missing_since_ms = tq_steady_ms();
+        attempt->recall = TQ_RECALL_UNASKED; /* an answer from before is out of date */
+    }
     if (attempt->recall == TQ_RECALL_ASKED)
         return;
     look_up(attempt, "--local", on_accounting);

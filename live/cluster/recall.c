@@ -10,11 +10,13 @@ static void on_recalled(void *self, const struct tq_program_result *result)
 {
     struct tq_cluster_attempt *attempt = tq_cluster_find(self, result->id);
     char post[TQ_POST_SIZE];
+    struct tq_launcher_report report;
     const char *output = result->output;
     if (!attempt || attempt->has_ended)
         return;
     attempt->recall = strstr(output, TQ_ERRAND_BLANK) ? TQ_RECALL_BLANK : TQ_RECALL_ANSWERED;
     if (tq_errand_take_line(&output, TQ_ERRAND_POST, post, sizeof post) &&
+        tq_post_read(post, &report) && report.outcome != TQ_OUTCOME_UNKNOWN &&
         attempt->ending.outcome == TQ_OUTCOME_UNKNOWN)
         tq_cluster_take_post(attempt, post);
     tq_cluster_hurry(self);

@@ -4,12 +4,14 @@
 #include <string.h>
 
 #include "live/batch/batch.h"
+#include "live/cluster/errands.h"
 #include "live/cluster/pinning.h"
 
 /* Until its script has read its first line, a signal kills a job. Only a post proves that it has.
  */
 #define DEAF_MS (5 * TQ_SECOND_MS)
 #define FIRST_REPEAT_MS 500
+#define SILENCE_MS (20 * TQ_SECOND_MS)
 #define LAST_REPEAT_MS (10 * TQ_MINUTE_MS)
 /* After the KILL is due, the nodes have so long before Slurm is told to end the job. */
 #define CLEARING_MS (30 * TQ_SECOND_MS)
@@ -210,6 +212,18 @@ static void notice_second_beginning(struct tq_cluster_attempt *attempt,
         tq_cluster_remark(attempt, "Slurm forgot that it had begun, and has launched it again");
 }
 
+/* A young job whose next post is overdue may have ended without Slurm's knowing. */
+static void check_silence(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job)
+{
+    int64_t patience_ms =
+        tq_min(SILENCE_MS, tq_cluster_settings(attempt->cluster)->start_timeout_ms);
+    if (attempt->has_posted && attempt->posted_ran_ms < TQ_YOUTH_MS &&
+        job->ran_ms > 3 * attempt->posted_ran_ms + patience_ms &&
+        tq_cluster_has_recalled(attempt) && attempt->ending.outcome != TQ_OUTCOME_UNKNOWN)
+        tq_cluster_take_back(attempt, attempt->ending.outcome, 0, "%s",
+                             attempt->ending.message ? attempt->ending.message : "");
+}
+
 static void suspend(struct tq_cluster_attempt *attempt, const struct tq_slurm_listed_job *job)
 {
     if (!has_come(attempt, attempt->next_suspension_ms))
@@ -262,6 +276,7 @@ void tq_cluster_follow_running(struct tq_cluster_attempt *attempt,
     if (!attempt->running_since_ms)
         note_beginning(attempt, job);
     notice_second_beginning(attempt, job);
+    check_silence(attempt, job);
     (void)tq_cluster_unreserve(attempt, job);
     set_backstop(attempt, job);
     if (!follow_suspension(attempt, job, is_stopping))

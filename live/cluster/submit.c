@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "live/batch/batch.h"
+#include "live/batch/post.h"
 #include "live/cluster/errands.h"
 #include "live/cluster/shape.h"
 
@@ -189,7 +190,10 @@ static int submit(struct tq_cluster_attempt *attempt, struct tq_words *words, st
     if (listener->describe(listener->self, attempt->id, &launch, &words->arena, err) != 0 ||
         list_words(attempt, &launch, words, err) != 0)
         return -1;
+    char mark[sizeof TQ_BATCH_MARK + sizeof cluster->mark + TQ_NUMBER_TEXT_SIZE];
+    snprintf(mark, sizeof mark, TQ_BATCH_MARK "=%s%" PRIu64 ":", cluster->mark, attempt->id);
     struct tq_program_call call = { .words = words->list.items,
+                                    .variables = (const char *[]){ mark, NULL },
                                     .as = &launch.owner,
                                     .limit_ms = tq_cluster_settings(cluster)->command_timeout_ms,
                                     .ended = on_submitted,
@@ -254,11 +258,15 @@ void tq_cluster_cancel_strays(struct tq_cluster *cluster)
         int64_t id;
         if (job->stage >= TQ_SLURM_COMPLETING ||
             strncmp(job->comment, cluster->mark, length) != 0 ||
-            !tq_parse_integer(job->comment + length, strlen(job->comment + length), &id))
+            !tq_parse_integer(job->comment + length, strcspn(job->comment + length, ":"), &id))
             continue;
         const struct tq_cluster_attempt *attempt = tq_cluster_find(cluster, (uint64_t)id);
         if (attempt && !attempt->has_ended &&
             (attempt->is_submitting || attempt->slurm_id == job->raw_id))
+            continue;
+        /* One that is past its youth does run, so it is of a state folder that has been wiped. */
+        struct tq_launcher_report post;
+        if (tq_post_read(job->comment, &post) && post.use.ran_ms >= TQ_YOUTH_MS)
             continue;
         tq_cluster_order(cluster, NULL,
                          &(struct tq_cluster_order){ .rank = TQ_ORDER_FREEING,

@@ -217,6 +217,19 @@ class Crashes(ExecutorCase):
         os.chmod("/etc/slurm/prolog", 0o755)
         self.serve(FAST)
 
+    def save_state(self):
+        self.slurm.stop_controller()
+        saved = (self.slurm.folder / "ctld/job_state").read_bytes()
+        self.slurm.start_controller()
+        return saved
+
+    def crash_back_to(self, saved, meanwhile=lambda: None):
+        self.addCleanup(run, "scontrol", "update", "NodeName=n[1-3]", "State=RESUME", check=False)
+        self.slurm.kill("slurmctld")
+        (self.slurm.folder / "ctld/job_state").write_bytes(saved)
+        meanwhile()
+        self.slurm.start_controller()
+
     def test_a_launch_that_fails_and_a_killed_relay_lose_no_job(self):
         broken = self.slurm.var_tmp("n1") / "broken"
         broken.touch()
@@ -253,6 +266,21 @@ class Crashes(ExecutorCase):
         self.assertEqual(self.ending(number)[0], "completed")
         self.assertEqual(self.outcomes(number), ["preempted", "completed"])
 
+    def test_an_end_that_the_controller_forgets_frees_the_nodes(self):
+        seen = self.begin("seen", WAIT.format("first"))
+        unseen = self.begin("unseen", WAIT.format("second") + "; exit 5")
+        self.until(lambda: run("squeue", "-h", "-o", "%k").count("twinq1:") == 2, "both post")
+        saved = self.save_state()
+        self.write("first", "")
+        self.reaches(seen)
+        self.kill_server()
+        self.write("second", "")
+        self.until(lambda: not self.slurm.jobs(), "both end")
+        self.crash_back_to(saved)
+        self.serve(FAST + "  start_timeout: 1s\n")
+        self.assertEqual(self.ending(unseen), ("failed", 5, None))
+        self.until(lambda: not self.slurm.jobs(), "Slurm has them as ended")
+
     def test_a_start_that_the_controller_forgets_is_not_repeated(self):
         run("scontrol", "update", "PartitionName=batch", "State=DOWN")
         ended = self.begin("ended", "exit 3", on_nodes="n1")
@@ -260,17 +288,11 @@ class Crashes(ExecutorCase):
         ids = {number: self.slurm_id(number) for number in (ended, ending)}
         self.until(lambda: "0" not in run("squeue", "-h", "-o", "%Q").split(), "all are released")
         self.kill_server()
-        self.slurm.stop_controller()
-        state = self.slurm.folder / "ctld/job_state"
-        saved = state.read_bytes()
-        self.slurm.start_controller()
+        saved = self.save_state()
         run("scontrol", "update", "PartitionName=batch", "State=UP")
         self.has_begun("ended", "ending")
         self.until(lambda: ids[ended] not in self.slurm.jobs(), "the first ends")
-        self.slurm.kill("slurmctld")
-        state.write_bytes(saved)
-        self.write("go", "")
-        self.slurm.start_controller()
+        self.crash_back_to(saved, lambda: self.write("go", ""))
         run("scontrol", "update", "PartitionName=batch", "State=UP")
         self.until(lambda: not self.slurm.jobs(), "Slurm starts them again, or hears of their end")
         self.serve(FAST)
