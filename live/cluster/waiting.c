@@ -60,8 +60,9 @@ static void give_up(struct tq_cluster_attempt *attempt, const struct tq_slurm_li
 {
     bool is_held = strncmp(job->reason, "JobHeld", strlen("JobHeld")) == 0;
     bool is_hopeless = tq_slurm_is(job->reason, lasting_reasons);
-    if (is_hopeless && tq_cluster_flag(attempt, "is_adopted") &&
-        tq_cluster_waits_again(attempt, TQ_OUTCOME_PREEMPTED)) /* its owner can mend it */
+    /* Its owner can mend it. But a hold that Slurm has set itself ends with any update. */
+    if (is_hopeless && job->priority > 0 && tq_cluster_flag(attempt, "is_adopted") &&
+        tq_cluster_waits_again(attempt, TQ_OUTCOME_PREEMPTED))
         tq_cluster_take_back(attempt, TQ_OUTCOME_PREEMPTED,
                              TQ_VERDICT_IF_WAITING | TQ_VERDICT_HOLDS,
                              "Slurm will not start it on twinq's nodes (%s)", job->reason);

@@ -41,9 +41,9 @@ static bool unpin(struct tq_guest *guest)
         return false;
     }
     tq_guest_note(guest, "unpinned", json_integer(tq_json_get_number(standing, "attempts", 0)));
-    /* Slurm now spells its request in another way, which is no change. */
+    /* Slurm now spells its size in another way, which is no change. */
     if (!tq_json_get_flag(guest->link, "is_found"))
-        tq_guest_note(guest, "terms", NULL);
+        tq_guest_note(guest, "is_respelt", json_true());
     tq_guest_note(guest, "is_found", NULL);
     tq_guest_note(guest, "print", NULL);
     return true;

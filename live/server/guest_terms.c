@@ -172,12 +172,13 @@ static json_t *changes_to(const struct tq_guest *guest, json_t *terms)
     }
     if (minutes_here(guest) == minutes_there(guest))
         json_object_del(changes, "limit");
+    bool keeps_size = tq_json_get_flag(guest->link, "is_respelt") || json_equal(former, size);
     const char *key;
-    json_object_foreach(json_equal(former, size) ? NULL : stored, key, value)
+    json_object_foreach(keeps_size ? NULL : stored, key, value)
     {
         json_object_set_new(changes, key, json_null());
     }
-    json_object_update(changes, json_equal(former, size) ? NULL : size);
+    json_object_update(changes, keeps_size ? NULL : size);
     json_decref(submission);
     json_decref(former);
     json_decref(size);
@@ -189,11 +190,11 @@ static int offer(struct tq_guest *guest, json_t *terms, struct tq_refusal *refus
 {
     int status = !terms                ? -1
                  : !tq_guest_id(guest) ? submit(guest, terms, refusal)
-                 : json_object_get(guest->link, "terms")
-                     ? modify(guest, changes_to(guest, terms), refusal)
-                     : 0;
-    if (status == 0)
+                                       : modify(guest, changes_to(guest, terms), refusal);
+    if (status == 0) {
         tq_guest_note(guest, "terms", json_incref(terms));
+        tq_guest_note(guest, "is_respelt", NULL);
+    }
     json_decref(terms);
     return status;
 }
@@ -290,6 +291,7 @@ bool tq_guest_take_over(struct tq_guest *guest)
         fit_to_site(guest, terms);
     if (terms && !is_limited(job)) /* it may be far beyond its queue's default by now */
         tq_json_put_text(terms, "limit", "unlimited");
+    tq_guest_note(guest, "is_respelt", NULL);
     if (job->stage != TQ_SLURM_ENDED || !tq_guest_id(guest))
         (void)offer(guest, json_incref(terms), &refusal);
     json_decref(terms);

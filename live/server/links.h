@@ -8,6 +8,7 @@
  *   gate         why it has a system hold of ours
  *   unpin        one or two words for `scontrol update` that undo a pin
  *   unpinned     how many attempts it had had when it was last seen without a pin
+ *   is_respelt   its terms have not been read since a pin came off
  *   is_found     its terms are those that it ran with; and is_uncounted, if the core had no room
  *   ended_after  how many restarts it had had when it was seen to have ended
  *   returned_as  its enum tq_mark_state when it was handed back */
