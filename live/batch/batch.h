@@ -13,7 +13,8 @@
 /* In the state folder, and only the server's user's: what is kept of the folders on the nodes. */
 #define TQ_BATCH_FOLDER "batch"
 
-/* A variable for sbatch. Its value stays at the front of the job's Comment. */
+/* Variables for sbatch: its place in a logbook, and a text to stay at the front of its Comment. */
+#define TQ_BATCH_PLACE "TWINQ_LOGBOOK_PLACE"
 #define TQ_BATCH_MARK "TWINQ_MARK"
 
 /* A new script for sbatch's standard input, or NULL with `err` filled. It holds all of the launch,

@@ -195,6 +195,7 @@ int tq_errand_recall(void)
     if (!fgets(line, sizeof line, stdin))
         return EXIT_FAILURE;
     key.uid = (uid_t)strtoul(next, &next, 10);
+    key.place = strtoul(next, &next, 10);
     key.slurm_id = strtoul(next, &next, 10);
     int64_t sent_ms = strtoll(next, &next, 10);
     key.folder = next + (*next == ' ');

@@ -25,8 +25,8 @@ int tq_errand_epilogue(const char *last_post);
  * or not. */
 int tq_errand_clear(void);
 
-/* The input is "UID SLURM_ID SENT_MS FOLDER", with no newline. It writes a post if the logbook has
- * the job, and TQ_ERRAND_BLANK if no later job can have taken its place there. */
+/* The input is "UID PLACE SLURM_ID SENT_MS FOLDER", with no newline. It writes a post if the
+ * logbook has the job, and TQ_ERRAND_BLANK if no later job can have taken its place there. */
 int tq_errand_recall(void);
 
 #endif

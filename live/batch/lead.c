@@ -6,6 +6,7 @@
 
 #include "core/base/units.h"
 #include "live/batch/allocation.h"
+#include "live/batch/batch.h"
 #include "live/batch/children.h"
 #include "live/batch/logbook.h"
 #include "live/batch/node_sums.h"
@@ -233,6 +234,7 @@ void tq_lead(void)
     tq_relay_take_parcel(&lead.relay, parcel);
     tq_node_sums_init(&lead.sums, count, lead.relay.parcel.briefing.numbers.sample_interval_ms);
     const struct tq_logbook_key key = { geteuid(),
+                                        strtoul(tq_own_variable(TQ_BATCH_PLACE), NULL, 10),
                                         strtoul(tq_own_variable("SLURM_JOB_ID"), NULL, 10),
                                         lead.relay.parcel.briefing.folder };
     begin_once(&lead, &key);

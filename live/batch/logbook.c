@@ -9,7 +9,8 @@
 #include "core/base/table.h"
 #include "live/launcher/system.h"
 
-/* A job's entry lasts until that of one whose id is a multiple of this away takes its place. */
+/* An entry lasts until one is written whose place is a multiple of this away.
+ */
 #define ENTRY_COUNT 4096
 
 struct entry {
@@ -32,7 +33,7 @@ static bool move_entry(const struct tq_logbook_key *key, struct entry *entry, bo
     int fd = shm_open(name, O_NONBLOCK | (writes ? O_RDWR | O_CREAT : O_RDONLY), 0600);
     if (fd < 0)
         return false;
-    off_t offset = (off_t)(key->slurm_id % ENTRY_COUNT * sizeof *entry);
+    off_t offset = (off_t)(key->place % ENTRY_COUNT * sizeof *entry);
     struct stat status;
     bool is_moved = fstat(fd, &status) == 0 && status.st_uid == key->uid &&
                     (writes ? pwrite(fd, entry, sizeof *entry, offset)

@@ -11,6 +11,7 @@
 
 struct tq_logbook_key {
     uid_t uid;
+    uint64_t place; /* any number; those of jobs that run at about the same time should be close */
     uint64_t slurm_id;
     const char *folder; /* the attempt's; with NULL nothing is remembered */
 };

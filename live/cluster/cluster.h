@@ -43,6 +43,7 @@ enum tq_recall {
     TQ_RECALL_UNASKED,
     TQ_RECALL_ASKED,
     TQ_RECALL_BLANK,
+    TQ_RECALL_UNENDED,  /* it has begun, and not ended by itself */
     TQ_RECALL_ANSWERED, /* in any other way, or not at all */
 };
 
@@ -80,7 +81,6 @@ struct tq_cluster_attempt {
     int failure_count, refusal_count; /* of its latest step; only the second are sure to last */
     int64_t retry_ms;
     uint64_t first_round; /* the first that must list it */
-    bool is_displaced;    /* Slurm has given its id to a later job */
     bool is_pinned, is_spread_settled;
     bool may_be_released;
     int release_count;
@@ -312,6 +312,9 @@ void tq_cluster_submit_soon(struct tq_cluster *cluster);
 
 /* Cancels the listed jobs that have this server's mark and are no attempt's. */
 void tq_cluster_cancel_strays(struct tq_cluster *cluster);
+
+/* The id of the attempt whose mark the comment has, or 0. */
+uint64_t tq_cluster_marked_attempt(const struct tq_cluster *cluster, const char *comment);
 
 /* Whether the comment is the mark of a twinq server, this or another. */
 bool tq_cluster_is_mark(const char *comment);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "live/batch/batch.h"
-#include "live/cluster/cluster.h"
+#include "live/cluster/errands.h"
 
 /* A node tells Slurm of its fault a moment after the job that failed to launch there. */
 #define DRAINING_MS (2 * TQ_SECOND_MS)
@@ -248,6 +248,21 @@ static void hold_again(struct tq_cluster_attempt *attempt, const struct tq_slurm
                              .ended = on_requeued });
 }
 
+/* One that seems never to have begun may have run to its end just before the controller crashed. */
+static void end_taken_back(struct tq_cluster_attempt *attempt,
+                           const struct tq_slurm_listed_job *job, const json_t *verdict)
+{
+    bool is_in_doubt = attempt->may_be_released &&
+                       (!attempt->has_posted || attempt->recall != TQ_RECALL_UNASKED) &&
+                       tq_cluster_waits_again(attempt, tq_json_get_outcome(verdict, "outcome"));
+    if (is_in_doubt && !tq_cluster_has_recalled(attempt))
+        return;
+    if (is_in_doubt && is_exit(attempt->ending.outcome))
+        tq_cluster_end(attempt, attempt->ending.outcome, attempt->ending.message);
+    else
+        tq_cluster_end_as_listed(attempt, job);
+}
+
 bool tq_cluster_carry_out_verdict(struct tq_cluster_attempt *attempt,
                                   const struct tq_slurm_listed_job *job)
 {
@@ -269,7 +284,7 @@ bool tq_cluster_carry_out_verdict(struct tq_cluster_attempt *attempt,
         tq_cluster_waits_again(attempt, tq_json_get_outcome(verdict, "outcome")))
         hold_again(attempt, job, verdict);
     else if (job->stage == TQ_SLURM_ENDED)
-        tq_cluster_end_as_listed(attempt, job);
+        end_taken_back(attempt, job, verdict);
     else if (job->stage != TQ_SLURM_COMPLETING && is_conditional)
         TQ_ORDER_JOB(attempt, job, TQ_ORDER_FREEING, tq_cluster_remark_on_refusal, "scancel",
                      "--state=PENDING");

@@ -28,8 +28,10 @@ bool tq_cluster_run_epilogue(struct tq_cluster_attempt *attempt);
 
 /* recall.c */
 
-/* Asks its first node's logbook, once. False until that has answered, or failed to. What it knows
- * is taken as a post. */
+uint64_t tq_cluster_logbook_place(const struct tq_cluster_attempt *attempt);
+
+/* Asks its first node's logbook, once. False until that has answered, or failed to. An end that it
+ * knows is taken as a post. */
 bool tq_cluster_has_recalled(struct tq_cluster_attempt *attempt);
 
 /* leftovers.c */

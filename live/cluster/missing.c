@@ -9,6 +9,16 @@
 #define FIELDS "--format=JobIDRaw,UID,State,ExitCode,Start,End"
 #define USUAL_MIN_JOB_AGE_MS (5 * TQ_MINUTE_MS)
 
+/* A logbook may have been wiped, so Slurm must also have had no time to purge the job unseen. */
+static bool has_never_begun(const struct tq_cluster_attempt *attempt)
+{
+    int64_t age_ms =
+        tq_read_clock_ms(CLOCK_REALTIME) - tq_json_get_number(attempt->note, "sent_ms", 0);
+    return attempt->recall == TQ_RECALL_BLANK && !attempt->has_posted &&
+           !tq_cluster_flag(attempt, "has_begun") &&
+           (attempt->release_count || age_ms < USUAL_MIN_JOB_AGE_MS);
+}
+
 /* False unless the line is of that job, and says that it has ended. */
 static bool read_record(const struct tq_cluster_attempt *attempt, const char *line,
                         struct tq_slurm_listed_job *job, char state[32])
@@ -22,8 +32,9 @@ static bool read_record(const struct tq_cluster_attempt *attempt, const char *li
     const struct tq_sacct_state *known = tq_sacct_state(word);
     int64_t code = tq_log_count(tq_log_cut(&status, ':')), signal = tq_log_count(status);
     int64_t start_s = tq_log_count(tq_log_cut(&rest, '|')), end_s = tq_log_count(rest);
+    int64_t sent_ms = tq_json_get_number(attempt->note, "sent_ms", 0) - TQ_MINUTE_MS;
     if (!known || known->outcome == TQ_OUTCOME_UNKNOWN || end_s > TQ_LAST_TIME_MS / TQ_SECOND_MS ||
-        end_s * TQ_SECOND_MS < tq_json_get_number(attempt->note, "sent_ms", 0) - TQ_MINUTE_MS)
+        end_s * TQ_SECOND_MS < tq_json_get_number(attempt->note, "submit_ms", sent_ms))
         return false;
     snprintf(state, 32, "%.*s", (int)word.length, word.text);
     *job = (struct tq_slurm_listed_job){
@@ -52,7 +63,10 @@ static bool end_by_records(struct tq_cluster_attempt *attempt,
         line += strcspn(line, "\n");
         line += *line == '\n';
     }
-    if (!job.state)
+    /* A controller that has crashed gives ids out again, so the record may be another job's. */
+    if (!job.state || tq_slurm_find_job(&attempt->cluster->jobs, attempt->slurm_id) ||
+        (job.outcome != TQ_OUTCOME_CANCELLED && has_never_begun(attempt)) ||
+        (job.outcome == TQ_OUTCOME_COMPLETED && attempt->recall == TQ_RECALL_UNENDED))
         return false;
     attempt->ending.use.ran_ms = tq_max(attempt->ending.use.ran_ms, job.ran_ms);
     tq_cluster_end_as_listed(attempt, &job);
@@ -75,21 +89,11 @@ static void submit_anew(struct tq_cluster_attempt *attempt)
         json_object_del(attempt->note, keys[i]);
     attempt->slurm_id = attempt->missing_since_ms = 0;
     attempt->released_ms = attempt->release_count = 0;
-    attempt->is_displaced = attempt->is_pinned = attempt->may_be_released = false;
+    attempt->is_pinned = attempt->may_be_released = false;
     attempt->recall = TQ_RECALL_UNASKED;
     attempt->failure_count = 1;
     attempt->retry_ms = tq_steady_ms() + TQ_SECOND_MS;
     tq_cluster_keep(attempt);
-}
-
-/* A logbook may have been wiped, so Slurm must also have had no time to purge the job unseen. */
-static bool has_never_begun(const struct tq_cluster_attempt *attempt)
-{
-    int64_t age_ms =
-        tq_read_clock_ms(CLOCK_REALTIME) - tq_json_get_number(attempt->note, "sent_ms", 0);
-    return attempt->recall == TQ_RECALL_BLANK && !attempt->has_posted &&
-           !tq_cluster_flag(attempt, "has_begun") &&
-           (attempt->release_count || age_ms < USUAL_MIN_JOB_AGE_MS);
 }
 
 static void on_completions(struct tq_cluster *cluster, struct tq_cluster_attempt *attempt,
@@ -99,12 +103,9 @@ static void on_completions(struct tq_cluster *cluster, struct tq_cluster_attempt
         return;
     /* The database may be down, or behind the controller. */
     int64_t waited_ms = tq_steady_ms() - attempt->missing_since_ms;
-    if (attempt->may_be_accounted && waited_ms < tq_cluster_settings(cluster)->start_timeout_ms)
+    if (attempt->may_be_accounted && !has_never_begun(attempt) &&
+        waited_ms < tq_cluster_settings(cluster)->start_timeout_ms)
         tq_cluster_remark(attempt, "Slurm no longer lists it, and sacct does not yet say why");
-    else if (!tq_cluster_has_recalled(attempt))
-        return;
-    else if (attempt->ending.outcome != TQ_OUTCOME_UNKNOWN)
-        tq_cluster_end(attempt, attempt->ending.outcome, attempt->ending.message);
     else if (has_never_begun(attempt))
         submit_anew(attempt);
     else
@@ -139,8 +140,13 @@ void tq_cluster_follow_missing(struct tq_cluster_attempt *attempt)
         attempt->missing_since_ms = tq_steady_ms();
         attempt->recall = TQ_RECALL_UNASKED; /* an answer from before is out of date */
     }
-    if (attempt->recall == TQ_RECALL_ASKED)
+    if (!tq_cluster_has_recalled(attempt))
         return;
+    if (attempt->ending.outcome != TQ_OUTCOME_UNKNOWN &&
+        !json_object_get(attempt->note, "verdict")) {
+        tq_cluster_end(attempt, attempt->ending.outcome, attempt->ending.message);
+        return;
+    }
     look_up(attempt, "--local", on_accounting);
     look_up(attempt, "--completion", on_completions);
 }

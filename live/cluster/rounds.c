@@ -107,7 +107,10 @@ static const struct tq_slurm_listed_job *own_job(const struct tq_cluster_attempt
     const struct tq_slurm_listed_job *job =
         tq_slurm_find_job(&attempt->cluster->jobs, attempt->slurm_id);
     const json_t *note = attempt->note;
-    if (!job || job->uid != tq_json_get_number(note, "uid", -1) || attempt->is_displaced)
+    if (!job || job->uid != tq_json_get_number(note, "uid", -1))
+        return NULL;
+    uint64_t marked = tq_cluster_marked_attempt(attempt->cluster, job->comment);
+    if (marked && marked != attempt->id)
         return NULL;
     bool is_same = job->submit_ms == tq_json_get_number(note, "submit_ms", job->submit_ms);
     return is_same || is_requeued(attempt, job) ? job : NULL;

@@ -15,7 +15,7 @@ bool tq_sight_is_guest(const struct tq_slurm_sight *sight, const struct tq_slurm
         return false;
     if (state != TQ_MARK_NONE)
         return state != TQ_MARK_OWN;
-    /* Without job_submit.lua, only its comment tells, and that gives way to the nodes' posts. */
+    /* Without job_submit.lua, only its comment tells, and its owner may change that. */
     if (tq_cluster_is_mark(job->comment))
         return false;
     if (job->stage >= TQ_SLURM_COMPLETING) /* nothing of the kind is adopted */

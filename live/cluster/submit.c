@@ -34,14 +34,6 @@ static int64_t id_in(const char *output)
 
 static void take_id(struct tq_cluster_attempt *attempt, int64_t id)
 {
-    struct tq_cluster_attempt *other;
-    /* A controller that has crashed gives its last ids out again. */
-    TAILQ_FOREACH(other, &attempt->cluster->attempts, link)
-    {
-        other->is_displaced |=
-            other->slurm_id == id &&
-            json_equal(json_object_get(other->note, "uid"), json_object_get(attempt->note, "uid"));
-    }
     attempt->slurm_id = id;
     attempt->first_round = attempt->cluster->round + 1;
     attempt->refusal_count = 0;
@@ -191,9 +183,11 @@ static int submit(struct tq_cluster_attempt *attempt, struct tq_words *words, st
         list_words(attempt, &launch, words, err) != 0)
         return -1;
     char mark[sizeof TQ_BATCH_MARK + sizeof cluster->mark + TQ_NUMBER_TEXT_SIZE];
+    char place[sizeof TQ_BATCH_PLACE + TQ_NUMBER_TEXT_SIZE];
+    snprintf(place, sizeof place, TQ_BATCH_PLACE "=%" PRIu64, tq_cluster_logbook_place(attempt));
     snprintf(mark, sizeof mark, TQ_BATCH_MARK "=%s%" PRIu64 ":", cluster->mark, attempt->id);
     struct tq_program_call call = { .words = words->list.items,
-                                    .variables = (const char *[]){ mark, NULL },
+                                    .variables = (const char *[]){ place, mark, NULL },
                                     .as = &launch.owner,
                                     .limit_ms = tq_cluster_settings(cluster)->command_timeout_ms,
                                     .ended = on_submitted,
@@ -249,18 +243,25 @@ bool tq_cluster_is_mark(const char *comment)
            strspn(comment + stem, "0123456789abcdef") == 16 && comment[stem + 16] == ':';
 }
 
+uint64_t tq_cluster_marked_attempt(const struct tq_cluster *cluster, const char *comment)
+{
+    size_t length = strlen(cluster->mark);
+    int64_t id;
+    return strncmp(comment, cluster->mark, length) == 0 &&
+                   tq_parse_integer(comment + length, strcspn(comment + length, ":"), &id)
+               ? (uint64_t)id
+               : 0;
+}
+
 /* Anybody can write the mark, so it is never a reason to take a job for an attempt's. */
 void tq_cluster_cancel_strays(struct tq_cluster *cluster)
 {
-    size_t length = strlen(cluster->mark);
     for (size_t i = 0; i < cluster->jobs.job_count; i++) {
         const struct tq_slurm_listed_job *job = &cluster->jobs.jobs[i];
-        int64_t id;
-        if (job->stage >= TQ_SLURM_COMPLETING ||
-            strncmp(job->comment, cluster->mark, length) != 0 ||
-            !tq_parse_integer(job->comment + length, strcspn(job->comment + length, ":"), &id))
+        uint64_t id = tq_cluster_marked_attempt(cluster, job->comment);
+        if (job->stage >= TQ_SLURM_COMPLETING || !id)
             continue;
-        const struct tq_cluster_attempt *attempt = tq_cluster_find(cluster, (uint64_t)id);
+        const struct tq_cluster_attempt *attempt = tq_cluster_find(cluster, id);
         if (attempt && !attempt->has_ended &&
             (attempt->is_submitting || attempt->slurm_id == job->raw_id))
             continue;

@@ -83,20 +83,20 @@ class Faults(ExecutorCase):
 
     def test_what_slurm_has_forgotten_is_looked_up_or_held(self):
         self.serve(FAST)
-        logged = self.begin("logged", WAIT.format("go") + "; exit 6")
+        logged = self.begin("logged")
         recalled = self.begin("recalled", WAIT.format("go") + "; exit 7")
         unknown = self.begin("unknown", WAIT.format("go"))
         self.has_begun("logged", "recalled", "unknown")
         ids = [self.slurm_id(number) for number in (logged, recalled, unknown)]
         self.kill_server()
-        run("scancel", ids[2])
+        run("scancel", ids[0], ids[2])
         self.write("go", "")
         self.until(lambda: not self.slurm.jobs(), "all end")
         self.wrap("squeue", 'real "$@" --jobs=$(seq -s, %d %d)' % (
             int(max(ids, key=int)) + 1, int(max(ids, key=int)) + 5))
         self.wrap("sacct", f'real "$@" >records; s=$?; grep "^{ids[0]}|" records; exit $s')
         self.serve(FAST)
-        self.assertEqual(self.ending(logged), ("failed", 6, None))
+        self.assertEqual(self.ending(logged)[0], "cancelled")
         self.assertEqual(self.ending(recalled), ("failed", 7, None))
         self.assertIn("Slurm has forgotten it", self.reaches(unknown, "held")["message"])
         self.assertEqual(self.starts_of("unknown"), 1)
@@ -110,7 +110,7 @@ class Faults(ExecutorCase):
         number = self.begin("lost", "true", rerunnable=False)
         self.until(lambda: self.in_slurm(number, "%Q") != "0", "it is released")
         first = int(self.slurm_id(number))
-        self.wrap("sacct", "echo storage is disabled >&2; exit 1")
+        self.wrap("sacct", f'echo "{first}|0|COMPLETED|0:0|$(date +%s)|$(date +%s)"')  # not its own
         self.wrap("squeue", f'real "$@" --jobs={first + 1},{first + 2}')
         self.logs("Slurm lost it before it began")
         run("scancel", first)
@@ -285,17 +285,19 @@ class Crashes(ExecutorCase):
         run("scontrol", "update", "PartitionName=batch", "State=DOWN")
         ended = self.begin("ended", "exit 3", on_nodes="n1")
         ending = self.begin("ending", WAIT.format("go") + "; exit 4", on_nodes="n2")
-        ids = {number: self.slurm_id(number) for number in (ended, ending)}
+        closed = self.begin("closed", "true", on_nodes="n3")
+        ids = {number: self.slurm_id(number) for number in (ended, ending, closed)}
         self.until(lambda: "0" not in run("squeue", "-h", "-o", "%Q").split(), "all are released")
         self.kill_server()
         saved = self.save_state()
         run("scontrol", "update", "PartitionName=batch", "State=UP")
-        self.has_begun("ended", "ending")
-        self.until(lambda: ids[ended] not in self.slurm.jobs(), "the first ends")
+        self.has_begun("ended", "ending", "closed")
+        self.until(lambda: self.slurm.jobs() == [ids[ending]], "two end")
         self.crash_back_to(saved, lambda: self.write("go", ""))
+        run("scontrol", "update", "NodeName=n3", "State=DRAIN", "Reason=meanwhile")
         run("scontrol", "update", "PartitionName=batch", "State=UP")
-        self.until(lambda: not self.slurm.jobs(), "Slurm starts them again, or hears of their end")
+        self.until(lambda: self.slurm.jobs() == [ids[closed]], "Slurm is done with two")
         self.serve(FAST)
         self.assertEqual([self.ending(number) for number in ids],
-                         [("failed", 3, None), ("failed", 4, None)])
-        self.assertEqual([self.starts_of(name) for name in ("ended", "ending")], [1, 1])
+                         [("failed", 3, None), ("failed", 4, None), ("completed", 0, None)])
+        self.assertEqual([self.starts_of(name) for name in ("ended", "ending", "closed")], [1] * 3)
