@@ -56,8 +56,8 @@ class JobFiles(TwinqCase):
         self.twinq("convert", "job.yaml", "-o", "copy.yaml")
         self.twinq("convert", "copy.yaml", "-o", "again.yaml")
         text = " ".join((self.folder / "again.yaml").read_text().split())
-        self.assertIn("image: base-1.2, mounts: [{bucket: data/in, path: /in, read_only: true}]}",
-                      text)
+        self.assertIn("image: base-1.2, mounts: [{bucket: 's3://data/in', path: /in, "
+                      "read_only: true}]}", text)
         self.assertRegex(text, "{name: b, [^}]*hosts: true}")
         self.assertEqual(text.count("image"), 1)
 
