@@ -4,17 +4,6 @@
 #include "cli/site_options.h"
 #include "live/slurm/mark.h"
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the type */
-static error_t parse_option(int key, char *argument, struct argp_state *state)
-{
-    if (key == ARGP_KEY_ARG)
-        argp_error(state, "it takes no arguments; for a site file, write -c %s", argument);
-    if (key != ARGP_KEY_INIT)
-        return ARGP_ERR_UNKNOWN;
-    state->child_inputs[0] = state->input;
-    return 0;
-}
-
 static int write_script(const struct tq_site_options *site, struct tq_error *err)
 {
     struct tq_config *config = tq_site_options_load(site, err);
@@ -33,7 +22,7 @@ int tq_job_submit_command(int argc, char **argv)
 {
     static const struct argp_child children[] = { { &tq_site_argp, 0, NULL, 0 }, { 0 } };
     static const struct argp parser = {
-        .parser = parse_option,
+        .parser = tq_parse_site_alone,
         .children = children,
         .doc = "Print the job_submit.lua with which Slurm holds the jobs of the site's "
                "server.partitions for twinq.\vPut it beside slurm.conf, and set "

@@ -73,3 +73,14 @@ void tq_site_options_free(struct tq_site_options *options)
     free(options->settings.items);
     *options = (struct tq_site_options){ 0 };
 }
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): argp sets the type */
+error_t tq_parse_site_alone(int key, char *argument, struct argp_state *state)
+{
+    if (key == ARGP_KEY_ARG)
+        argp_error(state, "it takes no arguments; for a site file, write -c %s", argument);
+    if (key != ARGP_KEY_INIT)
+        return ARGP_ERR_UNKNOWN;
+    state->child_inputs[0] = state->input;
+    return 0;
+}

@@ -22,4 +22,7 @@ struct tq_config *tq_site_options_load(const struct tq_site_options *options, st
 
 void tq_site_options_free(struct tq_site_options *options);
 
+/* The parser of a command that takes only tq_site_argp's options, as its first child. */
+error_t tq_parse_site_alone(int key, char *argument, struct argp_state *state);
+
 #endif

@@ -27,21 +27,10 @@ struct service {
     json_t *sources, *fitted, *warnings;
 };
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): argp sets the type */
-static error_t parse_option(int key, char *argument, struct argp_state *state)
-{
-    if (key == ARGP_KEY_ARG)
-        argp_error(state, "it takes no arguments; for a site file, write -c %s", argument);
-    if (key != ARGP_KEY_INIT)
-        return ARGP_ERR_UNKNOWN;
-    state->child_inputs[0] = state->input;
-    return 0;
-}
-
 static const struct argp_child children[] = { { &tq_site_argp, 0, NULL, 0 }, { 0 } };
 
 static const struct argp parser = {
-    .parser = parse_option,
+    .parser = tq_parse_site_alone,
     .children = children,
     .doc =
         "Run real jobs on this machine or through Slurm, for you alone or, as root, for everyone.\v"
