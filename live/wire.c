@@ -14,6 +14,29 @@ static const char *const refusal_names[TQ_REFUSAL_KIND_COUNT] = {
 static const char *const resource_keys[TQ_RESOURCE_COUNT] = { "millicores", "memory_mib",
                                                               "disk_mib", "milligpus" };
 
+static void put_field(json_t *reply, const struct tq_field *field)
+{
+    if (!field->task && !*field->key)
+        return;
+    json_t *place = json_object();
+    if (field->task)
+        tq_json_put_number(place, "task", (int64_t)field->task - 1);
+    tq_json_put_text(place, "key", field->key);
+    if (field->item)
+        tq_json_put_number(place, "item", (int64_t)field->item - 1);
+    tq_json_put_text(place, "part", field->part);
+    json_object_set_new(reply, "field", place);
+}
+
+static struct tq_field field_of(const json_t *place)
+{
+    struct tq_field field = { .task = (size_t)tq_json_get_number(place, "task", -1) + 1,
+                              .item = (size_t)tq_json_get_number(place, "item", -1) + 1 };
+    snprintf(field.key, sizeof field.key, "%s", tq_json_get_text(place, "key", ""));
+    snprintf(field.part, sizeof field.part, "%s", tq_json_get_text(place, "part", ""));
+    return field;
+}
+
 json_t *tq_refusal_to_reply(const struct tq_refusal *refusal)
 {
     const struct tq_error *error = &refusal->error;
@@ -24,6 +47,7 @@ json_t *tq_refusal_to_reply(const struct tq_refusal *refusal)
     tq_json_put_text(reply, "file", error->file);
     if (error->line)
         tq_json_put_number(reply, "line", (int64_t)error->line);
+    put_field(reply, &refusal->field);
     return reply;
 }
 
@@ -40,6 +64,7 @@ int tq_refusal_from_reply(const json_t *reply, struct tq_refusal *refusal)
                   tq_json_get_text(reply, "file", NULL),
                   (unsigned long)tq_json_get_number(reply, "line", 0), "%s",
                   tq_json_get_text(reply, "message", "the server gave no reason"));
+    refusal->field = field_of(json_object_get(reply, "field"));
     return -1;
 }
 

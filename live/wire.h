@@ -29,15 +29,27 @@ enum tq_refusal_kind {
     TQ_REFUSAL_KIND_COUNT
 };
 
+#define TQ_FIELD_KEY_SIZE 72
+
+/* Where in a job a fault lies. Zeroed, it lies nowhere in particular. */
+struct tq_field {
+    size_t task; /* from 1; 0 for the job itself */
+    char key[TQ_FIELD_KEY_SIZE];
+    size_t item; /* of `mounts`, from 1 */
+    char part[TQ_FIELD_KEY_SIZE];
+};
+
 /* Zeroed, it is a bad request, so `&refusal->error` can go to whatever fills an error. */
 struct tq_refusal {
     enum tq_refusal_kind kind;
     struct tq_error error;
+    struct tq_field field;
 };
 
 /* Fills `refusal` and gives -1. */
 #define tq_refuse(refusal, why, ...)                                                               \
-    ((refusal)->kind = (why), tq_bad_input(&(refusal)->error, __VA_ARGS__))
+    ((refusal)->kind = (why), (refusal)->field = (struct tq_field){ 0 },                           \
+     tq_bad_input(&(refusal)->error, __VA_ARGS__))
 
 /* A new reply that tells of it. */
 json_t *tq_refusal_to_reply(const struct tq_refusal *refusal);
