@@ -216,14 +216,19 @@ int tq_op_counts(struct tq_server *server, const struct tq_caller *caller, json_
     return 0;
 }
 
-#define ATTEMPT_COLUMNS                                                                            \
-    "SELECT id, (SELECT uid FROM jobs WHERE jobs.id = job), end_ms, record, samples FROM "         \
-    "attempts "
+#define ATTEMPT_FIELDS                                                                             \
+    "SELECT id, (SELECT uid FROM jobs WHERE jobs.id = job), end_ms, record, samples"
+#define ATTEMPT_COLUMNS ATTEMPT_FIELDS " FROM attempts "
 
 static sqlite3_stmt *query_attempts(struct tq_store *store, const json_t *request)
 {
     int64_t after = tq_max(tq_json_get_number(request, "after", 0), 0);
     int64_t job = tq_json_get_number(request, "job", TQ_NO_TIME);
+    if (json_object_get(request, "ids"))
+        return tq_store_query(store,
+                              ATTEMPT_COLUMNS "WHERE id IN (SELECT value FROM json_each(?)) AND "
+                                              "id > ? ORDER BY id",
+                              "ji", json_object_get(request, "ids"), after);
     if (tq_json_get_flag(request, "is_unfinished"))
         return tq_store_query(store,
                               ATTEMPT_COLUMNS "INDEXED BY unfinished_attempts WHERE end_ms IS NULL "
@@ -255,12 +260,58 @@ static json_t *view_attempt(struct tq_server *server, const struct tq_caller *ca
     return record;
 }
 
+/* The sixth column says whether the row is asked for. */
+static sqlite3_stmt *query_latest_attempts(struct tq_store *store, const json_t *request)
+{
+    return tq_store_query(store,
+                          ATTEMPT_FIELDS
+                          ", (?4 IS NULL OR json_extract(record, '$.task') = ?4) AND "
+                          "NOT (?5 AND json_extract(record, '$.outcome') IS 'completed') "
+                          "FROM attempts WHERE job = ?1 AND id > ?2 AND id < ?3 ORDER BY id DESC",
+                          "iiiii", tq_json_get_number(request, "job", 0),
+                          tq_max(tq_json_get_number(request, "after", 0), 0),
+                          tq_json_get_number(request, "before", INT64_MAX),
+                          tq_json_get_number(request, "task", TQ_NO_TIME),
+                          (int64_t)tq_json_get_flag(request, "without_completed"));
+}
+
+/* A page looks at a bounded number of attempts, so it may have none that were asked for. */
+static int list_latest_attempts(struct tq_server *server, const struct tq_caller *caller,
+                                const json_t *request, json_t *reply, struct tq_refusal *refusal)
+{
+    int64_t most = tq_json_get_number(request, "latest", 0), bytes = 0, id = 0;
+    if (most < 1 || !json_object_get(request, "job"))
+        return tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST,
+                         "\"latest\" must be at least 1, and needs a \"job\"");
+    json_t *attempts = json_object_get(reply, "attempts");
+    sqlite3_stmt *row = query_latest_attempts(server->store, request);
+    for (size_t seen = 0; tq_store_next(server->store, row); seen++) {
+        if ((int64_t)json_array_size(attempts) == most || seen == TQ_PAGE_LENGTH ||
+            bytes >= PAGE_BYTES) {
+            tq_json_put_number(reply, "next", id);
+            break;
+        }
+        id = tq_column_number(row, 0);
+        bytes += sqlite3_column_bytes(row, 3);
+        if (seen == 0)
+            tq_json_put_number(reply, "newest", id);
+        if (tq_column_number(row, 5))
+            json_array_append_new(
+                attempts,
+                view_attempt(server, caller, row, tq_json_get_flag(request, "with_samples")));
+    }
+    sqlite3_reset(row);
+    return 0;
+}
+
 int tq_op_attempts(struct tq_server *server, const struct tq_caller *caller, json_t *request,
                    json_t *reply, struct tq_refusal *refusal)
 {
     json_t *attempts = json_array();
     if (json_object_set_new(reply, "attempts", attempts) != 0)
         return tq_out_of_memory(&refusal->error);
+    if (json_object_get(request, "latest"))
+        return list_latest_attempts(server, caller, request, reply, refusal);
     sqlite3_stmt *row = query_attempts(server->store, request);
     int64_t bytes = 0;
     for (int64_t last = 0; tq_store_next(server->store, row); last = tq_column_number(row, 0)) {

@@ -78,6 +78,26 @@ class Jobs(ServedCase):
         self.assertEqual([attempt.get("is_final", False) for attempt in self.attempts(number)
                           if attempt.get("index") == 11], [False, True])
 
+    def test_attempts_are_listed_from_the_end_in_bounded_steps(self):
+        self.serve()
+        number = self.submit(command="true", tasks=[
+            {"sweep": "1-3", "command": "test * != 2"}, *[{"after": 1}] * 1100])
+        self.reaches(number)
+
+        def listed(**request):
+            reply = self.call("attempts", job=number, **request)
+            return [attempt["id"] for attempt in reply["attempts"]], reply.get("next")
+
+        self.assertEqual(listed(latest=2), ([1103, 1102], 1102))
+        self.assertEqual(listed(latest=2, after=1101), ([1103, 1102], None))
+        self.assertEqual(listed(latest=5, task=0), ([], 104))
+        self.assertEqual(listed(latest=5, task=0, before=104), ([3, 2, 1], None))
+        self.assertEqual(listed(latest=5, before=4, without_completed=True), ([2], None))
+        self.assertEqual(listed(ids=[7, 2, 5000]), ([2, 7], None))
+        self.assertEqual(self.call("attempts", job=number, latest=1, task=0)["newest"], 1103)
+        for wrong in ({"latest": 0, "job": 1}, {"latest": 1}, {"latest": 1, "job": 1, "task": "a"}):
+            self.assertEqual(self.refusal("attempts", **wrong)[0], "bad-request")
+
     def test_a_large_job_shortens_its_page_and_is_cancelled_in_bounded_steps(self):
         self.serve()
         indices = [[i + i % 2 * 1000] * 2 + [1] for i in range(300)]
