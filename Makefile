@@ -72,7 +72,7 @@ checked = $(1:%.c=$(BUILD)/checked/%.o)
 all: $(BUILD)/twinq $(BUILD)/libtwinq.a $(LIBEXEC:%=$(BUILD)/%)
 
 deps:
-	@scripts/deps build test $(patsubst test-%,%,$(filter lint test-cluster,$(MAKECMDGOALS)))
+	@scripts/deps build test $(patsubst test-%,%,$(filter lint test-cluster test-web,$(MAKECMDGOALS)))
 
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
@@ -249,7 +249,7 @@ lint-text: | $(AFTER_DEPS)
 	@clang-format --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
 	scripts/check-includes
 	shellcheck $(SCRIPTS)
-	$(PYTHON) -m flake8 --max-line-length 100 tests
+	$(PYTHON) -m flake8 --max-line-length 100 --extend-exclude node_modules tests
 
 format:
 	@clang-format -i $(SOURCES) $(TEST_SOURCES) $(HEADERS)
@@ -274,5 +274,7 @@ install: all
 
 clean:
 	rm -rf $(BUILD)
+
+include tests/web/web.mk
 
 -include $(patsubst %.o,%.d,$(call release,$(SOURCES)) $(call checked,$(SOURCES) $(TEST_SOURCES)))
