@@ -12,6 +12,7 @@ import { info, mayManage } from "./session.js";
  * @returns {Promise<boolean>}
  */
 export function confirmFirst({ title, text, yes, no }) {
+  /** @type {HTMLDialogElement} */
   const dialog = element(
     "dialog",
     { "aria-labelledby": "question", "aria-describedby": "consequence" },
@@ -107,7 +108,10 @@ export function jobActions(onChange, { isSmall = false } = {}) {
       const operation = holdOrRelease(job);
       const label = operation === "release" ? "Release" : "Hold";
       setText(hold, label);
-      setAttributes(hold, { hidden: !isOpen || !operation, "aria-label": `${label} job ${job.id}` });
+      setAttributes(hold, {
+        hidden: !isOpen || !operation,
+        "aria-label": `${label} job ${job.id}`,
+      });
       setAttributes(cancel, { hidden: !isOpen, "aria-label": `Cancel job ${job.id}` });
     },
   };

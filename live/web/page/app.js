@@ -15,9 +15,9 @@ import { getToken, info, setInfo, setToken } from "./session.js";
  */
 
 /** @type {Screen} */
-const showJob = async (...all) => (await import("./job.js")).showJob(...all);
+const showJob = (...all) => import("./job.js").then((module) => module.showJob(...all));
 /** @type {Screen} */
-const showForm = async (...all) => (await import("./form.js")).showForm(...all);
+const showForm = (...all) => import("./form.js").then((module) => module.showForm(...all));
 
 /** @type {{path: RegExp, title: string, show: Screen, mode?: Params["mode"]}[]} */
 const ROUTES = [
@@ -92,7 +92,11 @@ function showSignIn(why) {
   setSignedIn(false);
   showPanel(
     "Sign in",
-    element("p", {}, `${why} To sign in, run this on the cluster and open the link that it prints:`),
+    element(
+      "p",
+      {},
+      `${why} To sign in, run this on the cluster and open the link that it prints:`,
+    ),
     element("pre", {}, "twinq web"),
     element("p", { class: "hint" }, "The link is private. Whoever has it can act as you."),
   );
