@@ -76,7 +76,7 @@ static void enrol(struct tq_allocation *allocation, size_t number, const char *n
 }
 
 bool tq_allocation_gather(struct tq_allocation *allocation, size_t count,
-                          struct tq_channel *channel)
+                          struct tq_intercom *channel)
 {
     allocation->count = count;
     allocation->members = tq_needed(calloc(count, sizeof *allocation->members));

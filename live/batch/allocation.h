@@ -2,7 +2,7 @@
 #ifndef TQ_LIVE_BATCH_ALLOCATION_H
 #define TQ_LIVE_BATCH_ALLOCATION_H
 
-#include "live/batch/channel.h"
+#include "live/batch/intercom.h"
 #include "live/batch/parcel.h"
 
 struct tq_allocation {
@@ -17,7 +17,7 @@ struct tq_allocation {
 /* With several nodes it starts their followers, and gives `channel` its descriptors. False with
  * errno set. */
 bool tq_allocation_gather(struct tq_allocation *allocation, size_t count,
-                          struct tq_channel *channel);
+                          struct tq_intercom *channel);
 
 void tq_allocation_take_greeting(struct tq_allocation *allocation,
                                  const struct tq_message *greeting);

@@ -23,7 +23,7 @@
 
 struct lead {
     struct tq_relay relay;
-    struct tq_channel channel;
+    struct tq_intercom channel;
     struct tq_allocation allocation;
     struct tq_node_sums sums;
     struct tq_posting posting;
@@ -37,7 +37,7 @@ struct lead {
 static void order(struct lead *lead, int number)
 {
     tq_relay_obey(&lead->relay, number);
-    tq_channel_send(&lead->channel, TQ_MESSAGE_ORDER, &(char){ (char)number }, 1);
+    tq_intercom_send(&lead->channel, TQ_MESSAGE_ORDER, &(char){ (char)number }, 1);
 }
 
 /* A launcher takes every stop for a cancellation, even that of a node that shuts down. The failure
@@ -64,7 +64,7 @@ static void hear(void *self, const struct tq_message *message)
         lead->finished_count++;
     } else if (message->kind == TQ_MESSAGE_NOTE) {
         tq_notes_take(&lead->relay.notes, message);
-        tq_channel_send(&lead->channel, TQ_MESSAGE_NOTE, message->body, message->size);
+        tq_intercom_send(&lead->channel, TQ_MESSAGE_NOTE, message->body, message->size);
     }
 }
 
@@ -106,7 +106,7 @@ static void take_turn(struct lead *lead, int64_t until_ms)
     struct tq_relay *relay = &lead->relay;
     tq_relay_await(relay, &lead->channel, lead->signals, until_ms);
     take_signals(lead);
-    tq_channel_exchange(&lead->channel);
+    tq_intercom_exchange(&lead->channel);
     check_srun(lead);
     tq_relay_look(relay);
     tq_notes_send_new(&relay->notes, &lead->channel);
@@ -152,7 +152,7 @@ static void start(struct lead *lead)
         return;
     }
     tq_bytes texts = tq_allocation_start_texts(&lead->allocation, &relay->parcel);
-    tq_channel_send(&lead->channel, TQ_MESSAGE_START, texts.items, texts.count);
+    tq_intercom_send(&lead->channel, TQ_MESSAGE_START, texts.items, texts.count);
     tq_relay_start(relay, texts.items, texts.count);
     free(texts.items);
     lead->is_started = true;
@@ -183,8 +183,8 @@ static void finish(struct lead *lead)
 {
     int64_t give_up_ms = lead->is_started ? TQ_NEVER_MS : tq_steady_ms() + LAST_CALL_MS;
     lead->is_finishing = true;
-    tq_channel_send(&lead->channel, TQ_MESSAGE_FINISH, "", 0);
-    tq_channel_exchange(&lead->channel);
+    tq_intercom_send(&lead->channel, TQ_MESSAGE_FINISH, "", 0);
+    tq_intercom_exchange(&lead->channel);
     tq_relay_finish(&lead->relay);
     take_report(lead, 0, &lead->relay.report);
     while (lead->allocation.srun && lead->finished_count + 1 < lead->allocation.count &&
@@ -198,7 +198,7 @@ static void finish(struct lead *lead)
 static void dismiss_followers(struct lead *lead)
 {
     int64_t give_up_ms = tq_steady_ms() + LAST_CALL_MS;
-    tq_channel_hang_up(&lead->channel);
+    tq_intercom_hang_up(&lead->channel);
     while (lead->allocation.srun && tq_steady_ms() < give_up_ms)
         take_turn(lead, give_up_ms);
 }
@@ -239,12 +239,12 @@ void tq_lead(void)
                                         lead.relay.parcel.briefing.folder };
     begin_once(&lead, &key);
     take_report(&lead, 0, &lead.relay.report);
-    lead.channel = (struct tq_channel){ .sender_count = count, .hear = hear, .self = &lead };
+    lead.channel = (struct tq_intercom){ .sender_count = count, .hear = hear, .self = &lead };
     if (!tq_allocation_gather(&lead.allocation, has_outcome(&lead) ? 1 : count, &lead.channel))
         lose_followers(&lead, strerror(errno), false);
-    tq_channel_open(&lead.channel);
+    tq_intercom_open(&lead.channel);
     if (parcel)
-        tq_channel_send(&lead.channel, TQ_MESSAGE_PARCEL, parcel, strlen(parcel));
+        tq_intercom_send(&lead.channel, TQ_MESSAGE_PARCEL, parcel, strlen(parcel));
     free(parcel);
     await_readiness(&lead);
     if (!has_outcome(&lead))

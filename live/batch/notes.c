@@ -27,7 +27,7 @@ static bool is_new(struct tq_notes *notes, const char *name)
     return *name != '.' && !strchr(name, '/') && tq_names_add(&notes->known, name) == count;
 }
 
-static void send_note(int folder, const char *name, struct tq_channel *channel)
+static void send_note(int folder, const char *name, struct tq_intercom *channel)
 {
     char body[NAME_MAX + 1 + TQ_MOST_NOTE_SIZE], *bytes = stpcpy(body, name) + 1;
     int fd = openat(folder, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -36,10 +36,10 @@ static void send_note(int folder, const char *name, struct tq_channel *channel)
     ssize_t size = read(fd, bytes, TQ_MOST_NOTE_SIZE);
     close(fd);
     if (size >= 0)
-        tq_channel_send(channel, TQ_MESSAGE_NOTE, body, (size_t)(bytes + size - body));
+        tq_intercom_send(channel, TQ_MESSAGE_NOTE, body, (size_t)(bytes + size - body));
 }
 
-void tq_notes_send_new(struct tq_notes *notes, struct tq_channel *channel)
+void tq_notes_send_new(struct tq_notes *notes, struct tq_intercom *channel)
 {
     char events[4096];
     bool has_news = false;

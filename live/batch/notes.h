@@ -3,7 +3,7 @@
 #define TQ_LIVE_BATCH_NOTES_H
 
 #include "core/base/names.h"
-#include "live/batch/channel.h"
+#include "live/batch/intercom.h"
 
 struct tq_notes {
     const char *folder; /* NULL if there is nothing to copy */
@@ -15,7 +15,7 @@ struct tq_notes {
 bool tq_notes_open(struct tq_notes *notes);
 
 /* Sends those that have been written on this node since the last time. */
-void tq_notes_send_new(struct tq_notes *notes, struct tq_channel *channel);
+void tq_notes_send_new(struct tq_notes *notes, struct tq_intercom *channel);
 
 /* Writes one from another node, unless it is known. */
 void tq_notes_take(struct tq_notes *notes, const struct tq_message *message);

@@ -12,7 +12,7 @@ _Noreturn void tq_lead(void);
 _Noreturn void tq_follow(void);
 
 /* Sleeps until the node or the channel has something to do, a signal comes, or it is `until_ms`. */
-void tq_relay_await(const struct tq_relay *relay, const struct tq_channel *channel, int signals,
+void tq_relay_await(const struct tq_relay *relay, const struct tq_intercom *channel, int signals,
                     int64_t until_ms);
 
 #endif

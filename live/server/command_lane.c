@@ -14,8 +14,8 @@
 
 #define MOST_LEFT_BEHIND 100
 
-struct tq_errand {
-    TAILQ_ENTRY(tq_errand) link;
+struct tq_lane_entry {
+    TAILQ_ENTRY(tq_lane_entry) link;
     struct tq_lane *lane;
     struct tq_site_command command;
     char *text, *input;
@@ -27,15 +27,15 @@ struct tq_errand {
     bool is_overdue;
 };
 
-static char **list_arguments(const struct tq_errand *errand, struct tq_arena *arena)
+static char **list_arguments(const struct tq_lane_entry *entry, struct tq_arena *arena)
 {
-    const json_t *given = errand->command.arguments;
+    const json_t *given = entry->command.arguments;
     const char **list = tq_arena_alloc(arena, (json_array_size(given) + 4) * sizeof *list);
     if (!list)
         return NULL;
     list[0] = "sh";
     list[1] = "-c";
-    list[2] = errand->text;
+    list[2] = entry->text;
     for (size_t i = 0; i < json_array_size(given); i++)
         list[3 + i] = json_string_value(json_array_get(given, i));
     return (char **)list;
@@ -96,61 +96,61 @@ static int spawn_with(pid_t *pid, char **arguments, char **variables, int input_
     return cause;
 }
 
-static int spawn(struct tq_errand *errand)
+static int spawn(struct tq_lane_entry *entry)
 {
-    int input_fd = open_input(errand->input);
+    int input_fd = open_input(entry->input);
     if (input_fd < 0)
         return errno;
     struct tq_arena arena = { 0 };
-    char **arguments = list_arguments(errand, &arena);
-    char **variables = list_variables(errand->command.variables, &arena);
+    char **arguments = list_arguments(entry, &arena);
+    char **variables = list_variables(entry->command.variables, &arena);
     int cause =
-        arguments && variables ? spawn_with(&errand->pid, arguments, variables, input_fd) : ENOMEM;
+        arguments && variables ? spawn_with(&entry->pid, arguments, variables, input_fd) : ENOMEM;
     tq_arena_free(&arena);
     close(input_fd);
     return cause;
 }
 
-static void destroy(struct tq_errand *errand)
+static void destroy(struct tq_lane_entry *entry)
 {
-    json_decref(errand->command.arguments);
-    json_decref(errand->command.variables);
-    free(errand->text);
-    free(errand->input);
-    free(errand);
+    json_decref(entry->command.arguments);
+    json_decref(entry->command.variables);
+    free(entry->text);
+    free(entry->input);
+    free(entry);
 }
 
 static void on_closed(uv_handle_t *handle)
 {
-    struct tq_errand *errand = handle->data;
-    if (!--errand->open_handles)
-        destroy(errand);
+    struct tq_lane_entry *entry = handle->data;
+    if (!--entry->open_handles)
+        destroy(entry);
 }
 
-static void leave(struct tq_errand *errand)
+static void leave(struct tq_lane_entry *entry)
 {
-    TAILQ_REMOVE(&errand->lane->running, errand, link);
-    errand->lane->running_count--;
-    uv_close((uv_handle_t *)&errand->timer, on_closed);
-    if (errand->pidfd >= 0) {
-        uv_close((uv_handle_t *)&errand->watch, on_closed);
-        close(errand->pidfd);
+    TAILQ_REMOVE(&entry->lane->running, entry, link);
+    entry->lane->running_count--;
+    uv_close((uv_handle_t *)&entry->timer, on_closed);
+    if (entry->pidfd >= 0) {
+        uv_close((uv_handle_t *)&entry->watch, on_closed);
+        close(entry->pidfd);
     }
 }
 
 static void on_begin(uv_timer_t *timer);
 
-static struct tq_errand *take_next(struct tq_lane *lane)
+static struct tq_lane_entry *take_next(struct tq_lane *lane)
 {
-    struct tq_errand *errand = TAILQ_FIRST(&lane->waiting);
-    TAILQ_REMOVE(&lane->waiting, errand, link);
+    struct tq_lane_entry *entry = TAILQ_FIRST(&lane->waiting);
+    TAILQ_REMOVE(&lane->waiting, entry, link);
     lane->waiting_count--;
-    TAILQ_INSERT_TAIL(&lane->running, errand, link);
+    TAILQ_INSERT_TAIL(&lane->running, entry, link);
     lane->running_count++;
-    uv_timer_init(lane->loop, &errand->timer);
-    errand->timer.data = errand;
-    errand->open_handles = 1;
-    return errand;
+    uv_timer_init(lane->loop, &entry->timer);
+    entry->timer.data = entry;
+    entry->open_handles = 1;
+    return entry;
 }
 
 static void fill(struct tq_lane *lane)
@@ -159,75 +159,75 @@ static void fill(struct tq_lane *lane)
         uv_timer_start(&take_next(lane)->timer, on_begin, 0, 0);
 }
 
-static void finish(struct tq_errand *errand, const char *failure)
+static void finish(struct tq_lane_entry *entry, const char *failure)
 {
-    leave(errand);
-    fill(errand->lane);
-    errand->command.ended(errand->command.self, errand->command.variables, failure);
+    leave(entry);
+    fill(entry->lane);
+    entry->command.ended(entry->command.self, entry->command.variables, failure);
 }
 
 static void on_exit_seen(uv_poll_t *watch, int poll_status, int events)
 {
     (void)poll_status, (void)events;
-    struct tq_errand *errand = watch->data;
+    struct tq_lane_entry *entry = watch->data;
     char failure[96];
     int status = -1;
-    if (waitpid(errand->pid, &status, WNOHANG) == 0)
+    if (waitpid(entry->pid, &status, WNOHANG) == 0)
         return;
-    if (errand->is_overdue)
+    if (entry->is_overdue)
         snprintf(failure, sizeof failure, "was killed after %g s (server.hook_limit)",
-                 (double)errand->command.limit_ms / 1000);
+                 (double)entry->command.limit_ms / 1000);
     else if (WIFEXITED(status))
         snprintf(failure, sizeof failure, "exited with %d", WEXITSTATUS(status));
     else
         snprintf(failure, sizeof failure, "died of signal %d", WTERMSIG(status));
-    finish(errand, status == 0 ? NULL : failure);
+    finish(entry, status == 0 ? NULL : failure);
 }
 
 static void on_limit(uv_timer_t *timer)
 {
-    struct tq_errand *errand = timer->data;
-    errand->is_overdue = true;
-    kill(-errand->pid, SIGKILL);
+    struct tq_lane_entry *entry = timer->data;
+    entry->is_overdue = true;
+    kill(-entry->pid, SIGKILL);
 }
 
-static void kill_and_reap(const struct tq_errand *errand)
+static void kill_and_reap(const struct tq_lane_entry *entry)
 {
-    kill(-errand->pid, SIGKILL);
-    waitpid(errand->pid, NULL, 0);
+    kill(-entry->pid, SIGKILL);
+    waitpid(entry->pid, NULL, 0);
 }
 
 /* Returns 0, or an errno. */
-static int watch(struct tq_errand *errand)
+static int watch(struct tq_lane_entry *entry)
 {
-    int pidfd = (int)syscall(SYS_pidfd_open, errand->pid, 0);
-    int cause = pidfd < 0 ? errno : -uv_poll_init(errand->lane->loop, &errand->watch, pidfd);
+    int pidfd = (int)syscall(SYS_pidfd_open, entry->pid, 0);
+    int cause = pidfd < 0 ? errno : -uv_poll_init(entry->lane->loop, &entry->watch, pidfd);
     if (cause) {
         if (pidfd >= 0)
             close(pidfd);
-        kill_and_reap(errand);
+        kill_and_reap(entry);
         return cause;
     }
-    errand->pidfd = pidfd;
-    errand->watch.data = errand;
-    errand->open_handles++;
-    uv_poll_start(&errand->watch, UV_READABLE, on_exit_seen);
-    uv_update_time(errand->lane->loop);
-    uv_timer_start(&errand->timer, on_limit, (uint64_t)errand->command.limit_ms, 0);
+    entry->pidfd = pidfd;
+    entry->watch.data = entry;
+    entry->open_handles++;
+    uv_poll_start(&entry->watch, UV_READABLE, on_exit_seen);
+    uv_update_time(entry->lane->loop);
+    uv_timer_start(&entry->timer, on_limit, (uint64_t)entry->command.limit_ms, 0);
     return 0;
 }
 
 static void on_begin(uv_timer_t *timer)
 {
-    struct tq_errand *errand = timer->data;
-    int cause = spawn(errand);
+    struct tq_lane_entry *entry = timer->data;
+    int cause = spawn(entry);
     if (!cause)
-        cause = watch(errand);
+        cause = watch(entry);
     if (!cause)
         return;
     char failure[128];
     snprintf(failure, sizeof failure, "could not be started: %s", strerror(cause));
-    finish(errand, failure);
+    finish(entry, failure);
 }
 
 void tq_lane_init(struct tq_lane *lane, uv_loop_t *loop, size_t width)
@@ -239,22 +239,22 @@ void tq_lane_init(struct tq_lane *lane, uv_loop_t *loop, size_t width)
 
 bool tq_lane_add(struct tq_lane *lane, const struct tq_site_command *command)
 {
-    struct tq_errand *errand = malloc(sizeof *errand);
-    if (!errand) {
+    struct tq_lane_entry *entry = malloc(sizeof *entry);
+    if (!entry) {
         json_decref(command->arguments);
         json_decref(command->variables);
         return false;
     }
-    *errand = (struct tq_errand){ .lane = lane,
-                                  .command = *command,
-                                  .text = strdup(command->text),
-                                  .input = strdup(command->input ? command->input : ""),
-                                  .pidfd = -1 };
-    if (!errand->text || !errand->input || !command->arguments || !command->variables) {
-        destroy(errand);
+    *entry = (struct tq_lane_entry){ .lane = lane,
+                                     .command = *command,
+                                     .text = strdup(command->text),
+                                     .input = strdup(command->input ? command->input : ""),
+                                     .pidfd = -1 };
+    if (!entry->text || !entry->input || !command->arguments || !command->variables) {
+        destroy(entry);
         return false;
     }
-    TAILQ_INSERT_TAIL(&lane->waiting, errand, link);
+    TAILQ_INSERT_TAIL(&lane->waiting, entry, link);
     lane->waiting_count++;
     fill(lane);
     return true;
@@ -265,11 +265,11 @@ size_t tq_lane_close(struct tq_lane *lane)
     size_t started = 0, lost = 0;
     while (lane->waiting_count)
         (void)take_next(lane);
-    for (struct tq_errand *errand; (errand = TAILQ_FIRST(&lane->running)); leave(errand)) {
-        if (errand->command.outlives_server && !errand->pid)
-            lost += started++ >= MOST_LEFT_BEHIND || spawn(errand) != 0;
-        else if (!errand->command.outlives_server && errand->pid)
-            kill_and_reap(errand);
+    for (struct tq_lane_entry *entry; (entry = TAILQ_FIRST(&lane->running)); leave(entry)) {
+        if (entry->command.outlives_server && !entry->pid)
+            lost += started++ >= MOST_LEFT_BEHIND || spawn(entry) != 0;
+        else if (!entry->command.outlives_server && entry->pid)
+            kill_and_reap(entry);
     }
     return lost;
 }

@@ -22,7 +22,7 @@ struct tq_site_command {
 struct tq_lane {
     uv_loop_t *loop;
     size_t width, running_count, waiting_count;
-    TAILQ_HEAD(, tq_errand) running, waiting;
+    TAILQ_HEAD(, tq_lane_entry) running, waiting;
 };
 
 void tq_lane_init(struct tq_lane *lane, uv_loop_t *loop, size_t width);

@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "live/batch/channel.h"
+#include "live/batch/intercom.h"
 #include "live/batch/node_sums.h"
 #include "live/batch/orders.h"
 #include "live/batch/parcel.h"
@@ -109,21 +109,21 @@ TEST(long_messages_of_several_nodes_may_arrive_mixed_line_by_line)
     size_t sizes[3] = { 0 };
     char body[2000], *rests[2];
     REQUIRE(pipe(ends) == 0);
-    struct tq_channel lead = {
+    struct tq_intercom lead = {
         .in = ends[0], .out = -1, .sender_count = 3, .hear = note_size, .self = sizes
     };
-    struct tq_channel nodes[2] = { { .own_number = 1 }, { .own_number = 2 } };
-    tq_channel_open(&lead);
+    struct tq_intercom nodes[2] = { { .own_number = 1 }, { .own_number = 2 } };
+    tq_intercom_open(&lead);
     for (size_t i = 0; i < 2; i++) {
         memset(body, (int)('1' + i), sizeof body);
-        tq_channel_send(&nodes[i], TQ_MESSAGE_NOTE, body, sizeof body - i);
+        tq_intercom_send(&nodes[i], TQ_MESSAGE_NOTE, body, sizeof body - i);
         rests[i] = nodes[i].unsent.items;
     }
     for (size_t turn = 0; rests[turn % 2]; turn++) {
         const char *line = strsep(&rests[turn % 2], "\n");
         CU_ASSERT(strlen(line) < 1023);
         dprintf(ends[1], "%s\nwelcome\ntwinq 9 N\n", line);
-        tq_channel_exchange(&lead);
+        tq_intercom_exchange(&lead);
     }
     CU_ASSERT(sizes[1] == 2000 && sizes[2] == 1999);
     for (size_t i = 0; i < 2; i++) {

@@ -1,6 +1,6 @@
 /* A line is "twinq SENDER KIND PIECE", with the piece in base 64, and a kind of + if more follows.
  */
-#include "live/batch/channel.h"
+#include "live/batch/intercom.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,15 +31,15 @@ void tq_bytes_add_text(tq_bytes *bytes, const char *text)
     tq_bytes_add(bytes, text, strlen(text) + 1);
 }
 
-void tq_channel_open(struct tq_channel *channel)
+void tq_intercom_open(struct tq_intercom *channel)
 {
     channel->parts = tq_needed(calloc(channel->sender_count, sizeof *channel->parts));
     fcntl(channel->in, F_SETFL, O_NONBLOCK);
     fcntl(channel->out, F_SETFL, O_NONBLOCK);
 }
 
-void tq_channel_send(struct tq_channel *channel, enum tq_message_kind kind, const void *body,
-                     size_t size)
+void tq_intercom_send(struct tq_intercom *channel, enum tq_message_kind kind, const void *body,
+                      size_t size)
 {
     const uint8_t *next = body;
     for (bool is_last = channel->out < 0; !is_last;) {
@@ -57,14 +57,14 @@ void tq_channel_send(struct tq_channel *channel, enum tq_message_kind kind, cons
     }
 }
 
-void tq_channel_watch(const struct tq_channel *channel, struct pollfd files[2])
+void tq_intercom_watch(const struct tq_intercom *channel, struct pollfd files[2])
 {
     files[0] = (struct pollfd){ .fd = channel->in, .events = POLLIN };
     files[1] =
         (struct pollfd){ .fd = channel->unsent.count ? channel->out : -1, .events = POLLOUT };
 }
 
-static void send_some(struct tq_channel *channel)
+static void send_some(struct tq_intercom *channel)
 {
     if (!channel->unsent.count)
         return;
@@ -78,7 +78,7 @@ static void send_some(struct tq_channel *channel)
 }
 
 /* Other lines, such as a site's task prolog prints, are passed over. */
-static void hear_line(struct tq_channel *channel, char *line)
+static void hear_line(struct tq_intercom *channel, char *line)
 {
     size_t size = 0;
     if (strncmp(line, MARK, strlen(MARK)) != 0 || strlen(line) >= LINE_SIZE)
@@ -99,7 +99,7 @@ static void hear_line(struct tq_channel *channel, char *line)
     parts->count = 0;
 }
 
-static void hear_some(struct tq_channel *channel)
+static void hear_some(struct tq_intercom *channel)
 {
     char bytes[1 << 16];
     ssize_t size = channel->in < 0 ? 0 : read(channel->in, bytes, sizeof bytes);
@@ -118,13 +118,13 @@ static void hear_some(struct tq_channel *channel)
     memmove(unread->items, line, unread->count);
 }
 
-void tq_channel_exchange(struct tq_channel *channel)
+void tq_intercom_exchange(struct tq_intercom *channel)
 {
     hear_some(channel);
     send_some(channel);
 }
 
-void tq_channel_hang_up(struct tq_channel *channel)
+void tq_intercom_hang_up(struct tq_intercom *channel)
 {
     if (channel->out >= 0)
         close(channel->out);
@@ -132,7 +132,7 @@ void tq_channel_hang_up(struct tq_channel *channel)
     channel->sent_size = channel->unsent.count = 0;
 }
 
-void tq_channel_flush(struct tq_channel *channel)
+void tq_intercom_flush(struct tq_intercom *channel)
 {
     while (channel->unsent.count) {
         poll(&(struct pollfd){ .fd = channel->out, .events = POLLOUT }, 1, -1);

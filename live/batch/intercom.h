@@ -1,7 +1,7 @@
 /* Messages between the relays of one attempt, through srun's standard streams. What the lead sends,
  * all others get. What they send arrives mixed, line by line, so it goes in short lines. */
-#ifndef TQ_LIVE_BATCH_CHANNEL_H
-#define TQ_LIVE_BATCH_CHANNEL_H
+#ifndef TQ_LIVE_BATCH_INTERCOM_H
+#define TQ_LIVE_BATCH_INTERCOM_H
 
 #include <poll.h>
 #include <stdint.h>
@@ -36,7 +36,7 @@ void tq_bytes_add(tq_bytes *bytes, const void *more, size_t size);
 /* With its NUL. */
 void tq_bytes_add_text(tq_bytes *bytes, const char *text);
 
-struct tq_channel {
+struct tq_intercom {
     int in, out; /* -1 once the other end has gone */
     size_t own_number, sender_count;
     tq_bytes unread, unsent;
@@ -47,22 +47,22 @@ struct tq_channel {
 };
 
 /* Once all but the buffers is filled in. */
-void tq_channel_open(struct tq_channel *channel);
+void tq_intercom_open(struct tq_intercom *channel);
 
 /* It never waits. */
-void tq_channel_send(struct tq_channel *channel, enum tq_message_kind kind, const void *body,
-                     size_t size);
+void tq_intercom_send(struct tq_intercom *channel, enum tq_message_kind kind, const void *body,
+                      size_t size);
 
 /* What to wait for. */
-void tq_channel_watch(const struct tq_channel *channel, struct pollfd files[2]);
+void tq_intercom_watch(const struct tq_intercom *channel, struct pollfd files[2]);
 
 /* Sends and hears what it can without waiting. */
-void tq_channel_exchange(struct tq_channel *channel);
+void tq_intercom_exchange(struct tq_intercom *channel);
 
 /* Ends the others' input. What is unsent is dropped. */
-void tq_channel_hang_up(struct tq_channel *channel);
+void tq_intercom_hang_up(struct tq_intercom *channel);
 
 /* Waits until all is sent. */
-void tq_channel_flush(struct tq_channel *channel);
+void tq_intercom_flush(struct tq_intercom *channel);
 
 #endif
