@@ -1,18 +1,16 @@
 /* twinq logs: prints the files to which a job's attempts write. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/follower.h"
 #include "cli/job_choice.h"
 #include "cli/job_text.h"
 #include "cli/live_client.h"
+#include "core/base/units.h"
+#include "live/log_file.h"
 
 #define LOOK_EVERY_MS 200
-#define BLOCK_SIZE 65536
 
 enum {
     OPTION_TASK = 0x300
@@ -71,31 +69,14 @@ static const struct argp logs_argp = {
     .children = (const struct argp_child[]){ { &tq_job_choices_argp, 0, NULL, 0 }, { 0 } },
 };
 
-/* Less a character that the end cuts in two. */
-static size_t whole_characters(const char *bytes, size_t size)
-{
-    for (size_t back = 1; back < 4 && back < size; back++) {
-        unsigned char byte = (unsigned char)bytes[size - back];
-        if (byte >= 0xc0)
-            return (byte >= 0xf0 ? 4U : byte >= 0xe0 ? 3U : 2U) > back ? size - back : size;
-    }
-    return size;
-}
-
-/* Returns how much of it was printed. `bytes` has room for a NUL. */
-static size_t print_piece(struct reader *reader, const char *path, char *bytes, size_t size)
+static void print_piece(struct reader *reader, const char *path, const struct tq_log_piece *piece)
 {
     if (reader->choices.json) {
-        size = whole_characters(bytes, size);
-        for (char *nul; (nul = memchr(bytes, '\0', size));)
-            *nul = '?';
-        bytes[size] = '\0';
-        json_t *piece = json_pack("{s:s}", "path", path);
-        tq_json_put_text(piece, "text", bytes);
-        json_dumpf(piece, stdout, JSON_COMPACT);
-        json_decref(piece);
+        json_t *line = json_pack("{s:s, s:o}", "path", path, "text", tq_log_text(piece));
+        json_dumpf(line, stdout, JSON_COMPACT);
+        json_decref(line);
         putchar('\n');
-        return size;
+        return;
     }
     if (reader->has_several_files && reader->last_path != path) {
         fflush(stdout);
@@ -104,30 +85,23 @@ static size_t print_piece(struct reader *reader, const char *path, char *bytes, 
         fputs(" <==\n", stderr);
     }
     reader->last_path = path;
-    fwrite(bytes, 1, size, stdout);
-    return size;
+    fwrite(piece->bytes, 1, (size_t)(piece->next - piece->offset), stdout);
 }
 
-/* Returns the new offset, or -1 with errno set. A pipe or a device has nothing to show. */
+/* Returns the new offset, or -1 with errno set. What is written meanwhile can wait for the next
+ * look. */
 static int64_t print_rest(struct reader *reader, const char *path, int64_t offset)
 {
-    static char block[BLOCK_SIZE + 1];
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return -1;
-    if (!S_ISREG(status.st_mode) || status.st_size == offset)
-        return offset;
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (fd < 0)
-        return -1;
-    offset = status.st_size < offset ? 0 : offset;
-    ssize_t count = 0;
-    while (offset < status.st_size && (count = pread(fd, block, BLOCK_SIZE, offset)) > 0)
-        offset += (int64_t)print_piece(reader, path, block, (size_t)count);
-    int cause = errno;
-    close(fd);
-    errno = cause;
-    return count < 0 ? -1 : offset;
+    static struct tq_log_piece piece;
+    for (int64_t size = INT64_MAX; offset < size; offset = piece.next) {
+        if (!tq_log_read(&piece, path, offset, 0))
+            return -1;
+        if (piece.next == piece.offset)
+            return piece.next;
+        print_piece(reader, path, &piece);
+        size = tq_min(size, piece.file_size);
+    }
+    return offset;
 }
 
 static void print_file(struct reader *reader, const char *path, const json_t *attempt)
