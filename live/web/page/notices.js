@@ -17,11 +17,22 @@ export function announce(text) {
 /**
  * Tells of a failure. It stays until it is dismissed, or another message comes.
  * @param {string} text
+ * @param {"danger" | "warning"} tone
  */
-export function complain(text) {
+export function complain(text, tone = "danger") {
   const dismiss = button("Dismiss", () => notice.remove(), { class: "small" });
-  const notice = element("p", { class: "notice danger" }, element("span", {}, text), dismiss);
+  const notice = element("p", { class: `notice ${tone}` }, element("span", {}, text), dismiss);
   byId("messages").replaceChildren(notice);
+}
+
+/**
+ * Tells of something that was done. With warnings it stays, as a failure does.
+ * @param {string} done With no full stop.
+ * @param {string[]} warnings
+ */
+export function tellDone(done, warnings) {
+  if (warnings.length) complain(`${done}. Warning: ${warnings.join("; ")}.`, "warning");
+  else announce(`${done}.`);
 }
 
 /** @param {boolean} isAway */
