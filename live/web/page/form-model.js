@@ -112,6 +112,7 @@ export function addTasks(draft, added) {
     draft.tasks.push({ keys: isMap(keys) ? keys : {}, isOpen, showsDetails: false });
   const names = namesOf(draft.tasks);
   draft.tasks.forEach((task, index) => {
+    if (isMap(task.keys.mounts)) task.keys.mounts = [task.keys.mounts];
     if (index < first || !("after" in task.keys)) return;
     task.loadedAfter = task.keys.after;
     setKey(task.keys, "after", afterToText(task.loadedAfter, names, index + 1));
