@@ -26,7 +26,7 @@ LINK_CHECKED = $(CC) $(SANITIZE) -no-pie $(LDFLAGS)
 # the packages are there.
 once = $(eval $1 := $(shell $2))$($1)
 
-PACKAGES := yaml-0.1 jansson expat gsl zlib nettle lua5.4 libuv sqlite3 hwloc
+PACKAGES := yaml-0.1 jansson expat gsl zlib nettle lua5.4 libuv sqlite3 hwloc libmicrohttpd
 HDF5 = $(call once,HDF5,pkg-config --exists hdf5-serial && echo hdf5-serial || echo hdf5)
 HDF5_ARCHIVE = $(wildcard $(patsubst -L%,%/libhdf5.a,$(shell pkg-config --libs-only-L $(HDF5))))
 # The shared HDF5 loads 35 libraries, which takes as long as replaying a small log.
@@ -48,7 +48,8 @@ SOURCES_OF_batch := live/batch/main.c
 SOURCES_OF_pbs := live/pbs/main.c
 SOURCES_OF_maui := live/maui/main.c
 SOURCES_OF_vnode := live/vnode/main.c
-PROGRAMS := server launch batch pbs maui vnode
+SOURCES_OF_web := live/web/main.c
+PROGRAMS := server launch batch pbs maui vnode web
 PBS_COMMANDS := qsub qalter qstat qselect qdel qhold qrls qsig qrerun pbsnodes
 MAUI_COMMANDS := showq showbf showstart checkjob diagnose
 REMOTE_COMMANDS := $(addprefix remote/,twinq $(PBS_COMMANDS) $(MAUI_COMMANDS))
@@ -88,6 +89,13 @@ $(BUILD)/checked/%.o: %.c Makefile | $(AFTER_DEPS)
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
 $(call release,live/slurm/mark.c) $(call checked,live/slurm/mark.c): live/slurm/job_submit.lua
+
+# The folder is among them, since it changes when a file goes.
+PAGE_FILES := $(sort $(wildcard $(addprefix live/web/page/*.,html css js svg)))
+PAGE_OBJECTS := $(call release,live/web/page_files.c) $(call checked,live/web/page_files.c)
+$(PAGE_OBJECTS): live/web/page $(PAGE_FILES)
+$(PAGE_OBJECTS) $(BUILD)/linted/live/web/page_files: \
+    LANGUAGE += -DTQ_PAGE_FILES='"$(notdir $(PAGE_FILES))"'
 
 # Counts of instructions can be compared only between builds with the same flags.
 CODE_FLAGS = $(shell $(CC) -dumpmachine) $(filter-out -g%,$(CPPFLAGS) $(CFLAGS))

@@ -47,6 +47,7 @@ int tq_audit_command(int argc, char **argv);
 int tq_reload_command(int argc, char **argv);
 int tq_forecast_command(int argc, char **argv);
 int tq_history_command(int argc, char **argv);
+int tq_web_command(int argc, char **argv);
 
 /* With a question mark for each control character: a user's text must not steer the terminal. */
 void tq_print_plainly(const char *text, FILE *out);

@@ -39,6 +39,7 @@ static const struct command {
     { "modify", "change a job, or add tasks to it", tq_modify_command },
     { "copy", "submit a job again, with changes", tq_copy_command },
     { "requeue", "stop running jobs, to be started again", tq_requeue_command },
+    { "web", "print a private link that signs you in to the web page", tq_web_command },
     { "reload", "deploy a site file on the running server", tq_reload_command },
     { "nodes", "list the server's nodes; drain, resume or move them", tq_nodes_command },
     { "reserve", "list, make or remove reservations", tq_reserve_command },

@@ -45,6 +45,11 @@ struct tq_client *tq_client_connect(struct tq_refusal *refusal)
                          folder, strerror(errno));
         return NULL;
     }
+    return tq_client_adopt(fd, refusal);
+}
+
+struct tq_client *tq_client_adopt(int fd, struct tq_refusal *refusal)
+{
     struct tq_client *client = calloc(1, sizeof *client);
     if (client && (client->socket = fdopen(fd, "r")))
         return client;
@@ -63,8 +68,7 @@ void tq_client_close(struct tq_client *client)
     free(client);
 }
 
-/* A failure shows when the reply is read, which may say why the server hung up. */
-static void send_line(int fd, char *text, size_t length)
+void tq_send_line(int fd, char *text, size_t length)
 {
     text[length++] = '\n';
     for (size_t sent = 0; sent < length;) {
@@ -82,7 +86,7 @@ static int send_request(struct tq_client *client, const json_t *request, struct 
         return tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "a name or a path is not UTF-8 text");
     size_t length = strlen(text);
     if (length < TQ_MAX_REQUEST_SIZE)
-        send_line(fileno(client->socket), text, length);
+        tq_send_line(fileno(client->socket), text, length);
     free(text);
     return length < TQ_MAX_REQUEST_SIZE
                ? 0

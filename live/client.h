@@ -9,12 +9,19 @@ struct tq_client;
 /* To the server of the state folder. Returns NULL and fills `refusal` on failure. */
 struct tq_client *tq_client_connect(struct tq_refusal *refusal);
 
+/* On a stream that is already open, which it takes over. The same on failure. */
+struct tq_client *tq_client_adopt(int fd, struct tq_refusal *refusal);
+
 /* Accepts NULL. */
 void tq_client_close(struct tq_client *client);
 
 /* Takes over `request`, which json_pack may have left NULL for a text that is not UTF-8. Returns
  * the reply, for json_decref; or NULL with `refusal` filled. */
 json_t *tq_client_call(struct tq_client *client, json_t *request, struct tq_refusal *refusal);
+
+/* Sends `text` with a newline in place of its NUL. A failure shows when the reply is read, which
+ * may say why the other end hung up. */
+void tq_send_line(int fd, char *text, size_t length);
 
 /* Returning -1, with `refusal` filled, ends the listing. */
 typedef int tq_item_visitor(void *self, json_t *item, struct tq_refusal *refusal);

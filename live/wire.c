@@ -7,8 +7,8 @@
 #include "core/base/units.h"
 
 static const char *const refusal_names[TQ_REFUSAL_KIND_COUNT] = {
-    "bad-request",   "unknown-job", "not-allowed", "wrong-state",
-    "unknown-queue", "rejected",    "too-many",    "unavailable",
+    "bad-request", "unknown-job", "not-allowed", "wrong-state",   "unknown-queue",
+    "rejected",    "too-many",    "unavailable", "not-signed-in",
 };
 
 static const char *const resource_keys[TQ_RESOURCE_COUNT] = { "millicores", "memory_mib",

@@ -15,11 +15,21 @@
 #include "live/server/site_fitting.h"
 #include "live/server/state_folder.h"
 #include "live/server/turn.h"
+#include "live/server/web_address.h"
+#include "live/server/web_process.h"
 #include "live/site_sources.h"
 
 static const int watched_signals[] = { SIGTERM, SIGINT, SIGHUP };
 
+enum {
+    OPTION_WEB = 256,
+    OPTION_WEB_URL
+};
+
 struct service {
+    struct tq_site_options site;
+    const char *web_address, *web_url;
+    struct tq_web_address web;
     struct tq_server server;
     uv_loop_t loop;
     uv_signal_t signals[TQ_COUNT_OF(watched_signals)];
@@ -27,10 +37,34 @@ struct service {
     json_t *sources, *fitted, *warnings;
 };
 
+static const struct argp_option options[] = {
+    { "web", OPTION_WEB, "[HOST:]PORT", 0, "Serve the web page, by default on 127.0.0.1", 0 },
+    { "web-url", OPTION_WEB_URL, "URL", 0, "Where browsers find the page, if behind a proxy", 0 },
+    { 0 },
+};
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): argp sets the type */
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    struct service *service = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &service->site;
+    else if (key == OPTION_WEB)
+        service->web_address = argument;
+    else if (key == OPTION_WEB_URL)
+        service->web_url = argument;
+    else if (key == ARGP_KEY_END && service->web_url && !service->web_address)
+        argp_error(state, "--web-url needs --web, to which the proxy sends its requests");
+    else
+        return tq_parse_site_alone(key, argument, state);
+    return 0;
+}
+
 static const struct argp_child children[] = { { &tq_site_argp, 0, NULL, 0 }, { 0 } };
 
 static const struct argp parser = {
-    .parser = tq_parse_site_alone,
+    .options = options,
+    .parser = parse_option,
     .children = children,
     .doc =
         "Run real jobs on this machine or through Slurm, for you alone or, as root, for everyone.\v"
@@ -166,6 +200,9 @@ static void greet(struct service *service)
             getpid());
     tq_print_plainly(service->folder, stderr);
     fputc('\n', stderr);
+    if (server->web_url)
+        fprintf(stderr, "twinq: the page is at %s; `twinq web` prints a link that signs you in\n",
+                server->web_url);
     json_t *not_enforced = server->executor->not_enforced(server->executor_self);
     json_array_extend(service->warnings, not_enforced);
     json_decref(not_enforced);
@@ -179,12 +216,17 @@ static int begin_and_run(struct service *service, struct tq_error *err)
     server->commands = tq_site_commands_open(server);
     int status =
         server->clock && server->commands ? tq_server_begin(server, err) : tq_out_of_memory(err);
+    /* After the executor, which may have to find the server alone in its cgroup. */
+    struct tq_web_process *web = NULL;
+    if (status == 0 && server->web_url && !(web = tq_web_process_start(server, &service->web, err)))
+        status = -1;
     if (status == 0) {
         take_up_given_site(service);
         greet(service);
         uv_run(server->loop, UV_RUN_DEFAULT);
         fputs("twinq: stopping; jobs go on, and the next server takes them up\n", stderr);
     }
+    tq_web_process_stop(web);
     tq_server_end(server);
     tq_site_commands_close(server->commands);
     tq_clock_close(server->clock);
@@ -220,19 +262,27 @@ static int serve(struct service *service, struct tq_error *err)
     int lock = tq_state_folder_take(service->folder, server->is_shared, service->warnings, err);
     if (lock < 0)
         return -1;
-    if ((server->store = tq_store_open(service->folder, true, err)))
+    bool listens =
+        service->web_address && tq_web_listen(&service->web, service->warnings, err) == 0;
+    server->web_url = listens ? service->web.url : NULL;
+    if ((listens || !service->web_address) &&
+        (server->store = tq_store_open(service->folder, true, err)))
         server->engine = tq_engine_open(server->store, service->fitted, err);
     int status = server->engine ? run_loop(service, err) : -1;
     tq_engine_close(server->engine);
     tq_store_close(server->store);
+    if (listens)
+        close(service->web.fd);
     close(lock);
     return status;
 }
 
-static int read_site(struct service *service, const struct tq_site_options *options,
-                     struct tq_error *err)
+static int read_options(struct service *service, struct tq_error *err)
 {
-    struct tq_config_sources layers = tq_site_options_layers(options);
+    if (service->web_address &&
+        tq_web_address_read(&service->web, service->web_address, service->web_url, err) != 0)
+        return -1;
+    struct tq_config_sources layers = tq_site_options_layers(&service->site);
     json_t *site = tq_resolve_site(&layers, err);
     if (site && (service->sources = tq_sources_to_json(&layers, err)))
         service->fitted = tq_fit_site(json_string_value(site), service->warnings, err);
@@ -244,16 +294,15 @@ int tq_run_server(int argc, char **argv)
 {
     prepare_process();
     struct tq_error err;
-    struct tq_site_options options = { 0 };
     struct service service = { .warnings = json_array() };
-    int status = argp_parse(&parser, argc, argv, 0, NULL, &options) == 0
-                     ? read_site(&service, &options, &err)
+    int status = argp_parse(&parser, argc, argv, 0, NULL, &service) == 0
+                     ? read_options(&service, &err)
                      : tq_out_of_memory(&err);
     if (status == 0)
         status = serve(&service, &err);
     json_decref(service.sources);
     json_decref(service.fitted);
     json_decref(service.warnings);
-    tq_site_options_free(&options);
+    tq_site_options_free(&service.site);
     return status == 0 ? TQ_EXIT_SUCCESS : tq_report_error(&err);
 }

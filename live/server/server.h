@@ -31,6 +31,7 @@ struct tq_server {
     struct tq_work *work; /* the attempts under way: live/server/work.h */
     struct tq_turn *turn;
     struct tq_adoption *adoption; /* NULL until Slurm's jobs are listed */
+    const char *web_url;          /* NULL if it serves no page */
 };
 
 struct tq_caller {

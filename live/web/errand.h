@@ -8,7 +8,7 @@
 struct tq_errand {
     struct tq_client *server;
     int survey_fd; /* the calling end of the surveyor's channel */
-    const char *user, *home;
+    const char *user, *home, *token;
 };
 
 /* Adds its answer to `reply` and returns 0, or returns -1 with `refusal` filled. Each is a line in
@@ -23,7 +23,15 @@ int tq_errand_ask_server(const struct tq_errand *errand, json_t *request, json_t
 int tq_errand_ask_surveyor(const struct tq_errand *errand, json_t *request, json_t *reply,
                            struct tq_refusal *refusal);
 
-/* Gives the request's `submission`, if it has one, what a command would: a directory and a umask. */
+/* Gives the request's `submission`, if it has one, what a command would: a directory and a umask.
+ */
 void tq_errand_complete_submission(const struct tq_errand *errand, json_t *request);
+
+/* After so long, an errand is given up and killed. */
+#define TQ_ERRAND_LIMIT_MS 30000
+
+/* Answers a call of the gateway's, which has a `token`, a `path` and the `request`. It makes this
+ * process the token's user, for good. */
+void tq_errand_run(int call_fd, int survey_fd);
 
 #endif

@@ -1,0 +1,42 @@
+#include "live/web/routes.h"
+
+#include <string.h>
+
+#include "core/base/array.h"
+
+static int pass_on(const struct tq_errand *errand, json_t *request, json_t *reply,
+                   struct tq_refusal *refusal)
+{
+    /* A request that waited for an event would keep its process. */
+    json_object_del(request, "wait");
+    tq_errand_complete_submission(errand, request);
+    return tq_errand_ask_server(errand, json_incref(request), reply, refusal);
+}
+
+static int sign_out(const struct tq_errand *errand, json_t *request, json_t *reply,
+                    struct tq_refusal *refusal)
+{
+    (void)request;
+    return tq_errand_ask_server(
+        errand, json_pack("{s:s, s:s}", "op", "sign-out", "token", errand->token), reply, refusal);
+}
+
+/* The server's other operations are for operators, or take time with the length of the queue. */
+static const struct tq_route routes[] = {
+    { "/api/info", pass_on, false },     { "/api/site", pass_on, false },
+    { "/api/nodes", pass_on, false },    { "/api/jobs", pass_on, false },
+    { "/api/job", pass_on, false },      { "/api/attempts", pass_on, false },
+    { "/api/counts", pass_on, false },   { "/api/events", pass_on, false },
+    { "/api/submit", pass_on, true },    { "/api/modify", pass_on, true },
+    { "/api/cancel", pass_on, true },    { "/api/hold", pass_on, true },
+    { "/api/release", pass_on, true },   { "/api/requeue", pass_on, true },
+    { "/api/sign-out", sign_out, true },
+};
+
+const struct tq_route *tq_route_find(const char *path)
+{
+    for (size_t i = 0; i < TQ_COUNT_OF(routes); i++)
+        if (strcmp(path, routes[i].path) == 0)
+            return &routes[i];
+    return NULL;
+}
