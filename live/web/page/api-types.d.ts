@@ -12,7 +12,8 @@ export interface Request extends Amounts {
   apart?: boolean;
   has_total?: boolean;
   exclusive?: boolean;
-  features?: string[];
+  features?: string;
+  licences?: Record<string, number>;
 }
 
 export interface Instances {
@@ -83,9 +84,9 @@ export interface Task {
   queue?: string;
   limit_ms?: number;
   request?: Request;
-  after?: any[];
+  after?: { kind: string; task: number }[];
   indices?: Indices;
-  instances?: Instances;
+  instances: Required<Instances>;
 }
 
 export interface Attempt {
@@ -265,7 +266,7 @@ export interface Replies {
   nodes: { nodes: ClusterNode[]; next?: number };
   jobs: { jobs: Job[]; unknown?: number[]; next?: number };
   job: { job: Job; tasks: Task[]; submission?: { job: JobFile } & Record<string, any> };
-  attempts: { attempts: Attempt[]; next?: number };
+  attempts: { attempts: Attempt[]; next?: number; newest?: number };
   output: Output;
   usage: { attempt: number; nodes: NodeUsage[] };
   choices: Choices;
