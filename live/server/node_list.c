@@ -8,37 +8,78 @@
 #include "live/server/work.h"
 
 struct page {
+    int64_t after, to_skip, room; /* what was asked for */
     uint32_t nodes[TQ_PAGE_LENGTH];
     size_t count;
     bool has_more;
+    int64_t total;
 };
 
-static void fill_page(struct page *page, const struct tq_node_set *set, int64_t after)
+/* Ranges are offered in order. */
+static void offer(struct page *page, int64_t first, int64_t end)
 {
-    for (size_t i = 0; i < set->range_count; i++) {
-        const struct tq_node_range *range = &set->ranges[i];
-        for (int64_t node = tq_max(range->first, after + 1); node < range->end; node++) {
-            if ((page->has_more = page->count == TQ_PAGE_LENGTH))
-                return;
-            page->nodes[page->count++] = (uint32_t)node;
-        }
-    }
+    page->total += end - first;
+    int64_t node = tq_min(tq_max(first, page->after + 1), end);
+    int64_t skipped = tq_min(page->to_skip, end - node);
+    page->to_skip -= skipped;
+    for (node += skipped; node < end && (int64_t)page->count < page->room; node++)
+        page->nodes[page->count++] = (uint32_t)node;
+    page->has_more |= node < end;
 }
 
-static int find_page(const struct tq_config *config, const json_t *request, struct page *page,
-                     struct tq_error *err)
+static void offer_all(struct page *page, const struct tq_node_set *set)
+{
+    for (size_t i = 0; i < set->range_count; i++)
+        offer(page, set->ranges[i].first, set->ranges[i].end);
+}
+
+static void offer_unwell(struct page *page, const struct tq_node_set *set,
+                         const struct tq_state *state)
+{
+    size_t at = 0;
+    for (size_t i = 0; i < set->range_count; i++)
+        for (; at < state->node_count && state->nodes[at].node < set->ranges[i].end; at++) {
+            const struct tq_node_fact *fact = &state->nodes[at];
+            if (fact->node >= set->ranges[i].first && fact->health != TQ_HEALTHY)
+                offer(page, fact->node, fact->node + 1);
+        }
+}
+
+static int find_page(const struct tq_config *config, const struct tq_state *state,
+                     const json_t *request, struct page *page, struct tq_error *err)
 {
     const json_t *pattern = json_object_get(request, "nodes");
     struct tq_node_range all = { 0, (uint32_t)tq_site_node_count(&config->site) };
     struct tq_node_set set = { .ranges = &all, .range_count = 1 };
+    page->after = tq_min(tq_json_get_number(request, "after", -1), all.end);
+    page->to_skip = tq_json_get_number(request, "offset", 0);
+    page->room = tq_min(tq_json_get_number(request, "count", TQ_PAGE_LENGTH), TQ_PAGE_LENGTH);
+    if (page->to_skip < 0 || page->room < 1)
+        return tq_bad_input(err, "\"offset\" must be at least 0, and \"count\" at least 1");
     if (pattern && !json_is_string(pattern))
         return tq_bad_input(err, "\"nodes\" must be a text, such as std[1-4]");
     if (pattern && tq_config_find_node_groups(config, json_string_value(pattern), &set, err) != 0)
         return -1;
-    fill_page(page, &set, tq_min(tq_json_get_number(request, "after", -1), all.end));
+    if (tq_json_get_flag(request, "is_unwell"))
+        offer_unwell(page, &set, state);
+    else
+        offer_all(page, &set);
     if (pattern)
         free((void *)set.ranges);
     return 0;
+}
+
+static json_t *count_by_health(const struct tq_site *site, const struct tq_state *state)
+{
+    int64_t counts[TQ_DOWN + 1] = { [TQ_HEALTHY] = (int64_t)tq_site_node_count(site) };
+    for (size_t i = 0; i < state->node_count; i++) {
+        counts[TQ_HEALTHY]--;
+        counts[state->nodes[i].health]++;
+    }
+    json_t *object = json_object();
+    for (size_t health = 0; health < TQ_COUNT_OF(counts); health++)
+        json_object_set_new(object, tq_health_word(health), json_integer(counts[health]));
+    return object;
 }
 
 static json_t *amounts(const struct tq_resources *resources)
@@ -120,9 +161,16 @@ int tq_op_nodes(struct tq_server *server, const struct tq_caller *caller, json_t
 {
     (void)caller;
     struct page page = { 0 };
-    if (find_page(tq_engine_deployment(server->engine)->config, request, &page, &refusal->error) !=
-        0)
+    const struct tq_config *config = tq_engine_deployment(server->engine)->config;
+    struct tq_state *state =
+        tq_sched_export_common(tq_engine_core(server->engine), false, &refusal->error);
+    int status = state ? find_page(config, state, request, &page, &refusal->error) : -1;
+    if (status == 0)
+        json_object_set_new(reply, "health", count_by_health(&config->site, state));
+    tq_state_destroy(state);
+    if (status != 0)
         return -1;
+    json_object_set_new(reply, "total", json_integer(page.total));
     json_object_set_new(reply, "nodes", json_array());
     if (page.has_more)
         tq_json_put_number(reply, "next", page.nodes[page.count - 1]);

@@ -75,6 +75,23 @@ class Operating(SiteCase):
         self.assertEqual([node["name"] for node in self.twinq("nodes", "n[2-2400]")],
                          [f"n{number}" for number in range(2, 2401)])
 
+    def test_nodes_are_counted_and_listed_by_offset_and_health(self):
+        self.serve("nodes: {n: {count: 30, cores: 1}}\n")
+        self.call("set-nodes", nodes="n[2,9,21]", health="drained")
+        self.call("set-nodes", nodes="n[7,30]", health="down")
+        for request, names, total in (
+                (dict(offset=28), "n29 n30", 30),
+                (dict(offset=2, count=3, nodes="n[1-3,10-12]"), "n3 n10 n11", 6),
+                (dict(offset=2 ** 62), "", 30),
+                (dict(is_unwell=True, offset=1, count=2), "n7 n9", 5),
+                (dict(is_unwell=True, nodes="n[3-8,20-29]"), "n7 n21", 2)):
+            reply = self.call("nodes", **request)
+            self.assertEqual(([node["name"] for node in reply["nodes"]], reply["total"]),
+                             (names.split(), total))
+            self.assertEqual(reply["health"], {"up": 25, "drained": 3, "down": 2})
+        for request in (dict(count=0), dict(offset=-1)):
+            self.assertEqual(self.ask("nodes", **request)["error"], "bad-request")
+
     def test_reservations_keep_nodes_until_they_end_or_are_removed(self):
         self.serve(CARVED + "reservations: [{name: night, days: daily, start: '2:00', end: '3:00',"
                             " nodes: lab1}]\n")

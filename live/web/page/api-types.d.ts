@@ -130,6 +130,12 @@ export interface ClusterNode {
   attempts?: (Amounts & { id: number; job: number })[];
 }
 
+export interface Nodes {
+  nodes: ClusterNode[];
+  total: number;
+  health: Record<ClusterNode["health"], number>;
+}
+
 export interface Bar extends Amounts {
   job: number;
   name?: string;
@@ -143,10 +149,8 @@ export interface Bar extends Amounts {
 
 export interface Reservation {
   name: string;
-  start_ms?: number;
-  end_ms?: number;
-  is_active?: boolean;
-  nodes?: string | number;
+  start_ms: number;
+  end_ms: number;
 }
 
 export interface Share {
@@ -263,7 +267,7 @@ export interface Replies {
   queue: Queue;
   plan: Plan;
   shares: Shares;
-  nodes: { nodes: ClusterNode[]; next?: number };
+  nodes: Nodes;
   jobs: { jobs: Job[]; unknown?: number[]; next?: number };
   job: { job: Job; tasks: Task[]; submission?: { job: JobFile } & Record<string, any> };
   attempts: { attempts: Attempt[]; next?: number; newest?: number };

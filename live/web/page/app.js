@@ -1,8 +1,10 @@
 // Signs in, fills the header, and shows the screen that the address names.
 
 import { Refusal, apiEvents, call, poll } from "./api.js";
+import { showCluster } from "./cluster.js";
 import { byId, element, setAttributes, setText } from "./dom.js";
 import { complain } from "./notices.js";
+import { showQueue } from "./queue.js";
 import { getToken, info, setInfo, setToken } from "./session.js";
 
 /**
@@ -21,6 +23,8 @@ const showForm = (...all) => import("./form.js").then((module) => module.showFor
 
 /** @type {{path: RegExp, title: string, show: Screen, mode?: Params["mode"]}[]} */
 const ROUTES = [
+  { path: /^\/queue$/, title: "Queue", show: showQueue },
+  { path: /^\/cluster$/, title: "Cluster", show: showCluster },
   { path: /^\/new$/, title: "New job", show: showForm },
   { path: /^\/jobs\/(\d{1,15})$/, title: "Job", show: showJob },
   { path: /^\/jobs\/(\d{1,15})\/copy$/, title: "Copy job", show: showForm, mode: "copy" },

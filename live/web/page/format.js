@@ -1,11 +1,12 @@
 // Amounts, times and states in words. Times are in the browser's time zone.
 
-/** @import {Amounts} from "./api-types.js" */
+/** @import {Amounts, Surveyed} from "./api-types.js" */
 
 const SECOND_MS = 1000;
 const MINUTE_MS = 60 * SECOND_MS;
 const HOUR_MS = 60 * MINUTE_MS;
 const DAY_MS = 24 * HOUR_MS;
+const OLD_SURVEY_MS = 20 * SECOND_MS;
 
 const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 
@@ -191,4 +192,20 @@ export function describeState({ state, outcome, is_ending, group }) {
   else if (state === "waiting" && group === "blocked") key = group;
   const [words, tone] = STATES[key] ?? [key, ""];
   return { words, tone };
+}
+
+/**
+ * What a reader should know before trusting the forecasts, or "" if they are fresh and whole.
+ * @param {Surveyed} survey
+ * @param {number} nowMs
+ */
+export function describeSurvey({ surveyed_ms, is_cut_short }, nowMs) {
+  if (!surveyed_ms) return "Working out the forecasts…";
+  const isOld = nowMs - surveyed_ms > OLD_SURVEY_MS;
+  return [
+    isOld && `Forecasts were made ${formatRelative(surveyed_ms, nowMs)}.`,
+    is_cut_short && "The queue is too long to forecast to its end.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -1,0 +1,138 @@
+// A job's row in the queue.
+
+/** @import {QueuedJob} from "./api-types.js" */
+import { jobActions } from "./actions.js";
+import { element, setAttributes, setBadge, setText } from "./dom.js";
+import {
+  describeState,
+  formatAmounts,
+  formatDuration,
+  formatNumber,
+  formatRelative,
+  formatTime,
+  plural,
+} from "./format.js";
+import { twoLineCell } from "./lists.js";
+import { nowMs } from "./session.js";
+
+export const COLUMNS = ["Job", "User and queue", "State", "Asks for", "When", "Details", "Actions"];
+
+/** @typedef {(string | undefined)[]} Lines */
+
+/**
+ * @param {QueuedJob} job
+ * @returns {Lines}
+ */
+function describeRequest({ request = {}, limit_ms, task_count = 1, instances }) {
+  const count = instances?.total ?? 1;
+  const amounts = formatAmounts(request);
+  const limit = limit_ms ? `for up to ${formatDuration(limit_ms)}` : "with no time limit";
+  if (task_count > 1) return [plural(task_count, "task"), `the first: ${amounts}`];
+  return [count > 1 ? `${formatNumber(count)} × ${amounts}` : amounts, limit];
+}
+
+/**
+ * @param {QueuedJob} job
+ * @param {number} now
+ * @returns {Lines}
+ */
+function describeTimes({ group, start_ms, end_ms, submit_ms, forecast = {} }, now) {
+  if (group === "finished" && end_ms)
+    return [
+      `Ended ${formatTime(end_ms, now)}`,
+      start_ms ? `ran for ${formatDuration(end_ms - start_ms)}` : "never started",
+    ];
+  if (group === "running" && start_ms)
+    return [
+      `Started ${formatTime(start_ms, now)}`,
+      forecast.end_ms && forecast.end_ms > now
+        ? `should end by ${formatTime(forecast.end_ms, now)}`
+        : formatRelative(Math.min(start_ms, now), now),
+    ];
+  const submitted = `submitted ${formatTime(submit_ms, now)}`;
+  if (forecast.refusal) return ["Will never start", submitted];
+  if (!forecast.start_ms) return ["No forecast", submitted];
+  if (forecast.start_ms <= now) return ["Should start now", submitted];
+  return [
+    `Should start ${formatTime(forecast.start_ms, now)}`,
+    formatRelative(forecast.start_ms, now),
+  ];
+}
+
+/** @param {QueuedJob} job */
+function describeProgress({ instances }) {
+  const { total = 1, running = 0, completed = 0, failed = 0 } = instances ?? {};
+  if (total < 2) return undefined;
+  return [
+    `${formatNumber(completed)} of ${formatNumber(total)} completed`,
+    running && `${formatNumber(running)} running`,
+    failed && `${formatNumber(failed)} failed or cancelled`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/**
+ * "std1*32+std2*8" becomes "std1, std2".
+ * @param {string} nodes
+ */
+function listNodes(nodes) {
+  const names = nodes.split("+").map((run) => run.split("*")[0]);
+  const more = names.length > 4 ? ` and ${formatNumber(names.length - 3)} more` : "";
+  return (more ? names.slice(0, 3) : names).join(", ") + more;
+}
+
+/**
+ * @param {QueuedJob} job
+ * @returns {Lines}
+ */
+function describeDetails(job) {
+  const where = job.nodes && `On ${listNodes(job.nodes)}`;
+  if (job.group === "running") return [where, job.message ?? describeProgress(job)];
+  if (job.group === "finished") {
+    const status = job.exit_code ? `Exit code ${job.exit_code}` : undefined;
+    return [job.message ?? status ?? where, describeProgress(job)];
+  }
+  const place = job.place ? `number ${formatNumber(job.place)} in the queue` : undefined;
+  return [
+    job.held_by && `Held up by ${job.held_by}`,
+    job.forecast?.refusal ?? job.message ?? place,
+  ];
+}
+
+/**
+ * @param {number} id
+ * @param {() => void} onChange Called after an action on the job
+ */
+export function queueRow(id, onChange) {
+  const name = element("span");
+  const link = element("a", { href: `#/jobs/${id}`, class: "queue-link" });
+  link.append(element("span", { class: "muted" }, String(id)), " ", name);
+  const badge = element("span");
+  const [owner, request, times, details] = Array.from({ length: 4 }, twoLineCell);
+  const actions = jobActions(onChange, { isSmall: true });
+  return {
+    element: element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, link),
+      owner.element,
+      element("td", {}, badge),
+      request.element,
+      times.element,
+      details.element,
+      element("td", {}, actions.element),
+    ),
+    /** @param {QueuedJob} job */
+    update(job) {
+      setText(name, job.name || "Unnamed");
+      setAttributes(link, { title: job.name });
+      owner.update([job.user, job.queue]);
+      setBadge(badge, describeState(job));
+      request.update(describeRequest(job));
+      times.update(describeTimes(job, nowMs()));
+      details.update(describeDetails(job));
+      actions.update(job);
+    },
+  };
+}
