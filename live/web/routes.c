@@ -21,7 +21,7 @@ static int sign_out(const struct tq_errand *errand, json_t *request, json_t *rep
         errand, json_pack("{s:s, s:s}", "op", "sign-out", "token", errand->token), reply, refusal);
 }
 
-/* The server's other operations are for operators, or take time with the length of the queue. */
+/* Those that change the site are left out: a stolen token must not deploy a site command. */
 static const struct tq_route routes[] = {
     { "/api/info", pass_on, false },     { "/api/site", pass_on, false },
     { "/api/nodes", pass_on, false },    { "/api/jobs", pass_on, false },
