@@ -8,6 +8,7 @@
 #include "config/job_after.h"
 #include "core/base/units.h"
 #include "live/job.h"
+#include "live/job_document.h"
 #include "live/job_json.h"
 
 struct link {
@@ -173,10 +174,8 @@ static json_t *submission_of(const struct sender *sender, const struct member *m
 
 static int prepare(struct sender *sender, struct member *member)
 {
-    json_t *keys = member->keys, *label = json_object_get(keys, "job");
-    const char *text = json_string_value(label);
-    if (text && text[strspn(text, "0123456789")] && !json_object_get(keys, "name"))
-        json_object_set(keys, "name", label);
+    json_t *keys = member->keys;
+    tq_job_name_by_label(keys);
     json_object_del(keys, "after");
     if (tq_settle_hold_until(keys, sender->err) < 0)
         return -1;

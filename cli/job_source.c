@@ -5,19 +5,16 @@
 #include <string.h>
 
 #include "cli/live_client.h"
-#include "config/hpc_job.h"
 #include "config/job_include.h"
 #include "config/job_read.h"
-#include "config/job_running.h"
-#include "config/vocabulary.h"
 #include "config/yaml_read.h"
+#include "live/job_document.h"
 #include "live/job_json.h"
 #include "workloads/read.h"
 #include "workloads/record_fields.h"
 #include "workloads/unpack.h"
 
 #define BLOCK_SIZE 65536
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static int read_bytes(struct tq_job_source *source, struct tq_unpacker *unpacker,
                       struct tq_error *err)
@@ -33,8 +30,7 @@ static int read_bytes(struct tq_job_source *source, struct tq_unpacker *unpacker
             return -1;
     }
     source->bytes.items[source->bytes.count] = '\0';
-    if (strncmp(source->bytes.items, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        source->start = strlen(BYTE_ORDER_MARK);
+    source->start = tq_byte_order_mark_length(source->bytes.items);
     return source->bytes.count > source->start ? 0 : tq_bad_input(err, "the file is empty");
 }
 
@@ -50,35 +46,22 @@ int tq_job_source_read(struct tq_job_source *source, const char *path, struct tq
     return status;
 }
 
-static const struct tq_value *read_xml(const struct tq_job_source *source, struct tq_arena *arena,
-                                       struct tq_error *err)
+/* Takes over `warnings`. */
+static void print_warnings(const struct tq_job_source *source, json_t *warnings)
 {
-    const struct tq_hpc_reading reading = { .origin = source->origin };
-    const struct tq_xml_element *root =
-        tq_xml_read(arena, source->origin, source->bytes.items + source->start,
-                    source->bytes.count - source->start, err);
-    unsigned mends = 0;
-    const struct tq_value *tree = root ? tq_hpc_job_tree(arena, root, &reading, &mends, err) : NULL;
-    for (enum tq_hpc_mend mend = 0; tree && mend < TQ_HPC_MEND_COUNT; mend++)
-        if (mends >> mend & 1)
-            tq_print_warning("%s: %s", source->origin, tq_hpc_mend_cause(mend));
-    for (size_t i = 0; tree && tq_hpc_idle_attribute(i); i++)
-        if (tq_hpc_asks_in_vain(root, i))
-            tq_print_warning("%s: %s is not honoured", source->origin, tq_hpc_idle_attribute(i));
-    return tree;
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        tq_print_warning("%s: %s", source->origin, json_string_value(json_array_get(warnings, i)));
+    json_decref(warnings);
 }
 
 static const struct tq_value *tree_of(const struct tq_job_source *source, struct tq_arena *arena,
                                       struct tq_error *err)
 {
-    const char *text = source->bytes.items + source->start;
-    if (text[strspn(text, " \t\r\n")] == '<')
-        return read_xml(source, arena, err);
-    FILE *stream = fmemopen(source->bytes.items, source->bytes.count, "r");
-    if (stream)
-        return tq_yaml_read_stream(arena, source->origin, stream, err);
-    (void)tq_out_of_memory(err);
-    return NULL;
+    json_t *warnings = json_array();
+    const struct tq_value *tree = tq_job_document_read(source->origin, source->bytes.items,
+                                                       source->bytes.count, arena, warnings, err);
+    print_warnings(source, warnings);
+    return tree;
 }
 
 /* The keys of a job or a task from the file at `path`, over those of the file that it includes.
@@ -192,41 +175,6 @@ static int check_tasks(const struct tq_value *job, const char *path, struct tq_a
     return status;
 }
 
-static bool is_a_default(const char *name)
-{
-    enum tq_job_key key = tq_job_key_named(name);
-    size_t running_key;
-    return key != TQ_KEY_COUNT ? tq_job_keys[key].level == TQ_INHERITED
-                               : tq_find_word(tq_running_key_name, name, &running_key) &&
-                                     running_key < TQ_RUNNING_MAIL_ON;
-}
-
-/* The job's tasks, each with the defaults that the job gave it. */
-static json_t *take_tasks(json_t *job, const char *origin)
-{
-    json_t *tasks = json_incref(json_object_get(job, "tasks")), *value;
-    const char *key;
-    void *next;
-    json_object_foreach_safe(job, next, key, value)
-    {
-        if (is_a_default(key))
-            continue;
-        if (value != tasks && strcmp(key, "name") != 0 && !tq_job_json_is_passed_over(key))
-            tq_print_warning("%s: only tasks are added, so the job's %s is left out", origin, key);
-        json_object_del(job, key);
-    }
-    for (size_t i = 0; i < json_array_size(tasks); i++) {
-        json_t *task = json_copy(job);
-        if (!tq_job_json_overlay(task, json_array_get(tasks, i)) ||
-            json_array_set(tasks, i, task) != 0) {
-            json_decref(tasks);
-            tasks = NULL;
-        }
-        json_decref(task);
-    }
-    return tasks;
-}
-
 static const struct tq_value *as_job(const struct tq_value *root, struct tq_arena *arena,
                                      struct tq_error *err)
 {
@@ -249,7 +197,8 @@ json_t *tq_read_added_tasks(const char *path, struct tq_error *err)
     root = root ? as_job(root, &arena, err) : NULL;
     json_t *job =
         root && check_tasks(root, path, &arena, err) == 0 ? write_out_job(root, path, err) : NULL;
-    json_t *tasks = job ? take_tasks(job, source.origin) : NULL;
+    json_t *warnings = json_array(), *tasks = job ? tq_job_take_tasks(job, warnings) : NULL;
+    print_warnings(&source, warnings);
     if (job && !tasks)
         (void)tq_out_of_memory(err);
     json_decref(job);

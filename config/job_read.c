@@ -53,19 +53,29 @@ static size_t size_of_parts(const struct tq_task_spec *task, const struct tq_tas
     return size;
 }
 
+static void blame(const struct reader *reader, enum tq_job_key key)
+{
+    if (reader->reading->key_at_fault)
+        *reader->reading->key_at_fault = key;
+}
+
 /* `is_listed` unless the job is its own task. */
 static int add_task(struct reader *reader, const struct tq_job_values *values,
                     const struct tq_value *source, bool is_listed)
 {
     enum tq_job_key needed = reader->reading->needed;
-    if (!tq_job_has(values, needed))
+    if (needed != TQ_KEY_COUNT && !tq_job_has(values, needed)) {
+        blame(reader, needed);
         return tq_bad_value(reader->err, source, "the %s has no %s, which it needs to be %s",
                             is_listed ? "task" : "job", tq_job_keys[needed].name,
                             needed == TQ_KEY_RUNTIME ? "replayed" : "run");
+    }
     struct tq_task_spec task;
     struct tq_task_work work;
-    if (tq_job_values_to_task(values, reader->arena, &task, &work, reader->err) < 0)
+    if (tq_job_values_to_task(values, reader->arena, &task, &work, reader->err) < 0) {
+        blame(reader, tq_job_key_in_conflict(values));
         return tq_job_tree_blame(source, reader->err);
+    }
     work.running = values->running;
     const struct tq_value *after = NULL;
     if (is_listed) {
@@ -114,15 +124,41 @@ static int add_dependency(void *self, enum tq_after kind, const char *name,
     return tq_after_append(&reader->after, kind, name) ? 0 : tq_out_of_memory(reader->err);
 }
 
+static bool is_sound_alone(const struct tq_task_spec *task)
+{
+    struct tq_error err;
+    return tq_job_spec_check(&(struct tq_job_spec){ .tasks = task, .task_count = 1 }, &err) == 0;
+}
+
+/* The first key without which, and those before it, the task would pass. */
+static enum tq_job_key key_of_unsound(const struct tq_job_spec *spec, size_t at)
+{
+    if (at == spec->task_count)
+        return TQ_KEY_COUNT;
+    struct tq_task_spec task = spec->tasks[at];
+    if (task.role != TQ_TASK_ORDINARY)
+        return TQ_KEY_TYPE;
+    task.after_count = 0;
+    if (is_sound_alone(&task))
+        return TQ_KEY_AFTER;
+    task.sweep.step = 0;
+    if (is_sound_alone(&task))
+        return TQ_KEY_SWEEP;
+    task.is_loose = false;
+    return is_sound_alone(&task) ? TQ_KEY_TOGETHER : TQ_KEY_COUNT;
+}
+
 static int check_and_visit(struct reader *reader, const struct tq_file_job *job)
 {
     const struct tq_job_spec *spec = &job->structure.spec;
     size_t task;
-    if (tq_job_spec_find_fault(spec, &task, reader->err) < 0)
+    if (tq_job_spec_find_fault(spec, &task, reader->err) < 0) {
+        blame(reader, key_of_unsound(spec, task));
         return tq_job_tree_blame(tq_job_has(job->values, TQ_KEY_TASKS) && task < spec->task_count
                                      ? job->values->sources[TQ_KEY_TASKS]->entries[task].value
                                      : job->source,
                                  reader->err);
+    }
     if (reader->reading->visit(reader->reading->self, job, reader->err) < 0)
         return tq_job_tree_blame(job->source, reader->err);
     return 0;

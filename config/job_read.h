@@ -21,14 +21,17 @@ struct tq_file_job {
 typedef int tq_job_visitor(void *self, const struct tq_file_job *job, struct tq_error *err);
 
 struct tq_job_reading {
-    const char *path;       /* `include` starts from its folder; NULL for the working directory */
-    enum tq_job_key needed; /* by every task: TQ_KEY_RUNTIME to replay, TQ_KEY_COMMAND to run */
+    const char *path; /* `include` starts from its folder; NULL for the working directory */
+    /* By every task: TQ_KEY_RUNTIME to replay, TQ_KEY_COMMAND to run, TQ_KEY_COUNT for none. */
+    enum tq_job_key needed;
     tq_job_visitor *visit;
     void *self;
     /* May be NULL. Keys of a job or of the file that are left to `visit`, in its `source`. */
     const char *(*own_keys)(size_t index);
     /* May be NULL. Else, with no `include`, what a task points to lies in it or in the tree. */
     struct tq_arena *arena;
+    /* May be NULL. If an error has the line of a whole task or job, it may get the key to mend. */
+    enum tq_job_key *key_at_fault;
 };
 
 /* What holds for all of a file. */

@@ -119,14 +119,19 @@ static int read_addresses(const struct tq_value *one_entry, const char **address
 }
 
 /* It is one entry of the store, so it cannot lead out of that. */
+bool tq_is_image_name(const char *name)
+{
+    size_t length = strspn(name, IMAGE_CHARACTERS);
+    return *name != '.' && length <= MAX_IMAGE_LENGTH && !name[length];
+}
+
 static int read_image(const struct tq_value *one_entry, const char **image, struct tq_error *err)
 {
     const struct tq_value *value = NULL;
     if (tq_read_text(one_entry, keys(TQ_RUNNING_IMAGE), &value, err) < 0)
         return -1;
     *image = value->text;
-    size_t length = strspn(*image, IMAGE_CHARACTERS);
-    if (**image != '.' && length <= MAX_IMAGE_LENGTH && !(*image)[length])
+    if (tq_is_image_name(*image))
         return 0;
     return tq_bad_value(
         err, value,

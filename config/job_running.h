@@ -72,6 +72,8 @@ const char *tq_running_key_name(size_t key);
 const char *tq_run_on_name(size_t runs_on_all);
 const char *tq_mail_occasion_name(size_t bit);
 
+bool tq_is_image_name(const char *name);
+
 /* If `text` starts with a word in braces, gives it and returns the length of that; else 0. */
 size_t tq_path_word_at(const char *text, enum tq_path_word *word);
 

@@ -43,13 +43,28 @@ void tq_job_values_inherit(struct tq_job_values *values, const struct tq_job_val
     }
 }
 
-static int check_node_bounds(const struct tq_job_values *values, struct tq_error *err)
+/* The least of a node that is more than its most, or TQ_KEY_COUNT. */
+static enum tq_job_key crossed_node_bound(const struct tq_job_values *values)
 {
     for (enum tq_job_key low = TQ_KEY_MIN_NODE_CORES; low < TQ_KEY_ON_NODES; low += 2)
         if (tq_job_number(values, low, 0) > tq_job_number(values, low + 1, INT64_MAX))
-            return tq_bad_input(err, "%s is more than %s", tq_job_keys[low].name,
-                                tq_job_keys[low + 1].name);
-    return 0;
+            return low;
+    return TQ_KEY_COUNT;
+}
+
+static int check_node_bounds(const struct tq_job_values *values, struct tq_error *err)
+{
+    enum tq_job_key low = crossed_node_bound(values);
+    return low == TQ_KEY_COUNT ? 0
+                               : tq_bad_input(err, "%s is more than %s", tq_job_keys[low].name,
+                                              tq_job_keys[low + 1].name);
+}
+
+enum tq_job_key tq_job_key_in_conflict(const struct tq_job_values *values)
+{
+    struct tq_request request;
+    uint64_t clash = tq_job_request_shape(values->given, values->numbers, &request);
+    return clash ? tq_first_key(clash) : crossed_node_bound(values);
 }
 
 /* Adds the terms that the keys for choosing nodes stand for. */

@@ -101,6 +101,9 @@ int tq_job_values_to_task(const struct tq_job_values *values, struct tq_arena *a
                           struct tq_task_spec *task, struct tq_task_work *work,
                           struct tq_error *err);
 
+/* After that has failed: the first of the keys that do not go together, or TQ_KEY_COUNT. */
+enum tq_job_key tq_job_key_in_conflict(const struct tq_job_values *values);
+
 /* All of a job but its tasks, its limit and its `after`. */
 struct tq_job_spec tq_job_values_to_spec(const struct tq_job_values *values);
 

@@ -1,6 +1,7 @@
 #include "config/yaml_write.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
@@ -79,12 +80,23 @@ static void end_list(struct tq_yaml_writer *writer)
     emit(writer, yaml_sequence_end_event_initialize(&writer->event));
 }
 
+static void write_scalar(struct tq_yaml_writer *writer, const char *text, yaml_scalar_style_t style)
+{
+    emit(writer, yaml_scalar_event_initialize(&writer->event, NULL, NULL, (const yaml_char_t *)text,
+                                              -1, 1, style != YAML_PLAIN_SCALAR_STYLE, style));
+}
+
+static yaml_sequence_style_t style_of_list(const struct tq_value *list)
+{
+    bool holds_maps = list->count && !list->entries[0].value->text;
+    return holds_maps ? YAML_BLOCK_SEQUENCE_STYLE : YAML_FLOW_SEQUENCE_STYLE;
+}
+
 static void write_value(struct tq_yaml_writer *writer, const struct tq_value *value);
 
 static void write_list(struct tq_yaml_writer *writer, const struct tq_value *list)
 {
-    bool holds_maps = list->count && !list->entries[0].value->text;
-    begin_list(writer, holds_maps ? YAML_BLOCK_SEQUENCE_STYLE : YAML_FLOW_SEQUENCE_STYLE);
+    begin_list(writer, style_of_list(list));
     for (size_t i = 0; i < list->count; i++)
         write_value(writer, list->entries[i].value);
     end_list(writer);
@@ -109,9 +121,43 @@ static void write_value(struct tq_yaml_writer *writer, const struct tq_value *va
     else if (value->kind == TQ_VALUE_TEXT)
         tq_yaml_write_text(writer, value->text);
     else
-        emit(writer,
-             yaml_scalar_event_initialize(&writer->event, NULL, NULL, (const yaml_char_t *)"", 0, 1,
-                                          0, YAML_PLAIN_SCALAR_STYLE));
+        write_scalar(writer, "", YAML_PLAIN_SCALAR_STYLE);
+}
+
+/* A block keeps no line break but \n as it is. libyaml sees to what else a block cannot hold. */
+static bool suits_a_block(const char *text)
+{
+    return strchr(text, '\n') && !strchr(text, '\r') && !strstr(text, "\xc2\x85") &&
+           !strstr(text, "\xe2\x80\xa8") && !strstr(text, "\xe2\x80\xa9");
+}
+
+static void write_entries(struct tq_yaml_writer *writer, const struct tq_value *value)
+{
+    for (size_t i = 0; i < value->count; i++) {
+        if (value->entries[i].key)
+            tq_yaml_write_text(writer, value->entries[i].key->text);
+        tq_yaml_write_tree(writer, value->entries[i].value);
+    }
+}
+
+void tq_yaml_write_tree(struct tq_yaml_writer *writer, const struct tq_value *value)
+{
+    yaml_emitter_set_width(&writer->emitter, INT_MAX);
+    if (value->kind == TQ_VALUE_MAP) {
+        tq_yaml_begin_map(writer);
+        write_entries(writer, value);
+        tq_yaml_end_map(writer);
+    } else if (value->kind == TQ_VALUE_LIST) {
+        begin_list(writer, style_of_list(value));
+        write_entries(writer, value);
+        end_list(writer);
+    } else if (value->kind == TQ_VALUE_UNSET) {
+        write_scalar(writer, "null", YAML_PLAIN_SCALAR_STYLE);
+    } else if (suits_a_block(value->text)) {
+        write_scalar(writer, value->text, YAML_LITERAL_SCALAR_STYLE);
+    } else {
+        tq_yaml_write_text(writer, value->text);
+    }
 }
 
 void tq_yaml_put_map(struct tq_yaml_writer *writer, const char *key)
@@ -129,9 +175,7 @@ void tq_yaml_put_text(struct tq_yaml_writer *writer, const char *key, const char
 void tq_yaml_put_null(struct tq_yaml_writer *writer, const char *key)
 {
     tq_yaml_write_text(writer, key);
-    emit(writer,
-         yaml_scalar_event_initialize(&writer->event, NULL, NULL, (const yaml_char_t *)"null", -1,
-                                      1, 0, YAML_PLAIN_SCALAR_STYLE));
+    write_scalar(writer, "null", YAML_PLAIN_SCALAR_STYLE);
 }
 
 void tq_yaml_put_list(struct tq_yaml_writer *writer, const char *key, const char *const *texts,

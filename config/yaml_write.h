@@ -20,6 +20,9 @@ void tq_yaml_begin_map(struct tq_yaml_writer *writer);
 void tq_yaml_end_map(struct tq_yaml_writer *writer);
 void tq_yaml_write_text(struct tq_yaml_writer *writer, const char *text);
 
+/* All of it, so that it is read back the same, nulls too. From then on no line is folded. */
+void tq_yaml_write_tree(struct tq_yaml_writer *writer, const struct tq_value *value);
+
 /* Each writes a key and its value. */
 void tq_yaml_put_map(struct tq_yaml_writer *writer, const char *key); /* only begins the map */
 void tq_yaml_put_text(struct tq_yaml_writer *writer, const char *key, const char *text);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/lineup.h"
+#include "core/template.h"
 
 #define ACCEPTED TQ_REASON_COUNT
 
@@ -34,22 +35,36 @@ static bool is_within(int64_t amount, int64_t least, int64_t most)
     return amount >= least && (most == 0 || amount <= tq_max(most, 0));
 }
 
-static enum tq_reason judge_bounds(const struct tq_job_bounds *bounds,
-                                   const struct tq_admission *admission, enum tq_reason for_time,
-                                   enum tq_reason for_size)
+/* TQ_BOUNDED_COUNT if it is within all. */
+static enum tq_bounded size_outside(const struct tq_job_bounds *bounds,
+                                    const struct tq_shape *shape)
 {
-    const int64_t *asked = admission->shape->asked.of;
-    if (!is_within(admission->limit_ms, bounds->least_limit_ms, bounds->most_limit_ms))
-        return for_time;
-    bool fits =
-        is_within(admission->shape->fewest_nodes, bounds->least_nodes, bounds->most_nodes) &&
-        is_within(asked[TQ_MILLICORES], bounds->least_millicores, bounds->most_millicores) &&
-        is_within(asked[TQ_MEMORY_MIB], bounds->least_memory_mib, bounds->most_memory_mib) &&
-        is_within(asked[TQ_MILLIGPUS], bounds->least_milligpus, bounds->most_milligpus);
-    return fits ? ACCEPTED : for_size;
+    const int64_t *asked = shape->asked.of;
+    if (!is_within(asked[TQ_MILLICORES], bounds->least_millicores, bounds->most_millicores))
+        return TQ_BOUNDED_MILLICORES;
+    if (!is_within(asked[TQ_MEMORY_MIB], bounds->least_memory_mib, bounds->most_memory_mib))
+        return TQ_BOUNDED_MEMORY_MIB;
+    if (!is_within(asked[TQ_MILLIGPUS], bounds->least_milligpus, bounds->most_milligpus))
+        return TQ_BOUNDED_MILLIGPUS;
+    return is_within(shape->fewest_nodes, bounds->least_nodes, bounds->most_nodes)
+               ? TQ_BOUNDED_COUNT
+               : TQ_BOUNDED_NODES;
 }
 
-static enum tq_reason judge_job(struct tq_view *view, const struct tq_admission *admission)
+static enum tq_reason judge_bounds(const struct tq_job_bounds *bounds,
+                                   struct tq_admission *admission, enum tq_reason for_time,
+                                   enum tq_reason for_size)
+{
+    if (!is_within(admission->limit_ms, bounds->least_limit_ms, bounds->most_limit_ms))
+        return for_time;
+    enum tq_bounded size = size_outside(bounds, admission->shape);
+    if (size == TQ_BOUNDED_COUNT)
+        return ACCEPTED;
+    admission->size_at_fault = (uint8_t)size;
+    return for_size;
+}
+
+static enum tq_reason judge_job(struct tq_view *view, struct tq_admission *admission)
 {
     const struct tq_identity *who = &admission->owner->who;
     enum tq_reason reason = judge_identity(&view->rules, who);
@@ -138,6 +153,7 @@ static int route(struct tq_sched *sched, const struct tq_submission *submission,
         }
         /* Where every queue gives one reason, that says more. */
         reason = i == 0 || reason == routed.rejection ? routed.rejection : TQ_REASON_NO_ROUTE;
+        admission->size_at_fault = routed.size_at_fault;
     }
     conclude(admission, reason);
     return 0;
@@ -201,6 +217,20 @@ __attribute__((noinline)) static int waive(struct tq_sched *sched,
         sched->waived = waived;
     conclude(admission, ACCEPTED);
     return 0;
+}
+
+struct tq_objection tq_objection_of(const struct tq_admission *admission, uint32_t task)
+{
+    enum tq_reason reason = admission->rejection;
+    bool is_of_size = reason == TQ_REASON_QUEUE_SIZE || reason == TQ_REASON_QOS_SIZE;
+    return (struct tq_objection){ reason, task,
+                                  is_of_size ? tq_bounded_names(admission->size_at_fault).property
+                                             : NULL };
+}
+
+struct tq_objection tq_sched_objection(const struct tq_sched *sched)
+{
+    return sched->view.objection;
 }
 
 enum tq_reason tq_sched_waived(const struct tq_sched *sched)

@@ -10,6 +10,7 @@ struct tq_admission {
     int64_t limit_ms;
     bool is_limit_missing;
     bool is_rejected;
+    uint8_t size_at_fault; /* an enum tq_bounded, where a queue or a QOS does not take its size */
     enum tq_reason rejection;
     int32_t further_instances; /* see struct tq_job */
 };
@@ -36,6 +37,8 @@ static inline int64_t tq_aged_from_ms(const struct tq_submission *submission, in
 /* Changes nothing that a driver could see. Returns 0, or -1 with `err` filled. */
 int tq_admit(struct tq_sched *sched, uint64_t id, const struct tq_submission *submission,
              enum tq_applicant applicant, struct tq_admission *admission, struct tq_error *err);
+
+struct tq_objection tq_objection_of(const struct tq_admission *admission, uint32_t task);
 
 void tq_reject(struct tq_view *view, uint64_t id, const struct tq_admission *admission);
 

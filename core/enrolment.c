@@ -16,6 +16,7 @@ void tq_reject(struct tq_view *view, uint64_t id, const struct tq_admission *adm
                                     .limit_ms = admission->limit_ms,
                                     .is_limit_missing = admission->is_limit_missing,
                                     .credentials = &admission->owner->who.names };
+    view->objection = tq_objection_of(admission, 0);
     tq_view_had_memory(view, TQ_PUSH(view->decisions, decision));
 }
 

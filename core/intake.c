@@ -19,7 +19,7 @@ static void reject(struct tq_life *life, uint64_t id, const struct tq_admission 
     if (!view->out_of_memory) {
         struct tq_decision *decision = &view->decisions.items[view->decisions.count - 1];
         decision->message = tq_life_keep_message(life, message);
-        decision->task_at_fault = task_at_fault;
+        decision->task_at_fault = view->objection.task = task_at_fault;
     }
     tq_life_job_finished(life, id, TQ_OUTCOME_REJECTED, false);
 }
@@ -117,6 +117,7 @@ static void turn_away(struct tq_life *life, uint64_t id, const struct tq_submiss
     };
     if (tq_view_had_memory(life->view, admission.owner))
         reject(life, id, &admission, vetting->message, 0);
+    life->view->objection = tq_objection_of_vetting(vetting);
 }
 
 int tq_intake(struct tq_life *life, uint64_t id, const struct tq_submission *submission,

@@ -115,6 +115,7 @@ static int judge_by_rules(const struct proposal *proposal, struct tq_error *err)
         return 0;
     const char *cause = tq_reason_text(admission.rejection);
     uint32_t task = tq_flow_task_at_fault(proposal->next, admission.rejection);
+    proposal->life->view->objection = tq_objection_of(&admission, task);
     return task ? tq_bad_input(err, "job %" PRIu64 " cannot be modified: %s, for task %" PRIu32,
                                flow->id, cause, task)
                 : refuse(flow->id, cause, err);
@@ -200,6 +201,7 @@ int tq_modify(struct tq_life *life, uint64_t id, const struct tq_submission *sub
               struct tq_error *err)
 {
     const struct tq_flow *flow = tq_flow_find(life, id);
+    life->view->objection = (struct tq_objection){ .reason = TQ_REASON_COUNT };
     if (!flow && !tq_jobs_find(&life->view->jobs, id))
         return refuse(id, "it is not known", err);
     if (flow && (flow->progress.is_ending || flow->unfinished_tasks == 0))
@@ -210,11 +212,13 @@ int tq_modify(struct tq_life *life, uint64_t id, const struct tq_submission *sub
     struct tq_draft draft = { 0 };
     struct tq_vetting vetting;
     int status = tq_intake_vet(life, id, &vetted, &draft, &vetting, err);
-    if (status == 0 && vetting.rejection != TQ_REASON_COUNT)
+    if (status == 0 && vetting.rejection != TQ_REASON_COUNT) {
+        life->view->objection = tq_objection_of_vetting(&vetting);
         status =
             refuse(id, *vetting.message ? vetting.message : tq_reason_text(vetting.rejection), err);
-    else if (status == 0)
+    } else if (status == 0) {
         status = modify(life, id, &vetted, err);
+    }
     if (status == 0)
         add_holds_of_filters(life, id, submission->spec, vetted.spec);
     tq_draft_free(&draft);

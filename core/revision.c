@@ -212,6 +212,8 @@ int tq_revision_check_waits(struct tq_life *life, const struct tq_flow *next, st
     free(ancestry.unvisited.items);
     if (!tq_view_had_memory(life->view, had_memory))
         return tq_out_of_memory(err);
-    return is_own_ancestor ? tq_bad_input(err, "job %" PRIu64 " would wait for itself", next->id)
-                           : 0;
+    if (!is_own_ancestor)
+        return 0;
+    life->view->objection.key = "after";
+    return tq_bad_input(err, "job %" PRIu64 " would wait for itself", next->id);
 }

@@ -89,6 +89,8 @@ int tq_vet(const struct tq_directory *directory, const struct tq_outlook *outloo
     draft->directory = directory;
     vetting->rejection = ACCEPTED;
     vetting->message[0] = '\0';
+    vetting->task = 0;
+    vetting->key = NULL;
     if (ask_filter(&job, directory->rules->filter, err) != 0)
         return -1;
     if (vetting->rejection == ACCEPTED)

@@ -8,8 +8,9 @@
 #include "core/vetting_parts.h"
 
 /* `task` is NULL for the job as a whole. */
-TQ_PRINTF(3, 4)
-static bool reject(struct tq_case *job, const struct tq_task_spec *task, const char *format, ...)
+TQ_PRINTF(4, 5)
+static bool reject(struct tq_case *job, const struct tq_task_spec *task, const char *key,
+                   const char *format, ...)
 {
     char *message = job->vetting->message;
     int used =
@@ -25,6 +26,9 @@ static bool reject(struct tq_case *job, const struct tq_task_spec *task, const c
     vsnprintf(message + used, TQ_MESSAGE_SIZE - (size_t)used, format, arguments);
     va_end(arguments);
     job->vetting->rejection = TQ_REASON_TEMPLATE_BOUND;
+    job->vetting->key = key;
+    if (task && job->draft->spec.task_count > 1)
+        job->vetting->task = (uint32_t)(task - job->draft->tasks) + 1;
     return false;
 }
 
@@ -61,9 +65,11 @@ static bool allows_as_much(struct tq_case *job, const struct tq_task_spec *task,
                            enum tq_bounded quantity, const char *property, int64_t value)
 {
     const struct tq_allowed_span *span = &job->template->constraints.spans[quantity];
+    bool is_of_size = strcmp(property, tq_bounded_names(quantity).property) != 0;
     return !span->has_most || value <= span->most ||
-           reject(job, task, "%s %s is over %s %s", property, show(quantity, value).text,
-                  tq_bounded_names(quantity).most, show(quantity, span->most).text);
+           reject(job, task, property, "%s%s %s is over %s %s", is_of_size ? "its " : "", property,
+                  show(quantity, value).text, tq_bounded_names(quantity).most,
+                  show(quantity, span->most).text);
 }
 
 static bool allows_amount(struct tq_case *job, const struct tq_task_spec *task,
@@ -72,8 +78,8 @@ static bool allows_amount(struct tq_case *job, const struct tq_task_spec *task,
     const struct tq_allowed_span *span = &job->template->constraints.spans[quantity];
     struct tq_bounded_names names = tq_bounded_names(quantity);
     if (span->has_least && value < span->least)
-        return reject(job, task, "%s %s is under %s %s", names.property, show(quantity, value).text,
-                      names.least, show(quantity, span->least).text);
+        return reject(job, task, names.property, "%s %s is under %s %s", names.property,
+                      show(quantity, value).text, names.least, show(quantity, span->least).text);
     return allows_as_much(job, task, quantity, names.property, value);
 }
 
@@ -83,7 +89,7 @@ static bool allows_name(struct tq_case *job, const struct tq_task_spec *task, co
     if (tq_list_allows(list, name))
         return true;
     const char *second = list->count > 1 ? list->names[1] : "";
-    return reject(job, task, "%s \"%.*s\" is not allowed; use %.*s%s%.*s%s", property,
+    return reject(job, task, property, "%s \"%.*s\" is not allowed; use %.*s%s%.*s%s", property,
                   TQ_CLIPPED(name), TQ_CLIPPED(list->names[0]), list->count > 1 ? " or " : "",
                   TQ_CLIPPED(second), list->count > 2 ? " or ..." : "");
 }
@@ -92,8 +98,8 @@ static bool allows_flag(struct tq_case *job, const struct tq_task_spec *task, co
                         bool value, enum tq_insistence insistence)
 {
     return insistence != (value ? TQ_MUST_NOT_BE : TQ_MUST_BE) ||
-           reject(job, task, "%s is %s, and must be %s", property, value ? "true" : "false",
-                  value ? "false" : "true");
+           reject(job, task, property, "%s is %s, and must be %s", property,
+                  value ? "true" : "false", value ? "false" : "true");
 }
 
 static bool allows_limit(struct tq_case *job, const struct tq_task_spec *task)
@@ -136,12 +142,10 @@ static bool allows_job(struct tq_case *job)
     for (size_t i = 0; i < spec->task_count; i++)
         if (!allows_task(job, &spec->tasks[i]))
             return false;
-    return allows_as_much(job, NULL, TQ_BOUNDED_MILLICORES, "its min_cores",
-                          spec->least_millicores) &&
-           allows_as_much(job, NULL, TQ_BOUNDED_NODES, "its min_nodes", spec->least_nodes) &&
-           allows_as_much(job, NULL, TQ_BOUNDED_MILLICORES, "its max_cores",
-                          spec->most_millicores) &&
-           allows_as_much(job, NULL, TQ_BOUNDED_NODES, "its max_nodes", spec->most_nodes);
+    return allows_as_much(job, NULL, TQ_BOUNDED_MILLICORES, "min_cores", spec->least_millicores) &&
+           allows_as_much(job, NULL, TQ_BOUNDED_NODES, "min_nodes", spec->least_nodes) &&
+           allows_as_much(job, NULL, TQ_BOUNDED_MILLICORES, "max_cores", spec->most_millicores) &&
+           allows_as_much(job, NULL, TQ_BOUNDED_NODES, "max_nodes", spec->most_nodes);
 }
 
 /* `location=a|location=b`, for a list with names. NULL without memory. */
@@ -170,7 +174,7 @@ static bool require_features(struct tq_case *job, const char *required)
             return false;
         const char *fault = tq_features_fault(joined);
         if (fault) {
-            reject(job, task, "with the required features, %s", fault);
+            reject(job, task, "features", "with the required features, %s", fault);
             break;
         }
         task->request.features = joined;

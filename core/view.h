@@ -13,6 +13,7 @@
 #include "core/shares.h"
 
 struct tq_life;
+#include "core/objection.h"
 #include "core/timetable.h"
 
 struct tq_view {
@@ -72,6 +73,7 @@ struct tq_view {
     struct tq_timetable timetable; /* of `running` */
 
     bool wants_bookings; /* each in its job's record, where core/blame.c reads it */
+    struct tq_objection objection;
 };
 
 /* Notes a failed allocation. Returns `succeeded`. */

@@ -9,6 +9,7 @@
 #include "config/job_running.h"
 #include "core/base/names.h"
 #include "live/job_checks.h"
+#include "live/job_field.h"
 #include "live/job_json.h"
 
 #define MAX_DERIVED_NAME_LENGTH 64
@@ -18,6 +19,7 @@ struct reader {
     struct tq_live_job *job;
     struct tq_error *err;
     TQ_ARRAY(struct tq_dependency) after;
+    enum tq_job_key key_at_fault;
 };
 
 static int link_to_id(void *self, enum tq_after kind, const char *name, size_t length,
@@ -39,8 +41,10 @@ static int keep_job(void *self, const struct tq_file_job *read, struct tq_error 
     struct reader *reader = self;
     struct tq_live_job *job = reader->job;
     struct tq_job_spec *spec = &job->structure.spec;
-    if (tq_after_link_all(read->after, link_to_id, reader, err) < 0)
+    if (tq_after_link_all(read->after, link_to_id, reader, err) < 0) {
+        reader->key_at_fault = TQ_KEY_AFTER;
         return -1;
+    }
     *spec = read->structure.spec;
     spec->tasks = tq_arena_copy(&job->arena, spec->tasks, spec->task_count * sizeof *spec->tasks);
     job->structure.work = tq_arena_copy(&job->arena, read->structure.work,
@@ -62,16 +66,33 @@ static int keep_job(void *self, const struct tq_file_job *read, struct tq_error 
                : tq_out_of_memory(err);
 }
 
-static int read_keys(struct tq_live_job *job, struct tq_error *err)
+static struct tq_field field_at_fault(const struct reader *reader, const json_t *keys,
+                                      const struct tq_value *tree)
 {
-    struct reader reader = { .job = job, .err = err };
-    const struct tq_job_reading reading = {
-        .needed = TQ_KEY_COMMAND, .visit = keep_job, .self = &reader, .arena = &job->arena
-    };
+    struct tq_field field = tq_field_at_line(tree, reader->err->line);
+    enum tq_job_key key = reader->key_at_fault;
+    if (key == TQ_KEY_COUNT)
+        return field;
+    return field.task ? tq_field_of_task(keys, field.task, tq_job_keys[key].name)
+                      : tq_field_at(0, tq_job_keys[key].name);
+}
+
+static int read_keys(struct tq_live_job *job, struct tq_field *field, struct tq_error *err)
+{
+    struct reader reader = { .job = job, .err = err, .key_at_fault = TQ_KEY_COUNT };
+    const struct tq_job_reading reading = { .needed = TQ_KEY_COMMAND,
+                                            .visit = keep_job,
+                                            .self = &reader,
+                                            .arena = &job->arena,
+                                            .key_at_fault = &reader.key_at_fault };
     struct tq_job_file_facts facts;
-    const struct tq_value *tree =
-        tq_job_json_to_tree(json_object_get(job->submission, "job"), &job->arena, err);
+    json_t *keys = json_object_get(job->submission, "job");
+    const struct tq_value *tree = tq_job_json_to_tree(keys, &job->arena, err);
     int status = tree ? tq_job_file_read(tree, &reading, &facts, err) : -1;
+    if (tree && status != 0) {
+        *field = field_at_fault(&reader, keys, tree);
+        err->line = 0;
+    }
     free(reader.after.items);
     return status;
 }
@@ -201,8 +222,10 @@ static int find_overlaps(struct tq_live_job *job, struct tq_error *err)
     return is_fine ? 0 : tq_out_of_memory(err);
 }
 
-struct tq_live_job *tq_live_job_read(json_t *submission, struct tq_error *err)
+struct tq_live_job *tq_live_job_examine(json_t *submission, struct tq_field *field,
+                                        struct tq_error *err)
 {
+    *field = (struct tq_field){ 0 };
     if (tq_submission_check(submission, err) < 0)
         return NULL;
     struct tq_live_job *job = calloc(1, sizeof *job);
@@ -211,12 +234,18 @@ struct tq_live_job *tq_live_job_read(json_t *submission, struct tq_error *err)
         return NULL;
     }
     job->submission = json_incref(submission);
-    if (read_keys(job, err) == 0 && name_job(job, err) == 0 &&
-        tq_live_job_check_texts(job, err) == 0 && read_script(job, err) == 0 &&
+    if (read_keys(job, field, err) == 0 && name_job(job, err) == 0 &&
+        tq_live_job_check_texts(job, field, err) == 0 && read_script(job, err) == 0 &&
         read_ranges(job, err) == 0 && find_overlaps(job, err) == 0)
         return job;
     tq_live_job_destroy(job);
     return NULL;
+}
+
+struct tq_live_job *tq_live_job_read(json_t *submission, struct tq_error *err)
+{
+    struct tq_field field;
+    return tq_live_job_examine(submission, &field, err);
 }
 
 void tq_live_job_destroy(struct tq_live_job *job)

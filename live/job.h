@@ -8,6 +8,8 @@
 #include "config/job_file.h"
 #include "core/credentials.h"
 
+struct tq_field;
+
 /* When mail is sent. */
 enum {
     TQ_MAIL_ON_BEGIN = 1,
@@ -47,6 +49,10 @@ struct tq_live_job {
  * fills `err` on failure. */
 struct tq_live_job *tq_live_job_read(json_t *submission, struct tq_error *err);
 
+/* The same, and after a failure `field` is where the fault lies. */
+struct tq_live_job *tq_live_job_examine(json_t *submission, struct tq_field *field,
+                                        struct tq_error *err);
+
 /* Accepts NULL. */
 void tq_live_job_destroy(struct tq_live_job *job);
 
@@ -54,6 +60,10 @@ void tq_live_job_destroy(struct tq_live_job *job);
  * A key that is given removes its rivals, as `nodes` does `vnodes`. A job that was its own task
  * becomes the first of `tasks` if any are added. Returns NULL and fills `err` on failure. */
 json_t *tq_submission_modified(json_t *submission, const json_t *request, struct tq_error *err);
+
+/* The new `changes` that make the keys of `former`, which may be NULL, those of `job`. NULL without
+ * memory. */
+json_t *tq_job_changes(json_t *former, json_t *job);
 
 /* As tq_task_index, but by the submission's `indices` if it has them. */
 int64_t tq_live_job_index(const struct tq_live_job *job, uint32_t task, uint32_t instance);

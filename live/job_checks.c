@@ -7,6 +7,7 @@
 #include "config/job_keys.h"
 #include "config/job_running.h"
 #include "core/base/array.h"
+#include "live/job_field.h"
 #include "sim/groups.h"
 
 #define MAX_NAME_LENGTH 256
@@ -142,11 +143,8 @@ static int check_name(const char *key, const char *name, struct tq_error *err)
     return 0;
 }
 
-static int check_work(const struct tq_task_work *work, struct tq_error *err)
+static int check_variables(const struct tq_running *running, struct tq_error *err)
 {
-    if (strlen(work->command) > TQ_MAX_ARGUMENT_LENGTH)
-        return tq_bad_input(err, "a command may be at most 127 KiB; put a longer one in a script");
-    const struct tq_running *running = work->running;
     if (tq_running_size(running) > MAX_MAP_SIZE)
         return tq_bad_input(err, "a task's environment may be at most 1 MiB");
     for (size_t i = 0; running && i < running->variable_count; i++)
@@ -155,12 +153,46 @@ static int check_work(const struct tq_task_work *work, struct tq_error *err)
     return 0;
 }
 
-static int check_hosts(const struct tq_task_spec *task, const struct tq_task_work *work,
-                       struct tq_error *err)
+/* These two return NULL, or else the key at fault with `err` filled. */
+
+static const char *check_task(const struct tq_task_spec *task, const struct tq_task_work *work,
+                              struct tq_error *err)
 {
-    if (tq_running_makes_hosts(work->running) && task->request.vnodes > MAX_HOSTS)
-        return tq_bad_input(err, "a task with an image or hosts may have at most 4,096 vnodes");
-    return 0;
+    if (check_name("name", task->name, err) < 0)
+        return "name";
+    if (check_name("queue", task->queue, err) < 0)
+        return "queue";
+    if (strlen(work->command) > TQ_MAX_ARGUMENT_LENGTH) {
+        (void)tq_bad_input(err, "a command may be at most 127 KiB; put a longer one in a script");
+        return "command";
+    }
+    if (check_variables(work->running, err) < 0)
+        return "environment";
+    if (!tq_running_makes_hosts(work->running) || task->request.vnodes <= MAX_HOSTS)
+        return NULL;
+    (void)tq_bad_input(err, "a task with an image or hosts may have at most 4,096 vnodes");
+    return "vnodes";
+}
+
+static const char *check_job_names(const struct tq_live_job *job, struct tq_error *err)
+{
+    const struct tq_job_spec *spec = &job->structure.spec;
+    const char *const *of = job->credentials.of;
+    const struct {
+        const char *key, *name;
+    } names[] = {
+        { "template", spec->template_name },
+        { "location", spec->location },
+        { "user", of[TQ_USER] },
+        { "account", of[TQ_ACCOUNT] },
+        { "queue", of[TQ_QUEUE] },
+        { "qos", of[TQ_QOS] },
+        { "name", spec->name },
+    };
+    for (size_t i = 0; i < TQ_COUNT_OF(names); i++)
+        if (check_name(names[i].key, names[i].name, err) < 0)
+            return names[i].key;
+    return NULL;
 }
 
 static size_t length_of(const char *text)
@@ -204,22 +236,16 @@ static int check_node_terms(const struct tq_job_spec *spec, struct tq_error *err
     return status;
 }
 
-int tq_live_job_check_texts(const struct tq_live_job *job, struct tq_error *err)
+int tq_live_job_check_texts(const struct tq_live_job *job, struct tq_field *field,
+                            struct tq_error *err)
 {
-    static const char *const keys[TQ_CREDENTIAL_COUNT] = { "user", "account", "queue", "qos" };
     const struct tq_job_spec *spec = &job->structure.spec;
-    if (check_written_out(spec, err) < 0 || check_node_terms(spec, err) < 0 ||
-        check_name("template", spec->template_name, err) < 0 ||
-        check_name("location", spec->location, err) < 0)
+    if (check_written_out(spec, err) < 0 || check_node_terms(spec, err) < 0)
         return -1;
-    for (enum tq_credential c = 0; c < TQ_CREDENTIAL_COUNT; c++)
-        if (check_name(keys[c], job->credentials.of[c], err) < 0)
-            return -1;
-    for (size_t i = 0; i < spec->task_count; i++)
-        if (check_name("name", spec->tasks[i].name, err) < 0 ||
-            check_name("queue", spec->tasks[i].queue, err) < 0 ||
-            check_work(&job->structure.work[i], err) < 0 ||
-            check_hosts(&spec->tasks[i], &job->structure.work[i], err) < 0)
-            return -1;
-    return check_name("name", spec->name, err);
+    const char *key = check_job_names(job, err);
+    *field = tq_field_at(0, key);
+    for (size_t i = 0; !key && i < spec->task_count; i++)
+        if ((key = check_task(&spec->tasks[i], &job->structure.work[i], err)))
+            *field = tq_field_of_task(json_object_get(job->submission, "job"), i + 1, key);
+    return key ? -1 : 0;
 }

@@ -13,7 +13,8 @@
 /* All but the keys of its job, of which it only checks the number, and that none reads a file. */
 int tq_submission_check(json_t *submission, struct tq_error *err);
 
-/* The names, commands and variables of a job that has been read. */
-int tq_live_job_check_texts(const struct tq_live_job *job, struct tq_error *err);
+/* The names, commands and variables of a job that has been read. It may fill `field` on failure. */
+int tq_live_job_check_texts(const struct tq_live_job *job, struct tq_field *field,
+                            struct tq_error *err);
 
 #endif

@@ -23,18 +23,23 @@ static const char *text_of(const json_t *scalar, struct tq_arena *arena)
     return json_is_null(scalar) ? "null" : json_is_true(scalar) ? "true" : "false";
 }
 
-static int fill(struct tq_value *value, json_t *json, int depth, struct tq_arena *arena,
-                struct tq_error *err);
+struct planter {
+    struct tq_arena *arena;
+    struct tq_error *err;
+    unsigned long count; /* of values so far */
+};
 
-static int fill_entries(struct tq_value *value, json_t *json, int depth, struct tq_arena *arena,
-                        struct tq_error *err)
+static int fill(struct planter *planter, struct tq_value *value, json_t *json, int depth);
+
+static int fill_entries(struct planter *planter, struct tq_value *value, json_t *json, int depth)
 {
+    struct tq_arena *arena = planter->arena;
     size_t count = json_object_size(json) + json_array_size(json);
     struct tq_entry *entries = tq_arena_alloc(arena, (count + 1) * sizeof *entries);
     struct tq_value *next =
         tq_arena_alloc(arena, (count + json_object_size(json) + 1) * sizeof *next);
     if (!entries || !next)
-        return tq_out_of_memory(err);
+        return tq_out_of_memory(planter->err);
     value->entries = entries;
     void *member = json_object_iter(json);
     for (size_t i = 0; i < count; i++, member = json_object_iter_next(json, member)) {
@@ -42,29 +47,32 @@ static int fill_entries(struct tq_value *value, json_t *json, int depth, struct 
         if (key && depth == 0 && tq_job_json_is_passed_over(key))
             continue;
         if (key) {
-            *next = (struct tq_value){ .kind = TQ_VALUE_TEXT, .file = "", .text = key };
+            *next = (struct tq_value){
+                .kind = TQ_VALUE_TEXT, .file = "", .line = planter->count + 1, .text = key
+            };
             entries[value->count].key = next++;
         }
         entries[value->count++].value = next;
-        if (fill(next++, key ? json_object_iter_value(member) : json_array_get(json, i), depth + 1,
-                 arena, err) < 0)
+        if (fill(planter, next++, key ? json_object_iter_value(member) : json_array_get(json, i),
+                 depth + 1) < 0)
             return -1;
     }
     return 0;
 }
 
-static int fill(struct tq_value *value, json_t *json, int depth, struct tq_arena *arena,
-                struct tq_error *err)
+static int fill(struct planter *planter, struct tq_value *value, json_t *json, int depth)
 {
+    struct tq_error *err = planter->err;
     value->file = "";
+    value->line = ++planter->count;
     if (depth > TQ_MAX_TREE_DEPTH)
         return tq_bad_input(err, "a job may be nested at most %d deep", TQ_MAX_TREE_DEPTH);
     if (json_is_object(json) || json_is_array(json)) {
         value->kind = json_is_object(json) ? TQ_VALUE_MAP : TQ_VALUE_LIST;
-        return fill_entries(value, json, depth, arena, err);
+        return fill_entries(planter, value, json, depth);
     }
     value->kind = json_is_null(json) ? TQ_VALUE_UNSET : TQ_VALUE_TEXT;
-    value->text = text_of(json, arena);
+    value->text = text_of(json, planter->arena);
     return value->text ? 0 : tq_out_of_memory(err);
 }
 
@@ -72,7 +80,8 @@ const struct tq_value *tq_job_json_to_tree(json_t *json, struct tq_arena *arena,
                                            struct tq_error *err)
 {
     struct tq_value *root = tq_arena_alloc(arena, sizeof *root);
-    return (root ? fill(root, json, 0, arena, err) : tq_out_of_memory(err)) < 0 ? NULL : root;
+    struct planter planter = { arena, err, 0 };
+    return (root ? fill(&planter, root, json, 0) : tq_out_of_memory(err)) < 0 ? NULL : root;
 }
 
 json_t *tq_job_json_from_tree(const struct tq_value *tree)

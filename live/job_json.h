@@ -6,7 +6,8 @@
 
 #include "config/tree.h"
 
-/* The tree borrows from `json`, and names no file. Returns NULL and fills `err` on failure. */
+/* The tree borrows from `json`, and names no file. For lines, its values are numbered in order, and
+ * a key has its value's number. Returns NULL and fills `err` on failure. */
 const struct tq_value *tq_job_json_to_tree(json_t *json, struct tq_arena *arena,
                                            struct tq_error *err);
 

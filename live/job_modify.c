@@ -1,4 +1,4 @@
-/* tq_submission_modified, of live/job.h. */
+/* tq_submission_modified and tq_job_changes, of live/job.h. */
 #include "config/job_keys.h"
 #include "live/job.h"
 #include "live/job_json.h"
@@ -89,4 +89,18 @@ json_t *tq_submission_modified(json_t *submission, const json_t *request, struct
     json_decref(modified);
     (void)tq_out_of_memory(err);
     return NULL;
+}
+
+json_t *tq_job_changes(json_t *former, json_t *job)
+{
+    json_t *changes = json_copy(job), *value;
+    const char *key;
+    json_object_foreach(former, key, value)
+    {
+        if (json_equal(value, json_object_get(job, key)))
+            json_object_del(changes, key);
+        else if (!json_object_get(job, key))
+            json_object_set_new(changes, key, json_null());
+    }
+    return changes;
 }

@@ -57,6 +57,20 @@ int tq_event_needs_terms(const struct tq_event *event, const struct tq_deploymen
     return answer;
 }
 
+size_t tq_task_with_unknown_nodes(const struct tq_job_spec *spec, const struct tq_config *config)
+{
+    struct tq_names terms = { 0 };
+    struct tq_error err;
+    size_t task = 0, checked = 0;
+    bool are_known = true;
+    while (are_known && task < spec->task_count &&
+           tq_add_node_terms(&terms, &spec->tasks[task++].request))
+        while (are_known && checked < terms.texts.count)
+            are_known = check_term(config, terms.texts.items[checked++], &err) > 0;
+    tq_names_free(&terms);
+    return are_known ? 0 : task;
+}
+
 json_t *tq_list_node_terms(const struct tq_state *state, const struct tq_event *event,
                            const json_t *kept)
 {

@@ -9,6 +9,9 @@
 int tq_event_needs_terms(const struct tq_event *event, const struct tq_deployment *deployment,
                          struct tq_error *err);
 
+/* The number from 1 of the first task that names nodes that the site does not have, or 0. */
+size_t tq_task_with_unknown_nodes(const struct tq_job_spec *spec, const struct tq_config *config);
+
 /* A new list of the terms that the state's jobs and the event ask for, and of those in `kept`. The
  * last two may be NULL. NULL without memory. */
 json_t *tq_list_node_terms(const struct tq_state *state, const struct tq_event *event,

@@ -3,12 +3,21 @@
 
 #include "config/job_running.h"
 #include "core/template.h"
+#include "live/facts.h"
+#include "live/job_field.h"
 #include "live/server/mail_message.h"
 #include "live/server/terms.h"
 
 static void warn(json_t *reply, json_t *warning)
 {
     json_array_append_new(json_object_get(reply, "warnings"), warning);
+}
+
+/* After the refusal has been filled. Returns -1. */
+static int blame(struct tq_refusal *refusal, const char *key_of_job)
+{
+    refusal->field = tq_field_at(0, key_of_job);
+    return -1;
 }
 
 /* The core forgets finished jobs, so it is told how each dependency stands. */
@@ -134,7 +143,7 @@ int tq_application_make(struct tq_application *application, struct tq_server *se
 {
     const struct tq_deployment *deployment = tq_engine_deployment(server->engine);
     const struct tq_live_job *job = application->job =
-        tq_live_job_read(submission, &refusal->error);
+        tq_live_job_examine(submission, &refusal->field, &refusal->error);
     if (!job)
         return -1;
     json_object_set_new(reply, "warnings", json_array());
@@ -143,7 +152,7 @@ int tq_application_make(struct tq_application *application, struct tq_server *se
     if (named && strcmp(named, owner) != 0)
         warn(reply, json_sprintf("the job runs as %s, and not as its user \"%s\"", owner, named));
     if (check_mail(server, job, reply, refusal) != 0)
-        return -1;
+        return blame(refusal, "mail_to");
     application->spec = job->structure.spec;
     application->credentials = job->credentials;
     application->credentials.of[TQ_USER] = tq_arena_copy(&application->arena, owner, strlen(owner));
@@ -162,7 +171,7 @@ int tq_application_make(struct tq_application *application, struct tq_server *se
     if (deployment->config->server.executor == TQ_EXECUTOR_SLURM &&
         !ask_for_whole_units(application, reply))
         return tq_out_of_memory(&refusal->error);
-    return find_prospects(application, server, row, refusal);
+    return find_prospects(application, server, row, refusal) == 0 ? 0 : blame(refusal, "after");
 }
 
 void tq_application_free(struct tq_application *application)
@@ -203,11 +212,13 @@ int tq_check_priority(const struct tq_server *server, const struct tq_caller *ca
     for (size_t i = 0; i < spec->task_count; i++) {
         const struct tq_queue_rules *queue =
             queue_exceeded(rules, spec->tasks[i].queue ? spec->tasks[i].queue : name, priority);
-        if (queue)
-            return tq_refuse(refusal, TQ_REFUSED_NOT_ALLOWED,
-                             "priority %d is over the max_priority %d of queue \"%s\", which only "
-                             "an operator may pass",
-                             priority, queue->priority_cap, queue->service.name);
+        if (!queue)
+            continue;
+        (void)tq_refuse(refusal, TQ_REFUSED_NOT_ALLOWED,
+                        "priority %d is over the max_priority %d of queue \"%s\", which only "
+                        "an operator may pass",
+                        priority, queue->priority_cap, queue->service.name);
+        return blame(refusal, "priority");
     }
     return 0;
 }
@@ -225,11 +236,32 @@ int tq_check_kill_delay(const struct tq_server *server, const struct tq_caller *
                      (double)most_ms / TQ_SECOND_MS);
 }
 
-int64_t tq_longest_kill_delay_ms(const struct tq_live_job *job)
+int tq_check_kill_delays(const struct tq_server *server, const struct tq_caller *caller,
+                         const struct tq_live_job *job, struct tq_refusal *refusal)
 {
-    int64_t longest_ms = 0;
-    for (size_t i = 0; i < job->structure.spec.task_count; i++)
-        if (job->structure.work[i].running)
-            longest_ms = tq_max(longest_ms, job->structure.work[i].running->kill_delay_ms);
-    return longest_ms;
+    for (size_t i = 0; i < job->structure.spec.task_count; i++) {
+        const struct tq_running *running = job->structure.work[i].running;
+        if (running && tq_check_kill_delay(server, caller, running->kill_delay_ms, refusal) != 0) {
+            refusal->field =
+                tq_field_of_task(json_object_get(job->submission, "job"), i + 1, "kill_delay");
+            return -1;
+        }
+    }
+    return 0;
+}
+
+struct tq_offer tq_application_offer(const struct tq_application *application,
+                                     const struct tq_server *server, const struct tq_event *event)
+{
+    return (struct tq_offer){ event, json_object_get(application->job->submission, "job"),
+                              tq_engine_deployment(server->engine),
+                              tq_engine_core(server->engine) };
+}
+
+void tq_application_rehearse(const struct tq_application *application, struct tq_server *server,
+                             const struct tq_event *event, json_t *reply)
+{
+    tq_json_put_number(reply, "now_ms", tq_server_now_ms(server));
+    tq_json_copy_key(reply, application->job->submission, "job");
+    json_object_set_new(reply, "event", tq_event_to_json(event));
 }

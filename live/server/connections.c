@@ -46,7 +46,7 @@ static void tell_operator(struct tq_connections *connections, struct ucred peer,
 void tq_turn_away(struct tq_connections *connections, int fd, struct ucred peer,
                   enum tq_client_fault fault, const struct tq_error *why)
 {
-    struct tq_refusal refusal = { refusal_kinds[fault], *why };
+    struct tq_refusal refusal = { .kind = refusal_kinds[fault], .error = *why };
     json_t *reply = tq_refusal_to_reply(&refusal);
     char line[4096];
     size_t length = json_dumpb(reply, line, sizeof line, JSON_COMPACT);

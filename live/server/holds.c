@@ -82,12 +82,26 @@ struct tq_own_holds tq_own_holds_of(const struct tq_job_row *row)
                                   tq_json_get_number(row->own, "hold_until_ms", 0) };
 }
 
+static struct holds with_own(struct holds holds, struct tq_own_holds own)
+{
+    holds.set = own.is_held ? holds.set | OWNERS_HOLD : holds.set & ~(unsigned)OWNERS_HOLD;
+    holds.own_until_ms = own.until_ms;
+    return holds;
+}
+
+void tq_rehearse_own_holds(const struct tq_server *server, const struct tq_job_row *row,
+                           struct tq_own_holds own, json_t *reply)
+{
+    struct holds holds = with_own(row ? holds_of(server, row) : (struct holds){ 0 }, own);
+    tq_json_put_flag(reply, "is_held", holds.set);
+    if (holds.own_until_ms || holds.site_until_ms)
+        tq_json_put_number(reply, "hold_until_ms", tq_max(holds.own_until_ms, holds.site_until_ms));
+}
+
 int tq_change_own_holds(struct tq_server *server, struct tq_job_row *row, struct tq_own_holds own,
                         struct tq_error *err)
 {
-    struct holds before = holds_of(server, row), after = before;
-    after.set = own.is_held ? after.set | OWNERS_HOLD : after.set & ~(unsigned)OWNERS_HOLD;
-    after.own_until_ms = own.until_ms;
+    struct holds before = holds_of(server, row), after = with_own(before, own);
     return after.set == before.set && after.own_until_ms == before.own_until_ms
                ? 0
                : change_holds(server, row, before, after, err);

@@ -18,6 +18,11 @@ int tq_change_own_holds(struct tq_server *server, struct tq_job_row *row, struct
 int tq_set_own_holds(struct tq_server *server, uint64_t id, struct tq_own_holds own,
                      struct tq_error *err);
 
+/* Adds to a reply of `rehearse` how the job would be held with these. `row` is NULL for a new one.
+ */
+void tq_rehearse_own_holds(const struct tq_server *server, const struct tq_job_row *row,
+                           struct tq_own_holds own, json_t *reply);
+
 /* Gives an unfinished job a hold that its owner may lift. `cause` is its message until then. */
 void tq_hold_for_cause(struct tq_server *server, uint64_t id, const char *cause);
 

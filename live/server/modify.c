@@ -1,7 +1,7 @@
 #include <inttypes.h>
-#include <string.h>
 
 #include "core/base/units.h"
+#include "live/job_field.h"
 #include "live/server/decisions.h"
 #include "live/server/events.h"
 #include "live/server/holds.h"
@@ -50,15 +50,17 @@ static int check_privilege(struct tq_server *server, const struct tq_caller *cal
                            const json_t *request, const struct tq_job_row *row,
                            const struct tq_application *application, struct tq_refusal *refusal)
 {
-    if (!caller->is_operator && lengthens_what_runs(server, row->id, &application->spec))
-        return tq_refuse(refusal, TQ_REFUSED_NOT_ALLOWED,
-                         "job %" PRIu64 " is running, so only an operator may raise its limit",
-                         row->id);
+    if (!caller->is_operator && lengthens_what_runs(server, row->id, &application->spec)) {
+        (void)tq_refuse(refusal, TQ_REFUSED_NOT_ALLOWED,
+                        "job %" PRIu64 " is running, so only an operator may raise its limit",
+                        row->id);
+        refusal->field = tq_field_at(0, "limit");
+        return -1;
+    }
     /* What an operator gave stands, while it is left where it is. */
     bool changes_tasks = changes(request, "tasks") || json_object_get(request, "add_tasks");
     if ((changes_tasks || changes(request, "kill_delay")) &&
-        tq_check_kill_delay(server, caller, tq_longest_kill_delay_ms(application->job), refusal) !=
-            0)
+        tq_check_kill_delays(server, caller, application->job, refusal) != 0)
         return -1;
     bool could_pass_a_cap = changes_tasks || changes(request, "priority") ||
                             changes(request, "queue") || changes(request, "template");
@@ -84,36 +86,48 @@ static void warn_of_later_effect(const struct tq_server *server, json_t *request
                                            id));
 }
 
-/* The core gives only the cause. */
-static enum tq_refusal_kind kind_of_refusal(const json_t *request, const struct tq_job_row *row,
-                                            const char *cause)
+static bool has_begun(const struct tq_job_row *row)
+{
+    return tq_json_get_number(row->record, "attempts", 0) > 0;
+}
+
+static bool comes_too_late(const json_t *request, const struct tq_job_row *row)
 {
     static const char *const fixed_once_begun[] = { "queue",      "account",  "qos",
                                                     "rerunnable", "after",    "sweep",
                                                     "template",   "location", "preemptible" };
-    bool has_begun = tq_json_get_number(row->record, "attempts", 0) > 0;
-    if (strstr(cause, tq_reason_text(TQ_REASON_NO_SUCH_QUEUE)))
-        return TQ_REFUSED_UNKNOWN_QUEUE;
-    for (size_t i = 0; has_begun && i < TQ_COUNT_OF(fixed_once_begun); i++)
+    for (size_t i = 0; has_begun(row) && i < TQ_COUNT_OF(fixed_once_begun); i++)
         if (changes(request, fixed_once_begun[i]))
-            return TQ_REFUSED_WRONG_STATE;
-    return TQ_REFUSED_REJECTED;
+            return true;
+    return false;
+}
+
+/* Holds are changed apart, since the submission does not know of later ones. The event points to
+ * `spec`. */
+static struct tq_event event_of(const struct tq_job_row *row,
+                                const struct tq_application *application, struct tq_job_spec *spec)
+{
+    *spec = application->spec;
+    spec->is_held = false;
+    spec->hold_until_ms = 0;
+    struct tq_event event = { .kind = TQ_EVENT_MODIFY,
+                              .job = row->id,
+                              .submission = application->submission };
+    event.submission.spec = spec;
+    return event;
 }
 
 static int offer(struct tq_server *server, const json_t *request, struct tq_job_row *row,
                  const struct tq_application *application, struct tq_refusal *refusal)
 {
-    /* Holds are changed apart, since the submission does not know of later ones. */
-    struct tq_job_spec spec = application->spec;
-    spec.is_held = false;
-    spec.hold_until_ms = 0;
-    struct tq_event event = { .kind = TQ_EVENT_MODIFY,
-                              .job = row->id,
-                              .submission = application->submission };
-    event.submission.spec = &spec;
+    struct tq_job_spec spec;
+    struct tq_event event = event_of(row, application, &spec);
     struct tq_decisions decisions;
     if (tq_turn_step(server, &event, &decisions, &refusal->error) != 0) {
-        refusal->kind = kind_of_refusal(request, row, refusal->error.cause);
+        struct tq_offer offered = tq_application_offer(application, server, &event);
+        (void)tq_refuse_failed_step(&offered, refusal);
+        if (refusal->kind == TQ_REFUSED_REJECTED && comes_too_late(request, row))
+            refusal->kind = TQ_REFUSED_WRONG_STATE;
         return -1;
     }
     tq_store_terms(server, row, application);
@@ -121,6 +135,16 @@ static int offer(struct tq_server *server, const json_t *request, struct tq_job_
     tq_tell_of(server, "modified", row->record, NULL);
     tq_take_up_decisions(server, &decisions);
     return 0;
+}
+
+static struct tq_own_holds as_changed(struct tq_own_holds own, const json_t *request,
+                                      const struct tq_application *application)
+{
+    if (changes(request, "hold"))
+        own.is_held = application->spec.is_held;
+    if (changes(request, "hold_until"))
+        own.until_ms = application->spec.hold_until_ms;
+    return own;
 }
 
 static int offer_and_hold(struct tq_server *server, const json_t *request, struct tq_job_row *row,
@@ -131,15 +155,35 @@ static int offer_and_hold(struct tq_server *server, const json_t *request, struc
         tq_change_own_holds(server, row, (struct tq_own_holds){ 0 }, &refusal->error) != 0)
         return -1;
     int status = offer(server, request, row, application, refusal);
-    if (status == 0 && changes(request, "hold"))
-        own.is_held = application->spec.is_held;
-    if (status == 0 && changes(request, "hold_until"))
-        own.until_ms = application->spec.hold_until_ms;
+    if (status == 0)
+        own = as_changed(own, request, application);
     return tq_set_own_holds(server, row->id, own, &refusal->error) == 0 ? status : -1;
 }
 
-int tq_modify_job(struct tq_server *server, const struct tq_caller *caller, json_t *request,
-                  json_t *reply, struct tq_refusal *refusal)
+static int rehearse(struct tq_server *server, const json_t *request, const struct tq_job_row *row,
+                    const struct tq_application *application, json_t *reply)
+{
+    struct tq_job_spec spec;
+    struct tq_event event = event_of(row, application, &spec);
+    tq_rehearse_own_holds(server, row, as_changed(tq_own_holds_of(row), request, application),
+                          reply);
+    tq_application_rehearse(application, server, &event, reply);
+    return 0;
+}
+
+static int check_not_begun(const json_t *request, const struct tq_job_row *row,
+                           struct tq_refusal *refusal)
+{
+    return tq_json_get_flag(request, "unless_begun") && has_begun(row)
+               ? tq_refuse(refusal, TQ_REFUSED_WRONG_STATE,
+                           "job %" PRIu64 " has begun, so its tasks cannot be replaced; cancel "
+                           "it and submit a copy",
+                           row->id)
+               : 0;
+}
+
+static int modify(struct tq_server *server, const struct tq_caller *caller, json_t *request,
+                  bool is_rehearsal, json_t *reply, struct tq_refusal *refusal)
 {
     struct tq_job_row row;
     if (tq_upkeep_check_room(server, refusal) != 0 ||
@@ -149,16 +193,23 @@ int tq_modify_job(struct tq_server *server, const struct tq_caller *caller, json
     json_t *former = tq_stored_submission(server, row.id);
     json_t *submission = tq_submission_modified(former, request, &refusal->error);
     bool is_done =
-        submission &&
+        submission && check_not_begun(request, &row, refusal) == 0 &&
         tq_application_make(&application, server, &row, submission, reply, refusal) == 0 &&
         check_privilege(server, caller, request, &row, &application, refusal) == 0 &&
-        offer_and_hold(server, request, &row, &application, refusal) == 0;
+        (is_rehearsal ? rehearse(server, request, &row, &application, reply)
+                      : offer_and_hold(server, request, &row, &application, refusal)) == 0;
     warn_of_later_effect(server, request, row.id, reply);
     tq_application_free(&application);
     json_decref(submission);
     json_decref(former);
     json_decref(row.record);
     return is_done ? 0 : -1;
+}
+
+int tq_modify_job(struct tq_server *server, const struct tq_caller *caller, json_t *request,
+                  json_t *reply, struct tq_refusal *refusal)
+{
+    return modify(server, caller, request, false, reply, refusal);
 }
 
 /* Slurm runs a job that was sent to it as it has it, so only what orders the queue can change. */
@@ -190,4 +241,23 @@ int tq_op_modify(struct tq_server *server, const struct tq_caller *caller, json_
     return check_adopted(server, request, refusal) == 0
                ? tq_modify_job(server, caller, request, reply, refusal)
                : -1;
+}
+
+int tq_rehearse_modification(struct tq_server *server, const struct tq_caller *caller,
+                             json_t *request, json_t *reply, struct tq_refusal *refusal)
+{
+    json_t *job = json_object_get(json_object_get(request, "submission"), "job");
+    if (!json_is_object(job))
+        return tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "a submission needs a job, as a map");
+    json_int_t id = tq_json_get_number(request, "id", 0);
+    json_t *former = tq_stored_submission(server, (uint64_t)id);
+    json_t *asked =
+        json_pack("{s:I, s:o, s:b}", "id", id, "changes",
+                  tq_job_changes(json_object_get(former, "job"), job), "unless_begun", true);
+    json_decref(former);
+    int status = asked ? check_adopted(server, asked, refusal) : tq_out_of_memory(&refusal->error);
+    if (status == 0)
+        status = modify(server, caller, asked, true, reply, refusal);
+    json_decref(asked);
+    return status;
 }

@@ -31,6 +31,7 @@ static const struct operation {
     { "requeue", tq_op_requeue, CHANGES },
     { "signal", tq_op_signal, SIGNALS },
     { "modify", tq_op_modify, CHANGES },
+    { "rehearse", tq_op_rehearse, 0 },
     { "site", tq_op_site, 0 },
     { "nodes", tq_op_nodes, 0 },
     { "state", tq_op_state, 0 },

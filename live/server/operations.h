@@ -4,7 +4,7 @@
 
 #include "live/server/server.h"
 
-tq_operation tq_op_submit, tq_op_modify;
+tq_operation tq_op_submit, tq_op_modify, tq_op_rehearse;
 tq_operation tq_op_jobs, tq_op_job, tq_op_counts, tq_op_attempts, tq_op_events;
 tq_operation tq_op_cancel, tq_op_hold, tq_op_release, tq_op_requeue, tq_op_signal;
 tq_operation tq_op_info, tq_op_site, tq_op_nodes, tq_op_set_nodes, tq_op_reserve, tq_op_reload;

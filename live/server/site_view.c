@@ -10,6 +10,7 @@
 #include "core/version.h"
 #include "live/server/operations.h"
 #include "live/server/redeploy.h"
+#include "live/server/site_choices.h"
 
 int tq_op_info(struct tq_server *server, const struct tq_caller *caller, json_t *request,
                json_t *reply, struct tq_refusal *refusal)
@@ -182,7 +183,7 @@ static json_t *all_features(const struct tq_site *site)
 int tq_op_site(struct tq_server *server, const struct tq_caller *caller, json_t *request,
                json_t *reply, struct tq_refusal *refusal)
 {
-    (void)caller, (void)request, (void)refusal;
+    (void)request;
     const struct tq_deployment *deployment = tq_engine_deployment(server->engine);
     const struct tq_rules *rules = &deployment->config->rules;
     int64_t now_ms = tq_server_now_ms(server);
@@ -204,5 +205,6 @@ int tq_op_site(struct tq_server *server, const struct tq_caller *caller, json_t 
     json_object_set_new(reply, "licences", licences);
     json_object_set_new(reply, "features", all_features(deployment->site));
     json_object_set_new(reply, "reservations", reservations);
-    return 0;
+    return tq_put_site_choices(reply, deployment, caller->user) ? 0
+                                                                : tq_out_of_memory(&refusal->error);
 }

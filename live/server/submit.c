@@ -9,7 +9,6 @@
 #include "live/server/holds.h"
 #include "live/server/operations.h"
 #include "live/server/people.h"
-#include "live/server/rejection.h"
 #include "live/server/terms.h"
 #include "live/server/turn.h"
 #include "live/server/upkeep.h"
@@ -58,59 +57,81 @@ static void accept_job(struct tq_server *server, struct tq_job_row *row,
     tq_tell_of(server, "submitted", row->record, NULL);
 }
 
+static struct tq_event event_of(const struct tq_job_row *row,
+                                const struct tq_application *application)
+{
+    return (struct tq_event){ .kind = TQ_EVENT_SUBMIT,
+                              .job = row->id,
+                              .submission = application->submission };
+}
+
 static int offer(struct tq_server *server, struct tq_job_row *row,
                  const struct tq_application *application, struct tq_refusal *refusal)
 {
-    struct tq_event event = { .kind = TQ_EVENT_SUBMIT,
-                              .job = row->id,
-                              .submission = application->submission };
+    struct tq_event event = event_of(row, application);
     struct tq_decisions decisions;
-    if (tq_turn_step(server, &event, &decisions, &refusal->error) != 0)
-        return -1;
-    int status = 0;
-    for (size_t i = 0; i < decisions.count; i++)
-        if (decisions.items[i].kind == TQ_DECISION_REJECT && decisions.items[i].job == row->id)
-            status =
-                tq_refuse_as_rejected(&decisions.items[i], &application->spec,
-                                      tq_engine_deployment(server->engine)->policy.rules, refusal);
-    if (status == 0)
+    int status = tq_turn_step(server, &event, &decisions, &refusal->error);
+    struct tq_offer offered = tq_application_offer(application, server, &event);
+    if (status != 0)
+        return tq_refuse_failed_step(&offered, refusal);
+    if ((status = tq_refuse_if_rejected(&offered, &decisions, refusal)) == 0)
         accept_job(server, row, application);
     tq_take_up_decisions(server, &decisions);
     return status;
 }
 
-static int offer_and_hold(struct tq_server *server, struct tq_job_row *row,
-                          struct tq_application *application, struct tq_refusal *refusal)
+/* Takes from the application the holds that are to be set only once it is accepted. */
+static struct tq_own_holds put_off_holds(const struct tq_server *server,
+                                         struct tq_application *application)
 {
     struct tq_own_holds own = { application->spec.is_held, application->spec.hold_until_ms };
     if (!(own.is_held || own.until_ms) || !tq_filters_may_hold(server))
-        return offer(server, row, application, refusal);
+        return (struct tq_own_holds){ 0 };
     application->spec.is_held = false;
     application->spec.hold_until_ms = 0;
-    return offer(server, row, application, refusal) == 0
-               ? tq_set_own_holds(server, row->id, own, &refusal->error)
-               : -1;
+    return own;
+}
+
+static int offer_and_hold(struct tq_server *server, struct tq_job_row *row,
+                          struct tq_application *application, struct tq_refusal *refusal)
+{
+    struct tq_own_holds own = put_off_holds(server, application);
+    if (offer(server, row, application, refusal) != 0)
+        return -1;
+    return own.is_held || own.until_ms ? tq_set_own_holds(server, row->id, own, &refusal->error)
+                                       : 0;
+}
+
+/* All that is judged before the core is asked. Free the application and the row either way. */
+static int apply(struct tq_server *server, const struct tq_caller *caller, json_t *submission,
+                 struct tq_job_origin origin, struct tq_job_row *row,
+                 struct tq_application *application, json_t *reply, struct tq_refusal *refusal)
+{
+    if (!submission)
+        return tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "the request has no \"submission\"");
+    if (!origin.is_vouched && check_caller(server, caller, refusal) != 0)
+        return -1;
+    *row = new_row(server, caller);
+    tq_json_put_text(row->record, "slurm_job", origin.slurm_job);
+    if (tq_application_make(application, server, row, submission, reply, refusal) != 0)
+        return -1;
+    application->submission.waited_ms = origin.waited_ms;
+    application->submission.is_vouched = origin.is_vouched;
+    if (!origin.is_vouched && tq_check_priority(server, caller, application, refusal) != 0)
+        return -1;
+    return tq_check_kill_delays(server, caller, application->job, refusal);
 }
 
 int tq_submit_job(struct tq_server *server, const struct tq_caller *caller, json_t *submission,
                   struct tq_job_origin origin, json_t *reply, struct tq_refusal *refusal)
 {
-    if (!origin.is_vouched && check_caller(server, caller, refusal) != 0)
-        return -1;
-    struct tq_job_row row = new_row(server, caller);
-    tq_json_put_text(row.record, "slurm_job", origin.slurm_job);
+    struct tq_job_row row = { 0 };
     struct tq_application application = { 0 };
-    int status = tq_application_make(&application, server, &row, submission, reply, refusal);
-    application.submission.waited_ms = origin.waited_ms;
-    application.submission.is_vouched = origin.is_vouched;
-    if (status == 0 && !origin.is_vouched)
-        status = tq_check_priority(server, caller, &application, refusal);
-    if (status == 0)
-        status =
-            tq_check_kill_delay(server, caller, tq_longest_kill_delay_ms(application.job), refusal);
+    int status = apply(server, caller, submission, origin, &row, &application, reply, refusal);
     if (status == 0)
         status = offer_and_hold(server, &row, &application, refusal);
-    tq_json_put_number(reply, "id", (int64_t)row.id);
+    if (row.record)
+        tq_json_put_number(reply, "id", (int64_t)row.id);
     tq_application_free(&application);
     json_decref(row.record);
     return status;
@@ -119,8 +140,30 @@ int tq_submit_job(struct tq_server *server, const struct tq_caller *caller, json
 int tq_op_submit(struct tq_server *server, const struct tq_caller *caller, json_t *request,
                  json_t *reply, struct tq_refusal *refusal)
 {
-    json_t *submission = json_object_get(request, "submission");
-    if (!submission)
-        return tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "the request has no \"submission\"");
-    return tq_submit_job(server, caller, submission, (struct tq_job_origin){ 0 }, reply, refusal);
+    return tq_submit_job(server, caller, json_object_get(request, "submission"),
+                         (struct tq_job_origin){ 0 }, reply, refusal);
+}
+
+static int rehearse_submission(struct tq_server *server, const struct tq_caller *caller,
+                               json_t *request, json_t *reply, struct tq_refusal *refusal)
+{
+    struct tq_job_row row = { 0 };
+    struct tq_application application = { 0 };
+    int status = apply(server, caller, json_object_get(request, "submission"),
+                       (struct tq_job_origin){ 0 }, &row, &application, reply, refusal);
+    if (status == 0) {
+        tq_rehearse_own_holds(server, NULL, put_off_holds(server, &application), reply);
+        struct tq_event event = event_of(&row, &application);
+        tq_application_rehearse(&application, server, &event, reply);
+    }
+    tq_application_free(&application);
+    json_decref(row.record);
+    return status;
+}
+
+int tq_op_rehearse(struct tq_server *server, const struct tq_caller *caller, json_t *request,
+                   json_t *reply, struct tq_refusal *refusal)
+{
+    return (json_object_get(request, "id") ? tq_rehearse_modification : rehearse_submission)(
+        server, caller, request, reply, refusal);
 }

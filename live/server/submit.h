@@ -18,6 +18,9 @@ int tq_submit_job(struct tq_server *server, const struct tq_caller *caller, json
 /* It also changes what only Slurm may of a job that was sent there. */
 tq_operation tq_modify_job;
 
+/* The operation `rehearse`, with an `id`. */
+tq_operation tq_rehearse_modification;
+
 /* Saves the row. `cause` becomes the job's message. */
 int tq_cancel_for_cause(struct tq_server *server, struct tq_job_row *row, const char *cause,
                         struct tq_error *err);

@@ -2,6 +2,7 @@
 #ifndef TQ_LIVE_SERVER_TERMS_H
 #define TQ_LIVE_SERVER_TERMS_H
 
+#include "live/rejection.h"
 #include "live/server/job_rows.h"
 
 /* Start from zero. It must not move. */
@@ -34,6 +35,15 @@ void tq_store_terms(struct tq_server *server, struct tq_job_row *row,
 /* Refuses a time from TERM to KILL by which a user could outlast a limit or a preemption. */
 int tq_check_kill_delay(const struct tq_server *server, const struct tq_caller *caller,
                         int64_t delay_ms, struct tq_refusal *refusal);
-int64_t tq_longest_kill_delay_ms(const struct tq_live_job *job);
+int tq_check_kill_delays(const struct tq_server *server, const struct tq_caller *caller,
+                         const struct tq_live_job *job, struct tq_refusal *refusal);
+
+/* After the step that gave it to the core, and until the next. */
+struct tq_offer tq_application_offer(const struct tq_application *application,
+                                     const struct tq_server *server, const struct tq_event *event);
+
+/* Instead of that step: adds what `rehearse` gives to `reply`. */
+void tq_application_rehearse(const struct tq_application *application, struct tq_server *server,
+                             const struct tq_event *event, json_t *reply);
 
 #endif

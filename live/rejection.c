@@ -1,4 +1,4 @@
-#include "live/server/rejection.h"
+#include "live/rejection.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -6,6 +6,9 @@
 
 #include "config/keys.h"
 #include "core/base/units.h"
+#include "live/job_field.h"
+#include "live/node_terms.h"
+#include "live/rejection_field.h"
 
 #define TEXT_SIZE 512
 
@@ -68,6 +71,8 @@ static void put_particulars(FILE *out, const struct tq_decision *rejection,
                 put_bounds(out, "QOS", &rules->qos[i], reason == TQ_REASON_QOS_TIME);
     if (reason == TQ_REASON_NO_SUCH_LICENCE)
         put_unknown_licence(out, task, rules);
+    if (reason == TQ_REASON_NO_SUCH_FEATURES && task->request.features)
+        fprintf(out, " (%.200s)", task->request.features);
 }
 
 static void put_cause(FILE *out, const struct tq_decision *rejection,
@@ -83,8 +88,15 @@ static void put_cause(FILE *out, const struct tq_decision *rejection,
     put_particulars(out, rejection, task, rules);
 }
 
-int tq_refuse_as_rejected(const struct tq_decision *rejection, const struct tq_job_spec *spec,
-                          const struct tq_rules *rules, struct tq_refusal *refusal)
+static bool lacks_location(const struct tq_site *site, const char *name)
+{
+    struct tq_locations locations;
+    return name && tq_site_locations(site, &locations) &&
+           tq_location_number(&locations, name) == locations.count;
+}
+
+static int put_in_words(const struct tq_decision *rejection, const struct tq_job_spec *spec,
+                        const struct tq_deployment *deployment, struct tq_refusal *refusal)
 {
     const char *queue = rejection->credentials->of[TQ_QUEUE];
     if (rejection->reason == TQ_REASON_NO_SUCH_QUEUE && *queue)
@@ -94,10 +106,48 @@ int tq_refuse_as_rejected(const struct tq_decision *rejection, const struct tq_j
     FILE *out = fmemopen(cause, sizeof cause - 1, "w");
     if (!out)
         return tq_out_of_memory(&refusal->error);
-    put_cause(out, rejection, spec, rules);
+    put_cause(out, rejection, spec, deployment->policy.rules);
+    if (rejection->reason == TQ_REASON_NO_LOCATION &&
+        lacks_location(deployment->site, spec->location))
+        fprintf(out, " (the site has no location \"%.64s\")", spec->location);
     fclose(out);
     return tq_refuse(refusal,
                      rejection->reason == TQ_REASON_TOO_MANY_SUBMITTED ? TQ_REFUSED_TOO_MANY
                                                                        : TQ_REFUSED_REJECTED,
                      "the job is rejected: %s", rejection->message ? rejection->message : cause);
+}
+
+int tq_refuse_if_rejected(const struct tq_offer *offer, const struct tq_decisions *decisions,
+                          struct tq_refusal *refusal)
+{
+    for (size_t i = 0; i < decisions->count; i++) {
+        const struct tq_decision *decision = &decisions->items[i];
+        if (decision->kind != TQ_DECISION_REJECT || decision->job != offer->event->job)
+            continue;
+        struct tq_objection objection = tq_sched_objection(offer->core);
+        (void)put_in_words(decision, offer->event->submission.spec, offer->deployment, refusal);
+        refusal->field = tq_field_of_objection(&objection, offer->job, offer->deployment->site);
+        return -1;
+    }
+    return 0;
+}
+
+int tq_refuse_failed_step(const struct tq_offer *offer, struct tq_refusal *refusal)
+{
+    if (refusal->error.kind != TQ_ERROR_INPUT)
+        return -1;
+    bool is_modification = offer->event->kind == TQ_EVENT_MODIFY;
+    refusal->kind = is_modification ? TQ_REFUSED_REJECTED : TQ_REFUSED_BAD_REQUEST;
+    size_t task =
+        tq_task_with_unknown_nodes(offer->event->submission.spec, offer->deployment->config);
+    if (task) {
+        const char *key = tq_value_of_task(offer->job, task, "on_nodes") ? "on_nodes" : "features";
+        refusal->field = tq_field_of_task(offer->job, task, key);
+    } else if (is_modification && offer->core) {
+        struct tq_objection objection = tq_sched_objection(offer->core);
+        if (objection.reason == TQ_REASON_NO_SUCH_QUEUE)
+            refusal->kind = TQ_REFUSED_UNKNOWN_QUEUE;
+        refusal->field = tq_field_of_objection(&objection, offer->job, offer->deployment->site);
+    }
+    return -1;
 }
