@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/array.h"
+#include "live/web/drafting.h"
 
 static int pass_on(const struct tq_errand *errand, json_t *request, json_t *reply,
                    struct tq_refusal *refusal)
@@ -23,14 +24,25 @@ static int sign_out(const struct tq_errand *errand, json_t *request, json_t *rep
 
 /* Those that change the site are left out: a stolen token must not deploy a site command. */
 static const struct tq_route routes[] = {
-    { "/api/info", pass_on, false },     { "/api/site", pass_on, false },
-    { "/api/nodes", pass_on, false },    { "/api/jobs", pass_on, false },
-    { "/api/job", pass_on, false },      { "/api/attempts", pass_on, false },
-    { "/api/counts", pass_on, false },   { "/api/events", pass_on, false },
-    { "/api/submit", pass_on, true },    { "/api/modify", pass_on, true },
-    { "/api/cancel", pass_on, true },    { "/api/hold", pass_on, true },
-    { "/api/release", pass_on, true },   { "/api/requeue", pass_on, true },
+    { "/api/info", pass_on, false },
+    { "/api/site", pass_on, false },
+    { "/api/nodes", pass_on, false },
+    { "/api/jobs", pass_on, false },
+    { "/api/job", pass_on, false },
+    { "/api/attempts", pass_on, false },
+    { "/api/counts", pass_on, false },
+    { "/api/events", pass_on, false },
+    { "/api/submit", pass_on, true },
+    { "/api/modify", tq_web_modify, true },
+    { "/api/cancel", pass_on, true },
+    { "/api/hold", pass_on, true },
+    { "/api/release", pass_on, true },
+    { "/api/requeue", pass_on, true },
     { "/api/sign-out", sign_out, true },
+    { "/api/choices", tq_web_choices, false },
+    { "/api/preview", tq_web_preview, false },
+    { "/api/read-file", tq_web_read_file, false },
+    { "/api/write-file", tq_web_write_file, false },
 };
 
 const struct tq_route *tq_route_find(const char *path)
