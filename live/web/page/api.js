@@ -72,6 +72,7 @@ async function exchange(operation, request, signal) {
  */
 export async function call(operation, request = {}, signal) {
   const token = getToken();
+  if (!token) throw new Refusal(401, { error: "not-signed-in", message: "you are not signed in" });
   const { status, reply } = await exchange(operation, request, signal);
   await clickEnded;
   signal?.throwIfAborted();

@@ -1,11 +1,13 @@
-// Signs in, fills the header, and shows the screen that the address names.
+// Shows the screen that the address names, to whoever is signed in.
 
-import { Refusal, apiEvents, call, poll } from "./api.js";
+import { Refusal } from "./api.js";
 import { showCluster } from "./cluster.js";
-import { byId, element, setAttributes, setText } from "./dom.js";
-import { complain } from "./notices.js";
+import { byId, element, setAttributes } from "./dom.js";
+import { showForm } from "./form.js";
+import { showJob } from "./job.js";
 import { showQueue } from "./queue.js";
-import { getToken, info, setInfo, setToken } from "./session.js";
+import { info } from "./session.js";
+import { signIn, takeLink, watchSignIn } from "./sign-in.js";
 
 /**
  * `id` is 0 where the address names no job, and `query` is what follows its "?".
@@ -15,11 +17,6 @@ import { getToken, info, setInfo, setToken } from "./session.js";
  * Fills `container`, which is empty and in the document. `signal` is aborted when the user leaves.
  * @typedef {(container: HTMLElement, params: Params, signal: AbortSignal) => unknown} Screen
  */
-
-/** @type {Screen} */
-const showJob = (...all) => import("./job.js").then((module) => module.showJob(...all));
-/** @type {Screen} */
-const showForm = (...all) => import("./form.js").then((module) => module.showForm(...all));
 
 /** @type {{path: RegExp, title: string, show: Screen, mode?: Params["mode"]}[]} */
 const ROUTES = [
@@ -31,33 +28,30 @@ const ROUTES = [
   { path: /^\/jobs\/(\d{1,15})\/modify$/, title: "Modify job", show: showForm, mode: "modify" },
 ];
 
-const main = byId("screen");
+const screen = byId("screen");
 let leaving = new AbortController();
-let isSignedIn = false;
+/** Whose screen it is, and at what address. It is only hidden while a sign-in is renewed. */
+let shown = { user: "", address: "" };
+
+function endScreen() {
+  leaving.abort();
+  leaving = new AbortController();
+  screen.replaceChildren();
+  shown = { user: "", address: "" };
+}
 
 /**
  * Ends the present screen, and returns the container of the next.
  * @param {string} title
  */
 function clearScreen(title) {
-  leaving.abort();
-  leaving = new AbortController();
+  endScreen();
+  shown = { user: info.user, address: location.hash };
   document.title = `${title} · ${info.name ?? "twinq"}`;
-  setAttributes(main, { "aria-label": title });
-  const container = element("div");
-  main.replaceChildren(container);
-  main.focus({ preventScroll: true });
+  setAttributes(screen, { "aria-label": title });
+  screen.focus({ preventScroll: true });
   scrollTo(0, 0);
-  return container;
-}
-
-/**
- * @param {string} title
- * @param {HTMLElement[]} content
- */
-function showPanel(title, ...content) {
-  const heading = element("h1", {}, title);
-  clearScreen(title).append(element("section", { class: "panel lone" }, heading, ...content));
+  return screen.appendChild(element("div"));
 }
 
 async function showScreen() {
@@ -68,7 +62,14 @@ async function showScreen() {
   const route = ROUTES.find((each) => each.path.test(path));
   if (!route) {
     const back = element("a", { href: "#/queue" }, "Go to the queue");
-    showPanel("No such page", element("p", {}, "Nothing is at this address. ", back, "."));
+    const text = element("p", {}, "Nothing is at this address. ", back, ".");
+    const panel = element(
+      "section",
+      { class: "panel lone" },
+      element("h1", {}, "No such page"),
+      text,
+    );
+    clearScreen("No such page").append(panel);
     return;
   }
   const id = Number(route.path.exec(path)?.[1] ?? 0);
@@ -84,70 +85,15 @@ async function showScreen() {
   }
 }
 
-/** @param {boolean} value */
-function setSignedIn(value) {
-  isSignedIn = value;
-  byId("navigation").hidden = byId("account").hidden = !value;
-}
-
-/** @param {string} why */
-function showSignIn(why) {
-  setToken(null);
-  setSignedIn(false);
-  showPanel(
-    "Sign in",
-    element(
-      "p",
-      {},
-      `${why} To sign in, run this on the cluster and open the link that it prints:`,
-    ),
-    element("pre", {}, "twinq web"),
-    element("p", { class: "hint" }, "The link is private. Whoever has it can act as you."),
-  );
-}
-
-function signIn() {
-  setSignedIn(false);
-  if (!getToken()) {
-    showSignIn("You are not signed in.");
-    return;
-  }
-  clearScreen("Signing in").append(element("p", { class: "empty" }, "Signing in…"));
-  const { signal } = leaving;
-  poll(async () => {
-    setInfo(await call("info", {}, signal));
-    setText(byId("cluster-name"), info.name ?? "twinq");
-    setText(byId("user-name"), info.is_operator ? `${info.user} (operator)` : info.user);
-    setSignedIn(true);
-    showScreen();
-  }, signal);
-}
-
-async function signOut() {
-  try {
-    await call("sign-out");
-    showSignIn("You have signed out.");
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    if (error.status === 401) return;
-    showSignIn("You have signed out of this browser.");
-    complain(`Your sign-in link still works, since ${error.message}.`);
-  }
-}
-
-function followAddress() {
-  const token = /^#sign-in=(.*)$/.exec(location.hash)?.[1];
-  if (token !== undefined) {
-    setToken(token);
-    history.replaceState(null, "", "#/queue");
-  }
-  if (isSignedIn && token === undefined) showScreen();
-  else signIn();
-}
-
-apiEvents.addEventListener("signed-out", () =>
-  showSignIn("Your sign-in link is not valid, has run out or was withdrawn."),
-);
-byId("sign-out").addEventListener("click", signOut);
-addEventListener("hashchange", followAddress);
-followAddress();
+watchSignIn({
+  onSignedIn() {
+    if (shown.user !== info.user || shown.address !== location.hash) showScreen();
+  },
+  onSignedOut: endScreen,
+});
+addEventListener("hashchange", ({ oldURL }) => {
+  if (takeLink(new URL(oldURL).hash)) signIn();
+  else if (!screen.hidden) showScreen();
+});
+takeLink("");
+signIn();

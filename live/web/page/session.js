@@ -24,6 +24,11 @@ export function getToken() {
   return localStorage.getItem(TOKEN_KEY);
 }
 
+/** @param {() => void} listener Called when another tab of this browser signs in or out */
+export function onTokenElsewhere(listener) {
+  addEventListener("storage", ({ key }) => key === TOKEN_KEY && listener());
+}
+
 /** @param {string | null} token */
 export function setToken(token) {
   if (token === null) localStorage.removeItem(TOKEN_KEY);
