@@ -6,7 +6,7 @@ const SITE = `
 nodes:
   box: {count: 1, cores: 4, memory: 4G, gpus: 2}
   tiny: {count: 30, cores: 1, memory: 1G}
-fairshare: {half_life: 7d}
+policy: {fairshare: {half_life: 7d}}
 `;
 const MARKUP = "<b>fan</b>";
 
