@@ -138,7 +138,8 @@ static bool add_listed(struct tq_share_tree *tree, const struct tq_rules *rules)
         has_memory = add_with_members(tree, &rules->accounts[i]);
     for (size_t i = 0; has_memory && i < rules->user_count; i++)
         has_memory = join_own_account(tree, &rules->users[i]);
-    if (rules->fairshare.algorithm->usage_kind != TQ_USAGE_IN_WINDOWS)
+    const struct tq_fairshare *algorithm = rules->fairshare.algorithm;
+    if (!algorithm || algorithm->usage_kind != TQ_USAGE_IN_WINDOWS)
         return has_memory;
     for (size_t i = 0; has_memory && i < rules->queue_count; i++) {
         const struct tq_service *queue = &rules->queues[i].service;

@@ -15,12 +15,38 @@ struct tq_forecast_subject {
     uint32_t task, instance;
 };
 
+enum tq_forecast_move {
+    TQ_FORECAST_STARTS,
+    TQ_FORECAST_SUSPENDS,
+    TQ_FORECAST_RESUMES,
+    TQ_FORECAST_ENDS,
+};
+
+/* What happens to an attempt. Those of the state are told first, as starts at the state's time. */
+struct tq_forecast_news {
+    enum tq_forecast_move move;
+    int64_t time_ms;
+    size_t slot; /* a small number that is the attempt's own until it ends */
+    const struct tq_job_forecast *job;
+    uint32_t task;
+    int64_t end_ms; /* as far as is known now; beyond TQ_LAST_TIME_MS if it has none */
+    /* Of a start: */
+    const struct tq_run *runs; /* valid until its end */
+    size_t run_count;
+    int64_t since_ms; /* when it started or resumed, if it runs in the state; else TQ_NO_TIME */
+};
+
+/* False without memory. */
+typedef bool tq_forecast_observer(void *self, const struct tq_forecast_news *news);
+
 /* Zeroed, it asks about every job. */
 struct tq_forecast_query {
     const struct tq_forecast_subject *subjects; /* no job twice; it ends once these have */
     size_t subject_count;
-    int64_t unlimited_ms; /* how much longer an instance with no limit runs; 0: for ever */
-    int64_t most_cpu_ms;  /* after which it is cut short; 0: TQ_FORECAST_CPU_MS */
+    int64_t unlimited_ms;          /* how much longer an instance with no limit runs; 0: for ever */
+    int64_t most_cpu_ms;           /* after which it is cut short; 0: TQ_FORECAST_CPU_MS */
+    tq_forecast_observer *observe; /* may be NULL */
+    void *observer;
 };
 
 /* A time is TQ_NO_TIME if it does not come within the forecast. */

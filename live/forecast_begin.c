@@ -54,13 +54,16 @@ static bool take_up(struct tq_forecast_world *world, size_t row,
     struct tq_decision decision = {
         .kind = TQ_DECISION_START,
         .job = job->subject.job,
+        .runs = seat->runs,
+        .run_count = seat->run_count,
         .task = progress->task,
         .instance = progress->number,
         .planned_ms =
             time_left_ms(seat, progress->is_suspended ? 0 : world->now_ms - seat->start_ms),
         .deadline_ms = TQ_NEVER_MS,
     };
-    bool had_memory = tq_forecast_carry_out(world, &decision);
+    bool had_memory = tq_forecast_start(world, row, &decision,
+                                        progress->is_suspended ? TQ_NO_TIME : seat->start_ms);
     job->start_ms = TQ_NO_TIME;
     if (progress->is_suspended) {
         decision.kind = TQ_DECISION_SUSPEND;
@@ -85,7 +88,9 @@ static bool take_up_plain(struct tq_forecast_world *world, size_t row,
 {
     struct tq_seat_fact seat = { .start_ms = job->start_ms,
                                  .planned_ms = job->planned_ms,
-                                 .limit_ms = job->limit_ms };
+                                 .limit_ms = job->limit_ms,
+                                 .runs = job->runs,
+                                 .run_count = job->run_count };
     return !job->is_running ||
            take_up(world, row, &(struct tq_instance_progress){ .phase = TQ_PHASE_RUNNING }, &seat);
 }

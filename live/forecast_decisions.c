@@ -37,7 +37,21 @@ static int64_t work_ms_of(const struct tq_forecast_world *world, size_t row,
     return world->query->unlimited_ms ? world->query->unlimited_ms : TQ_UNLIMITED_MS;
 }
 
-static bool start(struct tq_forecast_world *world, size_t row, const struct tq_decision *decision)
+/* Completes the news of that slot's attempt. */
+static bool tell(const struct tq_forecast_world *world, struct tq_forecast_news news)
+{
+    if (!world->query->observe)
+        return true;
+    const struct tq_attempt *attempt = &world->attempts.slots.items[news.slot].attempt;
+    news.time_ms = world->now_ms;
+    news.job = &world->forecast->jobs[attempt->row];
+    news.task = attempt->task;
+    news.end_ms = attempt->end_ms;
+    return world->query->observe(world->query->observer, &news);
+}
+
+bool tq_forecast_start(struct tq_forecast_world *world, size_t row,
+                       const struct tq_decision *decision, int64_t since_ms)
 {
     struct tq_attempts *attempts = &world->attempts;
     size_t number;
@@ -57,7 +71,12 @@ static bool start(struct tq_forecast_world *world, size_t row, const struct tq_d
                              .outgrows_ms = TQ_NEVER_MS });
     note_start(world, row, decision);
     return tq_table_add(&attempts->by_key, slot->key, number + 1) &&
-           tq_attempts_reschedule(attempts, number);
+           tq_attempts_reschedule(attempts, number) &&
+           tell(world, (struct tq_forecast_news){ .move = TQ_FORECAST_STARTS,
+                                                  .slot = number,
+                                                  .runs = decision->runs,
+                                                  .run_count = decision->run_count,
+                                                  .since_ms = since_ms });
 }
 
 static bool steer(struct tq_forecast_world *world, size_t row, const struct tq_decision *decision)
@@ -74,7 +93,11 @@ static bool steer(struct tq_forecast_world *world, size_t row, const struct tq_d
         tq_course_resume(&slot->course, &slot->attempt, world->now_ms);
         note_start(world, row, decision);
     }
-    return tq_attempts_reschedule(&world->attempts, found - 1);
+    enum tq_forecast_move move =
+        decision->kind == TQ_DECISION_SUSPEND ? TQ_FORECAST_SUSPENDS : TQ_FORECAST_RESUMES;
+    return tq_attempts_reschedule(&world->attempts, found - 1) &&
+           (decision->kind == TQ_DECISION_STOP ||
+            tell(world, (struct tq_forecast_news){ .move = move, .slot = found - 1 }));
 }
 
 static void drop(struct tq_forecast_world *world, size_t row, const struct tq_decision *decision)
@@ -103,7 +126,7 @@ bool tq_forecast_carry_out(struct tq_forecast_world *world, const struct tq_deci
     size_t row = tq_table_get(&world->forecast->by_id, decision->job) - 1;
     switch (decision->kind) {
     case TQ_DECISION_START:
-        return start(world, row, decision);
+        return tq_forecast_start(world, row, decision, TQ_NO_TIME);
     case TQ_DECISION_STOP:
     case TQ_DECISION_SUSPEND:
     case TQ_DECISION_RESUME:
@@ -143,6 +166,8 @@ bool tq_forecast_take_end(struct tq_forecast_world *world, struct tq_event *end)
     if (is_completed && subject->is_one_instance &&
         tq_forecast_concerns(world, attempt->row, attempt->task, attempt->instance, 1))
         note_end(world, attempt->row, TQ_OUTCOME_COMPLETED);
+    if (!tell(world, (struct tq_forecast_news){ .move = TQ_FORECAST_ENDS, .slot = number }))
+        return false;
     tq_table_remove(&attempts->by_key, slot->key, number + 1);
     tq_attempts_free_slot(attempts, number);
     return is_completed || tq_fates_add(&world->saved_ms, slot->key, kept_ms);

@@ -31,6 +31,11 @@ struct tq_forecast_world {
 int tq_forecast_begin(struct tq_forecast_world *world, const struct tq_policy *policy,
                       const struct tq_state *state);
 
+/* Carries out the start of an attempt that has run `since_ms`, which may be TQ_NO_TIME. False
+ * without memory. */
+bool tq_forecast_start(struct tq_forecast_world *world, size_t row,
+                       const struct tq_decision *decision, int64_t since_ms);
+
 /* Carries out one decision. False without memory. */
 bool tq_forecast_carry_out(struct tq_forecast_world *world, const struct tq_decision *decision);
 

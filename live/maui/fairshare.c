@@ -1,162 +1,24 @@
 /* diagnose -f */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "core/share_tree.h"
-#include "core/shares.h"
 #include "live/maui/commands.h"
 #include "live/maui/text.h"
 #include "live/pbs/text.h"
+#include "live/share_table.h"
 
 #define NAME_WIDTH 14
-
-/* One node of the share tree. Usage is in core-hours, and includes that of the nodes below. */
-struct row {
-    double usage;
-    double windows[TQ_MAX_WINDOWS]; /* the latest first */
-    double factor;                  /* of a member */
-};
-
-struct table {
-    const struct tq_rules *rules;
-    const struct tq_state *state;
-    struct tq_share_tree tree;
-    struct tq_share_clock clock;
-    struct tq_shares *shares;
-    struct tq_directory directory;
-    TQ_ARRAY(struct row) rows;
-};
-
-static size_t node_of(struct table *table, const struct tq_usage_fact *fact)
-{
-    size_t parent = TQ_ROOT;
-    if (fact->kind == TQ_SHARER_MEMBER)
-        parent = tq_share_tree_join(&table->tree, TQ_SHARER_ACCOUNT, fact->parent, TQ_ROOT);
-    size_t node = parent == TQ_NO_NAME
-                      ? TQ_NO_NAME
-                      : tq_share_tree_join(&table->tree, fact->kind, fact->name, parent);
-    while (table->rows.count < table->tree.nodes.count)
-        if (!TQ_PUSH(table->rows, (struct row){ 0 }))
-            return TQ_NO_NAME;
-    return node;
-}
-
-static void read_windows(const struct table *table, const struct tq_usage *usage,
-                         const struct tq_usage_fact *fact, struct row *row)
-{
-    const struct tq_share_clock *clock = &table->clock;
-    struct tq_ledger ledger = fact->books.ledger;
-    int64_t window_ms = clock->settings->window_ms;
-    int64_t given_age = usage->now_ms / window_ms - usage->origin_ms / window_ms;
-    memcpy(row->windows, fact->windows, clock->window_count * sizeof *row->windows);
-    tq_ledger_set_rate(&ledger, row->windows, clock, ledger.rate, usage->now_ms);
-    for (size_t age = 0; age < clock->window_count; age++) {
-        row->windows[age] += (int64_t)age == given_age ? fact->books.given : 0;
-        row->windows[age] /= TQ_RATE_OF_A_CORE * TQ_HOUR_MS;
-        row->usage += clock->weights[age] * row->windows[age];
-    }
-}
-
-/* A fact has only what none below it has. */
-static void add_upwards(struct table *table, size_t node, double core_ms)
-{
-    const struct tq_share_node *nodes = table->tree.nodes.items;
-    if (nodes[node].kind == TQ_SHARER_MEMBER)
-        table->rows.items[nodes[node].user].usage += core_ms / TQ_HOUR_MS;
-    for (; node != TQ_ROOT; node = nodes[node].parent)
-        table->rows.items[node].usage += core_ms / TQ_HOUR_MS;
-    table->rows.items[TQ_ROOT].usage += core_ms / TQ_HOUR_MS;
-}
-
-static size_t holder_of(struct table *table, const struct tq_credentials *credentials)
-{
-    struct tq_identity who = tq_directory_identify(&table->directory, credentials);
-    return tq_shares_add_holder(table->shares, &who, table->state->now_ms);
-}
-
-static bool resume(struct table *table, const struct tq_credentials *credentials,
-                   const struct tq_run *runs, size_t run_count, bool is_suspended)
-{
-    struct tq_resources held = tq_runs_held(runs, run_count);
-    size_t holder = holder_of(table, credentials);
-    held.of[TQ_MILLICORES] *= !is_suspended;
-    if (holder != TQ_NO_NAME)
-        tq_shares_resume(table->shares, holder, &held);
-    return holder != TQ_NO_NAME;
-}
-
-static bool resume_all(struct table *table)
-{
-    const struct tq_state *state = table->state;
-    bool had_memory = true;
-    for (size_t i = 0; had_memory && i < state->job_count; i++) {
-        const struct tq_job_fact *job = &state->jobs[i];
-        had_memory =
-            !job->is_running || resume(table, &job->credentials, job->runs, job->run_count, false);
-    }
-    for (size_t f = 0; f < state->flow_count; f++)
-        for (size_t i = 0; had_memory && i < state->flows[f].instance_count; i++) {
-            const struct tq_instance_fact *instance = &state->flows[f].instances[i];
-            had_memory = instance->progress.is_hosted ||
-                         resume(table, &state->flows[f].credentials, instance->seat.runs,
-                                instance->seat.run_count, instance->progress.is_suspended);
-        }
-    return had_memory;
-}
-
-static bool add_fact(struct table *table, const struct tq_usage *usage,
-                     const struct tq_usage_fact *fact)
-{
-    size_t node = node_of(table, fact);
-    if (node == TQ_NO_NAME)
-        return false;
-    if (table->clock.window_count)
-        read_windows(table, usage, fact, &table->rows.items[node]);
-    else
-        add_upwards(table, node, fact->core_ms);
-    if (fact->kind != TQ_SHARER_MEMBER || table->clock.window_count)
-        return true;
-    struct tq_identity who = { .names = { { fact->name, fact->parent, "", "" } } };
-    size_t holder = tq_shares_add_holder(table->shares, &who, table->state->now_ms);
-    if (holder != TQ_NO_NAME)
-        table->rows.items[node].factor =
-            (double)tq_shares_factor(table->shares, holder) / (double)TQ_POINT;
-    return holder != TQ_NO_NAME;
-}
-
-/* The books are brought up to the present as a restored core's are. */
-static int fill(struct table *table, const struct tq_site *site, struct tq_error *err)
-{
-    const struct tq_state *state = table->state;
-    const struct tq_fairshare_settings *settings = &table->rules->fairshare;
-    tq_share_clock_init(&table->clock, settings, settings->algorithm->usage_kind);
-    table->shares = tq_shares_create(table->rules, site);
-    if (!table->shares || !tq_share_tree_init(&table->tree, table->rules, site) ||
-        !tq_directory_init(&table->directory, table->rules))
-        return tq_out_of_memory(err);
-    if (state->usage && tq_shares_restore(table->shares, state->usage, state->now_ms, err) != 0)
-        return -1;
-    bool had_memory = resume_all(table);
-    tq_shares_update(table->shares, state->now_ms);
-    struct tq_usage *usage = had_memory ? tq_shares_export(table->shares) : NULL;
-    had_memory = usage != NULL;
-    for (size_t i = 0; had_memory && i < usage->fact_count; i++)
-        had_memory = add_fact(table, usage, &usage->facts[i]);
-    tq_usage_destroy(usage);
-    return had_memory ? 0 : tq_out_of_memory(err);
-}
 
 static double percent(double part, double whole)
 {
     return whole > 0 ? 100 * part / whole : 0;
 }
 
-static void print_heading(const struct table *table)
+static void print_heading(const struct tq_share_table *table)
 {
     const struct tq_fairshare_settings *settings = &table->rules->fairshare;
     const struct tq_share_clock *clock = &table->clock;
-    const struct row *root = &table->rows.items[TQ_ROOT];
+    const struct tq_share_row *root = &table->rows.items[TQ_ROOT];
     if (clock->window_count)
         printf("Depth: %zu intervals   Interval Length: %s   Decay Rate: %.2f\n\n",
                clock->window_count, tq_maui_duration(settings->window_ms).text,
@@ -184,20 +46,7 @@ static void print_heading(const struct table *table)
     putchar('\n');
 }
 
-/* Its part of all shares, in per cent. */
-static double due_of(const struct table *table, size_t node)
-{
-    const struct tq_share_node *nodes = table->tree.nodes.items;
-    double due = 100;
-    for (; node != TQ_ROOT; node = nodes[node].above)
-        if (!tq_has_parent_shares(&nodes[node]))
-            due *= percent((double)nodes[node].share.shares,
-                           (double)nodes[nodes[node].above].shares_below) /
-                   100;
-    return due;
-}
-
-static void print_windows(const struct table *table, size_t node)
+static void print_windows(const struct tq_share_table *table, size_t node)
 {
     static const char *const signs[] = { [TQ_TARGET_BOTH_WAYS] = "", "+", "-" };
     const struct tq_target *target = &table->tree.nodes.items[node].share.target;
@@ -215,18 +64,19 @@ static void print_windows(const struct table *table, size_t node)
     }
 }
 
-static void print_shares(const struct table *table, size_t node)
+static void print_shares(const struct tq_share_table *table, size_t node)
 {
     const struct tq_share_node *own = &table->tree.nodes.items[node];
     char shares[TQ_NUMBER_TEXT_SIZE] = "parent";
     if (!tq_has_parent_shares(own))
         tq_format_integer(shares, own->share.shares);
-    printf(" %7.2f %7s %9.2f", due_of(table, node), shares, table->rows.items[node].usage);
+    printf(" %7.2f %7s %9.2f", tq_share_table_due(table, node), shares,
+           table->rows.items[node].usage);
     if (own->kind == TQ_SHARER_MEMBER)
         printf(" %7.4f", table->rows.items[node].factor);
 }
 
-static void print_row(const struct table *table, size_t node)
+static void print_row(const struct tq_share_table *table, size_t node)
 {
     const struct tq_share_node *own = &table->tree.nodes.items[node];
     const char *account =
@@ -243,7 +93,7 @@ static void print_row(const struct table *table, size_t node)
 }
 
 /* Targets are a user's over all accounts, unless a member has its own. Shares are a member's. */
-static bool is_in_section(const struct table *table, const struct tq_share_node *node,
+static bool is_in_section(const struct tq_share_table *table, const struct tq_share_node *node,
                           enum tq_sharer section)
 {
     bool has_windows = table->clock.window_count > 0;
@@ -254,7 +104,7 @@ static bool is_in_section(const struct table *table, const struct tq_share_node 
     return node->kind == section && *node->name && (has_windows || section == TQ_SHARER_ACCOUNT);
 }
 
-static void print_sections(const struct table *table)
+static void print_sections(const struct tq_share_table *table)
 {
     static const char *const titles[] = { "USER", "ACCT", "CLASS", "QOS" };
     for (enum tq_sharer section = TQ_SHARER_USER; section <= TQ_SHARER_QOS; section++) {
@@ -269,32 +119,21 @@ static void print_sections(const struct table *table)
     }
 }
 
-static void sum_shares(struct table *table)
-{
-    struct tq_share_node *nodes = table->tree.nodes.items;
-    for (size_t node = TQ_ROOT + 1; node < table->tree.nodes.count; node++)
-        if (tq_is_in_share_tree(nodes[node].kind) && !tq_has_parent_shares(&nodes[node]))
-            nodes[nodes[node].above].shares_below += nodes[node].share.shares;
-}
-
 int tq_maui_show_fairshare(struct tq_maui_survey *survey, struct tq_refusal *refusal)
 {
     const struct tq_deployment *deployment = survey->snapshot.deployment;
-    struct table table = { .rules = deployment->policy.rules, .state = &survey->snapshot.state };
     puts("FairShare Information\n");
-    if (!table.rules->fairshare.algorithm) {
+    if (!deployment->policy.rules->fairshare.algorithm) {
         puts("FS Policy: [NONE]");
         return 0;
     }
-    int status = fill(&table, deployment->site, &refusal->error);
+    struct tq_share_table table;
+    int status =
+        tq_share_table_fill(&table, deployment, &survey->snapshot.state, false, &refusal->error);
     if (status == 0) {
-        sum_shares(&table);
         print_heading(&table);
         print_sections(&table);
     }
-    tq_shares_destroy(table.shares);
-    tq_share_tree_free(&table.tree);
-    tq_directory_free(&table.directory);
-    free(table.rows.items);
+    tq_share_table_free(&table);
     return status;
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "live/blocking.h"
 #include "live/maui/commands.h"
 #include "live/maui/text.h"
 #include "live/pbs/job_view.h"
@@ -77,7 +78,7 @@ static int add_row(void *self, json_t *job, struct tq_refusal *refusal)
         row.order = row.duration_ms =
             standing.left_ms == TQ_NO_TIME ? row.duration_ms : standing.left_ms;
         row.time_ms = tq_json_get_number(job, "last_start_ms", row.time_ms);
-    } else if (strcmp(state, "held") == 0 || (standing.why && tq_maui_is_blocked(standing.why))) {
+    } else if (strcmp(state, "held") == 0 || (standing.why && tq_why_blocks(standing.why))) {
         row.section = BLOCKED;
         row.order = 0;
     }

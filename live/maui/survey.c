@@ -136,18 +136,3 @@ const char *tq_maui_state(const json_t *job, const struct tq_why *why)
     return why && (why->cause == TQ_CAUSE_NODES_DOWN || why->cause == TQ_CAUSE_FILTER) ? "Deferred"
                                                                                        : "Idle";
 }
-
-bool tq_maui_is_blocked(const struct tq_why *why)
-{
-    switch (why->cause) {
-    case TQ_CAUSE_LIMIT:
-        return !why->is_soft;
-    case TQ_CAUSE_DEPENDENCY:
-    case TQ_CAUSE_HOLD:
-    case TQ_CAUSE_FILTER:
-    case TQ_CAUSE_NODES_DOWN:
-        return true;
-    default:
-        return false;
-    }
-}

@@ -49,7 +49,4 @@ bool tq_maui_is_up(const json_t *node);
 /* "Running", "Idle", "UserHold" and so on, of a job's record. `why` may be NULL. */
 const char *tq_maui_state(const json_t *job, const struct tq_why *why);
 
-/* Whether something but its turn and free resources keeps it from starting. */
-bool tq_maui_is_blocked(const struct tq_why *why);
-
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/units.h"
+#include "live/node_facts.h"
 
 static json_t *describe_run(const struct tq_config *config, const struct tq_run *run)
 {
@@ -47,25 +48,6 @@ void tq_add_cores_by_node(json_t *cores, const json_t *record)
                                tq_json_get_number(run, "vnodes", 0) *
                                    tq_json_get_number(run, "vnode_millicores", 0));
     }
-}
-
-void tq_put_nodes(json_t *record, json_t *cores)
-{
-    char *text = NULL, number[TQ_NUMBER_TEXT_SIZE];
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    const char *node, *separator = "";
-    json_t *millicores;
-    json_object_foreach(out ? cores : NULL, node, millicores)
-    {
-        tq_format_milli(number, json_integer_value(millicores));
-        fprintf(out, "%s%s*%s", separator, node, number);
-        separator = "+";
-    }
-    if (out && fclose(out) == 0)
-        tq_json_put_text(record, "nodes", text);
-    free(text);
-    json_decref(cores);
 }
 
 static void put_allocation(json_t *record, const struct tq_config *config,

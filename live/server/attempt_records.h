@@ -12,10 +12,8 @@ struct tq_run tq_run_in_record(const json_t *run);
 
 bool tq_attempt_is_suspended(const json_t *record);
 
-/* Adds the cores of a record's runs to a map by node; and writes such a map as "std1*32+std2*8"
- * under `nodes`, taking it over. */
+/* Adds the cores of a record's runs to a map by node, for tq_put_nodes. */
 void tq_add_cores_by_node(json_t *cores, const json_t *record);
-void tq_put_nodes(json_t *record, json_t *cores);
 
 /* Adds an attempt's use to a record's `used`. */
 void tq_add_use(json_t *record, const struct tq_use *use);

@@ -31,16 +31,6 @@ void tq_job_facts_free(struct tq_job_facts *facts)
     tq_state_destroy(facts->state);
 }
 
-bool tq_flow_fact_is_held(const struct tq_flow_fact *flow, int64_t now_ms)
-{
-    if (!flow)
-        return false;
-    for (size_t i = 0; i < flow->spec->after_count; i++)
-        if (flow->spec->after[i].prospect == TQ_PROSPECT_OPEN)
-            return true;
-    return flow->progress.is_held || flow->progress.hold_until_ms > now_ms;
-}
-
 bool tq_instance_is_stopped_for_good(const struct tq_server *server, uint64_t id, uint32_t task,
                                      uint32_t instance)
 {

@@ -19,9 +19,6 @@ struct tq_job_facts {
 bool tq_job_facts_take(const struct tq_server *server, uint64_t id, struct tq_job_facts *facts);
 void tq_job_facts_free(struct tq_job_facts *facts);
 
-/* By a hold or a dependency. Accepts NULL. */
-bool tq_flow_fact_is_held(const struct tq_flow_fact *flow, int64_t now_ms);
-
 /* Of one that is under way: as by a cancellation, so that no end gives it another attempt. */
 bool tq_instance_is_stopped_for_good(const struct tq_server *server, uint64_t id, uint32_t task,
                                      uint32_t instance);

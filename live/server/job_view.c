@@ -1,6 +1,8 @@
 #include "live/server/job_view.h"
 
 #include "config/job_after.h"
+#include "live/blocking.h"
+#include "live/node_facts.h"
 #include "live/server/attempt_records.h"
 #include "live/server/job_facts.h"
 

@@ -92,17 +92,14 @@ static json_t *amounts(const struct tq_resources *resources)
 static json_t *view_of_node(const struct tq_deployment *deployment, const struct tq_node_fact *fact,
                             const json_t *notes)
 {
-    static const char *const powers[] = {
-        [TQ_POWER_ON] = "on", [TQ_POWER_OFF] = "off", [TQ_POWER_BOOTING] = "booting"
-    };
     const struct tq_node_class *node_class = tq_class_of_node(deployment->site, fact->node);
     char name[TQ_NODE_NAME_SIZE];
     tq_config_node_name(deployment->config, fact->node, name);
     json_t *view = json_pack("{s:s, s:s, s:o, s:s, s:s, s:o, s:o, s:[]}", "name", name, "class",
                              node_class->name, "features", tq_features_of_class(node_class),
-                             "health", tq_health_word(fact->health), "power", powers[fact->power],
-                             "capacity", amounts(&node_class->capacity), "held",
-                             amounts(&(struct tq_resources){ 0 }), "attempts");
+                             "health", tq_health_word(fact->health), "power",
+                             tq_power_word(fact->power), "capacity", amounts(&node_class->capacity),
+                             "held", amounts(&(struct tq_resources){ 0 }), "attempts");
     tq_json_put_text(view, "note", tq_json_get_text(notes, name, NULL));
     return view;
 }

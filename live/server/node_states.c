@@ -5,43 +5,16 @@
 
 #define NOTES_SETTING "node_notes"
 
-const char *tq_health_word(size_t health)
-{
-    static const char *const words[] = {
-        [TQ_HEALTHY] = "up", [TQ_DRAINED] = "drained", [TQ_DOWN] = "down", NULL
-    };
-    return words[health];
-}
-
-static void fill_as_begun(const struct tq_site *site, uint32_t first, uint32_t end,
-                          struct tq_node_fact *facts)
-{
-    uint32_t node = first, class_end = 0;
-    for (size_t c = 0; c < site->class_count; c++) {
-        class_end += site->classes[c].count;
-        for (; node < class_end && node < end; node++) {
-            bool is_elastic = node >= class_end - site->classes[c].elastic_count;
-            facts[node - first] =
-                (struct tq_node_fact){ node, TQ_HEALTHY, is_elastic ? TQ_POWER_OFF : TQ_POWER_ON,
-                                       0 };
-        }
-    }
-}
-
 struct tq_node_fact *tq_node_states(const struct tq_server *server, uint32_t first, uint32_t end,
                                     struct tq_error *err)
 {
     struct tq_state *state = tq_sched_export_common(tq_engine_core(server->engine), false, err);
     if (!state)
         return NULL;
-    struct tq_node_fact *facts = calloc(end - first + 1, sizeof *facts);
-    if (facts)
-        fill_as_begun(tq_engine_deployment(server->engine)->site, first, end, facts);
-    else
+    struct tq_node_fact *facts =
+        tq_node_facts(tq_engine_deployment(server->engine)->site, state, first, end);
+    if (!facts)
         (void)tq_out_of_memory(err);
-    for (size_t i = 0; facts && i < state->node_count; i++)
-        if (state->nodes[i].node >= first && state->nodes[i].node < end)
-            facts[state->nodes[i].node - first] = state->nodes[i];
     tq_state_destroy(state);
     return facts;
 }

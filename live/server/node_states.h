@@ -2,13 +2,11 @@
 #ifndef TQ_LIVE_SERVER_NODE_STATES_H
 #define TQ_LIVE_SERVER_NODE_STATES_H
 
+#include "live/node_facts.h"
 #include "live/server/server.h"
 
 /* A node with such a note is down for that cause alone, and comes up once it boots. */
 #define TQ_FAILED_BOOT_NOTE "its boot command "
-
-/* The protocol's word for each enum tq_health, and then NULL. */
-const char *tq_health_word(size_t health);
 
 /* A fact for each node from `first` on, and before `end`; free it. NULL with `err` filled. */
 struct tq_node_fact *tq_node_states(const struct tq_server *server, uint32_t first, uint32_t end,

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/units.h"
+#include "live/blocking.h"
 #include "live/server/attempt_records.h"
 #include "live/server/job_facts.h"
 #include "live/server/job_view.h"
