@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/units.h"
+#include "live/blocking.h"
 #include "live/server/attempt_records.h"
 #include "live/server/job_facts.h"
 #include "live/server/operations.h"

@@ -4,6 +4,7 @@
 
 #include "core/base/array.h"
 #include "live/web/drafting.h"
+#include "live/web/survey_views.h"
 
 static int pass_on(const struct tq_errand *errand, json_t *request, json_t *reply,
                    struct tq_refusal *refusal)
@@ -38,6 +39,10 @@ static const struct tq_route routes[] = {
     { "/api/hold", pass_on, true },
     { "/api/release", pass_on, true },
     { "/api/requeue", pass_on, true },
+    { "/api/queue", tq_web_queue, false },
+    { "/api/plan", tq_web_plan, false },
+    { "/api/shares", tq_web_shares, false },
+    { TQ_METRICS_PATH, tq_web_metrics, false },
     { "/api/sign-out", sign_out, true },
     { "/api/choices", tq_web_choices, false },
     { "/api/preview", tq_web_preview, false },
