@@ -1,6 +1,7 @@
 /* The survey of when jobs will start, and of the plan. */
 #include "live/survey/survey.h"
 #include "live/survey/timeline.h"
+#include "live/wire.h"
 
 #define FORECAST_CPU_MS (2 * TQ_SECOND_MS)
 
