@@ -13,8 +13,9 @@ nodes:
 queues:
   main: {default: true}
   single: {}
-limits:
-  - {name: one, queue: single, max_jobs: 1}
+policy:
+  limits:
+    - {name: one, queue: single, max_jobs: 1}
 """
 
 
@@ -164,10 +165,10 @@ class Plan(SurveyCase):
                                                         "duration": "1h"})
         plan = self.settled("plan")
         self.assertEqual(
-            [(bar["job"], bar.get("name"), bar["start_ms"], bar.get("end_ms"),
+            [(bar["job"], bar["name"], bar["start_ms"], bar.get("end_ms"),
               bar.get("is_running"), bar["node_count"], bar["millicores"]) for bar in plan["bars"]],
             [(wide, "wide", began_ms, began_ms + HOUR_MS, True, 2, 4000),
-             (endless, None, began_ms + HOUR_MS, None, None, 1, 1000)])
+             (endless, "sleep", began_ms + HOUR_MS, None, None, 1, 1000)])
         self.assertEqual(plan["bars"][0]["nodes"], "box1*2+box2*2")
         self.assertEqual(plan["load"], [[plan["surveyed_ms"], 4000, 128, 0],
                                         [began_ms + HOUR_MS, 1000, 100, 0]])
@@ -190,7 +191,7 @@ class Plan(SurveyCase):
     def test_a_suspended_job_keeps_its_memory_and_resumes(self):
         self.serve("nodes:\n  box: {count: 1, cores: 2, memory: 2G}\n"
                    "queues:\n  low: {default: true}\n  high: {tier: 1}\n"
-                   "preemption:\n  - {takers: {queue: high}, victims: {queue: low}, mode: suspend}\n")
+                   "policy:\n  preemption:\n  - {mode: suspend}\n")
         low = self.sleeper(cores=2)
         self.reaches(low, "running")
         high = self.sleeper(cores=1, queue="high")
@@ -226,13 +227,21 @@ class Shares(SurveyCase):
             {"kind": "user", "name": self.user, "parent": "physics", "depth": 2, **now}])
 
     def test_targets_usage_and_factors(self):
-        reply = self.shares_with("policy: {order: weighted, weights: {fairshare: 1000}}\n")
+        reply = self.shares_with("policy: {priority: {fairshare: 1000}}\n")
         self.assertTrue(reply["has_fairshare"])
         self.assertEqual(
             [(share["name"], share["target"], share["usage"], share["running"], "factor" in share)
              for share in reply["shares"]],
             [("arts", 0.25, 0, 0, False), ("science", 0.75, 1, 1, False),
              ("physics", 0.75, 1, 1, False), (self.user, 0.75, 1, 1, True)])
+
+    def test_targets_under_windows(self):
+        self.ACCOUNTS = self.ACCOUNTS.replace("{shares: 3}", "{target: 60}")
+        reply = self.shares_with("policy: {priority: {fairshare: 1}, "
+                                 "fairshare: {algorithm: windows, windows: 2, window: 3650d}}\n")
+        self.assertEqual(
+            [(share["name"], share.get("target"), share["usage"]) for share in reply["shares"]],
+            [("arts", None, 0), ("science", 0.6, 1), ("physics", None, 1), (self.user, None, 1)])
 
 
 class Metrics(SurveyCase):
