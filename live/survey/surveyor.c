@@ -15,6 +15,7 @@
 #include "live/survey/child.h"
 #include "live/survey/clocks.h"
 #include "live/survey/knowledge.h"
+#include "live/survey/previewer.h"
 
 #define NICENESS 5
 /* How long a call waits for a survey that is imminent. */
@@ -58,6 +59,36 @@ static int take_census(const struct surveyor *surveyor, json_t *request, json_t 
                           &refusal->error);
 }
 
+static int ask_previewer(const struct surveyor *surveyor, json_t *request, json_t *reply,
+                         struct tq_refusal *refusal)
+{
+    json_t *answer =
+        tq_channel_call(surveyor->preview_fd, json_incref(request), PREVIEW_PATIENCE_MS, refusal);
+    return answer ? json_object_update_new(reply, answer) : -1;
+}
+
+/* It is started at the first preview, and again if it has died, as for a lack of memory. */
+static int start_previewer(struct surveyor *surveyor, struct tq_error *err)
+{
+    struct tq_channel channel;
+    if (tq_channel_open(&channel, err) != 0)
+        return -1;
+    pid_t pid = tq_survey_fork(channel.answering_fd, -1);
+    if (pid == 0) {
+        tq_job_roster_free(&surveyor->knowledge.roster);
+        for (int i = 0; i < TQ_SURVEY_COUNT; i++)
+            tq_survey_drop_findings(&surveyor->knowledge.surveys[i]);
+        tq_previewer_run(surveyor->knowledge.folder, channel.answering_fd);
+        _exit(0);
+    }
+    close(channel.answering_fd);
+    if (surveyor->preview_fd >= 0)
+        close(surveyor->preview_fd);
+    surveyor->preview_fd = channel.calling_fd;
+    surveyor->previewer = pid > 0 ? pid : 0;
+    return 0;
+}
+
 /* Returns 0 if the call is seen to, or else -1 with `refusal` filled. So does see_to. */
 static int leave_to_child(struct surveyor *surveyor, const struct call *call, child_answer *answer,
                           struct tq_refusal *refusal)
@@ -91,6 +122,10 @@ static void answer_now(const struct surveyor *surveyor, const struct call *call)
 static int see_to(struct surveyor *surveyor, struct call call, struct tq_refusal *refusal)
 {
     const char *op = tq_json_get_text(call.request, "op", "");
+    if (strcmp(op, "preview") == 0)
+        return surveyor->previewer || start_previewer(surveyor, &refusal->error) == 0
+                   ? leave_to_child(surveyor, &call, ask_previewer, refusal)
+                   : -1;
     bool is_census = strcmp(op, "metrics") == 0;
     if (!is_census && !(call.question = tq_question_named(op)))
         return tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "the surveyor has no such operation");
