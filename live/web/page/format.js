@@ -1,6 +1,6 @@
 // Amounts, times and states in words. Times are in the browser's time zone.
 
-/** @import {Amounts, Surveyed} from "./api-types.js" */
+/** @import {Amounts, Surveyed, Instances} from "./api-types.js" */
 
 const SECOND_MS = 1000;
 const MINUTE_MS = 60 * SECOND_MS;
@@ -159,6 +159,30 @@ export function formatTime(timeMs, nowMs) {
 export function formatFullTime(timeMs) {
   if (Number.isNaN(new Date(timeMs).getTime())) return "the far future";
   return `${dates.format(timeMs)} ${seconds.format(timeMs)}`;
+}
+
+/**
+ * "std1*32+std2*8" becomes "std1, std2".
+ * @param {string} nodes
+ */
+export function listNodes(nodes) {
+  const names = nodes.split("+").map((run) => run.split("*")[0]);
+  const more = names.length > 4 ? ` and ${formatNumber(names.length - 3)} more` : "";
+  return (more ? names.slice(0, 3) : names).join(", ") + more;
+}
+
+/**
+ * "12 of 200 completed, 4 running, 1 failed or cancelled"
+ * @param {Instances} instances
+ */
+export function describeProgress({ total, completed = 0, running, failed }) {
+  return [
+    `${formatNumber(completed)} of ${formatNumber(total)} completed`,
+    running && `${formatNumber(running)} running`,
+    failed && `${formatNumber(failed)} failed or cancelled`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 /** @type {Record<string, [words: string, tone: string]>} */

@@ -3,10 +3,17 @@
 /** @import {Attempt} from "./api-types.js" */
 /** @import {JobRecord} from "./job-record.js" */
 import { button, element, keyedList, setAttributes, setBadge, setText } from "./dom.js";
-import { describeState, formatDuration, formatFullTime, formatTime, plural } from "./format.js";
+import {
+  describeState,
+  formatDuration,
+  formatFullTime,
+  formatTime,
+  listNodes,
+  plural,
+} from "./format.js";
 import { AttemptPage } from "./job-history.js";
 import { panel, showText, stepButton } from "./job-parts.js";
-import { attemptLabel, describeNodes, messageOf, taskLabel } from "./job-words.js";
+import { attemptLabel, messageOf, taskLabel } from "./job-words.js";
 import { nowMs } from "./session.js";
 
 const COLUMNS = [
@@ -20,7 +27,6 @@ const COLUMNS = [
   "Exit code",
   "Message",
 ];
-const MOST_NODES = 3;
 
 /** @param {Attempt} attempt */
 function describeMessage(attempt) {
@@ -56,7 +62,7 @@ function attemptRow(record, onChoose) {
       setText(task, taskLabel(record.tasks, attempt.task));
       setText(index, String(attempt.index ?? ""));
       setText(number, start_ms ? String(attempt.attempt) : "");
-      setText(nodes, describeNodes(attempt.nodes, MOST_NODES));
+      setText(nodes, listNodes(attempt.nodes ?? ""));
       setText(started, start_ms ? formatTime(start_ms, nowMs()) : "");
       setAttributes(started, { title: start_ms && formatFullTime(start_ms) });
       setText(time, timeOf(attempt));
@@ -88,7 +94,7 @@ export class AttemptsPanel {
   );
   #pager = element(
     "nav",
-    { class: "row job-pager", "aria-label": "Pages of attempts" },
+    { class: "row job-steps", "aria-label": "Pages of attempts" },
     this.#newer.element,
     this.#older.element,
   );

@@ -55,7 +55,7 @@ export class OutputPanel {
   };
   #controls = element(
     "div",
-    { class: "row job-pager", role: "group", "aria-label": "Parts of the output" },
+    { class: "row job-steps", role: "group", "aria-label": "Parts of the output" },
     this.#extent,
     ...Object.values(this.#steps).map((step) => step.element),
   );

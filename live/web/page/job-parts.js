@@ -2,7 +2,6 @@
 
 import { Refusal } from "./api.js";
 import { button, element, keyedList, setAttributes, setText } from "./dom.js";
-import { formatNumber } from "./format.js";
 
 /** @typedef {[label: string, value: string | false | 0 | undefined]} Fact */
 
@@ -66,52 +65,6 @@ export function stepButton(label, onClick) {
   return {
     element: made,
     enable: (/** @type {boolean} */ can) => setAttributes(made, { "aria-disabled": String(!can) }),
-  };
-}
-
-/**
- * Controls that turn the pages of a list. They are hidden while it has one page.
- * @param {string} what
- * @param {number} size
- * @param {() => void} onTurn
- */
-export function pager(what, size, onTurn) {
-  let page = 1;
-  /** @param {number} wanted */
-  function turn(wanted) {
-    page = Math.min(Math.max(Math.floor(wanted) || 1, 1), Number(field.max));
-    field.value = String(page);
-    onTurn();
-  }
-  const previous = stepButton("Previous", () => turn(page - 1));
-  const next = stepButton("Next", () => turn(page + 1));
-  const field = element("input", { type: "number", min: 1, value: 1 });
-  field.addEventListener("change", () => turn(field.valueAsNumber));
-  const total = element("span");
-  const controls = element(
-    "nav",
-    { class: "row job-pager", "aria-label": `Pages of ${what}`, hidden: true },
-    previous.element,
-    element("label", {}, "Page ", field, total),
-    next.element,
-  );
-  return {
-    element: controls,
-    /**
-     * The places in the list that are on the present page.
-     * @param {number} count
-     */
-    placesAmong(count) {
-      const pages = Math.max(Math.ceil(count / size), 1);
-      if (page > pages) field.value = String((page = pages));
-      setAttributes(field, { max: pages });
-      setText(total, ` of ${formatNumber(pages)}`);
-      previous.enable(page > 1);
-      next.enable(page < pages);
-      controls.hidden = pages === 1;
-      const first = (page - 1) * size;
-      return Array.from({ length: Math.min(size, count - first) }, (_, at) => first + at);
-    },
   };
 }
 

@@ -6,6 +6,7 @@
 import { jobActions } from "./actions.js";
 import { element, keyedList, setAttributes, setBadge, setText } from "./dom.js";
 import {
+  describeProgress,
   describeState,
   formatAmounts,
   formatDuration,
@@ -14,13 +15,13 @@ import {
   formatRelative,
   formatSize,
   formatTime,
+  listNodes,
   plural,
 } from "./format.js";
 import { factList, showText } from "./job-parts.js";
-import { describeEnding, describeNodes, describeProgress, describeRequest } from "./job-words.js";
+import { describeEnding, describeRequest } from "./job-words.js";
 import { info, mayManage, nowMs } from "./session.js";
 
-const MOST_NODES = 8;
 const MOST_DEPENDENCIES = 50;
 
 /** @param {Job} job */
@@ -58,7 +59,7 @@ function describeStanding({ job, queued, waits }) {
   return [
     job.message && `${job.message[0].toUpperCase()}${job.message.slice(1)}.`,
     ...describeHolds(job),
-    isNews && `${job.start_ms ? "The rest" : "It"} is kept waiting by ${held_by}.`,
+    isNews && `${job.start_ms ? "The rest" : "It"} is held up by ${held_by}.`,
     place && `It is number ${formatNumber(place)} in the queue.`,
     !job.start_ms && describeForecast(forecast),
   ]
@@ -92,7 +93,7 @@ function factsOf({ job, tasks, submission }) {
     [isPlural && tasks.length === 1 ? "Each instance asks for" : "Asks for", describeDemand(tasks)],
     ["Time limit", ownLimit || submission?.job.limit],
     ["Progress", isPlural && describeProgress(instances)],
-    [job.held_millicores ? "Runs on" : "Last ran on", describeNodes(job.nodes, MOST_NODES)],
+    [job.held_millicores ? "Runs on" : "Last ran on", job.nodes && listNodes(job.nodes)],
     ["Submitted", formatFullTime(submit_ms)],
     ["Started", start_ms && formatFullTime(start_ms)],
     ["Ended", end_ms && formatFullTime(end_ms)],

@@ -3,16 +3,11 @@
 /** @import {Indices, Replies, Task} from "./api-types.js" */
 /** @import {JobRecord} from "./job-record.js" */
 import { element, keyedList, setAttributes, setText } from "./dom.js";
-import { formatDuration, formatNumber } from "./format.js";
+import { describeProgress, formatDuration, formatNumber } from "./format.js";
 import { taskGraph } from "./job-graph.js";
-import { factList, pager, panel, showText } from "./job-parts.js";
-import {
-  describeProgress,
-  describeRequest,
-  describeTaskState,
-  someOf,
-  taskLabel,
-} from "./job-words.js";
+import { factList, panel, showText } from "./job-parts.js";
+import { describeRequest, describeTaskState, someOf, taskLabel } from "./job-words.js";
+import { pagedList } from "./pager.js";
 
 const MOST_TASKS_DRAWN = 60;
 const MOST_ARROWS = 200;
@@ -165,8 +160,12 @@ export function tasksPanel(record, onChoose, signal) {
   const hint = element("span", { class: "hint" });
   const graph = taskGraph(createCard, signal);
   const list = element("div", { class: "job-task-list" });
-  const showList = keyedList(list, Number, createCard);
-  const pages = pager("tasks", TASKS_A_PAGE, () => update(chosen));
+  const pages = pagedList("tasks", TASKS_A_PAGE, keyedList(list, Number, createCard));
+  const number = element("input", { class: "job-task-number", type: "number", min: 1 });
+  number.addEventListener("change", () => {
+    if (number.reportValidity()) onChoose(number.value ? number.valueAsNumber - 1 : undefined);
+  });
+  const byNumber = element("label", {}, "Task number ", number);
   const details = taskDetails(record);
 
   /** @param {number | undefined} task The chosen one */
@@ -177,12 +176,14 @@ export function tasksPanel(record, onChoose, signal) {
     const advice = "Choose a task to see its command and its attempts.";
     showText(hint, count > 1 && (links ? advice : `The graph is too large to draw. ${advice}`));
     graph.update(links && { count, links, chosen });
-    showList(pages.placesAmong(links ? 0 : count));
+    pages.update(links ? [] : [...record.tasks.keys()]);
+    byNumber.hidden = Boolean(links);
+    number.max = String(count);
     details.update(count === 1 ? 0 : chosen);
   }
 
   return {
-    element: panel("Tasks", [hint], graph.element, list, pages.element, details.element),
+    element: panel("Tasks", [hint, byNumber], graph.element, list, pages.element, details.element),
     update,
   };
 }

@@ -7,8 +7,9 @@ import { call } from "./api.js";
 import { element, keyedList, setAttributes, setText, svg } from "./dom.js";
 import { formatCores, formatDuration, formatPercent, formatSize } from "./format.js";
 import { amountScale, drawChart, timeScale } from "./job-chart.js";
-import { messageOfRefusal, pager, panel, showText } from "./job-parts.js";
+import { messageOfRefusal, panel, showText } from "./job-parts.js";
 import { attemptLabel } from "./job-words.js";
+import { pagedList } from "./pager.js";
 
 /** @typedef {{time: Scale, cores: Scale, memory: Scale}} Scales */
 /** @typedef {NodeUsage["points"][number]} Point */
@@ -162,14 +163,12 @@ export function usagePanel(record) {
   const note = element("p", { class: "notice" });
   const charts = element("div");
   const showCharts = keyedList(charts, ({ usage }) => usage.node, nodeCharts);
-  const pages = pager("nodes", NODES_A_PAGE, draw);
+  const pages = pagedList("nodes", NODES_A_PAGE, (/** @type {NodeUsage[]} */ page) => {
+    const scales = scalesOf(nodes);
+    showCharts(page.map((usage) => ({ usage, scales })));
+  });
   const section = panel("CPU and memory", [], subject, note, charts, pages.element);
   section.hidden = true;
-
-  function draw() {
-    const scales = scalesOf(nodes);
-    showCharts(pages.placesAmong(nodes.length).map((at) => ({ usage: nodes[at], scales })));
-  }
 
   /**
    * Returns why there are no graphs, if there are none.
@@ -197,7 +196,7 @@ export function usagePanel(record) {
       if (shown) {
         showText(note, await readNodes(shown));
         setText(subject, attemptLabel(record.tasks, shown));
-        draw();
+        pages.update(nodes);
       }
       attempt = shown;
       dueMs = performance.now() + nodes.length * REST_MS_A_NODE;

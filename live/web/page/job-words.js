@@ -1,6 +1,6 @@
 // A job's requests, tasks and endings in words.
 
-/** @import {Attempt, Instances, Job, Request, Task} from "./api-types.js" */
+/** @import {Attempt, Job, Request, Task} from "./api-types.js" */
 import { describeState, formatAmounts, formatNumber, formatSize, plural } from "./format.js";
 
 /** @type {Record<number, string>} */
@@ -22,16 +22,6 @@ export function describeRequest(request = {}) {
   ]
     .filter(Boolean)
     .join(", ");
-}
-
-/**
- * "std1*32+std2*8" becomes "std1, std2".
- * @param {string} nodes
- * @param {number} most
- */
-export function describeNodes(nodes = "", most) {
-  const names = nodes.split("+").map((part) => part.replace(/\*[\d.]+$/, ""));
-  return someOf(names, most);
 }
 
 /**
@@ -66,20 +56,6 @@ export function describeEnding(job) {
     : exit_code && `exit code ${exit_code}${SHELL_HINTS[exit_code] ?? ""}`;
   const causes = [!leads && message, exit].filter(Boolean).join("; ");
   return `${words}${leads ? message.slice(outcome.length) : ""}${causes && `: ${causes}`}`;
-}
-
-/**
- * "12 of 200 completed, 4 running, 1 failed or cancelled"
- * @param {Instances} instances
- */
-export function describeProgress({ total, completed = 0, running, failed }) {
-  return [
-    `${formatNumber(completed)} of ${formatNumber(total)} completed`,
-    running && `${formatNumber(running)} running`,
-    failed && `${formatNumber(failed)} failed or cancelled`,
-  ]
-    .filter(Boolean)
-    .join(", ");
 }
 
 /**

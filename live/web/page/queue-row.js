@@ -4,12 +4,14 @@
 import { jobActions } from "./actions.js";
 import { element, setAttributes, setBadge, setText } from "./dom.js";
 import {
+  describeProgress,
   describeState,
   formatAmounts,
   formatDuration,
   formatNumber,
   formatRelative,
   formatTime,
+  listNodes,
   plural,
 } from "./format.js";
 import { twoLineCell } from "./lists.js";
@@ -60,26 +62,8 @@ function describeTimes({ group, start_ms, end_ms, submit_ms, forecast = {} }, no
 }
 
 /** @param {QueuedJob} job */
-function describeProgress({ instances }) {
-  const { total = 1, running = 0, completed = 0, failed = 0 } = instances ?? {};
-  if (total < 2) return undefined;
-  return [
-    `${formatNumber(completed)} of ${formatNumber(total)} completed`,
-    running && `${formatNumber(running)} running`,
-    failed && `${formatNumber(failed)} failed or cancelled`,
-  ]
-    .filter(Boolean)
-    .join(", ");
-}
-
-/**
- * "std1*32+std2*8" becomes "std1, std2".
- * @param {string} nodes
- */
-function listNodes(nodes) {
-  const names = nodes.split("+").map((run) => run.split("*")[0]);
-  const more = names.length > 4 ? ` and ${formatNumber(names.length - 3)} more` : "";
-  return (more ? names.slice(0, 3) : names).join(", ") + more;
+function progressOf({ instances }) {
+  return instances && instances.total > 1 ? describeProgress(instances) : undefined;
 }
 
 /**
@@ -88,10 +72,10 @@ function listNodes(nodes) {
  */
 function describeDetails(job) {
   const where = job.nodes && `On ${listNodes(job.nodes)}`;
-  if (job.group === "running") return [where, job.message ?? describeProgress(job)];
+  if (job.group === "running") return [where, job.message ?? progressOf(job)];
   if (job.group === "finished") {
     const status = job.exit_code ? `Exit code ${job.exit_code}` : undefined;
-    return [job.message ?? status ?? where, describeProgress(job)];
+    return [job.message ?? status ?? where, progressOf(job)];
   }
   const place = job.place ? `number ${formatNumber(job.place)} in the queue` : undefined;
   return [
