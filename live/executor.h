@@ -24,8 +24,10 @@ struct tq_ending {
     const char *message; /* NULL, or why it could not start, was lost or was killed */
     int64_t ago_ms;      /* how long it is since it ended */
     struct tq_use use;
-    json_t *samples; /* as in docs/protocol.md; may be NULL; their number is bounded */
-    bool holds_job;  /* so that it runs again only if a person says so; `message` says why */
+    /* The list of docs/protocol.md, or a map of `samples` and `node_samples`, or NULL. Their number
+     * is bounded. */
+    json_t *samples;
+    bool holds_job; /* so that it runs again only if a person says so; `message` says why */
 };
 
 /* A node as Slurm has it. */
@@ -102,7 +104,8 @@ struct tq_executor {
     void (*allow)(void *self, uint64_t attempt, int64_t allowed_ms); /* in all, from its start */
     void (*signal)(void *self, uint64_t attempt, int signal);
 
-    /* False if nothing is known yet. `samples` may be NULL, or else gets a new list. */
+    /* False if nothing is known yet. `samples` may be NULL, or else gets new ones, as an ending's.
+     */
     bool (*measure)(void *self, uint64_t attempt, struct tq_use *use, json_t **samples);
     /* Its end is on disk, so its record is no longer needed. */
     void (*forget)(void *self, uint64_t attempt);

@@ -138,6 +138,17 @@ const char *tq_allocation_lacks(const struct tq_allocation *allocation,
     return lacking;
 }
 
+size_t *tq_allocation_members_of_runs(const struct tq_allocation *allocation,
+                                      const struct tq_parcel *parcel)
+{
+    struct tq_names names = names_of(allocation);
+    size_t *members = tq_needed(calloc(parcel->run_count + 1, sizeof *members));
+    for (size_t i = 0; i < parcel->run_count; i++)
+        members[i] = tq_names_find(&names, parcel->runs[i].node);
+    tq_names_free(&names);
+    return members;
+}
+
 /* The rest say how sbatch was run, or are true only of the first node, or are set anew below. */
 static bool is_for_the_job(const char *variable)
 {
@@ -178,18 +189,17 @@ tq_bytes tq_allocation_start_texts(const struct tq_allocation *allocation,
                                    const struct tq_parcel *parcel)
 {
     tq_bytes texts = { 0 };
-    struct tq_names names = names_of(allocation);
+    size_t *members = tq_allocation_members_of_runs(allocation, parcel);
     int64_t *slots = tq_needed(calloc(allocation->count, sizeof *slots));
     for (size_t i = 0; i < parcel->run_count; i++) {
-        size_t member = tq_names_find(&names, parcel->runs[i].node);
-        tq_bytes_add_text(&texts, allocation->members[member].gpus);
-        slots[member] += parcel->runs[i].slots;
+        tq_bytes_add_text(&texts, allocation->members[members[i]].gpus);
+        slots[members[i]] += parcel->runs[i].slots;
     }
     for (char **variable = environ; *variable; variable++)
         if (is_for_the_job(*variable))
             tq_bytes_add_text(&texts, *variable);
     add_tasks(&texts, slots, allocation->count);
     free(slots);
-    tq_names_free(&names);
+    free(members);
     return texts;
 }

@@ -31,6 +31,10 @@ bool tq_allocation_read_error(const struct tq_allocation *allocation, char *text
 const char *tq_allocation_lacks(const struct tq_allocation *allocation,
                                 const struct tq_parcel *parcel);
 
+/* For each of the parcel's runs, the number of its member. Free it. */
+size_t *tq_allocation_members_of_runs(const struct tq_allocation *allocation,
+                                      const struct tq_parcel *parcel);
+
 /* The texts of a tq_start_texts. Free `items`. */
 tq_bytes tq_allocation_start_texts(const struct tq_allocation *allocation,
                                    const struct tq_parcel *parcel);

@@ -15,6 +15,7 @@
 #include "live/batch/posting.h"
 #include "live/batch/roles.h"
 #include "live/launcher/hosting.h"
+#include "live/launcher/launcher.h"
 #include "live/launcher/system.h"
 
 /* How long followers have to answer at all; and to leave, or to finish if nothing has run. */
@@ -116,7 +117,7 @@ static void take_turn(struct lead *lead, int64_t until_ms)
     take_report(lead, 0, &relay->report);
     if (lead->sums.reached[TQ_STAGE_ENDED] < lead->sums.count) {
         tq_node_sums_sample(&lead->sums);
-        tq_posting_offer(&lead->posting, &lead->sums.total);
+        tq_posting_offer(&lead->posting, &lead->sums);
     }
 }
 
@@ -141,6 +142,16 @@ static void await_readiness(struct lead *lead)
     }
 }
 
+/* The server knows the nodes by the order of their runs, which need not be Slurm's. */
+static void sample_nodes_apart(struct lead *lead)
+{
+    const struct tq_parcel *parcel = &lead->relay.parcel;
+    size_t *members = tq_allocation_members_of_runs(&lead->allocation, parcel);
+    for (size_t i = 0; i < parcel->run_count; i++)
+        tq_node_sums_sample_apart(&lead->sums, members[i]);
+    free(members);
+}
+
 static void start(struct lead *lead)
 {
     struct tq_relay *relay = &lead->relay;
@@ -151,6 +162,7 @@ static void start(struct lead *lead)
         tq_node_sums_conclude(&lead->sums, TQ_OUTCOME_NODE_FAILED, message);
         return;
     }
+    sample_nodes_apart(lead);
     tq_bytes texts = tq_allocation_start_texts(&lead->allocation, &relay->parcel);
     tq_intercom_send(&lead->channel, TQ_MESSAGE_START, texts.items, texts.count);
     tq_relay_start(relay, texts.items, texts.count);
@@ -220,7 +232,7 @@ static void begin_once(struct lead *lead, const struct tq_logbook_key *key)
     }
     tq_node_sums_conclude(&lead->sums, TQ_OUTCOME_NODE_FAILED,
                           "Slurm forgot that it had begun, and ended it");
-    tq_posting_end(&lead->posting, total, false);
+    tq_posting_end(&lead->posting, &lead->sums, false);
     tq_exit_as_attempt(total, false);
 }
 
@@ -256,7 +268,7 @@ void tq_lead(void)
         tq_logbook_write(&key, &lead.sums.total);
     if (!lead.is_started && lead.sums.total.outcome == TQ_OUTCOME_NODE_FAILED)
         pause_before_next_try(&lead);
-    tq_posting_end(&lead.posting, &lead.sums.total, lead.relay.is_told_by_slurm);
+    tq_posting_end(&lead.posting, &lead.sums, lead.relay.is_told_by_slurm);
     dismiss_followers(&lead);
     tq_exit_as_attempt(&lead.sums.total, lead.relay.is_told_by_slurm);
 }

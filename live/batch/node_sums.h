@@ -2,12 +2,16 @@
 #ifndef TQ_LIVE_BATCH_NODE_SUMS_H
 #define TQ_LIVE_BATCH_NODE_SUMS_H
 
-#include "live/launcher/meter.h"
+#include "core/outcome.h"
+#include "live/launcher/sampler.h"
 
 struct tq_node_use {
     enum tq_stage stage;
     struct tq_use_sample use;
     int64_t peak_memory_mib;
+    int64_t busy_ms; /* how long the attempt had run when its CPU time last grew */
+    struct tq_sampler sampler;
+    struct tq_node_samples *samples; /* NULL unless it is sampled by itself */
 };
 
 struct tq_node_sums {
@@ -19,9 +23,15 @@ struct tq_node_sums {
     bool has_status; /* of the first process that failed */
     bool has_failure;
     struct tq_sampler sampler;
+    struct tq_node_samples *sampled;
+    size_t sampled_count;
 };
 
 void tq_node_sums_init(struct tq_node_sums *sums, size_t count, int64_t sample_interval_ms);
+
+/* Gives the node the next of `sampled`, unless it has one, none is left or it is the only node.
+ * Only before the first sample. */
+void tq_node_sums_sample_apart(struct tq_node_sums *sums, size_t node);
 
 void tq_node_sums_take(struct tq_node_sums *sums, size_t node,
                        const struct tq_launcher_report *report);

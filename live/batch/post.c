@@ -1,20 +1,23 @@
 /* twinq1:NUMBERS:MESSAGE:SAMPLES. Numbers end with commas. A sample is three of them: the time and
- * the CPU time since the last, and the memory. */
+ * the CPU time since the last, and the memory. The nodes' samples come before all that, where
+ * servers that do not know them pass over them. */
 #include "live/batch/post.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/units.h"
 #include "live/batch/batch.h"
+#include "live/batch/post_nodes.h"
+#include "live/batch/post_text.h"
 #include "live/local/reports.h"
 
 #define MARK "twinq1:"
 #define MOST_MESSAGE_END 800
-#define MOST_AMOUNT (INT64_C(1) << 48)
+#define MOST_AMOUNT TQ_MOST_POSTED_AMOUNT
+#define FEW_SAMPLES 12
 
 enum {
     STAGE,
@@ -29,13 +32,6 @@ enum {
     NUMBER_COUNT
 };
 
-static size_t put_number(char *post, size_t length, int64_t number)
-{
-    if (length >= TQ_POST_SIZE)
-        return length;
-    return length + (size_t)snprintf(post + length, TQ_POST_SIZE - length, "%" PRId64 ",", number);
-}
-
 static size_t put_message(char *post, size_t length, const char *message)
 {
     for (; *message && length < MOST_MESSAGE_END; message++) {
@@ -48,27 +44,47 @@ static size_t put_message(char *post, size_t length, const char *message)
     return (size_t)(stpcpy(post + length, ":") - post);
 }
 
-/* One for each `stride` of them. */
-static size_t put_samples(char *post, size_t length, const struct tq_launcher_report *report,
-                          uint32_t stride)
+/* Into at most `most`, each the last of its share of the time: they are densest at the start. */
+static void merge(const struct tq_use_sample *samples, uint32_t count, int64_t most,
+                  struct tq_node_samples *merged)
 {
-    struct tq_use_sample last = { 0 };
     int64_t memory_mib = 0;
-    for (uint32_t i = 0; i < report->sample_count; i++) {
-        const struct tq_use_sample *sample = &report->samples[i];
-        memory_mib = tq_max(memory_mib, sample->memory_mib);
-        if ((report->sample_count - 1 - i) % stride)
+    merged->count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        int64_t span_ms = samples[count - 1].ran_ms / most + 1;
+        memory_mib = tq_max(memory_mib, samples[i].memory_mib);
+        if (count > most && i + 1 < count &&
+            samples[i].ran_ms / span_ms == samples[i + 1].ran_ms / span_ms)
             continue;
-        length = put_number(post, length, sample->ran_ms - last.ran_ms);
-        length = put_number(post, length, sample->cpu_ms - last.cpu_ms);
-        length = put_number(post, length, memory_mib);
-        last = *sample;
+        merged->items[merged->count] = samples[i];
+        merged->items[merged->count++].memory_mib = memory_mib;
         memory_mib = 0;
+    }
+}
+
+static size_t put_samples(char *post, size_t length, const struct tq_launcher_report *report,
+                          int64_t most)
+{
+    struct tq_node_samples merged;
+    struct tq_use_sample last = { 0 };
+    merge(report->samples, report->sample_count, most, &merged);
+    for (uint32_t i = 0; i < merged.count; last = merged.items[i++]) {
+        length = tq_post_put_number(post, length, merged.items[i].ran_ms - last.ran_ms);
+        length = tq_post_put_number(post, length, merged.items[i].cpu_ms - last.cpu_ms);
+        length = tq_post_put_number(post, length, merged.items[i].memory_mib);
     }
     return length;
 }
 
-void tq_post_write(char post[TQ_POST_SIZE], const struct tq_launcher_report *report)
+static size_t put_nodes(char *post, const struct tq_node_samples *nodes, size_t count, int64_t most)
+{
+    static struct tq_node_samples merged[TQ_MOST_SAMPLED_NODES];
+    for (size_t i = 0; i < count; i++)
+        merge(nodes[i].items, nodes[i].count, most, &merged[i]);
+    return tq_post_nodes_write(post, merged, count);
+}
+
+static size_t put_front(char *post, const struct tq_launcher_report *report)
 {
     const int64_t numbers[NUMBER_COUNT] = {
         [STAGE] = report->stage,
@@ -83,20 +99,34 @@ void tq_post_write(char post[TQ_POST_SIZE], const struct tq_launcher_report *rep
     };
     size_t length = (size_t)(stpcpy(post, MARK) - post);
     for (int i = 0; i < NUMBER_COUNT; i++)
-        length = put_number(post, length, numbers[i]);
+        length = tq_post_put_number(post, length, numbers[i]);
     post[length++] = ':';
-    length = put_message(post, length, report->message);
-    for (uint32_t stride = 1; put_samples(post, length, report, stride) >= TQ_POST_SIZE;)
-        stride++;
+    return put_message(post, length, report->message);
 }
 
-static bool take_number(const char **next, int64_t least, int64_t most, int64_t *number)
+void tq_post_write_by_node(char post[TQ_POST_SIZE], const struct tq_launcher_report *report,
+                           const struct tq_node_samples *nodes, size_t node_count)
 {
-    size_t length = strcspn(*next, ",");
-    if (!(*next)[length] || !tq_parse_integer(*next, length, number))
-        return false;
-    *next += length + 1;
-    return *number >= least && *number <= most;
+    char whole[TQ_POST_SIZE];
+    size_t front_length = put_front(whole, report);
+    node_count = report->sample_count ? node_count : 0;
+    for (int64_t most = tq_max(report->sample_count, 1);;) {
+        size_t nodes_length = put_nodes(post, nodes, node_count, most);
+        size_t length = put_samples(whole, front_length, report, most);
+        if (nodes_length + length < TQ_POST_SIZE) {
+            *(char *)mempcpy(post + nodes_length, whole, length) = '\0';
+            return;
+        }
+        if (most <= FEW_SAMPLES && node_count)
+            node_count--;
+        else
+            most--;
+    }
+}
+
+void tq_post_write(char post[TQ_POST_SIZE], const struct tq_launcher_report *report)
+{
+    tq_post_write_by_node(post, report, NULL, 0);
 }
 
 static void make_printable(char *message)
@@ -131,9 +161,9 @@ static bool take_samples(const char *next, struct tq_launcher_report *report)
 {
     for (struct tq_use_sample last = { 0 }; *next && report->sample_count < TQ_MOST_SAMPLES;) {
         int64_t ran_ms, cpu_ms;
-        if (!take_number(&next, 0, MOST_AMOUNT, &ran_ms) ||
-            !take_number(&next, 0, MOST_AMOUNT, &cpu_ms) ||
-            !take_number(&next, 0, MOST_AMOUNT, &last.memory_mib))
+        if (!tq_post_take_number(&next, 0, MOST_AMOUNT, &ran_ms) ||
+            !tq_post_take_number(&next, 0, MOST_AMOUNT, &cpu_ms) ||
+            !tq_post_take_number(&next, 0, MOST_AMOUNT, &last.memory_mib))
             return false;
         last.ran_ms += ran_ms;
         last.cpu_ms += cpu_ms;
@@ -153,7 +183,7 @@ bool tq_post_read(const char *post, struct tq_launcher_report *report)
         return false;
     const char *next = post + strlen(MARK);
     for (int i = 0; i < NUMBER_COUNT; i++)
-        if (!take_number(&next, i == EXIT_CODE ? -1 : 0, most[i], &numbers[i]))
+        if (!tq_post_take_number(&next, i == EXIT_CODE ? -1 : 0, most[i], &numbers[i]))
             return false;
     *report = (struct tq_launcher_report){ .stage = (int32_t)numbers[STAGE],
                                            .outcome = (int32_t)numbers[OUTCOME],
@@ -169,12 +199,14 @@ bool tq_post_read(const char *post, struct tq_launcher_report *report)
 
 bool tq_batch_read_post(const char *comment, struct tq_ending *ending, struct tq_arena *arena)
 {
+    static struct tq_node_samples nodes[TQ_MOST_SAMPLED_NODES];
     struct tq_launcher_report report;
     if (!comment || !tq_post_read(comment, &report))
         return false;
     ending->use = tq_use_of_report(&report);
     if (report.sample_count)
-        ending->samples = tq_samples_of_report(&report);
+        ending->samples =
+            tq_samples_of_report(&report, nodes, tq_post_nodes_read(comment, &report, nodes));
     if (report.outcome == TQ_OUTCOME_UNKNOWN)
         return true;
     ending->outcome = (enum tq_outcome)report.outcome;

@@ -21,19 +21,20 @@
 #define MOST_PAUSE_S 30
 
 /* Once a job is past its launch, Slurm is to end it on a fault, since only then does it say why. */
-static pid_t start_poster(const struct tq_launcher_report *report)
+static pid_t start_poster(const struct tq_node_sums *sums)
 {
     char job[64], comment[sizeof "Comment=" + TQ_MOST_MARK_LENGTH + TQ_POST_SIZE];
     snprintf(job, sizeof job, "JobId=%s", tq_own_variable("SLURM_JOB_ID"));
     int length =
         sprintf(comment, "Comment=%.*s", TQ_MOST_MARK_LENGTH, tq_own_variable(TQ_BATCH_MARK));
-    tq_post_write(comment + length, report);
+    tq_post_write_by_node(comment + length, &sums->total, sums->sampled, sums->sampled_count);
     return tq_child_start(&(struct tq_child){
         .words = (const char *[]){ "scontrol", "update", job, comment, "Requeue=0", NULL } });
 }
 
-void tq_posting_offer(struct tq_posting *posting, const struct tq_launcher_report *report)
+void tq_posting_offer(struct tq_posting *posting, const struct tq_node_sums *sums)
 {
+    const struct tq_launcher_report *report = &sums->total;
     if (posting->poster > 0 && waitpid(posting->poster, NULL, WNOHANG) == 0)
         return;
     posting->poster = 0;
@@ -43,7 +44,7 @@ void tq_posting_offer(struct tq_posting *posting, const struct tq_launcher_repor
         return;
     posting->has_posted = true;
     posting->last_ran_ms = report->use.ran_ms;
-    posting->poster = start_poster(report);
+    posting->poster = start_poster(sums);
 }
 
 static bool has_succeeded(pid_t child)
@@ -62,9 +63,9 @@ static bool is_dismissed_within(int64_t pause_s)
 }
 
 /* The job cannot end in Slurm while the controller is away, so waiting for it costs nothing. */
-static void post_surely(const struct tq_launcher_report *report)
+static void post_surely(const struct tq_node_sums *sums)
 {
-    for (int tries = 1, refusals = 0; !has_succeeded(start_poster(report)); tries++) {
+    for (int tries = 1, refusals = 0; !has_succeeded(start_poster(sums)); tries++) {
         int status = 0;
         pid_t asker = tq_child_start(&(struct tq_child){
             .words = (const char *[]){ "scontrol", "show", "partition", NULL } });
@@ -76,16 +77,16 @@ static void post_surely(const struct tq_launcher_report *report)
     }
 }
 
-void tq_posting_end(struct tq_posting *posting, const struct tq_launcher_report *report,
+void tq_posting_end(struct tq_posting *posting, const struct tq_node_sums *sums,
                     bool is_ended_by_slurm)
 {
     has_succeeded(posting->poster); /* or it could overtake the last */
     if (is_ended_by_slurm) {
-        struct tq_launcher_report use = *report;
-        use.outcome = TQ_OUTCOME_UNKNOWN;
+        struct tq_node_sums use = *sums;
+        use.total.outcome = TQ_OUTCOME_UNKNOWN;
         has_succeeded(start_poster(&use));
     } else {
-        post_surely(report);
+        post_surely(sums);
     }
 }
 

@@ -26,18 +26,6 @@ static bool is_task(const tq_seen_processes *all, const struct tq_seen_process *
            shares_variable(process->pid, "SLURMD_NODENAME");
 }
 
-/* The task that it is or descends from, or NULL. */
-static struct tq_seen_process *task_of(const tq_seen_processes *all, const tq_seen_processes *tasks,
-                                       const struct tq_seen_process *process)
-{
-    struct tq_seen_process *task = NULL;
-    for (size_t depth = 0; process && !task && depth < all->count; depth++) {
-        task = tq_find_seen(tasks, process->pid);
-        process = tq_find_seen(all, process->parent);
-    }
-    return task;
-}
-
 static tq_seen_processes see_tasks(tq_seen_processes all, int64_t *memory_bytes)
 {
     tq_seen_processes tasks = { 0 };
@@ -45,7 +33,7 @@ static tq_seen_processes see_tasks(tq_seen_processes all, int64_t *memory_bytes)
         if (is_task(&all, &all.items[i]) && TQ_PUSH(tasks, all.items[i]))
             tasks.items[tasks.count - 1].cpu_ms = 0;
     for (size_t i = 0; tasks.count && i < all.count; i++) {
-        struct tq_seen_process *task = task_of(&all, &tasks, &all.items[i]);
+        struct tq_seen_process *task = tq_find_root(&all, &tasks, &all.items[i]);
         if (task) {
             task->cpu_ms += all.items[i].cpu_ms;
             *memory_bytes += all.items[i].resident_bytes;
@@ -72,13 +60,8 @@ bool tq_step_meter_look(struct tq_step_meter *steps, int64_t limit_mib)
     if (limit_mib && memory_bytes / TQ_MIB >= limit_mib)
         memory_bytes = exact_memory_bytes(&all);
     free(all.items);
-    for (size_t i = 0; i < tasks.count; i++) {
-        struct tq_seen_process *task = &tasks.items[i];
-        const struct tq_seen_process *known = tq_find_seen(&steps->tasks, task->pid);
-        int64_t earlier_ms = known && known->start_ticks == task->start_ticks ? known->cpu_ms : 0;
-        task->cpu_ms = tq_max(task->cpu_ms, earlier_ms);
-        steps->cpu_ms += task->cpu_ms - earlier_ms;
-    }
+    for (size_t i = 0; i < tasks.count; i++)
+        steps->cpu_ms += tq_cpu_since_ms(&steps->tasks, &tasks.items[i]);
     steps->memory_mib = tq_divide_up(memory_bytes, TQ_MIB);
     free(steps->tasks.items);
     steps->tasks = tasks;

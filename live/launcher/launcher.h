@@ -12,6 +12,7 @@ struct tq_launcher {
     struct tq_launcher_report report;
     bool is_dismissed; /* it was itself told to end, as at a shutdown */
     bool has_streams;  /* the output files have been emptied, so all that follows appends */
+    struct tq_heading heading;
 };
 
 /* Writes the report to the record. */

@@ -145,6 +145,7 @@ static int look_after_attempt(bool recovers)
     if (!tq_record_read_front(TQ_RECORD_FD, &front) ||
         !tq_record_read_briefing(TQ_RECORD_FD, &front.heading, &launcher.briefing, &arena))
         return EXIT_FAILURE;
+    launcher.heading = front.heading;
     launcher.orders = front.orders;
     launcher.report = front.report;
     if ((!recovers && front.report.stage != TQ_STAGE_BRIEFED) || !take_charge(&launcher))

@@ -14,46 +14,26 @@
  * do the next attempt no harm. */
 #define REUSABLE_BYTES (8 * TQ_MIB)
 
-void tq_meter_start(struct tq_meter *meter, const struct tq_launcher *launcher)
+void tq_meter_start(struct tq_meter *meter, const struct tq_launcher *launcher,
+                    const pid_t *first_pids)
 {
     const struct tq_briefing *briefing = &launcher->briefing;
+    meter->nodes.first_pids = first_pids;
     meter->next_look_ms = tq_steady_ms() + LEAST_GAP_MS;
     meter->sampler.interval_ms = tq_max(briefing->numbers.sample_interval_ms, 1);
     if (briefing->numbers.is_cgroup_ready)
         meter->earlier_cpu_ms = tq_max(tq_cgroup_cpu_ms(&briefing->cgroup), 0);
 }
 
-void tq_meter_add_reaped(struct tq_meter *meter, const struct rusage *usage)
+void tq_meter_add_reaped(struct tq_meter *meter, pid_t pid, const struct rusage *usage)
 {
-    meter->reaped_cpu_us += (int64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000000 +
-                            usage->ru_utime.tv_usec + usage->ru_stime.tv_usec;
+    int64_t cpu_us = (int64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000000 +
+                     usage->ru_utime.tv_usec + usage->ru_stime.tv_usec;
+    meter->reaped_cpu_us += cpu_us;
+    tq_node_meter_add_reaped(&meter->nodes, pid, cpu_us / 1000);
     meter->reaped_io_bytes += (int64_t)(usage->ru_inblock + usage->ru_oublock) * 512;
     meter->largest_process_bytes =
         tq_max(meter->largest_process_bytes, (int64_t)usage->ru_maxrss * 1024);
-}
-
-static void thin(struct tq_sampler *sampler, struct tq_launcher_report *report)
-{
-    report->sample_count /= 2;
-    for (size_t i = 0; i < report->sample_count; i++) {
-        int64_t earlier_mib = report->samples[2 * i].memory_mib;
-        report->samples[i] = report->samples[2 * i + 1];
-        report->samples[i].memory_mib = tq_max(earlier_mib, report->samples[i].memory_mib);
-    }
-    sampler->interval_ms *= 2;
-}
-
-void tq_sampler_offer(struct tq_sampler *sampler, struct tq_launcher_report *report)
-{
-    sampler->most_memory_mib = tq_max(sampler->most_memory_mib, report->use.memory_mib);
-    if (report->use.ran_ms >= sampler->interval_ms && report->use.ran_ms < sampler->next_ran_ms)
-        return;
-    if (report->sample_count == TQ_MOST_SAMPLES)
-        thin(sampler, report);
-    report->samples[report->sample_count] = report->use;
-    report->samples[report->sample_count++].memory_mib = sampler->most_memory_mib;
-    sampler->most_memory_mib = 0;
-    sampler->next_ran_ms = (report->use.ran_ms / sampler->interval_ms + 1) * sampler->interval_ms;
 }
 
 struct tree_use {
@@ -93,6 +73,7 @@ bool tq_meter_look(struct tq_meter *meter, struct tq_launcher *launcher)
     int64_t own_cpu_ms = tq_read_clock_ms(CLOCK_PROCESS_CPUTIME_ID);
     int64_t cpu_ms = tq_cgroup_cpu_ms(cgroup) - meter->earlier_cpu_ms;
     int64_t memory_bytes = tq_cgroup_memory_bytes(cgroup);
+    bool counts_files = memory_bytes < 0;
     if (cpu_ms < 0 || memory_bytes < 0) {
         struct tree_use tree = use_of_descendants(memory_bytes < 0 ? limit_mib : 0);
         cpu_ms = cpu_ms < 0 ? tree.cpu_ms + meter->reaped_cpu_us / 1000 : cpu_ms;
@@ -102,6 +83,7 @@ bool tq_meter_look(struct tq_meter *meter, struct tq_launcher *launcher)
     report->use.memory_mib = tq_divide_up(memory_bytes, TQ_MIB);
     report->peak_memory_mib = tq_max(report->peak_memory_mib, report->use.memory_mib);
     tq_sampler_offer(&meter->sampler, report);
+    tq_node_meter_look(&meter->nodes, launcher, counts_files);
     plan_next_look(meter, report->use.ran_ms,
                    tq_read_clock_ms(CLOCK_PROCESS_CPUTIME_ID) - own_cpu_ms - 1);
     return (limit_mib && report->use.memory_mib > limit_mib) || tq_cgroup_oom_kills(cgroup) > 0;
@@ -133,5 +115,6 @@ bool tq_meter_finish(struct tq_meter *meter, struct tq_launcher *launcher)
                                            : !cgroup->parents[TQ_CONTROLS_MEMORY];
     report->leaves_cgroup =
         cgroup->name && is_small && !was_killed && report->outcome == TQ_OUTCOME_UNKNOWN;
+    tq_node_meter_free(&meter->nodes);
     return was_killed;
 }

@@ -99,6 +99,25 @@ struct tq_seen_process *tq_find_seen(const tq_seen_processes *list, pid_t pid)
     return list->count ? bsearch(&key, list->items, list->count, sizeof key, by_pid) : NULL;
 }
 
+struct tq_seen_process *tq_find_root(const tq_seen_processes *all, const tq_seen_processes *roots,
+                                     const struct tq_seen_process *process)
+{
+    struct tq_seen_process *root = NULL;
+    for (size_t depth = 0; process && !root && depth < all->count; depth++) {
+        root = tq_find_seen(roots, process->pid);
+        process = tq_find_seen(all, process->parent);
+    }
+    return root;
+}
+
+int64_t tq_cpu_since_ms(const tq_seen_processes *earlier, struct tq_seen_process *process)
+{
+    const struct tq_seen_process *known = tq_find_seen(earlier, process->pid);
+    int64_t earlier_ms = known && known->start_ticks == process->start_ticks ? known->cpu_ms : 0;
+    process->cpu_ms = tq_max(process->cpu_ms, earlier_ms);
+    return process->cpu_ms - earlier_ms;
+}
+
 static tq_seen_processes picked_with_descendants(tq_seen_processes all)
 {
     for (bool has_grown = true; has_grown;) {
@@ -133,22 +152,39 @@ static bool belongs_to(pid_t pid, uid_t uid)
     return stat(proc_path(path, pid, ""), &status) == 0 && status.st_uid == uid;
 }
 
-bool tq_process_has_variable(pid_t pid, uid_t uid, const char *variable)
+/* A copy of the first that starts with those bytes, or NULL. */
+static char *find_variable(pid_t pid, uid_t uid, const char *start, size_t size)
 {
     char path[PROC_PATH_SIZE];
-    if (!belongs_to(pid, uid))
-        return false;
-    FILE *variables = fopen(proc_path(path, pid, "environ"), "re");
+    FILE *variables = belongs_to(pid, uid) ? fopen(proc_path(path, pid, "environ"), "re") : NULL;
     if (!variables)
-        return false;
+        return NULL;
     char *next = NULL;
     size_t room = 0;
     bool is_found = false;
     while (!is_found && getdelim(&next, &room, 0, variables) > 0)
-        is_found = strcmp(next, variable) == 0;
-    free(next);
+        is_found = strncmp(next, start, size) == 0;
     fclose(variables);
+    if (is_found)
+        return next;
+    free(next);
+    return NULL;
+}
+
+bool tq_process_has_variable(pid_t pid, uid_t uid, const char *variable)
+{
+    char *found = find_variable(pid, uid, variable, strlen(variable) + 1);
+    bool is_found = found;
+    free(found);
     return is_found;
+}
+
+int64_t tq_process_number(pid_t pid, uid_t uid, const char *start)
+{
+    char *found = find_variable(pid, uid, start, strlen(start));
+    int64_t number = found ? strtoll(found + strlen(start), NULL, 10) : -1;
+    free(found);
+    return number;
 }
 
 tq_seen_processes tq_see_strays(uid_t uid, const char *cookie)
@@ -171,6 +207,15 @@ int64_t tq_process_share_bytes(pid_t pid)
         return -1;
     int64_t kib = tq_number_after(text, "Pss_Anon:") + tq_number_after(text, "Pss_Shmem:");
     return kib < 0 ? -1 : kib * 1024;
+}
+
+int64_t tq_process_anonymous_bytes(pid_t pid)
+{
+    char path[PROC_PATH_SIZE], text[256], *next;
+    if (!tq_read_small_file(proc_path(path, pid, "statm"), text, sizeof text))
+        return 0;
+    int64_t resident_pages = strtoll(strchrnul(text, ' '), &next, 10);
+    return tq_max(resident_pages - strtoll(next, NULL, 10), 0) * getpagesize();
 }
 
 /* A signal to a process group also reaches a child that was forked since the list was made. The

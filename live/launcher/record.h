@@ -2,8 +2,8 @@
  * before the start, so all later writes go to room that is already there. Whoever holds its flock
  * is in charge of the attempt: the server takes the lock, and the launcher inherits it.
  *
- * It is a heading, the server's orders, the launcher's report, and then the briefing. Each part has
- * one writer and a checksum, so a reader never acts on half of a write. */
+ * It is a heading, the server's orders, the launcher's report, the briefing, and perhaps an annex.
+ * Each part has one writer and a checksum, so a reader never acts on half of a write. */
 #ifndef TQ_LIVE_LAUNCHER_RECORD_H
 #define TQ_LIVE_LAUNCHER_RECORD_H
 

@@ -144,7 +144,7 @@ static bool reap(struct watch *watch)
     int status;
     pid_t pid;
     while ((pid = wait4(-1, &status, WNOHANG | __WALL, &usage)) > 0) {
-        tq_meter_add_reaped(&watch->meter, &usage);
+        tq_meter_add_reaped(&watch->meter, pid, &usage);
         note_exit(watch, pid, status);
     }
     return pid == 0;
@@ -286,7 +286,7 @@ void tq_supervise(struct tq_launcher *launcher)
     if (watch.pids && pipe2(watch.complaints, O_CLOEXEC | O_NONBLOCK) == 0) {
         /* Only for this while, so that daemons that the hooks start are left alone. */
         prctl(PR_SET_CHILD_SUBREAPER, 1);
-        tq_meter_start(&watch.meter, launcher);
+        tq_meter_start(&watch.meter, launcher, watch.pids);
         start_processes(&watch);
         watch_until_gone(&watch);
         conclude(&watch);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/base/units.h"
+#include "live/launcher/annex.h"
 #include "live/launcher/processes.h"
 #include "live/launcher/system.h"
 #include "live/local/local.h"
@@ -47,6 +48,20 @@ static int64_t time_since_end_ms(const struct tq_local *local, const struct tq_r
     return tq_read_clock_ms(CLOCK_BOOTTIME) - front->report.ended_uptime_ms;
 }
 
+static json_t *samples_of(const struct tq_local_attempt *attempt,
+                          const struct tq_record_front *front)
+{
+    static struct tq_node_samples nodes[TQ_MOST_SAMPLED_NODES];
+    size_t count = 0;
+    int fd =
+        attempt->lacks_annex ? -1 : tq_local_open_record(attempt->local, attempt->id, O_RDONLY);
+    if (fd >= 0) {
+        count = tq_annex_read_samples(fd, &front->heading, nodes);
+        close(fd);
+    }
+    return tq_samples_of_report(&front->report, nodes, count);
+}
+
 /* `front` is NULL where the attempt has its own outcome. */
 static void tell(struct tq_local_attempt *attempt, const struct tq_record_front *front)
 {
@@ -64,7 +79,7 @@ static void tell(struct tq_local_attempt *attempt, const struct tq_record_front 
         ending.message = *report->message ? report->message : NULL;
         ending.ago_ms = tq_max(time_since_end_ms(local, front), 0);
         ending.use = tq_use_of_report(report);
-        ending.samples = report->sample_count ? tq_samples_of_report(report) : NULL;
+        ending.samples = report->sample_count ? samples_of(attempt, front) : NULL;
         take_back_cgroup(attempt, report->leaves_cgroup);
         if (*report->notice)
             tq_local_notice(local, "%s", report->notice);
@@ -195,7 +210,7 @@ bool tq_local_measure(const struct tq_local_attempt *attempt, struct tq_use *use
     if (front.report.counted_from_ms && attempt->state == TQ_LOCAL_WATCHED && !attempt->recoveries)
         use->ran_ms = tq_steady_ms() - front.report.counted_from_ms;
     if (samples)
-        *samples = tq_samples_of_report(&front.report);
+        *samples = samples_of(attempt, &front);
     return true;
 }
 

@@ -44,6 +44,7 @@ struct tq_local_attempt {
     const char *message;    /* a constant */
     bool is_lost_in_reboot; /* and has no record */
     bool is_unwanted;       /* the server does not know it, so its end is not told */
+    bool lacks_annex;       /* false also if that is not known, as after an adoption */
 };
 
 struct tq_local {

@@ -2,7 +2,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "core/base/names.h"
 #include "core/base/units.h"
+#include "live/launcher/annex.h"
 #include "live/local/local.h"
 
 /* Open MPI runs it in place of ssh for the nodes of a host file. Daemons that think themselves on
@@ -106,6 +108,26 @@ static const char *name_gpu(struct tq_briefer *briefer, size_t run, int device)
                                : tq_brief_text(briefer, "%lld", (long long)number);
 }
 
+static struct tq_annex annex_of(struct tq_briefer *briefer)
+{
+    const struct tq_launch *launch = briefer->launch;
+    struct tq_annex annex = { .run_count = launch->run_count };
+    struct tq_names nodes = { 0 };
+    int64_t ranks = tq_ranks_per_vnode(launch);
+    annex.runs = tq_arena_alloc(&briefer->arena, annex.run_count * sizeof *annex.runs);
+    briefer->has_failed |= !annex.runs;
+    for (size_t i = 0; !briefer->has_failed && i < annex.run_count; i++) {
+        annex.runs[i] =
+            (struct tq_annex_run){ .node = tq_names_add(&nodes, launch->node_names[i]),
+                                   .vnodes = launch->runs[i].vnodes,
+                                   .slots = (uint64_t)tq_run_slots(&launch->runs[i], ranks) };
+        briefer->has_failed = annex.runs[i].node == TQ_NO_NAME;
+    }
+    annex.node_count = nodes.texts.count;
+    tq_names_free(&nodes);
+    return annex;
+}
+
 char *tq_local_brief(struct tq_local_attempt *attempt, const struct tq_launch *launch, size_t *size)
 {
     struct tq_local *local = attempt->local;
@@ -121,9 +143,13 @@ char *tq_local_brief(struct tq_local_attempt *attempt, const struct tq_launch *l
     brief_cgroup(&briefer, attempt, cgroup_name);
     brief_slots(&briefer, local);
     tq_brief_gpus(&briefer, true);
+    struct tq_annex annex = launch->run_count > 1 ? annex_of(&briefer) : (struct tq_annex){ 0 };
+    attempt->lacks_annex = annex.node_count < 2;
     char *record = briefer.has_failed ? NULL
                                       : tq_record_compose(&briefer.briefing, &attempt->orders,
                                                           local->boot_id, size);
+    if (record && !attempt->lacks_annex)
+        record = tq_annex_append(record, size, &annex);
     tq_arena_free(&briefer.arena);
     return record;
 }

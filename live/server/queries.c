@@ -257,7 +257,10 @@ static json_t *view_attempt(struct tq_server *server, const struct tq_caller *ca
         tq_json_put_number(used, "memory_mib", use.memory_mib);
         tq_json_put_number(used, "pid", use.pid ? use.pid : TQ_NO_TIME);
     }
-    json_object_set_new(record, "samples", samples);
+    if (json_is_object(samples))
+        json_object_update_new(record, samples);
+    else
+        json_object_set_new(record, "samples", samples);
     return record;
 }
 
