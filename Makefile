@@ -52,9 +52,9 @@ SOURCES_OF_web := live/web/main.c
 PROGRAMS := server launch batch pbs maui vnode web
 PBS_COMMANDS := qsub qalter qstat qselect qdel qhold qrls qsig qrerun pbsnodes
 MAUI_COMMANDS := showq showbf showstart checkjob diagnose
-REMOTE_COMMANDS := $(addprefix remote/,twinq $(PBS_COMMANDS) $(MAUI_COMMANDS))
+REMOTE_COMMANDS := $(addprefix remote/,twinq jobvis $(PBS_COMMANDS) $(MAUI_COMMANDS))
 LIBEXEC := $(addprefix libexec/twinq/,$(PROGRAMS:%=twinq-%) $(PBS_COMMANDS) $(MAUI_COMMANDS) \
-                                      twinq-remote $(REMOTE_COMMANDS))
+                                      jobvis twinq-remote $(REMOTE_COMMANDS))
 TEST_SOURCES := $(wildcard tests/*/*.c)
 SOURCES := $(LIBRARY_SOURCES) $(TOOL_SOURCES) $(CLI_SOURCES) \
            $(wildcard live/*.c live/*/*.c cli/server/*.c)
@@ -136,6 +136,10 @@ $(call in_both_builds,$(PBS_COMMANDS)): | $$(@D)/twinq-pbs
 
 $(call in_both_builds,$(MAUI_COMMANDS)): | $$(@D)/twinq-maui
 	@ln -sf twinq-maui $@
+
+$(call in_both_builds,jobvis): | $$(subst libexec/twinq/jobvis,twinq,$$@)
+	@mkdir -p $(@D)
+	@ln -sf ../../twinq $@
 
 $(call in_both_builds,twinq-remote): live/twinq-remote
 	@install -D $< $@
@@ -269,6 +273,7 @@ install: all
 	install -m 755 live/twinq-remote "$(DESTDIR)$(PREFIX)/libexec/twinq"
 	cp -PRf $(addprefix $(BUILD)/libexec/twinq/,$(PBS_COMMANDS) $(MAUI_COMMANDS) remote) \
 	    "$(DESTDIR)$(PREFIX)/libexec/twinq"
+	ln -sf ../../bin/twinq "$(DESTDIR)$(PREFIX)/libexec/twinq/jobvis"
 	sed 's|/usr/local|$(PREFIX)|' live/twinq.service >$(BUILD)/twinq.service
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/systemd/system" $(BUILD)/twinq.service
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/twinq" live/slurm/job_submit.lua

@@ -63,4 +63,8 @@ struct tq_picture {
 int tq_chart_draw(const struct tq_chart *chart, enum tq_picture_format format,
                   struct tq_picture *picture, struct tq_error *err);
 
+/* The same for several charts of series, one below the other in one picture. */
+int tq_charts_draw(const struct tq_chart *charts, size_t count, enum tq_picture_format format,
+                   struct tq_picture *picture, struct tq_error *err);
+
 #endif

@@ -52,24 +52,32 @@ void tq_settle_upwards(struct tq_scale *scale, enum tq_scale_ends ends, double h
 static void write_terminal(const struct tq_canvas *canvas)
 {
     FILE *script = canvas->script;
+    double height_px = tq_picture_height_px(canvas);
     fputs("set encoding utf8\nset terminal ", script);
     if (canvas->format == TQ_PICTURE_SVG)
-        fprintf(script, "svg size %d,%.0f", TQ_CANVAS_WIDTH_PX, canvas->height);
+        fprintf(script, "svg size %d,%.0f", TQ_CANVAS_WIDTH_PX, height_px);
     else if (canvas->format == TQ_PICTURE_PNG)
         fprintf(script, "pngcairo size %d,%.0f fontscale 1.5 linewidth 2 dashlength 2 pointscale 2",
-                2 * TQ_CANVAS_WIDTH_PX, 2 * canvas->height);
+                2 * TQ_CANVAS_WIDTH_PX, 2 * height_px);
     else
         fprintf(script,
                 "pdfcairo size %.4fin,%.4fin fontscale 0.5625 linewidth 1.5 dashlength 2 "
                 "pointscale 0.8",
-                TQ_CANVAS_WIDTH_PX / 96.0, canvas->height / 96);
+                TQ_CANVAS_WIDTH_PX / 96.0, height_px / 96);
     fprintf(script, " noenhanced background '#ffffff' font '%s,%d'\n",
             canvas->format == TQ_PICTURE_SVG ? "Arial" : "Helvetica", TQ_FONT_PX);
+    if (canvas->stack_px > 0)
+        fputs("set multiplot\n", script);
+}
+
+static void write_plot_area(const struct tq_canvas *canvas)
+{
+    FILE *script = canvas->script;
     fprintf(script,
             "set lmargin at screen %.5f\nset rmargin at screen %.5f\n"
             "set tmargin at screen %.5f\nset bmargin at screen %.5f\n",
             canvas->left / TQ_CANVAS_WIDTH_PX, canvas->right / TQ_CANVAS_WIDTH_PX,
-            1 - canvas->top / canvas->height, 1 - canvas->bottom / canvas->height);
+            tq_screen_y(canvas, canvas->top), tq_screen_y(canvas, canvas->bottom));
     fputs("set xrange [0:1]\nset yrange [0:1]\nunset key\nunset tics\n"
           "set border 3 front lc rgb '#777777'\n",
           script);
@@ -260,7 +268,11 @@ void tq_canvas_frame(struct tq_canvas *canvas, const struct tq_frame *frame)
     const struct tq_chart *chart = canvas->chart;
     double key_top_px = chart->title ? TITLE_PX : 2, room_px = TQ_CANVAS_WIDTH_PX - 2 * EDGE_PX;
     lay_out(canvas, frame, key_top_px);
-    write_terminal(canvas);
+    if (canvas->above_px > 0)
+        fputs("unset label\nunset arrow\nunset object\n", canvas->script);
+    else
+        write_terminal(canvas);
+    write_plot_area(canvas);
     write_styles(canvas, frame->series ? frame->series->texts.count : 0);
     tq_canvas_text(canvas, EDGE_PX, TITLE_PX / 2.0, chart->title, room_px, "left");
     double key_bottom_px = key_top_px + lay_key(canvas, frame, key_top_px, true);

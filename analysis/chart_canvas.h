@@ -21,14 +21,27 @@ enum tq_key_symbol {
     TQ_KEY_LINE_AND_POINT
 };
 
-/* The caller sets the first three. */
+/* The caller sets the first three, and in a stack the last two. */
 struct tq_canvas {
     FILE *script;
     enum tq_picture_format format;
     const struct tq_chart *chart;
     double left, right, top, bottom; /* of the plot */
     double height;
+    /* In a stack of charts: the height of those above it, and of all. */
+    double above_px, stack_px;
 };
+
+static inline double tq_picture_height_px(const struct tq_canvas *canvas)
+{
+    return canvas->stack_px > 0 ? canvas->stack_px : canvas->height;
+}
+
+/* From 0 at the foot of the picture to 1 at its top. */
+static inline double tq_screen_y(const struct tq_canvas *canvas, double y_px)
+{
+    return 1 - (canvas->above_px + y_px) / tq_picture_height_px(canvas);
+}
 
 /* What lies along an axis: a settled scale, or else categories, from the left or the top. */
 struct tq_side {

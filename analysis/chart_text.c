@@ -65,7 +65,7 @@ void tq_canvas_position(const struct tq_canvas *canvas, const char *before, doub
                         double y_px)
 {
     fprintf(canvas->script, "%s screen %.5f,%.5f ", before, x_px / TQ_CANVAS_WIDTH_PX,
-            1 - y_px / canvas->height);
+            tq_screen_y(canvas, y_px));
 }
 
 void tq_canvas_text(const struct tq_canvas *canvas, double x_px, double y_px, const char *text,

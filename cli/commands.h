@@ -32,6 +32,7 @@ int tq_submit_command(int argc, char **argv);
 int tq_status_command(int argc, char **argv);
 int tq_wait_command(int argc, char **argv);
 int tq_logs_command(int argc, char **argv);
+int tq_jobvis_command(int argc, char **argv);
 int tq_events_command(int argc, char **argv);
 int tq_cancel_command(int argc, char **argv);
 int tq_hold_command(int argc, char **argv);

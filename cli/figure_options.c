@@ -84,17 +84,6 @@ struct figure_folder {
     const char *page_path;
 };
 
-static int write_whole(const char *path, const void *bytes, size_t size, struct tq_error *err)
-{
-    struct tq_output *output = tq_output_open(path, err);
-    if (!output)
-        return -1;
-    fwrite(bytes, 1, size, tq_output_stream(output));
-    int result = tq_output_commit(output, err);
-    tq_output_destroy(output);
-    return result;
-}
-
 static int save_file(void *self, const char *file_name, const void *bytes, size_t size,
                      struct tq_error *err)
 {
@@ -107,7 +96,7 @@ static int save_file(void *self, const char *file_name, const void *bytes, size_
     if (result == 0 && tq_same_file(path, folder->page_path))
         result = tq_bad_input_at(err, path, 0, "a figure has this name; give the page another");
     if (result == 0)
-        result = write_whole(path, bytes, size, err);
+        result = tq_output_write_whole(path, bytes, size, err);
     free(path);
     return result;
 }

@@ -32,6 +32,7 @@ static const struct command {
     { "status", "list the queue, or describe a job", tq_status_command },
     { "wait", "wait for jobs to finish", tq_wait_command },
     { "logs", "print a job's output", tq_logs_command },
+    { "jobvis", "graph a job's CPU and memory on each node", tq_jobvis_command },
     { "events", "print or follow what happens", tq_events_command },
     { "cancel", "cancel jobs, or members of a sweep", tq_cancel_command },
     { "hold", "keep jobs from starting", tq_hold_command },
@@ -93,11 +94,13 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     argp_err_exit_status = TQ_EXIT_BAD_INPUT;
-    if (argc < 2) {
+    /* libexec/twinq has a link of that name to this program. */
+    bool is_jobvis = strcmp(program_invocation_short_name, "jobvis") == 0;
+    if (argc < 2 && !is_jobvis) {
         print_usage(stderr);
         return TQ_EXIT_BAD_INPUT;
     }
-    int status = dispatch(argc - 1, argv + 1);
+    int status = is_jobvis ? tq_jobvis_command(argc, argv) : dispatch(argc - 1, argv + 1);
     if (status == TQ_EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
         struct tq_error err;
         (void)tq_failure(&err, "cannot write to standard output: %s", strerror(errno));

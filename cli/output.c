@@ -334,3 +334,14 @@ int tq_output_spare_inputs(const char *path, const char *const *inputs, size_t i
                                    "this file is also an input; give the output another name");
     return 0;
 }
+
+int tq_output_write_whole(const char *path, const void *bytes, size_t size, struct tq_error *err)
+{
+    struct tq_output *output = tq_output_open(path, err);
+    if (!output)
+        return -1;
+    fwrite(bytes, 1, size, tq_output_stream(output));
+    int result = tq_output_commit(output, err);
+    tq_output_destroy(output);
+    return result;
+}

@@ -30,6 +30,9 @@ int tq_output_commit(struct tq_output *output, struct tq_error *err);
 /* Removes the file unless it was committed. Accepts NULL. */
 void tq_output_destroy(struct tq_output *output);
 
+/* All of the above, for bytes that are at hand. Returns 0 or -1. */
+int tq_output_write_whole(const char *path, const void *bytes, size_t size, struct tq_error *err);
+
 /* Whether two output paths lead to one file, which need not exist yet. "-" is standard output.
  * Outputs may share a device such as /dev/null, unless both are "-". */
 bool tq_same_file(const char *a, const char *b);

@@ -14,6 +14,9 @@
 #define PAGE_BYTES ((int64_t)8 << 20)
 /* To look at a task in the core is counted as to read so much. */
 #define BYTES_A_TASK 16
+/* The samples of a running attempt grow with its nodes, as its record does, by about this factor.
+ */
+#define SAMPLE_BYTES_A_BYTE 8
 
 struct listing {
     struct tq_server *server;
@@ -241,6 +244,15 @@ static sqlite3_stmt *query_attempts(struct tq_store *store, const json_t *reques
                           after, job);
 }
 
+static int64_t bytes_to_view(sqlite3_stmt *row, const json_t *request)
+{
+    int64_t bytes = sqlite3_column_bytes(row, 3);
+    if (!tq_json_get_flag(request, "with_samples"))
+        return bytes;
+    return tq_column_number(row, 2) == TQ_NO_TIME ? bytes * SAMPLE_BYTES_A_BYTE
+                                                  : bytes + sqlite3_column_bytes(row, 4);
+}
+
 static json_t *view_attempt(struct tq_server *server, const struct tq_caller *caller,
                             sqlite3_stmt *row, bool with_samples)
 {
@@ -296,7 +308,7 @@ static int list_latest_attempts(struct tq_server *server, const struct tq_caller
             break;
         }
         id = tq_column_number(row, 0);
-        bytes += sqlite3_column_bytes(row, 3);
+        bytes += bytes_to_view(row, request);
         if (seen == 0)
             tq_json_put_number(reply, "newest", id);
         if (tq_column_number(row, 5))
@@ -323,7 +335,7 @@ int tq_op_attempts(struct tq_server *server, const struct tq_caller *caller, jso
             tq_json_put_number(reply, "next", last);
             break;
         }
-        bytes += sqlite3_column_bytes(row, 3);
+        bytes += bytes_to_view(row, request);
         json_array_append_new(
             attempts, view_attempt(server, caller, row, tq_json_get_flag(request, "with_samples")));
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/array.h"
+#include "live/web/attempt_views.h"
 #include "live/web/drafting.h"
 #include "live/web/survey_views.h"
 
@@ -44,6 +45,8 @@ static const struct tq_route routes[] = {
     { "/api/shares", tq_web_shares, false },
     { TQ_METRICS_PATH, tq_web_metrics, false },
     { "/api/sign-out", sign_out, true },
+    { "/api/output", tq_web_output, false },
+    { "/api/usage", tq_web_usage, false },
     { "/api/choices", tq_web_choices, false },
     { "/api/preview", tq_web_preview, false },
     { "/api/read-file", tq_web_read_file, false },
