@@ -61,9 +61,9 @@ void tq_live_job_destroy(struct tq_live_job *job);
  * becomes the first of `tasks` if any are added. Returns NULL and fills `err` on failure. */
 json_t *tq_submission_modified(json_t *submission, const json_t *request, struct tq_error *err);
 
-/* The new `changes` that make the keys of `former`, which may be NULL, those of `job`. NULL without
- * memory. */
-json_t *tq_job_changes(json_t *former, json_t *job);
+/* The new `changes` that make the keys of `former` those of `job`. Returns NULL and fills `err` on
+ * failure. */
+json_t *tq_job_changes(json_t *former, json_t *job, struct tq_error *err);
 
 /* As tq_task_index, but by the submission's `indices` if it has them. */
 int64_t tq_live_job_index(const struct tq_live_job *job, uint32_t task, uint32_t instance);

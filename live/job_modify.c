@@ -91,16 +91,29 @@ json_t *tq_submission_modified(json_t *submission, const json_t *request, struct
     return NULL;
 }
 
-json_t *tq_job_changes(json_t *former, json_t *job)
+/* A new copy in which 4 and "4" are the same. */
+static json_t *as_texts(json_t *job, struct tq_error *err)
 {
-    json_t *changes = json_copy(job), *value;
+    struct tq_arena arena = { 0 };
+    const struct tq_value *tree = tq_job_json_to_tree(job, &arena, err);
+    json_t *texts = tree ? tq_job_json_from_tree(tree) : NULL;
+    if (tree && !texts)
+        (void)tq_out_of_memory(err);
+    tq_arena_free(&arena);
+    return texts;
+}
+
+json_t *tq_job_changes(json_t *former, json_t *job, struct tq_error *err)
+{
+    json_t *before = as_texts(former, err), *changes = before ? as_texts(job, err) : NULL, *value;
     const char *key;
-    json_object_foreach(former, key, value)
+    json_object_foreach(before, key, value)
     {
-        if (json_equal(value, json_object_get(job, key)))
+        if (json_equal(value, json_object_get(changes, key)))
             json_object_del(changes, key);
-        else if (!json_object_get(job, key))
+        else if (!json_object_get(changes, key))
             json_object_set_new(changes, key, json_null());
     }
+    json_decref(before);
     return changes;
 }

@@ -243,21 +243,31 @@ int tq_op_modify(struct tq_server *server, const struct tq_caller *caller, json_
                : -1;
 }
 
+/* A new request to `modify`, or NULL. */
+static json_t *as_modification(const struct tq_server *server, const struct tq_caller *caller,
+                               const json_t *request, struct tq_refusal *refusal)
+{
+    struct tq_job_row row;
+    if (tq_job_load_to_change(server, caller, request, &row, refusal) != 0)
+        return NULL;
+    json_t *former = tq_stored_submission(server, row.id);
+    json_t *job = json_object_get(json_object_get(request, "submission"), "job"), *keys = NULL;
+    if (json_is_object(job))
+        keys = tq_job_changes(json_object_get(former, "job"), job, &refusal->error);
+    else
+        (void)tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "a submission needs a job, as a map");
+    json_decref(former);
+    json_decref(row.record);
+    return json_pack("{s:I, s:o, s:b}", "id", (json_int_t)row.id, "changes", keys, "unless_begun", true);
+}
+
 int tq_rehearse_modification(struct tq_server *server, const struct tq_caller *caller,
                              json_t *request, json_t *reply, struct tq_refusal *refusal)
 {
-    json_t *job = json_object_get(json_object_get(request, "submission"), "job");
-    if (!json_is_object(job))
-        return tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "a submission needs a job, as a map");
-    json_int_t id = tq_json_get_number(request, "id", 0);
-    json_t *former = tq_stored_submission(server, (uint64_t)id);
-    json_t *asked =
-        json_pack("{s:I, s:o, s:b}", "id", id, "changes",
-                  tq_job_changes(json_object_get(former, "job"), job), "unless_begun", true);
-    json_decref(former);
-    int status = asked ? check_adopted(server, asked, refusal) : tq_out_of_memory(&refusal->error);
-    if (status == 0)
-        status = modify(server, caller, asked, true, reply, refusal);
+    json_t *asked = as_modification(server, caller, request, refusal);
+    int status = asked && check_adopted(server, asked, refusal) == 0
+                     ? modify(server, caller, asked, true, reply, refusal)
+                     : -1;
     json_decref(asked);
     return status;
 }

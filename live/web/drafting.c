@@ -5,6 +5,11 @@
 #include "live/job_draft.h"
 #include "live/web/images.h"
 
+static json_t *ask_for_site(const struct tq_errand *errand, struct tq_refusal *refusal)
+{
+    return tq_client_call(errand->server, json_pack("{s:s}", "op", "site"), refusal);
+}
+
 static json_t *without_forbidden(const json_t *all)
 {
     json_t *allowed = json_array();
@@ -18,7 +23,7 @@ int tq_web_choices(const struct tq_errand *errand, json_t *request, json_t *repl
                    struct tq_refusal *refusal)
 {
     (void)request;
-    json_t *site = tq_client_call(errand->server, json_pack("{s:s}", "op", "site"), refusal);
+    json_t *site = ask_for_site(errand, refusal);
     if (!site)
         return -1;
     tq_json_put_text(reply, "home", errand->home);
@@ -27,6 +32,19 @@ int tq_web_choices(const struct tq_errand *errand, json_t *request, json_t *repl
     tq_json_copy_key(reply, site, "locations");
     tq_json_copy_key(reply, site, "features");
     json_object_set_new(reply, "images", tq_list_images(json_object_get(site, "image_stores")));
+    json_decref(site);
+    return 0;
+}
+
+static int warn_of_images(const struct tq_errand *errand, const json_t *job, json_t *warnings,
+                          struct tq_refusal *refusal)
+{
+    if (!tq_names_an_image(job))
+        return 0;
+    json_t *site = ask_for_site(errand, refusal);
+    if (!site)
+        return -1;
+    tq_warn_of_missing_image(job, json_object_get(site, "image_stores"), warnings);
     json_decref(site);
     return 0;
 }
@@ -40,8 +58,16 @@ int tq_web_preview(const struct tq_errand *errand, json_t *request, json_t *repl
     if (!rehearsal)
         return -1;
     tq_json_copy_key(reply, rehearsal, "warnings");
+    json_t *warnings = json_object_get(reply, "warnings");
     json_object_set_new(rehearsal, "op", json_string("preview"));
-    return tq_errand_ask_surveyor(errand, rehearsal, reply, refusal);
+    int status = warn_of_images(errand, json_object_get(rehearsal, "job"), warnings, refusal);
+    if (status == 0)
+        status = tq_errand_ask_surveyor(errand, json_incref(rehearsal), reply, refusal);
+    const char *cause = tq_json_get_text(reply, "refusal", NULL);
+    if (cause)
+        json_array_append_new(warnings, json_sprintf("it would never start: %s", cause));
+    json_decref(rehearsal);
+    return status;
 }
 
 /* Whoever sends new tasks means them to run instead of the old, and the job may just have begun. */

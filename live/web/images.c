@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "config/job_running.h"
+#include "live/job_field.h"
 
 #define SUFFIX ".sif"
 
@@ -51,4 +52,61 @@ json_t *tq_list_images(json_t *stores)
         json_object_set_new(images, location, images_in(json_string_value(folder)));
     }
     return images;
+}
+
+static size_t task_count(const json_t *job)
+{
+    size_t count = json_array_size(json_object_get(job, "tasks"));
+    return count ? count : 1;
+}
+
+/* NULL if the task, counted from 1, has none. */
+static const char *image_of(const json_t *job, size_t task)
+{
+    const char *name = json_string_value(tq_value_of_task(job, task, "image"));
+    return name && *name ? name : NULL;
+}
+
+bool tq_names_an_image(const json_t *job)
+{
+    for (size_t task = 1; task <= task_count(job); task++)
+        if (image_of(job, task))
+            return true;
+    return false;
+}
+
+static bool surely_lacks(const char *store, const char *name)
+{
+    char path[PATH_MAX];
+    int length = snprintf(path, sizeof path, "%s/%s" SUFFIX, store, name);
+    if (length >= PATH_MAX || access(store, X_OK) != 0 || access(path, F_OK) == 0)
+        return false;
+    path[(size_t)length - strlen(SUFFIX)] = '\0';
+    return access(path, F_OK) != 0;
+}
+
+static bool is_missing(const char *name, json_t *stores, const char *wanted_location)
+{
+    const char *location;
+    json_t *folder;
+    json_object_foreach(stores, location, folder)
+    {
+        if ((!*location || !*wanted_location || strcmp(location, wanted_location) == 0) &&
+            !surely_lacks(json_string_value(folder), name))
+            return false;
+    }
+    return true;
+}
+
+void tq_warn_of_missing_image(const json_t *job, json_t *stores, json_t *warnings)
+{
+    for (size_t task = 1; task <= task_count(job); task++) {
+        const char *name = image_of(job, task);
+        if (name && is_missing(name, stores, tq_json_get_text(job, "location", ""))) {
+            json_array_append_new(
+                warnings, json_sprintf("there is no image \"%s\" where the job would run, so its "
+                                       "task would fail", name));
+            return;
+        }
+    }
 }
