@@ -65,18 +65,36 @@ static int64_t cpu_ms(void)
     return used.tv_sec * TQ_SECOND_MS + used.tv_nsec / 1000000;
 }
 
+static bool is_content_with_start(const struct tq_forecast_world *world)
+{
+    const struct tq_forecast_query *query = world->query;
+    const struct tq_job_forecast *job = query->cpu_after_start_ms && query->subject_count
+                                            ? tq_forecast_of(world->forecast, query->subjects->job)
+                                            : NULL;
+    return job && job->start_ms != TQ_NO_TIME;
+}
+
+/* Brings `last_ms` forward once only an end is left to find. */
+static bool is_out_of_time(const struct tq_forecast_world *world, int64_t *last_ms)
+{
+    int64_t now_ms = cpu_ms();
+    if (is_content_with_start(world))
+        *last_ms = tq_min(*last_ms, now_ms + world->query->cpu_after_start_ms);
+    return now_ms > *last_ms;
+}
+
 static int play(struct tq_forecast_world *world)
 {
     struct tq_forecast *forecast = world->forecast;
     int64_t most_ms = world->query->most_cpu_ms ? world->query->most_cpu_ms : TQ_FORECAST_CPU_MS;
-    int64_t began_ms = cpu_ms();
+    int64_t last_ms = cpu_ms() + most_ms;
     tq_impasse_expect(&world->impasse, world->now_ms);
     for (size_t round = 1; world->awaited_count > 0; round++) {
         if (world->now_ms > TQ_LAST_TIME_MS) {
             forecast->has_endless = world->attempts.ends.all.count > 0;
             return 0;
         }
-        if (round % ROUNDS_PER_READING == 0 && cpu_ms() - began_ms > most_ms) {
+        if (round % ROUNDS_PER_READING == 0 && is_out_of_time(world, &last_ms)) {
             forecast->is_cut_short = true;
             return 0;
         }

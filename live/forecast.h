@@ -47,6 +47,8 @@ struct tq_forecast_query {
     int64_t most_cpu_ms;           /* after which it is cut short; 0: TQ_FORECAST_CPU_MS */
     tq_forecast_observer *observe; /* may be NULL */
     void *observer;
+    /* Once the first subject has started, it goes on for no more than this; 0: to `most_cpu_ms`. */
+    int64_t cpu_after_start_ms;
 };
 
 /* A time is TQ_NO_TIME if it does not come within the forecast. */

@@ -9,6 +9,8 @@
 #include "live/snapshot.h"
 
 #define MOST_CPU_MS (2 * TQ_SECOND_MS)
+/* Somebody waits for the answer, and wants the start more than the end. */
+#define CPU_AFTER_START_MS 200
 
 struct rehearsal {
     const json_t *request;
@@ -91,7 +93,7 @@ static int put_cause(const struct rehearsal *rehearsal, const struct tq_state *s
                                     state, &waiting, err);
     for (size_t i = 0; status == 0 && i < waiting.count; i++) {
         const struct tq_why *why = &waiting.jobs[i];
-        if (why->job == rehearsal->event.job && why->cause != TQ_CAUSE_NONE) {
+        if (why->job == rehearsal->event.job) {
             tq_json_put_text(reply, "cause", tq_cause_key(why->cause));
             tq_json_put_text(reply, "held_by", tq_live_hold(why).text);
             break;
@@ -113,7 +115,7 @@ static int put_times(const struct rehearsal *rehearsal, const struct tq_state *s
     const struct tq_forecast_subject subject = { .job = rehearsal->event.job };
     const struct tq_forecast_query query = { .subjects = &subject,
                                              .subject_count = 1,
-                                             .most_cpu_ms = MOST_CPU_MS };
+                                             .most_cpu_ms = MOST_CPU_MS, .cpu_after_start_ms = CPU_AFTER_START_MS };
     struct tq_forecast forecast;
     int status = tq_forecast_run(rehearsal->deployment->site, &rehearsal->deployment->policy, state,
                                  &query, &forecast, err);

@@ -1,5 +1,7 @@
 #include "live/rejection_field.h"
 
+#include <string.h>
+
 #include "core/features.h"
 #include "live/job.h"
 #include "live/job_field.h"
@@ -64,6 +66,12 @@ static const char *key_that_leaves_no_node(const json_t *job, size_t task,
     return json_object_get(job, "location") ? "location" : "template";
 }
 
+/* Under that name or a rival's. */
+static bool is_stated(const json_t *job, size_t task, const char *key)
+{
+    return tq_value_of_task(job, task, tq_field_of_task(job, task, key).key);
+}
+
 struct tq_field tq_field_of_objection(const struct tq_objection *objection, const json_t *job,
                                       const struct tq_site *site)
 {
@@ -77,5 +85,10 @@ struct tq_field tq_field_of_objection(const struct tq_objection *objection, cons
     const char *key = reason == TQ_REASON_NO_SUCH_FEATURES
                           ? key_that_leaves_no_node(job, objection->task, site)
                           : keys_by_reason[reason];
-    return tq_field_of_task(job, objection->task, objection->key ? objection->key : key);
+    key = objection->key ? objection->key : key;
+    /* A vnode that is given no cores has one, so it is their number that counts. */
+    if (key && strcmp(key, "cores") == 0 && !is_stated(job, objection->task, key) &&
+        is_stated(job, objection->task, "vnodes"))
+        key = "vnodes";
+    return tq_field_of_task(job, objection->task, key);
 }

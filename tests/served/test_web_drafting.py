@@ -78,7 +78,7 @@ FAULTS_OF_TASK = [
     ({"queue": "short", "memory": "3G"}, "does not take its size"),
     ({"disk": "9T"}, "more disk"),
     ({"vnodes": "1.5"}, "not a whole number"),
-    ({"vnodes": "100"}, "its nodes have|too few nodes"),
+    ({"vnodes": "100"}, "more cores"),
     ({"retries": "-1"}, "at least 0"),
     ({"queue": "short", "limit": "2h"}, "does not take its time limit"),
     ({"stdin": "{x}"}, "for a brace"),
