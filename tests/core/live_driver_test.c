@@ -3,7 +3,7 @@
 #include "core/state.h"
 #include "tests/core/saga.h"
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer's, for which GCC has no header */
+/* NOLINTNEXTLINE(*-reserved-identifier): the sanitizer's, for which GCC has no header */
 size_t __sanitizer_get_current_allocated_bytes(void);
 
 TEST(an_attempt_may_end_in_ways_that_nobody_asked_for)

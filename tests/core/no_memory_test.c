@@ -17,7 +17,7 @@ static bool must_fail(void)
     return allocations_left >= 0 && allocations_left-- == 0;
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
+/* NOLINTBEGIN(*-reserved-identifier): the linker chooses these names */
 void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *block, size_t size);
 char *__real_strdup(const char *text);
@@ -39,7 +39,7 @@ char *__wrap_strdup(const char *text)
 {
     return must_fail() ? NULL : __real_strdup(text);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(*-reserved-identifier) */
 
 struct trial {
     struct random_case random_case;
