@@ -115,7 +115,8 @@ static int put_times(const struct rehearsal *rehearsal, const struct tq_state *s
     const struct tq_forecast_subject subject = { .job = rehearsal->event.job };
     const struct tq_forecast_query query = { .subjects = &subject,
                                              .subject_count = 1,
-                                             .most_cpu_ms = MOST_CPU_MS, .cpu_after_start_ms = CPU_AFTER_START_MS };
+                                             .most_cpu_ms = MOST_CPU_MS,
+                                             .cpu_after_start_ms = CPU_AFTER_START_MS };
     struct tq_forecast forecast;
     int status = tq_forecast_run(rehearsal->deployment->site, &rehearsal->deployment->policy, state,
                                  &query, &forecast, err);

@@ -139,7 +139,8 @@ static int read_tree(const struct tq_value *root, const char *path, struct tq_tr
 {
     struct reader reader = { .trace = trace, .root = root };
     struct tq_job_reading reading = { path,    TQ_KEY_RUNTIME,       add_job,
-                                      &reader, tq_record_field_name, NULL, NULL };
+                                      &reader, tq_record_field_name, NULL,
+                                      NULL };
     struct tq_job_file_facts facts;
     int status = tq_job_file_read(root, &reading, &facts, err);
     if (status == 0 && path)

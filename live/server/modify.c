@@ -258,7 +258,8 @@ static json_t *as_modification(const struct tq_server *server, const struct tq_c
         (void)tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "a submission needs a job, as a map");
     json_decref(former);
     json_decref(row.record);
-    return json_pack("{s:I, s:o, s:b}", "id", (json_int_t)row.id, "changes", keys, "unless_begun", true);
+    return json_pack("{s:I, s:o, s:b}", "id", (json_int_t)row.id, "changes", keys, "unless_begun",
+                     true);
 }
 
 int tq_rehearse_modification(struct tq_server *server, const struct tq_caller *caller,

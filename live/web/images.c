@@ -105,7 +105,8 @@ void tq_warn_of_missing_image(const json_t *job, json_t *stores, json_t *warning
         if (name && is_missing(name, stores, tq_json_get_text(job, "location", ""))) {
             json_array_append_new(
                 warnings, json_sprintf("there is no image \"%s\" where the job would run, so its "
-                                       "task would fail", name));
+                                       "task would fail",
+                                       name));
             return;
         }
     }

@@ -10,7 +10,8 @@
 json_t *tq_list_images(json_t *stores);
 
 /* Adds a sentence to `warnings` for the first image of the job's that is in none of the stores, if
- * they can all be read here. That is no cause to refuse it: an image is sought as its task starts. */
+ * they can all be read here. That is no cause to refuse it: an image is sought as its task starts.
+ */
 void tq_warn_of_missing_image(const json_t *job, json_t *stores, json_t *warnings);
 
 /* Whether any of the job's tasks names one. */

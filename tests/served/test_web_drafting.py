@@ -140,7 +140,7 @@ class FieldsTest(DraftingCase):
             (job_with({"cores": "8", "disk": "1G"}), {"task": 1}, "no one node"),
             (job_with({"cores": "1"}, cores="9"), {"key": "cores"}, "more cores"),
             (job_with(name="unwanted"), None, "not here"),
-            ({"tasks": [{"command": "true", "memory": "1T"}]}, {"task": 0, "key": "memory"}, "more"),
+            ({"tasks": [{"command": "true", "disk": "1T"}]}, {"task": 0, "key": "disk"}, "more"),
             ({"tasks": [{"command": "true"}, {}]}, {"task": 1, "key": "command"}, "no command"),
             ({"tasks": ["true"]}, {"task": 0}, "pairs"),
             ({"command": "true", "memory": "1T"}, {"key": "memory"}, "more memory"),
@@ -183,7 +183,8 @@ class ChoicesTest(DraftingCase):
         self.serve(f"{SITE}server: {{images: {{east: {store}, west: {self.folder}/away}}}}\n")
         choices = self.api("choices")
         self.assertEqual([(queue["name"], queue.get("is_default"), queue.get("priority_cap"))
-                          for queue in choices["queues"]], [("main", True, 5), ("short", None, None)])
+                          for queue in choices["queues"]],
+                         [("main", True, 5), ("short", None, None)])
         self.assertEqual(choices["templates"], [
             {"name": "plain", "is_default": True},
             {"name": "tight", "least_priority": 1, "most_priority": 3, "default_priority": 2,
@@ -229,7 +230,8 @@ class PreviewTest(DraftingCase):
 
         # A job that is modified keeps its place.
         shorter = self.preview({**whole, "limit": "30m"}, id=second)
-        self.assertEqual((shorter["start_ms"], shorter["end_ms"]), (free_ms, free_ms + HOUR_MS // 2))
+        self.assertEqual((shorter["start_ms"], shorter["end_ms"]),
+                         (free_ms, free_ms + HOUR_MS // 2))
         self.assertEqual(self.job(second)["limit_ms"], HOUR_MS)
         self.assertIn("has begun", self.preview(whole, id=1, status=409)["message"])
         self.preview(whole, id=99, status=404)

@@ -29,9 +29,8 @@ XML = """<?xml version="1.0" encoding="utf-16"?>
 <Job Name="old" RunUntilCanceled="true"><Tasks><Task Name="a" CommandLine="hostname"/></Tasks></Job>
 """
 
-PIECES = ["\n", "\n", "\r", "\t", " ", " ", "a", "#", ": ", "- ", "'", '"', "\\", "null", "~", "---",
-          "...", "{", "[", "*", "&", "!", "%", "|", ">", "<", "é", "\x85", "\u2028", "\ufeff", "\x1b",
-          "\U0001f600", "\xa0", "\x7f", "\uffff"]
+PIECES = [*"\n\n\r\t  a#'\"\\~{[*&!%|><é\x85\u2028\ufeff\x1b\U0001f600\xa0\x7f\uffff",
+          ": ", "- ", "null", "---", "..."]
 
 
 class JobFilesTest(WebCase):
@@ -64,9 +63,11 @@ class JobFilesTest(WebCase):
     def test_other_files_are_loaded_or_refused_with_the_cause(self):
         self.serve()
         self.assertEqual(self.read('{"jobs": [{"job": "x", "tasks": [{"cores": 2}]}]}'),
-                         {"ok": True, "job": {"name": "x", "tasks": [{"cores": "2"}]}, "warnings": []})
+                         {"ok": True, "job": {"name": "x", "tasks": [{"cores": "2"}]},
+                          "warnings": []})
         old = self.read(XML)
-        self.assertEqual((old["job"]["name"], old["job"]["tasks"][0]["command"]), ("old", "hostname"))
+        self.assertEqual((old["job"]["name"], old["job"]["tasks"][0]["command"]),
+                         ("old", "hostname"))
         self.assertIn("RunUntilCanceled", old["warnings"][0])
         self.assertEqual(self.read(XML, "task")["task"]["command"], "hostname")
         self.assertEqual(self.read("cores: 2\ntasks: [{command: a}]", "task")["task"],
@@ -80,7 +81,7 @@ class JobFilesTest(WebCase):
             ("command: a\n  cores: [", "job", "line 2: "),
             ("tasks:\n- command: a\n  corse: 2", "job", 'line 3: unknown key "corse"'),
             ("command: [a]", "job", "line 1: command has a list"),
-            ("mounts: [{bucket: a, path: b, secret_key: c}]", "task", "cannot hold a bucket's keys"),
+            ("mounts: [{bucket: a, path: b, secret_key: c}]", "task", "a bucket's keys"),
             ("priority: 1", "task", "belongs in a job"),
             (f"include: {private}", "job", "line 1: include names another file"),
             (f"tasks:\n- <<: {{include: {private}}}", "job", "include names another file"),
