@@ -51,10 +51,10 @@ describe("the cluster", () => {
     const nodes = region(page, "Nodes");
     const rows = (count) =>
       until(async () => (await nodes.locator("tbody tr").count()) === count, `${count} are listed`);
-    await rows(20);
+    await rows(12);
     await page.getByText("30 of 31", { exact: true }).waitFor();
-    await nodes.getByRole("button", { name: "Next" }).click();
-    await rows(11);
+    await nodes.getByRole("button", { name: "Last" }).click();
+    await rows(7);
 
     const field = nodes.getByLabel("Nodes to list");
     await field.fill("nonesuch");

@@ -37,6 +37,7 @@ describe("the queue", () => {
     await shows(page, waiting, "a lack of free cores");
     await shows(page, waiting, /in (1 h|5\d min)/);
     await shows(page, blocked, `the success of job ${waiting}`);
+    await shows(page, blocked, /^Blocked$/);
     await press(page, "Blocked 1");
     await untilListed(page, [blocked]);
 
@@ -101,7 +102,7 @@ describe("the queue", () => {
     const page = await web.open();
     await untilListed(page, [running, waiting, blocked]);
     await web.server.stop();
-    const notice = page.getByText("The server is not answering");
+    const notice = page.getByText("this page may be out of date");
     await notice.waitFor();
     await press(page, `Hold job ${waiting}`);
     await page.getByText(`Could not hold job ${waiting}`).waitFor();
@@ -109,6 +110,26 @@ describe("the queue", () => {
     await web.server.call("cancel", { id: blocked });
     await untilListed(page, [running, waiting]);
     assert.ok(await notice.isHidden());
+  });
+
+  web.test("polling rests while the page is hidden", async () => {
+    const page = await web.open();
+    const counts = await page.evaluate(async () => {
+      const { poll } = await import("./api.js");
+      const pause = () => new Promise((resolve) => setTimeout(resolve, 20));
+      const setHidden = (value) => {
+        Object.defineProperty(document, "hidden", { value, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+      };
+      let steps = 0;
+      poll(async () => ++steps < 2, new AbortController().signal, { everyMs: 0 });
+      setHidden(true);
+      await pause();
+      const whileHidden = steps;
+      setHidden(false);
+      return [whileHidden, steps];
+    });
+    assert.deepEqual(counts, [1, 2]);
   });
 
   web.test("a long queue comes in pages", async () => {

@@ -5,8 +5,9 @@ WEB_PAGE := live/web/page
 WEB_FILES = $(wildcard $(WEB_PAGE)/*.js $(WEB_PAGE)/*.ts $(WEB_PAGE)/*.css $(WEB_PAGE)/*.html \
                        tests/web/*.js)
 PRETTIER = $(WEB_TOOLS)/prettier --print-width 100 --log-level warn
+WEB_TESTS := $(patsubst tests/web/%.test.js,test-web-%,$(wildcard tests/web/*.test.js))
 
-.PHONY: lint-web format-web test-web clean-web
+.PHONY: lint-web format-web test-web $(WEB_TESTS) clean-web
 
 lint: lint-web
 clean: clean-web
@@ -25,8 +26,11 @@ lint-web: $(WEB_TOOLS)
 format-web: $(WEB_TOOLS)
 	@$(PRETTIER) --write $(WEB_FILES)
 
-test-web: $(BUILD)/checked/twinq $(LIBEXEC:%=$(BUILD)/checked/%) $(WEB_TOOLS)
-	TWINQ=$< node --test --test-reporter=spec $(wildcard tests/web/*.test.js)
+test-web: $(WEB_TESTS)
+
+# Each file has a server and a browser of its own, so they can run side by side.
+$(WEB_TESTS): test-web-%: $(BUILD)/checked/twinq $(LIBEXEC:%=$(BUILD)/checked/%) $(WEB_TOOLS)
+	TWINQ=$< node --test --test-reporter=spec tests/web/$*.test.js
 
 clean-web:
 	rm -rf tests/web/node_modules

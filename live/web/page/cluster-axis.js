@@ -74,7 +74,8 @@ export function axisView() {
         update({ label, place }) {
           line.style.left = cssPercent(place);
           // Near either end it would run into "now", or out of the panel.
-          text.hidden = place < 0.11 || place > 0.94;
+          text.hidden = place < 0.07 || place > 0.94;
+          line.classList.toggle("is-soon", place < 0.17);
           setText(text, label);
         },
       };

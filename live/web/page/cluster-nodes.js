@@ -8,7 +8,7 @@ import { formatNumber, formatSize } from "./format.js";
 import { listTable, meter } from "./lists.js";
 import { lastPage, pager } from "./pager.js";
 
-const PAGE_SIZE = 20;
+const PAGE_SIZE = 12;
 const MOST_JOBS_SHOWN = 8;
 
 /** @param {number} thousandths */
@@ -111,7 +111,7 @@ function nodeFilters(choice, choose) {
   const field = element("input", {
     type: "search",
     value: choice.nodes,
-    placeholder: "A class, or names as n[1-4]",
+    placeholder: "Class, name or n[1-4]",
     "aria-label": "Nodes to list",
     "aria-describedby": "nodes-fault",
     spellcheck: "false",

@@ -9,7 +9,7 @@ import { element, setText } from "./dom.js";
  * @param {string[]} columns
  */
 export function listTable(name, label, columns) {
-  const heads = columns.map((title) => element("th", { scope: "col" }, element("span", {}, title)));
+  const heads = columns.map((title) => element("th", { scope: "col" }, title));
   const body = element("tbody");
   const table = element(
     "table",

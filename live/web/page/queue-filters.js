@@ -76,7 +76,7 @@ function searchField(choice, choose, signal) {
     type: "search",
     value: choice.search,
     maxlength: 200,
-    placeholder: "Search by name, user, queue or number",
+    placeholder: "Search name, user, id",
     "aria-label": "Search jobs",
     spellcheck: "false",
   });

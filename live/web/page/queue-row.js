@@ -17,7 +17,7 @@ import {
 import { twoLineCell } from "./lists.js";
 import { nowMs } from "./session.js";
 
-export const COLUMNS = ["Job", "User and queue", "State", "Asks for", "When", "Details", "Actions"];
+export const COLUMNS = ["Job", "User, queue", "State", "Asks for", "When", "Details", "Actions"];
 
 /** @typedef {(string | undefined)[]} Lines */
 
@@ -68,20 +68,33 @@ function progressOf({ instances }) {
 
 /**
  * @param {QueuedJob} job
+ * @param {number} now
+ */
+function describeWait({ holds, hold_until_ms, held_by }, now) {
+  if (holds) return `Held by ${holds === "u" ? "its owner" : "an operator"}`;
+  if (hold_until_ms) return `Held until ${formatTime(hold_until_ms, now)}`;
+  return held_by && `Held up by ${held_by}`;
+}
+
+/**
+ * @param {QueuedJob} job
+ * @param {number} now
  * @returns {Lines}
  */
-function describeDetails(job) {
+function describeDetails(job, now) {
   const where = job.nodes && `On ${listNodes(job.nodes)}`;
-  if (job.group === "running") return [where, job.message ?? progressOf(job)];
+  const wait = describeWait(job, now);
+  if (job.group === "running") {
+    const progress = describeProgress(job);
+    const rest = wait && progress ? `The rest is ${wait.replace("H", "h")}` : wait;
+    return [where, job.message ?? [progress, rest].filter(Boolean).join(". ")];
+  }
   if (job.group === "finished") {
     const status = job.exit_code ? `Exit code ${job.exit_code}` : undefined;
     return [job.message ?? status ?? where, progressOf(job)];
   }
   const place = job.place ? `number ${formatNumber(job.place)} in the queue` : undefined;
-  return [
-    job.held_by && `Held up by ${job.held_by}`,
-    job.forecast?.refusal ?? job.message ?? place,
-  ];
+  return [wait, job.forecast?.refusal ?? job.message ?? place];
 }
 
 /**
@@ -115,7 +128,7 @@ export function queueRow(id, onChange) {
       setBadge(badge, describeState(job));
       request.update(describeRequest(job));
       times.update(describeTimes(job, nowMs()));
-      details.update(describeDetails(job));
+      details.update(describeDetails(job, nowMs()));
       actions.update(job);
     },
   };
