@@ -112,6 +112,17 @@ describe("the queue", () => {
     assert.ok(await notice.isHidden());
   });
 
+  web.test("a sweep shows how far it has come", async () => {
+    await web.server.cancelAll();
+    const id = await web.server.submit({ ...LONG, sweep: "1-3" });
+    const page = await web.open();
+    await shows(
+      page,
+      id,
+      "0 of 3 completed, 1 running. The rest is held up by a lack of free cores",
+    );
+  });
+
   web.test("polling rests while the page is hidden", async () => {
     const page = await web.open();
     const counts = await page.evaluate(async () => {

@@ -51,12 +51,13 @@ function describeTimes({ group, start_ms, end_ms, submit_ms, forecast = {} }, no
         ? `should end by ${formatTime(forecast.end_ms, now)}`
         : formatRelative(Math.min(start_ms, now), now),
     ];
-  const submitted = `submitted ${formatTime(submit_ms, now)}`;
-  if (forecast.refusal) return ["Will never start", submitted];
-  if (!forecast.start_ms) return ["No forecast", submitted];
-  if (forecast.start_ms <= now) return ["Should start now", submitted];
+  // A job may wait again between its tasks, or for another attempt.
+  const verb = start_ms ? "go on" : "start";
+  const since = `${start_ms ? "started" : "submitted"} ${formatTime(start_ms ?? submit_ms, now)}`;
+  if (!forecast.start_ms) return [forecast.refusal ? `Unlikely to ${verb}` : "No forecast", since];
+  if (forecast.start_ms <= now) return [`Should ${verb} now`, since];
   return [
-    `Should start ${formatTime(forecast.start_ms, now)}`,
+    `Should ${verb} ${formatTime(forecast.start_ms, now)}`,
     formatRelative(forecast.start_ms, now),
   ];
 }
@@ -85,7 +86,7 @@ function describeDetails(job, now) {
   const where = job.nodes && `On ${listNodes(job.nodes)}`;
   const wait = describeWait(job, now);
   if (job.group === "running") {
-    const progress = describeProgress(job);
+    const progress = progressOf(job);
     const rest = wait && progress ? `The rest is ${wait.replace("H", "h")}` : wait;
     return [where, job.message ?? [progress, rest].filter(Boolean).join(". ")];
   }
@@ -94,7 +95,8 @@ function describeDetails(job, now) {
     return [job.message ?? status ?? where, progressOf(job)];
   }
   const place = job.place ? `number ${formatNumber(job.place)} in the queue` : undefined;
-  return [wait, job.forecast?.refusal ?? job.message ?? place];
+  const refusal = job.forecast?.refusal && `In the forecast, ${job.forecast.refusal}`;
+  return [wait, refusal ?? job.message ?? place];
 }
 
 /**
