@@ -21,7 +21,8 @@
 /* How long a call waits for a survey that is imminent. */
 #define PATIENCE_MS 500
 #define MOST_WAITING_CALLS 64
-#define MOST_ANSWERING_CHILDREN 32
+/* Each that waits also keeps a process of the web's, which other requests need. */
+#define MOST_PREVIEWS 16
 #define PREVIEW_PATIENCE_MS TQ_MINUTE_MS
 /* With no call for so long, each is forgotten. Scrapes keep the roster. */
 #define SURVEYS_KEPT_MS TQ_MINUTE_MS
@@ -89,15 +90,14 @@ static int start_previewer(struct surveyor *surveyor, struct tq_error *err)
     return 0;
 }
 
-/* Returns 0 if the call is seen to, or else -1 with `refusal` filled. So does see_to. */
+/* Returns 0 if the call is seen to, or else -1 with `refusal` filled. So do those that
+ * see to one. */
 static int leave_to_child(struct surveyor *surveyor, const struct call *call, child_answer *answer,
                           struct tq_refusal *refusal)
 {
-    pid_t pid = surveyor->answering_children < MOST_ANSWERING_CHILDREN
-                    ? tq_survey_fork(call->fd, surveyor->preview_fd)
-                    : -1;
+    pid_t pid = tq_survey_fork(call->fd, surveyor->preview_fd);
     if (pid < 0)
-        return tq_refuse(refusal, TQ_REFUSED_UNAVAILABLE, "the server is too busy; try again");
+        return tq_failure(&refusal->error, "the server cannot start another process");
     if (pid == 0) {
         json_t *reply = json_object();
         tq_survey_answer(call->fd, answer(surveyor, call->request, reply, refusal), reply, refusal);
@@ -107,6 +107,17 @@ static int leave_to_child(struct surveyor *surveyor, const struct call *call, ch
     close(call->fd);
     json_decref(call->request);
     return 0;
+}
+
+static int see_to_preview(struct surveyor *surveyor, const struct call *call,
+                          struct tq_refusal *refusal)
+{
+    if (surveyor->answering_children >= MOST_PREVIEWS)
+        return tq_refuse(refusal, TQ_REFUSED_TOO_MANY,
+                         "too many previews are under way; try again");
+    if (!surveyor->previewer && start_previewer(surveyor, &refusal->error) != 0)
+        return -1;
+    return leave_to_child(surveyor, call, ask_previewer, refusal);
 }
 
 static void answer_now(const struct surveyor *surveyor, const struct call *call)
@@ -123,9 +134,7 @@ static int see_to(struct surveyor *surveyor, struct call call, struct tq_refusal
 {
     const char *op = tq_json_get_text(call.request, "op", "");
     if (strcmp(op, "preview") == 0)
-        return surveyor->previewer || start_previewer(surveyor, &refusal->error) == 0
-                   ? leave_to_child(surveyor, &call, ask_previewer, refusal)
-                   : -1;
+        return see_to_preview(surveyor, &call, refusal);
     bool is_census = strcmp(op, "metrics") == 0;
     if (!is_census && !(call.question = tq_question_named(op)))
         return tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "the surveyor has no such operation");

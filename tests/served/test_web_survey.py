@@ -2,6 +2,7 @@
 import json
 import re
 import sqlite3
+import threading
 import time
 
 from web import WebCase
@@ -55,7 +56,8 @@ class Queue(SurveyCase):
         reply = self.settled("queue")
         jobs = {job["id"]: job for job in reply["jobs"]}
         self.assertEqual(
-            [(job["id"], job["group"], job.get("place"), job.get("cause")) for job in reply["jobs"]],
+            [(job["id"], job["group"], job.get("place"), job.get("cause"))
+             for job in reply["jobs"]],
             [(first, "running", None, None), (second, "running", None, None),
              (urgent, "waiting", 1, "resources"), (late, "waiting", 2, "resources"),
              (limited, "blocked", 3, "limit"), (held, "blocked", None, "hold"),
@@ -133,6 +135,33 @@ class Queue(SurveyCase):
         reply = self.api("queue", group="waiting")
         self.assertEqual((reply["total"], reply["counts"]["blocked"]), (1, 0))
         self.assertNotEqual(reply["jobs"][0].get("cause"), "hold")
+
+    def test_a_deep_queue_is_surveyed_in_the_background(self):
+        count = 2100
+        self.serve()
+        running = self.sleeper(cores=4)
+        began_ms = self.reaches(running, "running")["start_ms"]
+        gate = self.sleeper(hold=True)
+        job = {"command": "true", "cores": 4, "limit": "1h", "after": gate}
+        line = json.dumps({"op": "submit", "submission": {"job": job, "directory": "/"}}) + "\n"
+        with self.connect() as connection, connection.makefile("rb") as replies:
+            threading.Thread(target=connection.sendall, args=(line.encode() * count,)).start()
+            last = [json.loads(replies.readline())["id"] for _ in range(count)][-1]
+
+        self.assertEqual(self.fetch("/metrics").status, 200)
+        reply = self.api("queue", offset=count + 1)
+        self.assertEqual(([job["id"] for job in reply["jobs"]], reply["counts"]["blocked"]),
+                         ([last], count + 1))
+        self.assertNotIn("surveyed_ms", reply, "a scrape begins no survey, and this waits for none")
+        self.assertEqual(len(self.ids(count=1000)), 200)
+        reply = self.until(lambda: "surveyed_ms" in (got := self.api("queue", search=str(last)))
+                           and got, "it is surveyed")
+        self.assertEqual(reply["jobs"][0]["held_by"], f"its need for the success of job {gate}")
+        self.assertEqual(self.api("plan")["load"][-1], [began_ms + HOUR_MS, 0, 0, 0])
+
+        self.call("cancel", id=gate)
+        self.assertEqual(self.api("queue")["counts"],
+                         {"running": 1, "waiting": 0, "blocked": 0, "finished": 1000})
 
     def test_what_is_pruned_between_two_requests(self):
         self.serve("nodes:\n  box: {count: 1, cores: 1, memory: 1G}\nserver: {keep_history: 1s}\n")
