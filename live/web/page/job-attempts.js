@@ -86,6 +86,10 @@ export class AttemptsPanel {
   #allTasks = button("Show all tasks", () => this.chooseTask(undefined), { class: "small" });
   #follow = element("input", { type: "checkbox", checked: true });
   #hideCompleted = element("input", { type: "checkbox" });
+  #options = [
+    element("label", { class: "check" }, this.#hideCompleted, "Hide completed"),
+    element("label", { class: "check" }, this.#follow, "Follow the latest"),
+  ];
   #body = element("tbody");
   #empty = element("p", { class: "empty" });
   #newer = stepButton("Newer", () => this.#turnTo(this.page.newer ?? this.page));
@@ -120,12 +124,7 @@ export class AttemptsPanel {
   );
   element = panel(
     "Attempts",
-    [
-      this.#onlyTask,
-      this.#allTasks,
-      element("label", { class: "check" }, this.#hideCompleted, "Hide completed"),
-      element("label", { class: "check" }, this.#follow, "Follow the latest"),
-    ],
+    [this.#onlyTask, this.#allTasks, ...this.#options],
     element("div", { class: "scrolls" }, this.#table),
     this.#empty,
     this.#pager,
@@ -133,11 +132,13 @@ export class AttemptsPanel {
 
   /**
    * @param {JobRecord} record
-   * @param {() => void} onChange Called when the user wants other attempts
+   * @param {{onChange: () => void, onShow: () => void}} listeners `onChange` is called when the
+   *   user wants other attempts, and `onShow` too when the user has chosen one.
    */
-  constructor(record, onChange) {
+  constructor(record, { onChange, onShow }) {
     this.record = record;
     this.onChange = onChange;
+    this.onShow = onShow;
     this.page = this.#firstPage(undefined);
     this.#hideCompleted.addEventListener("change", () => this.#turnTo(this.#firstPage(this.task)));
     this.#follow.addEventListener("change", () => {
@@ -175,6 +176,7 @@ export class AttemptsPanel {
     this.shown = attempt;
     this.pin();
     this.onChange();
+    this.onShow();
   }
 
   /** Keeps the attempt that is shown from giving way to a later one. */
@@ -204,7 +206,8 @@ export class AttemptsPanel {
   update() {
     const { page, task, record, shown } = this;
     const { attempts } = page;
-    showText(this.#onlyTask, task !== undefined && `Only ${taskLabel(record.tasks, task)}`);
+    showText(this.#onlyTask, task !== undefined && `Only “${taskLabel(record.tasks, task)}”`);
+    for (const option of this.#options) option.hidden = !record.job.start_ms;
     this.#allTasks.hidden = task === undefined;
     this.#showRows(attempts.map((attempt) => ({ attempt, isShown: attempt.id === shown?.id })));
     this.#table.hidden = attempts.length === 0;

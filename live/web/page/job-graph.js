@@ -1,23 +1,35 @@
 // Draws a job's tasks as boxes, with an arrow for each dependency.
 
 /** @import {View} from "./dom.js" */
-/** @import {Arrow, Link} from "./job-layout.js" */
+/** @import {Arrow, Link, Point} from "./job-layout.js" */
 import { element, keyedList, setAttributes, svg } from "./dom.js";
 import { BOX_HEIGHT, BOX_WIDTH, layOut } from "./job-layout.js";
 
 /** @typedef {{count: number, links: Link[], chosen?: number}} Graph */
 
+const LABEL_WIDTH = 64;
+const LABEL_HEIGHT = 13;
+
 /**
- * @param {Arrow} arrow
+ * A stretch that arrows share is drawn once, or their dashes would fill each other's gaps. Those of
+ * the chosen task lie on top.
+ * @param {Arrow[]} arrows
  * @param {number | undefined} chosen
  */
-function drawArrow({ from, to, kind, path }, chosen) {
-  const isChosen = from === chosen || to === chosen;
-  return svg("path", {
-    class: `job-arrow job-on-${kind}${isChosen ? " job-chosen" : ""}`,
-    d: path,
-    "marker-end": `url(#job-head-${isChosen ? "chosen" : "plain"})`,
-  });
+function drawArrows(arrows, chosen) {
+  const isChosen = (/** @type {Arrow} */ { from, to }) => from === chosen || to === chosen;
+  /** @type {Map<string, SVGElement>} */
+  const paths = new Map();
+  for (const arrow of [...arrows, ...arrows.filter(isChosen)]) {
+    const look = isChosen(arrow) ? "chosen" : "plain";
+    for (const d of arrow.stretches) {
+      const head = d === arrow.stretches.at(-1) && `url(#job-head-${look})`;
+      const classes = `job-arrow job-on-${arrow.kind} job-${look}`;
+      paths.delete(arrow.kind + d);
+      paths.set(arrow.kind + d, svg("path", { class: classes, d, "marker-end": head }));
+    }
+  }
+  return paths.values();
 }
 
 /**
@@ -27,7 +39,17 @@ function drawArrow({ from, to, kind, path }, chosen) {
 function drawLabels(arrows) {
   const marked = arrows.filter(({ kind }) => kind !== "success");
   const labelled = new Map(marked.map((arrow) => [`${arrow.to} ${arrow.kind}`, arrow]));
-  return [...labelled.values()].map(({ kind, middle }) => svg("text", middle, `on ${kind}`));
+  /** @type {Point[]} */
+  const taken = [];
+  /** @type {(place: Point) => boolean} */
+  const isFree = ({ x, y }) =>
+    taken.every((it) => Math.abs(it.x - x) >= LABEL_WIDTH || Math.abs(it.y - y) >= LABEL_HEIGHT);
+  return [...labelled.values()].map(({ kind, middle: { x, y } }) => {
+    const places = [y, y + LABEL_HEIGHT, y - LABEL_HEIGHT].map((each) => ({ x, y: each }));
+    const place = places.find(isFree) ?? { x, y };
+    taken.push(place);
+    return svg("text", place, `on ${kind}`);
+  });
 }
 
 /** @param {string} name */
@@ -76,9 +98,7 @@ export function taskGraph(createCard, signal) {
       drawn = wanted;
       layout = layOut(count, links, frame.clientWidth);
       setAttributes(drawing, { width: layout.width, height: layout.height });
-      const paths = layout.arrows.map((arrow) => drawArrow(arrow, chosen));
-      const onTop = paths.filter((path) => path.classList.contains("job-chosen"));
-      arrows.replaceChildren(...paths, ...onTop, ...drawLabels(layout.arrows));
+      arrows.replaceChildren(...drawArrows(layout.arrows, chosen), ...drawLabels(layout.arrows));
     }
     showBoxes([...Array(count).keys()]);
   }

@@ -4,7 +4,8 @@
 /**
  * @typedef {{from: number, to: number, kind: string}} Link
  * @typedef {{x: number, y: number}} Point
- * @typedef {Link & {path: string, middle: Point}} Arrow `middle` is that of its last stretch
+ * @typedef {Link & {stretches: string[], middle: Point}} Arrow It has a path for each gap between
+ *   rows, and `middle` is that of the last. Arrows that share a lane have the same path there.
  * @typedef {{width: number, height: number, boxes: Point[], arrows: Arrow[]}} Layout
  *
  * @typedef {object} Slot A task's box, or a lane
@@ -140,18 +141,18 @@ function place(row, breadth) {
 function trace(slots, { depth, gap }, pointAt) {
   /** @type {(along: number, across: number) => string} */
   const at = (along, across) => Object.values(pointAt(along, across)).join(",");
-  let path = "";
-  let middle = pointAt(0, 0);
-  slots.slice(1).forEach((to, step) => {
-    const from = slots[step];
-    const end = to.row * (depth + gap);
+  const startOf = (/** @type {Slot} */ slot) => slot.row * (depth + gap);
+  const stretches = slots.slice(1).map((to, step) => {
+    const from = slots[step].centre;
+    const end = startOf(to);
     const half = end - gap / 2;
-    // It ends straight, so that its head points at the box.
-    path += `${step ? "L" : "M"}${at(end - gap, from.centre)}C${at(half, from.centre)} `;
-    path += `${at(half - 8, to.centre)} ${at(end - 8, to.centre)}L${at(end, to.centre)}`;
-    middle = pointAt(half - 4, (from.centre + to.centre) / 2);
+    // It ends straight: through a lane, or so that its head points at the box.
+    const last = at(step + 2 < slots.length ? end + depth : end, to.centre);
+    const bends = [at(half, from), at(half - 8, to.centre), at(end - 8, to.centre)];
+    return `M${at(end - gap, from)}C${bends.join(" ")}L${last}`;
   });
-  return { path, middle };
+  const [from, to] = slots.slice(-2);
+  return { stretches, middle: pointAt(startOf(to) - gap / 2 - 4, (from.centre + to.centre) / 2) };
 }
 
 /**

@@ -19,6 +19,11 @@ function vnodesOf(attempt) {
   return (attempt?.outputs ?? []).map(({ vnode }) => ({ vnode, node: String(nodes[vnode]) }));
 }
 
+/** @param {Attempt} attempt */
+function isJoined({ outputs = [] }) {
+  return outputs.every(({ stdout, stderr }) => stdout === stderr);
+}
+
 export class OutputPanel {
   /** @type {Log | undefined} */
   #log;
@@ -124,14 +129,18 @@ export class OutputPanel {
       (log?.element.hidden === false ? log : this).element.focus({ preventScroll: true });
   }
 
-  #describeLack() {
+  /** @param {Attempt} attempt */
+  #describeLack(attempt) {
     const { job } = this.record;
     const log = this.#log;
     if (!mayManage(job))
       return `This job belongs to ${job.user}. Only its owner and operators can read its output.`;
     if (log?.refusal) return `The output is not available: ${log.refusal}.`;
     if (!log?.element.hidden) return "";
-    return log.isFinished ? "Nothing was written here." : "Nothing has been written here yet.";
+    if (!log.isFinished) return "Nothing has been written here yet.";
+    const hasHint =
+      log.source.stream === "stdout" && attempt.outcome === "failed" && !isJoined(attempt);
+    return `Nothing was written here.${hasHint ? " Its errors may say why it failed." : ""}`;
   }
 
   #showExtent() {
@@ -149,8 +158,8 @@ export class OutputPanel {
     if (!attempt) return;
     const subject = [attemptLabel(this.record.tasks, attempt), this.#log?.path];
     setText(this.#subject, subject.filter(Boolean).join(" · "));
-    showText(this.#note, this.#describeLack());
-    this.#stream.hidden = !this.#log;
+    showText(this.#note, this.#describeLack(attempt));
+    this.#stream.hidden = !this.#log || isJoined(attempt);
     this.#vnode.hidden = this.#vnode.length < 2;
     this.#showExtent();
   }

@@ -44,7 +44,7 @@ export function factList() {
     ([label]) => {
       const value = element("dd");
       return {
-        element: element("div", {}, element("dt", {}, label), value),
+        element: element("div", { "data-label": label }, element("dt", {}, label), value),
         update: ([, text]) => setText(value, String(text)),
       };
     },

@@ -1,6 +1,6 @@
 // Reads a job and its tasks, asking no more of the server than the screen needs.
 
-/** @import {Job, QueuedJob, Replies, Task} from "./api-types.js" */
+/** @import {Job, QueuedJob, Replies, Surveyed, Task} from "./api-types.js" */
 import { call } from "./api.js";
 
 /** The server writes out all tasks at once, so many are read less often: 30,000 once a minute. */
@@ -15,6 +15,8 @@ export class JobRecord {
   submission;
   /** @type {QueuedJob | undefined} The job as the queue has it, while any of it waits */
   queued;
+  /** @type {Surveyed} */
+  survey = {};
 
   #tasksDueMs = 0;
   /** @type {Map<number, string | undefined>} */
@@ -80,5 +82,6 @@ export class JobRecord {
   async readPlaceInQueue() {
     const reply = this.waits ? await call("queue", { id: this.id }, this.signal) : undefined;
     this.queued = reply?.jobs[0];
+    this.survey = reply ?? {};
   }
 }

@@ -8,6 +8,7 @@ import { element, keyedList, setAttributes, setBadge, setText } from "./dom.js";
 import {
   describeProgress,
   describeState,
+  describeSurvey,
   formatAmounts,
   formatDuration,
   formatFullTime,
@@ -48,7 +49,7 @@ function describeForecast({ start_ms, end_ms, refusal } = {}) {
  * How it ended, or what keeps it waiting.
  * @param {JobRecord} record
  */
-function describeStanding({ job, queued, waits }) {
+function describeStanding({ job, queued, survey, waits }) {
   if (job.state === "finished") {
     const ending = describeEnding(job);
     return ending !== describeState(job).words && ending;
@@ -62,6 +63,7 @@ function describeStanding({ job, queued, waits }) {
     isNews && `${job.start_ms ? "The rest" : "It"} is held up by ${held_by}.`,
     place && `It is number ${formatNumber(place)} in the queue.`,
     !job.start_ms && describeForecast(forecast),
+    !job.start_ms && queued?.group === "waiting" && describeSurvey(survey, nowMs()),
   ]
     .filter(Boolean)
     .join(" ");

@@ -4,6 +4,7 @@
 /** @import {JobRecord} from "./job-record.js" */
 import { element, keyedList, setAttributes, setText } from "./dom.js";
 import { describeProgress, formatDuration, formatNumber } from "./format.js";
+import { readable } from "./job-excerpt.js";
 import { taskGraph } from "./job-graph.js";
 import { factList, panel, showText } from "./job-parts.js";
 import { describeRequest, describeTaskState, someOf, taskLabel } from "./job-words.js";
@@ -13,6 +14,7 @@ const MOST_TASKS_DRAWN = 60;
 const MOST_ARROWS = 200;
 const TASKS_A_PAGE = 48;
 const MOST_NAMED = 10;
+const MOST_SCRIPT_BASE64 = 64 * 1024;
 
 /**
  * Undefined if there are too many to draw.
@@ -54,6 +56,16 @@ function describeIndices(indices = []) {
 function submitted(submission, task, key) {
   const values = { ...submission?.job, ...submission?.job.tasks?.[task] };
   return String(values[key] ?? "");
+}
+
+/**
+ * The script of a job from `qsub` or `sbatch`, which its command only runs.
+ * @param {string} base64
+ */
+function decodeScript(base64 = "") {
+  const start = atob(base64.slice(0, MOST_SCRIPT_BASE64));
+  const text = new TextDecoder().decode(Uint8Array.from(start, (byte) => byte.charCodeAt(0)));
+  return readable(text) + (base64.length > MOST_SCRIPT_BASE64 ? "…" : "");
 }
 
 function progressBar() {
@@ -123,8 +135,9 @@ function taskDetails(record) {
       if (task === undefined) return;
       const { request, limit_ms, queue, indices, instances } = tasks[task];
       const hasOthers = tasks.length > 1;
+      details.classList.toggle("job-chosen", hasOthers);
       showText(title, hasOthers && taskLabel(tasks, task));
-      showText(command, submitted(submission, task, "command"));
+      showText(command, decodeScript(submission?.script) || submitted(submission, task, "command"));
       showText(secret, !submission && `Only ${job.user} and operators can see the command.`);
       facts.update([
         ["Asks for", hasOthers && describeRequest(request)],
@@ -172,13 +185,16 @@ export function tasksPanel(record, onChoose, signal) {
   function update(task) {
     const count = record.tasks.length;
     const links = linksOf(record.tasks);
-    chosen = task;
+    // A job that is modified may lose tasks.
+    chosen = task !== undefined && task < count ? task : undefined;
     const advice = "Choose a task to see its command and its attempts.";
     showText(hint, count > 1 && (links ? advice : `The graph is too large to draw. ${advice}`));
     graph.update(links && { count, links, chosen });
     pages.update(links ? [] : [...record.tasks.keys()]);
     byNumber.hidden = Boolean(links);
     number.max = String(count);
+    if (document.activeElement !== number)
+      number.value = chosen === undefined ? "" : `${chosen + 1}`;
     details.update(count === 1 ? 0 : chosen);
   }
 

@@ -43,7 +43,7 @@ function scalesOf(nodes) {
   return {
     time: timeScale(highest(nodes, 0)),
     cores: amountScale(top("millicores", 1), 250, formatCores),
-    memory: amountScale(top("memory_mib", 2), 1, formatSize),
+    memory: amountScale(top("memory_mib", 2), 4, formatSize),
   };
 }
 
@@ -53,7 +53,10 @@ function scalesOf(nodes) {
  * @param {(amount: number) => string} format
  */
 function against(used, asked, format) {
-  return format(used) + (asked ? `, ${formatPercent(used / asked)} of ${format(asked)}` : "");
+  return (
+    format(used) +
+    (asked ? `, ${formatPercent(used / asked)} of ${format(asked)}` : "; no amount was asked for")
+  );
 }
 
 /** @param {Point[]} points */
@@ -184,7 +187,9 @@ export function usagePanel(record) {
     }
     if (nodes.some(({ points }) => points.length > 0)) return "";
     nodes = [];
-    return state === "finished" ? "Its use was not measured." : "Nothing has been measured yet.";
+    return state === "finished"
+      ? "It has no measurements. It may have ended too soon."
+      : "Nothing has been measured yet.";
   }
 
   return {

@@ -15,7 +15,7 @@ export function describeRequest(request = {}) {
   return [
     formatAmounts(request),
     disk_mib && `${formatSize(disk_mib)} of disk`,
-    vnodes > 1 && `over ${plural(vnodes, apart ? "node" : "vnode")}`,
+    vnodes > 1 && `spread over ${plural(vnodes, apart ? "node" : "vnode")}`,
     exclusive && "exclusive",
     features && `features ${features}`,
     ...Object.entries(licences).map(([name, count]) => plural(count, `${name} licence`)),

@@ -28,7 +28,8 @@ function unknownJob(id) {
 export function showJob(container, { id }, signal) {
   const record = new JobRecord(id, signal);
   const summary = summaryPanel(id, onChange);
-  const attempts = new AttemptsPanel(record, onChange);
+  /** @type {AttemptsPanel} */
+  const attempts = new AttemptsPanel(record, { onChange, onShow: () => output.element.focus() });
   const tasks = tasksPanel(record, (task) => attempts.chooseTask(task), signal);
   const output = new OutputPanel(record, { onChange, onRead: () => attempts.pin() });
   const usage = usagePanel(record);
