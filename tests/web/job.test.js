@@ -125,11 +125,14 @@ describe("a job's screen", () => {
       ["Earlier", 45003],
       ["Start", 1],
       ["Later", 5001],
-      ["End", 50002],
     ]) {
       await buttonNamed(page, step).click();
       await readsOn(first);
     }
+    await logOf(page).evaluate((it) => it.scrollTo(0, it.scrollHeight));
+    await readsOn(10001);
+    await buttonNamed(page, "End").click();
+    await readsOn(50002);
     await page.getByLabel("Stream").selectOption("stderr");
     await logOf(page).getByText("oops").waitFor();
   });

@@ -84,6 +84,7 @@ export class Log {
       else if (move === "earlier") await this.#readEarlier(excerpt);
       else if (move === "later") await this.#readLater(excerpt);
       else if (!excerpt.isFull) await this.#readOn(excerpt);
+      else if (this.#isFollowed) await this.#readLater(excerpt);
       this.refusal = "";
     } catch (error) {
       this.refusal = messageOfRefusal(error);

@@ -104,7 +104,10 @@ export class OutputPanel {
     if (JSON.stringify(source) === JSON.stringify(this.#log?.source)) return this.#log;
     const log = new Log(source, signal);
     log.element.addEventListener("selectstart", this.listeners.onRead);
-    log.element.addEventListener("scroll", () => log.isAtEnd || this.listeners.onRead());
+    log.element.addEventListener("scroll", () => {
+      if (!log.isAtEnd) this.listeners.onRead();
+      else if (log.excerpt?.isFull) this.listeners.onChange();
+    });
     return log;
   }
 
