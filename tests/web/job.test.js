@@ -228,6 +228,7 @@ describe("a job's screen", () => {
     }
     await buttonNamed(page, `Hold job ${second}`).click();
     await page.getByText("Its owner holds it.").waitFor();
+    await buttonNamed(page, "Task 1: Held").waitFor();
     await buttonNamed(page, `Cancel job ${second}`).click();
     await buttonNamed(page, "Cancel job").click();
     await page.getByText(/^Cancelled by /).waitFor();

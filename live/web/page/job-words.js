@@ -88,7 +88,7 @@ export function describeTaskState(job, { type, instances }, outcome) {
   if (running) return describeState(job.state === "suspended" ? job : { ...job, state: "running" });
   if (type) return { words: type === "prepare" ? "Prepares nodes" : "Releases nodes", tone: "" };
   if (completed + failed < total)
-    return describeState({ state: job.holds || job.hold_until_ms ? "held" : "waiting" });
+    return describeState({ ...job, state: job.holds || job.hold_until_ms ? "held" : "waiting" });
   if (failed && !outcome) return { words: "Not completed", tone: "warning" };
   return describeState({ state: "finished", outcome: failed ? outcome : "completed" });
 }
