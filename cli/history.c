@@ -6,8 +6,8 @@
 #include "cli/live_client.h"
 #include "cli/table_output.h"
 #include "cli/trace_output.h"
-#include "cli/when.h"
 #include "config/job_values.h"
+#include "live/when.h"
 #include "workloads/structure.h"
 
 enum {

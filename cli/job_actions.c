@@ -4,8 +4,8 @@
 
 #include "cli/job_choice.h"
 #include "cli/live_client.h"
-#include "cli/when.h"
 #include "core/base/units.h"
+#include "live/when.h"
 
 enum {
     OPTION_TASK = 0x300,

@@ -10,6 +10,7 @@
 #include "live/job.h"
 #include "live/job_document.h"
 #include "live/job_json.h"
+#include "live/when.h"
 
 struct link {
     enum tq_after kind;

@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "cli/lists.h"
-#include "cli/when.h"
 #include "config/job_running.h"
 #include "config/vocabulary.h"
 #include "config/yaml_read.h"
 #include "core/base/units.h"
 #include "live/job_json.h"
+#include "live/when.h"
 #include "live/wire.h"
 
 #define KEY_SIZE 64
@@ -141,18 +141,6 @@ static error_t set_named_key(json_t *keys, int option_key, const char *argument,
     return 0;
 }
 
-static int put_hold_until(json_t *keys, const char *what, const char *text, struct tq_error *err)
-{
-    int64_t time_ms = tq_read_when_now(what, text, TQ_FUTURE, err);
-    if (time_ms == TQ_NO_TIME)
-        return -1;
-    char seconds[TQ_NUMBER_TEXT_SIZE];
-    tq_format_milli(seconds, time_ms);
-    return json_object_set_new(keys, "hold_until", json_string(seconds)) == 0
-               ? 0
-               : tq_out_of_memory(err);
-}
-
 /* NOLINTNEXTLINE(readability-non-const-parameter): argp sets the type */
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
@@ -167,7 +155,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         tq_add_from_option(state, state->input, "after", argument);
         return 0;
     case OPTION_HOLD_UNTIL:
-        if (put_hold_until(state->input, "--hold-until", argument, &err) < 0)
+        if (tq_put_hold_until(state->input, "--hold-until", argument, &err) < 0)
             argp_error(state, "%s", err.cause);
         return 0;
     default:
@@ -176,18 +164,3 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 const struct argp tq_job_argp = { .options = job_options, .parser = parse_option };
-
-/* As in a replay, HH:MM:SS is a duration here, and not a time of day. */
-int tq_settle_hold_until(json_t *keys, struct tq_error *err)
-{
-    const char *text = tq_json_get_text(keys, "hold_until", "");
-    char seconds[TQ_NUMBER_TEXT_SIZE];
-    int64_t time_ms;
-    if (!*text)
-        return 0;
-    if (tq_parse_duration(text, strlen(text), &time_ms)) {
-        tq_format_milli(seconds, time_ms);
-        text = seconds;
-    }
-    return put_hold_until(keys, "hold_until", text, err);
-}

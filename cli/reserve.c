@@ -5,9 +5,9 @@
 #include "cli/job_text.h"
 #include "cli/lists.h"
 #include "cli/live_client.h"
-#include "cli/when.h"
 #include "config/vocabulary.h"
 #include "core/base/units.h"
+#include "live/when.h"
 
 #define DATE_SIZE 64
 

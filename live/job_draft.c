@@ -11,6 +11,7 @@
 #include "config/yaml_write.h"
 #include "live/job_document.h"
 #include "live/job_json.h"
+#include "live/when.h"
 #include "live/wire.h"
 #include "workloads/record_fields.h"
 
@@ -173,7 +174,9 @@ static json_t *job_of(const struct tq_value *map)
     json_t *job = tq_job_json_from_tree(map), *value;
     const char *key;
     void *next;
+    struct tq_error warned_of;
     tq_job_name_by_label(job);
+    (void)tq_settle_hold_until(job, &warned_of);
     json_object_foreach_safe(job, next, key, value)
     {
         if (tq_job_json_is_passed_over(key))

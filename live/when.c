@@ -1,10 +1,11 @@
-#include "cli/when.h"
+#include "live/when.h"
 
 #include <string.h>
 #include <time.h>
 
 #include "config/date.h"
 #include "core/base/units.h"
+#include "live/wire.h"
 
 /* Nobody means a duration of 31 years, so a greater number counts from 1970. */
 #define LEAST_UNIX_TIME_MS INT64_C(1000000000000)
@@ -78,4 +79,31 @@ int64_t tq_read_when_now(const char *what, const char *text, enum tq_direction d
     clock_gettime(CLOCK_REALTIME, &now);
     int64_t now_ms = now.tv_sec * TQ_SECOND_MS + now.tv_nsec / 1000000;
     return tq_read_when(what, text, direction, now_ms, now_ms, err);
+}
+
+int tq_put_hold_until(json_t *keys, const char *what, const char *text, struct tq_error *err)
+{
+    int64_t time_ms = tq_read_when_now(what, text, TQ_FUTURE, err);
+    if (time_ms == TQ_NO_TIME)
+        return -1;
+    char seconds[TQ_NUMBER_TEXT_SIZE];
+    tq_format_milli(seconds, time_ms);
+    return json_object_set_new(keys, "hold_until", json_string(seconds)) == 0
+               ? 0
+               : tq_out_of_memory(err);
+}
+
+/* As in a replay, HH:MM:SS is a duration here, and not a time of day. */
+int tq_settle_hold_until(json_t *keys, struct tq_error *err)
+{
+    const char *text = tq_json_get_text(keys, "hold_until", "");
+    char seconds[TQ_NUMBER_TEXT_SIZE];
+    int64_t time_ms;
+    if (!*text)
+        return 0;
+    if (tq_parse_duration(text, strlen(text), &time_ms)) {
+        tq_format_milli(seconds, time_ms);
+        text = seconds;
+    }
+    return tq_put_hold_until(keys, "hold_until", text, err);
 }
