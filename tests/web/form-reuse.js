@@ -38,7 +38,7 @@ export function testReuse(web) {
   web.test("a file that cannot be loaded is refused, and 200 tasks are folded", async () => {
     const page = await web.open("#/new");
     const jobOf = (count) =>
-      JSON.stringify({ command: "true", hold: true, tasks: Array(count).fill({ cores: 1 }) });
+      JSON.stringify({ command: "true", hold_until: "2h", tasks: Array(count).fill({ cores: 1 }) });
     await fill(page, { "Job name": "mine" });
     for (const [content, cause] of [
       [Buffer.alloc(2 ** 20 + 1, " "), /over 1 MiB/],
@@ -56,6 +56,8 @@ export function testReuse(web) {
     assert.equal(await page.locator("textarea").count(), 0);
     await page.locator("h3").getByText("Task 200").click();
     assert.equal(await page.locator("textarea").getAttribute("placeholder"), "true");
+    await outlook(page, "It would wait because of a hold");
+    await outlook(page, /start in (2 h|1 h \d+ min),/);
   });
 
   web.test("a copy has the original's surroundings, but not its holds", async () => {
@@ -110,7 +112,11 @@ export function testReuse(web) {
       page.waitForRequest(/api\/modify/),
       submit(web, page, "Save changes"),
     ]);
-    assert.deepEqual(request.postDataJSON(), { id, changes: { name: "new", priority: null } });
+    assert.deepEqual(request.postDataJSON(), {
+      id,
+      changes: { name: "new", priority: null },
+      unless_begun: true,
+    });
     assert.deepEqual(
       [modified.id, modified.job],
       [id, { ...WHOLE_OF_WEST, name: "new", fail_fast: true }],
@@ -125,7 +131,12 @@ export function testReuse(web) {
 
     await page.goto(`${page.url()}/modify`);
     await fill(page, { "Job name": "late" });
-    await web.server.call("cancel", { id: blocker, kill_delay_ms: 0 });
+    await page.route("**/api/modify", async (route) => {
+      await web.server.call("cancel", { id: blocker, kill_delay_ms: 0 });
+      await web.server.untilState(id, "running");
+      await route.continue();
+    });
+    await press(page, "Save changes");
     await page.getByText(`Job ${id} has begun`).waitFor();
     const late = await submit(web, page, "Submit as a new job");
     assert.deepEqual([late.id, late.job], [id + 1, { ...grown, name: "late" }]);

@@ -172,9 +172,12 @@ describe("the form", () => {
     const memory = field(page, "Memory");
     assert.match(await faultOf(memory), /4x/);
     await unfold(task(page, 1));
-    await press(page, "Task 1");
+    await press(page, "Add a task");
+    await press(page, "Fold all");
     await press(page, "Submit job");
     await memory.and(page.locator(":focus")).waitFor();
+    assert.match(await faultOf(memory), /4x/);
+    await press(page, "Delete task 2");
 
     await page.reload();
     assert.match(await faultOf(memory), /4x/);
@@ -192,7 +195,7 @@ describe("the form", () => {
     await fill(page, { "Job time limit": "soon" });
     assert.match(await faultOf(field(page, "Job time limit")), /soon/);
     await fill(page, { "Job time limit": "", Cores: "99" });
-    await outlook(page, /could|never|cores/i);
+    assert.match(await faultOf(field(page, "Cores")), /more cores than/);
     await press(page, "Start over");
     await press(page.getByRole("dialog"), "Start over");
     await outlook(page, "Give a command");

@@ -62,7 +62,11 @@ function images(choices, locations) {
   if (lists.some((list) => list.length > common.length)) {
     return { options, hint: "Choose a location to see all of its images" };
   }
-  return { options, hint: common.length ? "From the location's store" : "The store has no images" };
+  if (common.length) return { options, hint: "From the location's store" };
+  // The store may lie on the nodes alone.
+  if (stores.size)
+    return { placeholder: "None", hint: "The store lists none, but you can name one" };
+  return { options, hint: "This site has no store of images" };
 }
 
 /**

@@ -7,8 +7,9 @@ import { button, element, setText } from "./dom.js";
 import { KEYS_BEHIND_OFFERS, offerFor } from "./form-choices.js";
 import { fieldText } from "./form-fields.js";
 import { isMap, setKey } from "./form-model.js";
+import { formatFullTime } from "./format.js";
 
-const MAX_VALUE_SHOWN = 300;
+const MAX_VALUE_SHOWN = 200;
 
 /**
  * @typedef {object} Owner
@@ -147,7 +148,8 @@ function describe(value) {
  */
 export function keptList({ id, title, keys, remove }) {
   const rows = Object.entries(keys).map(([key, value]) => {
-    const text = describe(value);
+    const timeMs = key === "hold_until" ? 1000 * Number(value) : 0;
+    const text = timeMs ? formatFullTime(timeMs) : describe(value);
     const shown = text.length > MAX_VALUE_SHOWN ? `${text.slice(0, MAX_VALUE_SHOWN)}…` : text;
     const attributes = { id: `${id}-kept-${key}`, class: "small", "aria-label": `Remove ${key}` };
     return element(

@@ -69,7 +69,7 @@ export const TASK_FIELDS = [
   { key: "gpus", label: "GPUs", hint: "For each vnode: 1 or 0.25" },
   { key: "memory", label: "Memory", hint: "For each vnode: 512M or 8G" },
   { key: "disk", label: "Disk", hint: "For each vnode: 20G or 1T" },
-  { key: "vnodes", label: "Vnodes", hint: "Like parts, each within a node" },
+  { key: "vnodes", label: "Vnodes", hint: "Parts, each within one node" },
   { key: "retries", label: "Retries", hint: "Further tries after a failure" },
   { key: "limit", label: "Time limit", width: "wide", hint: "For each try: 90s, 15m or 1h30m" },
   {

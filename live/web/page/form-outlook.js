@@ -11,7 +11,7 @@ const PAUSE_MS = 500;
 
 /** @param {Preview} preview */
 function describeStart({ now_ms, start_ms, end_ms, held_by, is_cut_short }) {
-  const cause = held_by ? ` It would be held by ${held_by}.` : "";
+  const cause = held_by ? ` It would wait because of ${held_by}.` : "";
   if (start_ms === undefined) {
     const why = is_cut_short ? "The forecast does not reach its start." : "Its start is not known.";
     return why + cause;
@@ -69,9 +69,9 @@ export class Outlook {
    */
   refuse(refusal) {
     const fault = locateFault(this.#editor.draft, refusal);
-    this.#blame(refusal, fault);
     if (fault) focusFault(fault);
-    else this.element.focus();
+    this.#blame(refusal, fault);
+    if (!fault) this.element.focus();
   }
 
   /**
@@ -92,7 +92,9 @@ export class Outlook {
 
   /** @param {HTMLElement[]} notices */
   #show(...notices) {
-    this.element.replaceChildren(...notices);
+    // What has not changed is not read out again.
+    if (notices.map((each) => each.textContent).join("") !== this.element.textContent)
+      this.element.replaceChildren(...notices);
     setAttributes(this.element, { "aria-busy": false });
   }
 
@@ -113,25 +115,26 @@ export class Outlook {
   /** @param {Refusal} refusal */
   #forewarn(refusal) {
     const fault = locateFault(this.#editor.draft, refusal);
-    if (fault?.isBlank && fault.id !== this.#blamed)
-      this.#foretell(undefined, `Fill in “${fault.where}”`);
-    else this.#blame(refusal, fault);
+    if (!fault?.isBlank || fault.id === this.#blamed) this.#blame(refusal, fault);
+    else if (refusal.code !== "bad-request") this.#blame(refusal, undefined);
+    else this.#foretell(undefined, `Fill in “${fault.where}”`);
   }
 
   /**
    * @param {Refusal} refusal
    * @param {import("./form-faults.js").Fault | undefined} fault
    */
-  #blame({ message }, fault) {
+  #blame(refusal, fault) {
+    const { message } = refusal;
     clearFault();
     if (fault && fault.id !== this.#blamed) revealFault(fault);
     this.#blamed = fault?.id ?? "";
     if (!fault) {
-      this.#show(notice("danger", `The job cannot be taken: ${message}`));
+      this.#show(notice("danger", message[0].toUpperCase() + message.slice(1)));
       return;
     }
     markFault(fault, message);
-    const go = button("Show", () => focusFault(fault), { class: "small" });
+    const go = button("Show", () => this.refuse(refusal), { class: "small" });
     this.#show(
       notice("danger form-refusal", element("span", {}, `${fault.where}: ${message}`), go),
     );

@@ -25,6 +25,7 @@ export class Sender {
   #outlook;
   #submit;
   #fate = element("div", { role: "alert", tabindex: -1 });
+  #buttons = element("div", { class: "row form-send" });
   #isSending = false;
   /** The job that is to be changed, for as long as it waits. */
   #waiting;
@@ -36,18 +37,19 @@ export class Sender {
     this.#waiting = mode === "modify" ? original : undefined;
     const label = this.#waiting ? "Save changes" : "Submit job";
     this.#submit = element("button", { type: "submit", class: "primary" }, label);
+    const back = original && element("a", { href: `#/jobs/${original.id}` }, "Back to the job");
+    this.#buttons.append(this.#submit, back ?? "");
     if (this.#waiting) this.#notice(original);
     this.#outlook = new Outlook(editor, () =>
       isBlank(editor.draft) ? undefined : { id: this.#waiting?.id, submission: this.#submission() },
     );
     if (this.#waiting) poll(() => this.#stillWaits(), signal, { everyMs: WATCH_MS });
-    const back = original && element("a", { href: `#/jobs/${original.id}` }, "Back to the job");
     this.element = element(
       "div",
       { class: "panel" },
-      this.#outlook.element,
       this.#fate,
-      element("div", { class: "row form-send" }, this.#submit, back),
+      this.#outlook.element,
+      this.#buttons,
     );
   }
 
@@ -95,15 +97,19 @@ export class Sender {
     return this.#finish(id, "was submitted", warnings);
   }
 
-  /** The server takes some changes to a job that has begun, but not for what already runs. */
   async #modify() {
     const { draft, original } = this.#editor;
     const id = Number(original?.id);
     const changes = changesOf(draft.baseline ?? {}, jobOf(draft));
     if (Object.keys(changes).length === 0) return this.#finish(id, "was left as it is", []);
-    if (!(await this.#stillWaits())) return false;
-    const { warnings } = await call("modify", { id, changes });
-    return this.#finish(id, "was modified", warnings);
+    try {
+      const { warnings } = await call("modify", { id, changes, unless_begun: true });
+      return this.#finish(id, "was modified", warnings);
+    } catch (error) {
+      const isLate = error instanceof Refusal && error.code === "wrong-state";
+      if (!isLate || (await this.#stillWaits())) throw error;
+      return false;
+    }
   }
 
   /**
@@ -127,8 +133,8 @@ export class Sender {
   }
 
   /**
-   * Returns whether the job no longer waits. The offer is a button of its own, so that a click
-   * which was meant to save changes cannot submit a job.
+   * Returns whether the job no longer waits. The offer is a button of its own, and in another
+   * place, so that a click which was meant to save changes cannot submit a job.
    * @param {Job | undefined} latest
    */
   #notice(latest) {
@@ -140,10 +146,8 @@ export class Sender {
       button("Submit as a new job", () => this.#once(() => this.#create()), { class: "primary" });
     const text = `Job ${id} ${fate}, and only a job that waits can be modified here.`;
     const rest = offer ? " What the form holds can still run as a job of its own." : "";
-    this.#fate.append(
-      element("p", { class: "notice warning" }, text + rest),
-      element("p", {}, offer),
-    );
+    this.#fate.append(element("p", { class: "notice warning" }, text + rest));
+    if (offer) this.#buttons.append(offer);
     if (document.activeElement === this.#submit) this.#fate.focus();
     this.#submit.hidden = true;
     this.#waiting = undefined;

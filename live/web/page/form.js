@@ -13,7 +13,7 @@ import { draftOf, isBlank, isMap, jobOf, pick, withoutHolds } from "./form-model
 import { Sender } from "./form-send.js";
 import { tasksSection } from "./form-tasks.js";
 import { plural } from "./format.js";
-import { complain, tellDone } from "./notices.js";
+import { announce, complain, tellDone } from "./notices.js";
 import { info } from "./session.js";
 
 const FIRST_CONTROL = `${idOf()}-name`;
@@ -69,6 +69,7 @@ export class Editor {
     this.#storageKey = `twinq-draft:${location.pathname}:${info.user}:${mode}:${id}`;
     const stored = sessionStorage.getItem(this.#storageKey);
     this.draft = stored ? JSON.parse(stored) : this.#freshDraft();
+    if (stored && !isBlank(this.draft)) announce("This is the draft that you left.");
     this.#sender = new Sender(this);
     this.element = element("form", { autocomplete: "off" }, this.#fields, this.#sender.element);
     this.element.addEventListener("submit", (event) => {
