@@ -38,6 +38,7 @@ int tq_scene_copy(struct tq_scene *scene, const char *state_folder, bool with_jo
     struct tq_store *store = tq_store_open(state_folder, false, err);
     if (!store)
         return -1;
+    scene->copied_ms = tq_survey_clock_ms(CLOCK_REALTIME);
     FILE *out = open_memstream(&scene->texts, &scene->size);
     if (out)
         copy_rows(store, with_jobs, out);
@@ -76,7 +77,7 @@ int tq_scene_read(struct tq_scene *scene, struct tq_error *err)
     }
     free(scene->texts);
     scene->texts = NULL;
-    scene->assembly.state.now_ms = tq_survey_now_ms(scene->assembly.state.now_ms);
+    scene->assembly.state.now_ms = tq_max(scene->assembly.state.now_ms, scene->copied_ms);
     return status;
 }
 

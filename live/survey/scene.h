@@ -9,8 +9,9 @@
 struct tq_scene {
     char *texts; /* between the two steps: the store's rows, each ended by a NUL */
     size_t size;
+    int64_t copied_ms;
     struct tq_deployment *deployment;
-    struct tq_state_assembly assembly; /* its state's time is when it was read */
+    struct tq_state_assembly assembly; /* its state's time is when it was copied */
 };
 
 /* It takes two steps, since no checkpoint of the store can finish while the first lasts. Each
