@@ -15,6 +15,25 @@ templates:
   vast: {constraints: {max_priority: 4000}}
 `;
 
+let sharedPage;
+
+/** The tests take turns on one page, since opening one costs more than most of them. */
+export async function openForm(web, route = "#/new") {
+  if (!sharedPage) {
+    sharedPage = await web.open("#/elsewhere");
+    web.contexts.pop();
+  }
+  await sharedPage.unrouteAll({ behavior: "ignoreErrors" });
+  await sharedPage.goto(`${web.server.origin}/#/elsewhere`);
+  await sharedPage.getByText("No such page").waitFor();
+  await sharedPage.locator("#messages").evaluate((messages) => {
+    messages.replaceChildren();
+    messages.ownerDocument.defaultView.sessionStorage.clear();
+  });
+  await sharedPage.goto(`${web.server.origin}/${route}`);
+  return sharedPage;
+}
+
 export function job(page) {
   return page.getByRole("group", { name: "Job", exact: true });
 }

@@ -2,14 +2,25 @@
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { field, fill, job, load, outlook, press, save, submit, task } from "./form-helpers.js";
+import {
+  field,
+  fill,
+  job,
+  load,
+  openForm,
+  outlook,
+  press,
+  save,
+  submit,
+  task,
+} from "./form-helpers.js";
 import { USERS, needsRoot } from "./harness.js";
 
 const WHOLE_OF_WEST = { command: "sleep 600", location: "west", cores: 2, limit: "1h" };
 
 export function testReuse(web) {
   web.test("a job and a task are saved and loaded with nothing lost", async () => {
-    const page = await web.open("#/new");
+    const page = await openForm(web);
     const tasks = [
       { name: "fetch", command: "echo é", nodes: "1", sweep: { start: "1", end: "3" } },
       { after: { end: "fetch" }, command: "true", memory: null },
@@ -36,7 +47,7 @@ export function testReuse(web) {
   });
 
   web.test("a file that cannot be loaded is refused, and 200 tasks are folded", async () => {
-    const page = await web.open("#/new");
+    const page = await openForm(web);
     const jobOf = (count) =>
       JSON.stringify({ command: "true", hold_until: "2h", tasks: Array(count).fill({ cores: 1 }) });
     await fill(page, { "Job name": "mine" });
@@ -76,7 +87,7 @@ export function testReuse(web) {
     ];
     const id = Number(await web.server.twinq(words));
     const original = (await web.server.call("job", { id })).submission;
-    const page = await web.open(`#/jobs/${id}/copy`);
+    const page = await openForm(web, `#/jobs/${id}/copy`);
     await fill(page, { "Job name": "twin" });
     await outlook(page, "no mail will be sent");
     const { id: copyId, ...copy } = await submit(web, page);
@@ -105,7 +116,7 @@ export function testReuse(web) {
       priority: 3,
       fail_fast: true,
     });
-    const page = await web.open(`#/jobs/${id}/modify`);
+    const page = await openForm(web, `#/jobs/${id}/modify`);
     await outlook(page, /would start in (1 h|5\d min), at \d.*lack of free cores/);
     await fill(page, { "Job name": "new", Priority: "" });
     const [request, modified] = await Promise.all([

@@ -8,6 +8,7 @@ import {
   fill,
   job,
   load,
+  openForm,
   optionsOf,
   outlook,
   press,
@@ -48,7 +49,7 @@ describe("the form", () => {
   const web = useWeb(SITE, addImages);
 
   web.test("three dependent tasks are made, watched and read by keyboard alone", async () => {
-    const page = await web.open("#/new");
+    const page = await openForm(web);
     const { keyboard } = page;
     const type = (name, text) => tabTo(page, name).then(() => keyboard.type(text));
     const enter = (name) => tabTo(page, name).then(() => keyboard.press("Enter"));
@@ -81,7 +82,7 @@ describe("the form", () => {
   });
 
   web.test("every field reaches the stored submission, once", async () => {
-    const page = await web.open("#/new");
+    const page = await openForm(web);
     await load(page, "Load a job…", "{hold: true, tasks: [{command: 'true'}, {command: x}]}");
     await page.getByText("The job was loaded").waitFor();
     assert.deepEqual(await task(page, 2).locator("label:visible").allTextContents(), [
@@ -161,7 +162,7 @@ describe("the form", () => {
   });
 
   web.test("an error stands beside its field, and what was typed stays", async () => {
-    const page = await web.open("#/new");
+    const page = await openForm(web);
     await fill(page, { "Job name": "faulty" });
     await outlook(page, "Fill in “Task 1, Command”");
     assert.equal(await page.locator("[aria-invalid]").count(), 0);
@@ -203,7 +204,7 @@ describe("the form", () => {
   });
 
   web.test("deleting a task keeps the others' dependencies, whatever their names", async () => {
-    const page = await web.open("#/new");
+    const page = await openForm(web);
     const tasks = [
       { name: "first" },
       { name: "b" },
@@ -228,7 +229,7 @@ describe("the form", () => {
   });
 
   web.test("priorities follow the template, and images the location", async () => {
-    const page = await web.open("#/new");
+    const page = await openForm(web);
     const priority = field(page, "Priority");
     await unfold(job(page));
     assert.deepEqual(await optionsOf(priority), ["Default (0)", ..."0123456789"]);
@@ -253,7 +254,7 @@ describe("the form", () => {
   });
 
   web.test("the answer to an earlier edit is dropped", async () => {
-    const page = await web.open("#/new");
+    const page = await openForm(web);
     const held = [];
     await page.route("**/api/preview", (route) => held.push(route));
     await unfold(task(page, 1));
