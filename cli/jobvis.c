@@ -85,7 +85,7 @@ static bool is_chosen(const void *self, const json_t *attempt)
            (!viewer->attempt || tq_json_get_number(attempt, "attempt", 0) == viewer->attempt);
 }
 
-/* "Job 17[3], align, task 2 (sort), attempt 1". `job` is the reply to that operation. */
+/* "17[3], align, task 2 (sort), attempt 1". `job` is the reply to that operation. */
 static struct tq_words title_of(const json_t *job, const json_t *attempt)
 {
     struct tq_words title = { "" };
@@ -118,21 +118,30 @@ static const char *why_unsampled(const json_t *job, const json_t *attempt)
                : "it ended too soon to be sampled";
 }
 
-static void print_graphs(const json_t *job, const json_t *attempt, const json_t *usage)
+static void print_heading(const json_t *job, const json_t *attempt)
 {
-    const json_t *nodes = json_object_get(usage, "nodes");
-    int64_t ran_ms = tq_json_get_number(json_object_get(attempt, "used"), "ran_ms", 0);
+    const json_t *used = json_object_get(attempt, "used");
+    int64_t ran_ms = tq_json_get_number(used, "ran_ms", 0);
+    int64_t peak_mib = tq_json_get_number(used, "peak_memory_mib", 0);
     int64_t started = tq_json_get_number(json_object_get(job, "job"), "attempts", 1);
-    size_t shown = json_array_size(nodes) - 1;
     tq_write_paragraph(stdout, "Job", "%s", title_of(job, attempt).text);
-    tq_write_paragraph(stdout, "State", "%s, after %s",
+    tq_write_paragraph(stdout, "State", "%s; run time %s",
                        tq_job_is_finished(attempt) ? tq_show_ending(attempt).text
                                                    : tq_state_word(attempt),
                        tq_show_span(ran_ms).text);
+    if (peak_mib > 0)
+        tq_write_paragraph(stdout, "Memory", "a peak of %s in all", tq_show_memory(peak_mib).text);
     if (started > 1)
         tq_write_paragraph(stdout, "Others",
                            "it has had %s attempts; choose with JOB[INDEX], --task or --attempt",
                            tq_show_count((size_t)started).text);
+}
+
+static void print_graphs(const json_t *job, const json_t *attempt, const json_t *usage)
+{
+    const json_t *nodes = json_object_get(usage, "nodes");
+    size_t shown = json_array_size(nodes) - 1;
+    print_heading(job, attempt);
     if (tq_use_extent(nodes, TQ_USE_TIME) == 0) {
         tq_write_paragraph(stdout, "Use", "%s", why_unsampled(job, attempt));
         return;

@@ -95,9 +95,12 @@ static void write_heading(char *line, const json_t *node, const struct panel *pa
     bool is_cpu = panel->part == TQ_USE_CORES;
     double used = use_within(node, panel->part, 0, INFINITY);
     int length = sprintf(text, "%s, %s: %s %s", is_cpu ? "CPU" : "Memory", panel->unit.name,
-                         is_cpu ? "mean" : "peak", tq_show_number(used / panel->unit.size).text);
+                         is_cpu ? "mean" : "peak",
+                         tq_show_number(round(100 * used / panel->unit.size) / 100).text);
     if (panel->asked > 0)
         sprintf(text + length, " of %s", tq_show_number(panel->asked / panel->unit.size).text);
+    else
+        sprintf(text + length, ", no limit");
     put_text(line + 2, text);
 }
 

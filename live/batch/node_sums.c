@@ -115,8 +115,20 @@ void tq_node_sums_sample(struct tq_node_sums *sums)
     }
 }
 
+static void close_samples(struct tq_node_sums *sums)
+{
+    struct tq_launcher_report *total = &sums->total;
+    tq_sampler_close(&sums->sampler, total->use, total->samples, total->sample_count);
+    for (struct tq_node_use *node = sums->nodes; node < sums->nodes + sums->count; node++) {
+        node->use.ran_ms = total->use.ran_ms;
+        if (node->samples)
+            tq_sampler_close(&node->sampler, node->use, node->samples->items, node->samples->count);
+    }
+}
+
 void tq_node_sums_close(struct tq_node_sums *sums)
 {
+    close_samples(sums);
     bool is_cleared = sums->reached[TQ_STAGE_CLEARED] == sums->count;
     sums->total.stage = is_cleared ? TQ_STAGE_CLEARED : TQ_STAGE_ENDED;
     sums->total.use.memory_mib = 0;

@@ -115,6 +115,7 @@ bool tq_meter_finish(struct tq_meter *meter, struct tq_launcher *launcher)
                                            : !cgroup->parents[TQ_CONTROLS_MEMORY];
     report->leaves_cgroup =
         cgroup->name && is_small && !was_killed && report->outcome == TQ_OUTCOME_UNKNOWN;
-    tq_node_meter_free(&meter->nodes);
+    tq_sampler_close(&meter->sampler, report->use, report->samples, report->sample_count);
+    tq_node_meter_finish(&meter->nodes, launcher);
     return was_killed;
 }

@@ -9,6 +9,7 @@
 
 struct tq_metered_node {
     int64_t cpu_ms, memory_bytes;
+    struct tq_use_sample use; /* at the last look */
     struct tq_sampler sampler;
     struct tq_node_samples *samples; /* NULL beyond the first nodes */
 };
@@ -134,9 +135,9 @@ void tq_node_meter_look(struct tq_node_meter *meter, const struct tq_launcher *l
     give_rest_to_first(meter, launcher->report.use);
     for (size_t i = 0; i < meter->annex.node_count && meter->nodes[i].samples; i++) {
         struct tq_metered_node *node = &meter->nodes[i];
-        struct tq_use_sample use = { launcher->report.use.ran_ms, node->cpu_ms,
+        node->use = (struct tq_use_sample){ launcher->report.use.ran_ms, node->cpu_ms,
                                      tq_divide_up(node->memory_bytes, TQ_MIB) };
-        if (tq_sampler_offer_node(&node->sampler, use, node->samples))
+        if (tq_sampler_offer_node(&node->sampler, node->use, node->samples))
             tq_annex_write_samples(TQ_RECORD_FD, &launcher->heading, i, node->samples);
     }
 }
@@ -150,8 +151,13 @@ void tq_node_meter_add_reaped(struct tq_node_meter *meter, pid_t pid, int64_t cp
     root->cpu_ms = cpu_ms;
 }
 
-void tq_node_meter_free(struct tq_node_meter *meter)
+void tq_node_meter_finish(struct tq_node_meter *meter, const struct tq_launcher *launcher)
 {
+    for (size_t i = 0; meter->nodes && i < meter->annex.node_count && meter->nodes[i].samples; i++) {
+        struct tq_metered_node *node = &meter->nodes[i];
+        tq_sampler_close(&node->sampler, node->use, node->samples->items, node->samples->count);
+        tq_annex_write_samples(TQ_RECORD_FD, &launcher->heading, i, node->samples);
+    }
     free(meter->annex.runs);
     free(meter->nodes);
     free(meter->roots.items);

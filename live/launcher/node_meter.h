@@ -25,6 +25,7 @@ void tq_node_meter_look(struct tq_node_meter *meter, const struct tq_launcher *l
 
 void tq_node_meter_add_reaped(struct tq_node_meter *meter, pid_t pid, int64_t cpu_ms);
 
-void tq_node_meter_free(struct tq_node_meter *meter);
+/* Ends the samples at the last look, and frees what it holds. */
+void tq_node_meter_finish(struct tq_node_meter *meter, const struct tq_launcher *launcher);
 
 #endif

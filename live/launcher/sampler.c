@@ -38,3 +38,14 @@ bool tq_sampler_offer_node(struct tq_sampler *sampler, struct tq_use_sample use,
 {
     return offer(sampler, use, samples->items, &samples->count);
 }
+
+void tq_sampler_close(const struct tq_sampler *sampler, struct tq_use_sample use,
+                      struct tq_use_sample *samples, uint32_t count)
+{
+    if (!count)
+        return;
+    struct tq_use_sample *last = &samples[count - 1];
+    last->ran_ms = tq_max(last->ran_ms, use.ran_ms);
+    last->cpu_ms = tq_max(last->cpu_ms, use.cpu_ms);
+    last->memory_mib = tq_max(last->memory_mib, sampler->most_memory_mib);
+}

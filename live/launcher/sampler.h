@@ -27,4 +27,9 @@ void tq_sampler_offer(struct tq_sampler *sampler, struct tq_launcher_report *rep
 bool tq_sampler_offer_node(struct tq_sampler *sampler, struct tq_use_sample use,
                            struct tq_node_samples *samples);
 
+/* At the end: the last sample, if there is one, is stretched to `use`, and takes in the memory that
+ * was offered since. */
+void tq_sampler_close(const struct tq_sampler *sampler, struct tq_use_sample use,
+                      struct tq_use_sample *samples, uint32_t count);
+
 #endif

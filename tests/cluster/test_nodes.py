@@ -1,4 +1,5 @@
 """What an attempt finds on Slurm's nodes, and what it leaves there."""
+import json
 import os
 import re
 import shutil
@@ -119,7 +120,8 @@ class Nodes(ClusterCase, RunningCase):
         self.serve_with()
         run("mpicc", self.write("ring.c", RING), "-o", self.folder / "ring")
         mpi = self.run_job("mpiexec ./ring", "mpi", **spread(2, cores=2))
-        burn = python("import os, time\nx = b'x' * (30 << 20)\n"
+        burn = python("import os, time\n"
+                      "x = b'x' * ((30 + 60 * int(os.environ['SLURM_PROCID'])) << 20)\n"
                       "while time.process_time() < 0.2: pass\n"
                       "print(os.uname()[1], os.listdir(os.environ['TMPDIR']), flush=True)\n"
                       "while not os.path.exists('go'): time.sleep(0.1)")
@@ -128,8 +130,15 @@ class Nodes(ClusterCase, RunningCase):
         self.assertEqual(sorted(self.lines("steps", 3)),
                          sorted(f"{node} []" for node in self.nodes_of(steps)))
         self.assertNotIn("hush-hush", run("ps", "-ewwo", "args"))
+
+        def ranks_by_memory():
+            nodes = json.loads(self.command("jobvis", "--json", steps).stdout)["nodes"]
+            return {node["node"]: (max([0] + [point[2] for point in node["points"]]) - 30) // 60
+                    for node in nodes}
+        ranks = {node: rank for rank, node in enumerate(sorted(self.nodes_of(steps)))}
         self.until(lambda: self.attempts(steps)[0]["used"].get("memory_mib", 0) >= 90,
                    "its nodes post its use")
+        self.until(lambda: ranks_by_memory() == ranks, "each node has its own task's memory")
         self.write("go", "")
         hog = python("import time; x = b'x' * (99 << 20); time.sleep(600)")
         greedy = self.run_job(f"srun -N1 -n1 --relative=1 {hog}", "greedy", memory="50M",
@@ -139,6 +148,7 @@ class Nodes(ClusterCase, RunningCase):
         self.assertGreaterEqual(used["peak_memory_mib"], 90)
         attempt, = self.call("attempts", job=steps, with_samples=True)["attempts"]
         self.assertGreaterEqual(max(memory for *_, memory in attempt["samples"]), 90)
+        self.assertEqual(ranks_by_memory(), ranks)
         self.assert_ends(greedy, "out-of-memory")
         self.assertIn("=>> PBS: job killed: mem exceeded limit 50M", self.text("greedy"))
         self.assert_ends(mpi, "completed")
