@@ -51,7 +51,7 @@ static void merge(const struct tq_use_sample *samples, uint32_t count, int64_t m
     int64_t memory_mib = 0;
     merged->count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        int64_t span_ms = samples[count - 1].ran_ms / most + 1;
+        int64_t span_ms = samples[count - 1].ran_ms / tq_max(most, 1) + 1;
         memory_mib = tq_max(memory_mib, samples[i].memory_mib);
         if (count > most && i + 1 < count &&
             samples[i].ran_ms / span_ms == samples[i + 1].ran_ms / span_ms)
@@ -110,7 +110,7 @@ void tq_post_write_by_node(char post[TQ_POST_SIZE], const struct tq_launcher_rep
     char whole[TQ_POST_SIZE];
     size_t front_length = put_front(whole, report);
     node_count = report->sample_count ? node_count : 0;
-    for (int64_t most = tq_max(report->sample_count, 1);;) {
+    for (int64_t most = report->sample_count;;) {
         size_t nodes_length = put_nodes(post, nodes, node_count, most);
         size_t length = put_samples(whole, front_length, report, most);
         if (nodes_length + length < TQ_POST_SIZE) {

@@ -136,7 +136,7 @@ void tq_node_meter_look(struct tq_node_meter *meter, const struct tq_launcher *l
     for (size_t i = 0; i < meter->annex.node_count && meter->nodes[i].samples; i++) {
         struct tq_metered_node *node = &meter->nodes[i];
         node->use = (struct tq_use_sample){ launcher->report.use.ran_ms, node->cpu_ms,
-                                     tq_divide_up(node->memory_bytes, TQ_MIB) };
+                                            tq_divide_up(node->memory_bytes, TQ_MIB) };
         if (tq_sampler_offer_node(&node->sampler, node->use, node->samples))
             tq_annex_write_samples(TQ_RECORD_FD, &launcher->heading, i, node->samples);
     }
@@ -153,7 +153,8 @@ void tq_node_meter_add_reaped(struct tq_node_meter *meter, pid_t pid, int64_t cp
 
 void tq_node_meter_finish(struct tq_node_meter *meter, const struct tq_launcher *launcher)
 {
-    for (size_t i = 0; meter->nodes && i < meter->annex.node_count && meter->nodes[i].samples; i++) {
+    for (size_t i = 0; meter->nodes && i < meter->annex.node_count && meter->nodes[i].samples;
+         i++) {
         struct tq_metered_node *node = &meter->nodes[i];
         tq_sampler_close(&node->sampler, node->use, node->samples->items, node->samples->count);
         tq_annex_write_samples(TQ_RECORD_FD, &launcher->heading, i, node->samples);

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/array.h"
 #include "core/base/units.h"
 #include "live/batch/batch.h"
 #include "live/batch/node_sums.h"
