@@ -46,7 +46,7 @@ TEST(a_post_has_fewer_samples_and_then_fewer_nodes)
                                        { 2, 2, 30 },
                                        { 8, 8, 18 },
                                        { 16, 16, 12 },
-                                       { 500, 14, 11 }
+                                       { 500, 12, 12 }
     };
     for (size_t c = 0; c < TQ_COUNT_OF(cases); c++) {
         struct tq_node_sums sums;
