@@ -18,7 +18,7 @@ static struct tq_job_spec *read_to_run(const char *text, struct tq_error *err)
     struct tq_arena arena = { 0 };
     struct tq_job_spec *spec = NULL;
     struct tq_job_file_facts facts;
-    struct tq_job_reading reading = { NULL, TQ_KEY_COMMAND, keep_spec, &spec, NULL, NULL };
+    struct tq_job_reading reading = { NULL, TQ_KEY_COMMAND, keep_spec, &spec, NULL, NULL, NULL };
     const struct tq_value *root = tq_yaml_read_text(&arena, "job", text, err);
     REQUIRE(root);
     int status = tq_job_file_read(root, &reading, &facts, err);
