@@ -141,6 +141,14 @@ class Usage(WebCase):
         for word in ("CPU (cores)", "Memory (MiB)", "asked for", usage["nodes"][2]["node"]):
             self.assertIn(word, words)
 
+    @needs_root
+    def test_nodes_are_told_apart_without_cgroups(self):
+        self.share_programs()
+        self.serve(SITE, user=USERS[0])
+        self.command("twinq", "submit", "--set", "nodes=2", "--set", "run_on=all",
+                     hog_on("TWINQ_VNODE", 1), user=USERS[0])
+        self.assert_hog_is_on(1, 1)
+
     @unittest.skipUnless(shutil.which("mpiexec"), "needs MPI")
     def test_ranks_count_for_their_lines_of_the_node_file(self):
         self.serve(SITE)
