@@ -36,7 +36,7 @@ function joined(stretches) {
  * @param {Axis} axis
  * @returns {Line}
  */
-function jobLine(bars, axis) {
+export function jobLine(bars, axis) {
   const [first] = bars;
   const start = formatTime(Math.min(...bars.map((bar) => bar.start_ms)), axis.nowMs);
   const endMs = Math.max(...bars.map((bar) => bar.end_ms ?? Infinity));
@@ -63,25 +63,13 @@ function jobLine(bars, axis) {
 }
 
 /**
- * A line for each job, in the order of their first bars.
- * @param {Bar[]} bars
- * @param {Axis} axis
- */
-export function jobLines(bars, axis) {
-  /** @type {Map<number, Bar[]>} */
-  const byJob = new Map();
-  for (const bar of bars) byJob.set(bar.job, [...(byJob.get(bar.job) ?? []), bar]);
-  return [...byJob.values()].map((each) => jobLine(each, axis));
-}
-
-/**
  * @param {Reservation[]} reservations
  * @param {Axis} axis
  * @returns {Line[]}
  */
 export function reservationLines(reservations, axis) {
   return reservations
-    .filter(({ end_ms }) => end_ms > axis.nowMs)
+    .filter(({ start_ms, end_ms }) => end_ms > axis.nowMs && placeOn(axis, start_ms) < 1)
     .map(({ name, start_ms, end_ms }) => {
       const [from, to] = [placeOn(axis, start_ms), placeOn(axis, end_ms)];
       return {
@@ -89,7 +77,7 @@ export function reservationLines(reservations, axis) {
         label: name,
         note: "reservation",
         words: `Reserved from ${formatTime(start_ms, axis.nowMs)} until ${formatTime(end_ms, axis.nowMs)}`,
-        stretches: from < 1 ? [{ from, to, kind: "reserved" }] : [],
+        stretches: [{ from, to, kind: "reserved" }],
       };
     });
 }

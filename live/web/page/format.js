@@ -84,6 +84,7 @@ export function formatAmounts({ millicores, memory_mib, milligpus }) {
  */
 export function formatPercent(fraction) {
   const percent = 100 * fraction;
+  if (percent > 0 && percent < 0.1) return "<0.1%";
   return `${Number(percent.toFixed(percent < 10 ? 1 : 0))}%`;
 }
 
