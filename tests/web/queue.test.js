@@ -64,6 +64,7 @@ describe("the queue", () => {
     const page = await web.open();
     await untilListed(page, [running, waiting, last, blocked]);
     await page.getByRole("button", { name: `Hold job ${waiting}` }).press("Enter");
+    await page.getByText(`Job ${waiting} was held.`).waitFor();
     await untilListed(page, [running, last, waiting, blocked]);
     await shows(page, waiting, /^Held$/);
     assert.equal((await web.server.job(waiting)).state, "held");
