@@ -100,8 +100,8 @@ static json_t *row_of(const struct listing *listing, const struct tq_listed_job 
                       struct mark mark)
 {
     const struct tq_cause_note *cause = cause_of(job, listing->roster->now_ms);
-    json_t *row =
-        json_pack("{s:I, s:s}", "id", (json_int_t)job->id, "group", tq_job_group_word(mark.group));
+    json_t *row = json_pack("{s:I, s:s}", "id", (json_int_t)job->id, "listed_as",
+                            tq_job_group_word(mark.group));
     tq_json_put_number(row, "place", mark.place ? mark.place : TQ_NO_TIME);
     if (cause) {
         tq_json_put_text(row, "cause", tq_cause_key(cause->cause));

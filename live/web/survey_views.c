@@ -16,7 +16,7 @@ static const char *true_group(const json_t *job, const json_t *row)
         return "blocked";
     if (!says(job, "state", "waiting"))
         return "running";
-    bool is_blocked = says(row, "group", "blocked") && json_object_get(row, "cause") &&
+    bool is_blocked = says(row, "listed_as", "blocked") && json_object_get(row, "cause") &&
                       !says(row, "cause", "hold") && !says(row, "cause", "dependency");
     return is_blocked ? "blocked" : "waiting";
 }
@@ -25,10 +25,10 @@ static const char *true_group(const json_t *job, const json_t *row)
 static bool merge(json_t *job, json_t *row, const json_t *request)
 {
     const char *group = true_group(job, row), *asked = tq_json_get_text(request, "group", "");
-    if (says(row, "group", group))
+    if (says(row, "listed_as", group))
         json_object_update(job, row);
     else
-        tq_json_put_text(job, "group", group);
+        tq_json_put_text(job, "listed_as", group);
     return *asked ? strcmp(group, asked) == 0 : strcmp(group, "finished") != 0;
 }
 

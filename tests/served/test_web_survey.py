@@ -31,7 +31,7 @@ class SurveyCase(WebCase):
                           .get("surveyed_ms", 0) >= since_ms and reply, "it is surveyed")
 
     def groups(self, **request):
-        return [(job["id"], job["group"]) for job in self.api("queue", **request)["jobs"]]
+        return [(job["id"], job["listed_as"]) for job in self.api("queue", **request)["jobs"]]
 
     def ids(self, **request):
         return [number for number, _ in self.groups(**request)]
@@ -56,7 +56,7 @@ class Queue(SurveyCase):
         reply = self.settled("queue")
         jobs = {job["id"]: job for job in reply["jobs"]}
         self.assertEqual(
-            [(job["id"], job["group"], job.get("place"), job.get("cause"))
+            [(job["id"], job["listed_as"], job.get("place"), job.get("cause"))
              for job in reply["jobs"]],
             [(first, "running", None, None), (second, "running", None, None),
              (urgent, "waiting", 1, "resources"), (late, "waiting", 2, "resources"),
@@ -121,7 +121,7 @@ class Queue(SurveyCase):
         self.assertEqual(self.ids(search="walk"), [run])
         self.call("release", id=run)
         job = self.settled("queue", id=run)["jobs"][0]
-        self.assertEqual((job["group"], job["cause"]), ("blocked", "nodes-down"))
+        self.assertEqual((job["listed_as"], job["cause"]), ("blocked", "nodes-down"))
 
     def test_a_hold_runs_out_with_no_event(self):
         self.serve()

@@ -71,7 +71,7 @@ export interface Job {
 export type Group = "running" | "waiting" | "blocked" | "finished";
 
 export interface QueuedJob extends Job {
-  group: Group;
+  listed_as: Group;
   place?: number;
   cause?: string;
   held_by?: string;

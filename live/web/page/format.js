@@ -208,14 +208,14 @@ const STATES = {
 
 /**
  * The words for the state of a job or an attempt, and the class that colours them.
- * @param {{state: string, outcome?: string, is_ending?: boolean, group?: string, holds?: string,
+ * @param {{state: string, outcome?: string, is_ending?: boolean, listed_as?: string, holds?: string,
  *          hold_until_ms?: number}} record
  */
-export function describeState({ state, outcome, is_ending, group, holds, hold_until_ms }) {
+export function describeState({ state, outcome, is_ending, listed_as, holds, hold_until_ms }) {
   let key = state;
   if (state === "finished") key = outcome || state;
   else if (is_ending) key = "stopping";
-  else if (state === "waiting" && group === "blocked") key = group;
+  else if (state === "waiting" && listed_as === "blocked") key = listed_as;
   // The server also calls a job held that only waits for another.
   else if (state === "held" && !holds && !hold_until_ms) key = "blocked";
   const [words, tone] = STATES[key] ?? [key, ""];

@@ -63,7 +63,7 @@ function describeStanding({ job, queued, survey, waits }) {
     isNews && `${job.start_ms ? "The rest" : "It"} is held up by ${held_by}.`,
     place && `It is number ${formatNumber(place)} in the queue.`,
     !job.start_ms && describeForecast(forecast),
-    !job.start_ms && queued?.group === "waiting" && describeSurvey(survey, nowMs()),
+    !job.start_ms && queued?.listed_as === "waiting" && describeSurvey(survey, nowMs()),
   ]
     .filter(Boolean)
     .join(" ");
@@ -166,7 +166,7 @@ export function summaryPanel(id, onChange) {
     /** @param {JobRecord} record */
     update(record) {
       const { job, queued } = record;
-      const described = describeState({ ...job, group: queued?.group });
+      const described = describeState({ ...job, listed_as: queued?.listed_as });
       setText(title, job.name ? `Job ${id}: ${job.name}` : `Job ${id}`);
       setBadge(state, described);
       actions.update(job);

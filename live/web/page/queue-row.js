@@ -38,13 +38,13 @@ function describeRequest({ request = {}, limit_ms, task_count = 1, instances }) 
  * @param {number} now
  * @returns {Lines}
  */
-function describeTimes({ group, start_ms, end_ms, submit_ms, forecast = {} }, now) {
-  if (group === "finished" && end_ms)
+function describeTimes({ listed_as, start_ms, end_ms, submit_ms, forecast = {} }, now) {
+  if (listed_as === "finished" && end_ms)
     return [
       `Ended ${formatTime(end_ms, now)}`,
       start_ms ? `ran for ${formatDuration(end_ms - start_ms)}` : "never started",
     ];
-  if (group === "running" && start_ms)
+  if (listed_as === "running" && start_ms)
     return [
       `Started ${formatTime(start_ms, now)}`,
       forecast.end_ms && forecast.end_ms > now
@@ -85,12 +85,12 @@ function describeWait({ holds, hold_until_ms, held_by }, now) {
 function describeDetails(job, now) {
   const where = job.nodes && `On ${listNodes(job.nodes)}`;
   const wait = describeWait(job, now);
-  if (job.group === "running") {
+  if (job.listed_as === "running") {
     const progress = progressOf(job);
     const rest = wait && progress ? `The rest is ${wait.replace("H", "h")}` : wait;
     return [where, job.message ?? [progress, rest].filter(Boolean).join(". ")];
   }
-  if (job.group === "finished") {
+  if (job.listed_as === "finished") {
     const status = job.exit_code ? `Exit code ${job.exit_code}` : undefined;
     return [job.message ?? status ?? where, progressOf(job)];
   }

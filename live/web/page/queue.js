@@ -128,7 +128,9 @@ export function showQueue(container, { query }, signal) {
     if (choice.page > last) return choose({ page: last }, { isStep: false });
     filters.update(queue.counts);
     list.update(choice, queue);
-    const hasWaiting = queue.jobs.some(({ group }) => group === "waiting" || group === "blocked");
+    const hasWaiting = queue.jobs.some(
+      ({ listed_as }) => listed_as === "waiting" || listed_as === "blocked",
+    );
     setText(survey, hasWaiting ? describeSurvey(queue, queue.now_ms) : "");
     if (choicesTold !== asked)
       setText(found, `${plural(queue.total, "job")}, page ${choice.page + 1}`);
