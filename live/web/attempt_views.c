@@ -1,6 +1,7 @@
 #include "live/web/attempt_views.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core/base/array.h"
@@ -91,6 +92,9 @@ static int put_piece(json_t *reply, const char *path, int64_t offset, bool is_fi
 {
     static struct tq_log_piece piece;
     unsigned cuts = TQ_LOG_WHOLE_AT_START | (is_finished ? 0 : TQ_LOG_MAY_GROW);
+    /* A path such as /dev/stderr would lead to the server's log. */
+    if (!freopen("/dev/null", "w", stdout) || !freopen("/dev/null", "w", stderr))
+        return tq_failure(&refusal->error, "cannot open /dev/null: %s", strerror(errno));
     if (!tq_log_read(&piece, path, offset, cuts) && (errno != ENOENT || is_finished))
         return tq_refuse(refusal, errno == EACCES ? TQ_REFUSED_NOT_ALLOWED : TQ_REFUSED_WRONG_STATE,
                          "cannot read %.300s: %s", path, strerror(errno));

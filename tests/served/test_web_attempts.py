@@ -97,6 +97,10 @@ class Output(WebCase):
         owner, other = (self.sign_in(user=user) for user in USERS)
         self.assertIn("Permission denied", self.api("output", 403, owner, job=1)["message"])
         self.assertIn("only its owner", self.api("output", 403, other, job=1)["message"])
+        job = {"command": "true", "stdout": "/dev/stdout", "stderr": "/dev/stderr"}
+        self.reaches(self.api("submit", token=owner, submission={"job": job})["id"])
+        for stream in ("stdout", "stderr"):  # and not the server's log
+            self.assertEqual(self.api("output", token=owner, job=2, stream=stream)["text"], "")
 
 
 class Usage(WebCase):
