@@ -8,9 +8,19 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 TWINQ = Path(os.environ.get("TWINQ", ROOT / "build/twinq")).resolve()
+STORED = ROOT / "tests/stored"
 SHARED = ROOT.parent / "shared"
 
 needs_shared = unittest.skipUnless(SHARED.is_dir(), "needs the reference data in ../shared")
+
+
+def known_part(now, then):
+    """`now` less the keys that were added since `then` was written."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: known_part(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(known_part, now, then))
+    return now
 
 
 class TwinqCase(unittest.TestCase):
