@@ -59,6 +59,7 @@ static const struct {
     { "after", "a whole number", JSON_INTEGER },
     { "before", "a whole number", JSON_INTEGER },
     { "latest", "a whole number", JSON_INTEGER },
+    { "most_tasks", "a whole number", JSON_INTEGER },
     { "task", "a whole number", JSON_INTEGER },
     { "for_ms", "a whole number", JSON_INTEGER },
     { "uid", "a whole number", JSON_INTEGER },

@@ -144,11 +144,28 @@ static json_t *counts_of_task(const json_t *tasks, int64_t task)
     return json_object_get(json_array_get(tasks, (size_t)task), "instances");
 }
 
-static json_t *tasks_of(struct tq_server *server, const struct tq_job_row *job)
+/* SQLite cuts a list short far sooner than it could be read. */
+static json_t *first_tasks(struct tq_store *store, uint64_t job, int64_t count)
+{
+    return tq_store_json(store,
+                         "SELECT json_group_array(value) FROM submissions, json_each(tasks) "
+                         "WHERE job = ? AND key < ?",
+                         "ii", (int64_t)job, count);
+}
+
+static json_t *submission_with_first_tasks(struct tq_store *store, uint64_t job, int64_t count)
+{
+    return tq_store_json(
+        store,
+        "SELECT json_replace(submission, '$.job.tasks', json((SELECT json_group_array(value) FROM "
+        "json_each(submission, '$.job.tasks') WHERE key < ?))) FROM submissions WHERE job = ?",
+        "ii", count, (int64_t)job);
+}
+
+/* Returns `tasks`, which may be only the first of the job's. */
+static json_t *with_counts(struct tq_server *server, const struct tq_job_row *job, json_t *tasks)
 {
     static const char *const ends[] = { "completed", "failed" };
-    json_t *tasks = tq_store_json(server->store, "SELECT tasks FROM submissions WHERE job = ?", "i",
-                                  (int64_t)job->id);
     json_t *first = counts_of_task(tasks, 0);
     for (int e = 0; e < 2; e++)
         tq_json_add(first, ends[e],
@@ -178,15 +195,27 @@ static json_t *tasks_of(struct tq_server *server, const struct tq_job_row *job)
 int tq_op_job(struct tq_server *server, const struct tq_caller *caller, json_t *request,
               json_t *reply, struct tq_refusal *refusal)
 {
+    struct tq_store *store = server->store;
     struct tq_job_row row;
+    int64_t most = tq_json_get_number(request, "most_tasks", INT64_MAX);
+    if (most < 1)
+        return tq_refuse(refusal, TQ_REFUSED_BAD_REQUEST, "\"most_tasks\" must be at least 1");
     if (tq_job_load_named(server, request, &row, refusal) != 0)
         return -1;
     tq_job_view(server, &row);
-    json_object_set_new(reply, "tasks", tasks_of(server, &row));
-    if (tq_may_handle(caller, &row))
-        (void)put_private(server->store, row.id, row.record, reply);
-    else
+    bool is_cut = tq_json_get_number(row.record, "task_count", 0) > most;
+    json_t *tasks = is_cut ? first_tasks(store, row.id, most)
+                           : tq_store_json(store, "SELECT tasks FROM submissions WHERE job = ?",
+                                           "i", (int64_t)row.id);
+    json_object_set_new(reply, "tasks", with_counts(server, &row, tasks));
+    if (tq_may_handle(caller, &row)) {
+        (void)put_private(store, row.id, row.record, is_cut ? NULL : reply);
+        if (is_cut)
+            json_object_set_new(reply, "submission",
+                                submission_with_first_tasks(store, row.id, most));
+    } else {
         tq_hide_paths(row.record);
+    }
     json_object_set_new(reply, "job", row.record);
     return 0;
 }

@@ -75,6 +75,10 @@ class Jobs(ServedCase):
         tasks = self.call("job", id=number)["tasks"]
         self.assertEqual([(task["instances"]["completed"], task["instances"]["failed"])
                           for task in tasks], [(3, 3), (0, 1), (1, 0)])
+        expected = self.call("job", id=number)
+        del expected["tasks"][2], expected["submission"]["job"]["tasks"][2]
+        self.assertEqual(self.call("job", id=number, most_tasks=2), expected)
+        self.assertEqual(self.refusal("job", id=number, most_tasks=0)[0], "bad-request")
         self.assertEqual([attempt.get("is_final", False) for attempt in self.attempts(number)
                           if attempt.get("index") == 11], [False, True])
 

@@ -3,7 +3,8 @@
 /** @import {Job, QueuedJob, Replies, Surveyed, Task} from "./api-types.js" */
 import { call } from "./api.js";
 
-/** The server writes out all tasks at once, so many are read less often: 30,000 once a minute. */
+/** The server schedules nothing while it writes out tasks, so many are read less often. */
+const MOST_TASKS = 5000;
 const REST_MS_A_TASK = 2;
 const MOST_ENDINGS = 200;
 
@@ -42,10 +43,11 @@ export class JobRecord {
         return;
       }
     }
-    const { job, tasks, submission } = await call("job", { id: this.id }, this.signal);
+    const request = { id: this.id, most_tasks: MOST_TASKS };
+    const { job, tasks, submission } = await call("job", request, this.signal);
     await this.#readOutcomes(job);
     Object.assign(this, { job, tasks, submission });
-    this.#tasksDueMs = performance.now() + tasks.length * REST_MS_A_TASK;
+    this.#tasksDueMs = performance.now() + (job.task_count ?? 0) * REST_MS_A_TASK;
   }
 
   /**

@@ -85,6 +85,8 @@ function describeDemand(tasks) {
 function factsOf({ job, tasks, submission }) {
   const { submit_ms, start_ms, end_ms, instances, limit_ms, used } = job;
   const isPlural = instances && instances.total > 1;
+  const { task_count = 0 } = job;
+  const demand = tasks.length < task_count ? plural(task_count, "task") : describeDemand(tasks);
   const ownLimit = tasks.length === 1 && limit_ms && formatDuration(limit_ms);
   return [
     ["Owner", job.user],
@@ -92,7 +94,7 @@ function factsOf({ job, tasks, submission }) {
     ["Queue", job.queue],
     ["QOS", job.qos],
     ["Priority", job.priority && formatNumber(job.priority)],
-    [isPlural && tasks.length === 1 ? "Each instance asks for" : "Asks for", describeDemand(tasks)],
+    [isPlural && tasks.length === 1 ? "Each instance asks for" : "Asks for", demand],
     ["Time limit", ownLimit || submission?.job.limit],
     ["Progress", isPlural && describeProgress(instances)],
     [job.held_millicores ? "Runs on" : "Last ran on", job.nodes && listNodes(job.nodes)],

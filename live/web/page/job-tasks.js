@@ -188,7 +188,11 @@ export function tasksPanel(record, onChoose, signal) {
     // A job that is modified may lose tasks.
     chosen = task !== undefined && task < count ? task : undefined;
     const advice = "Choose a task to see its command and its attempts.";
-    showText(hint, count > 1 && (links ? advice : `The graph is too large to draw. ${advice}`));
+    const lack =
+      count < (record.job.task_count ?? 0)
+        ? `Only the first ${formatNumber(count)} tasks are listed.`
+        : "The graph is too large to draw.";
+    showText(hint, count > 1 && (links ? advice : `${lack} ${advice}`));
     graph.update(links && { count, links, chosen });
     pages.update(links ? [] : [...record.tasks.keys()]);
     byNumber.hidden = Boolean(links);
