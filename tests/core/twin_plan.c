@@ -12,12 +12,21 @@ static int64_t planned_end_ms(const struct twin *twin, const struct twin_job *jo
     return job->state == TWIN_RUNNING ? tq_max(end_ms, twin->now_ms + 1) : end_ms;
 }
 
+/* Most of the twin's time would otherwise go on the nodes that a job is not on. */
+static void take_from_its_nodes(struct twin_amounts *amounts, const struct twin_allocation *taken)
+{
+    for (int node = 0; node < TWIN_NODES; node++)
+        if (taken->asked_millicores[node])
+            for (int at = 0; at < TWIN_WIDTH; at++)
+                amounts->on[node][at] -= taken->held.on[node][at];
+}
+
 struct twin_amounts twin_free_at(const struct twin *twin, int64_t time_ms)
 {
     struct twin_amounts amounts = twin->capacity;
     for (const struct twin_job *job = twin->jobs; job < twin->jobs + twin->job_count; job++)
         if (is_planned(job) && job->start_ms <= time_ms && time_ms < planned_end_ms(twin, job))
-            twin_subtract(&amounts, &job->allocation.held);
+            take_from_its_nodes(&amounts, &job->allocation);
     return amounts;
 }
 
@@ -28,7 +37,7 @@ static void cut_to_later_starts(const struct twin *twin, int64_t from_ms, int64_
         if (!is_planned(job) || job->start_ms <= from_ms || job->start_ms >= until_ms)
             continue;
         struct twin_amounts then = twin_free_at(twin, job->start_ms);
-        for (int node = 0; node < TWIN_NODES; node++)
+        for (int node = 0; node < twin->node_count; node++)
             for (int at = 0; at < TWIN_WIDTH; at++)
                 least->on[node][at] = tq_min(least->on[node][at], then.on[node][at]);
     }
