@@ -9,6 +9,7 @@ WEB_TESTS := $(patsubst tests/web/%.test.js,test-web-%,$(wildcard tests/web/*.te
 
 .PHONY: lint-web format-web test-web $(WEB_TESTS) clean-web
 
+test-programs: $(WEB_TOOLS)
 lint: lint-web
 clean: clean-web
 
