@@ -218,6 +218,7 @@ export interface NodeUsage {
   node: string;
   millicores: number;
   memory_mib: number;
+  is_total?: boolean;
   points: [ran_ms: number, millicores: number, memory_mib: number][];
 }
 
@@ -272,7 +273,7 @@ export interface Replies {
   job: { job: Job; tasks: Task[]; submission?: { job: JobFile } & Record<string, any> };
   attempts: { attempts: Attempt[]; next?: number; newest?: number };
   output: Output;
-  usage: { attempt: number; nodes: NodeUsage[] };
+  usage: { attempt: number; nodes: NodeUsage[]; nodes_left_out?: number };
   choices: Choices;
   preview: Preview;
   "read-file": { job?: JobFile; task?: JobFile; warnings?: string[] };

@@ -8,6 +8,7 @@ import { clearFault, focusFault, locateFault, markFault, revealFault } from "./f
 import { formatRelative, formatTime } from "./format.js";
 
 const PAUSE_MS = 500;
+const FORECAST_LASTS_MS = 30_000;
 
 /** @param {Preview} preview */
 function describeStart({ now_ms, start_ms, end_ms, held_by, is_cut_short }) {
@@ -57,7 +58,7 @@ export class Outlook {
     this.#timer = setTimeout(this.#ask, PAUSE_MS);
   }
 
-  /** Drops the answer that is awaited. */
+  /** Drops the answer that is awaited, and asks no more. */
   suspend() {
     clearTimeout(this.#timer);
     this.#version++;
@@ -109,6 +110,8 @@ export class Outlook {
     else {
       const warnings = preview.warnings.map((text) => notice("warning", `Warning: ${text}`));
       this.#show(notice("info", describeStart(preview)), ...warnings);
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(this.#ask, FORECAST_LASTS_MS);
     }
   }
 

@@ -19,7 +19,10 @@ export class JobRecord {
   /** @type {Surveyed} */
   survey = {};
 
-  #tasksDueMs = 0;
+  /** How much older `tasks` are than `job` */
+  tasksAgeMs = 0;
+
+  #tasksReadMs = 0;
   /** @type {Map<number, string | undefined>} */
   #outcomes = new Map();
   #hasAllOutcomes = false;
@@ -36,18 +39,19 @@ export class JobRecord {
 
   async read() {
     if (this.job.state === "finished") return;
-    if (performance.now() < this.#tasksDueMs) {
+    const ageMs = performance.now() - this.#tasksReadMs;
+    if (ageMs < (this.job.task_count ?? 0) * REST_MS_A_TASK) {
       const [job] = (await call("jobs", { ids: [this.id] }, this.signal)).jobs;
       if (job && job.state !== "finished") {
-        this.job = job;
+        Object.assign(this, { job, tasksAgeMs: ageMs });
         return;
       }
     }
     const request = { id: this.id, most_tasks: MOST_TASKS };
     const { job, tasks, submission } = await call("job", request, this.signal);
     await this.#readOutcomes(job);
-    Object.assign(this, { job, tasks, submission });
-    this.#tasksDueMs = performance.now() + (job.task_count ?? 0) * REST_MS_A_TASK;
+    Object.assign(this, { job, tasks, submission, tasksAgeMs: 0 });
+    this.#tasksReadMs = performance.now();
   }
 
   /**

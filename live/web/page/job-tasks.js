@@ -14,6 +14,7 @@ const MOST_TASKS_DRAWN = 60;
 const MOST_ARROWS = 200;
 const TASKS_A_PAGE = 48;
 const MOST_NAMED = 10;
+const OLD_MS = 5000;
 const MOST_SCRIPT_BASE64 = 64 * 1024;
 
 /**
@@ -171,6 +172,7 @@ export function tasksPanel(record, onChoose, signal) {
   }
 
   const hint = element("span", { class: "hint" });
+  const age = element("p", { class: "hint" });
   const graph = taskGraph(createCard, signal);
   const list = element("div", { class: "job-task-list" });
   const pages = pagedList("tasks", TASKS_A_PAGE, keyedList(list, Number, createCard));
@@ -193,6 +195,8 @@ export function tasksPanel(record, onChoose, signal) {
         ? `Only the first ${formatNumber(count)} tasks are listed.`
         : "The graph is too large to draw.";
     showText(hint, count > 1 && (links ? advice : `${lack} ${advice}`));
+    const ageMs = record.tasksAgeMs;
+    showText(age, ageMs > OLD_MS && `These states are ${formatDuration(ageMs)} old. A job with so many tasks is read less often.`);
     graph.update(links && { count, links, chosen });
     pages.update(links ? [] : [...record.tasks.keys()]);
     byNumber.hidden = Boolean(links);
@@ -203,7 +207,7 @@ export function tasksPanel(record, onChoose, signal) {
   }
 
   return {
-    element: panel("Tasks", [hint, byNumber], graph.element, list, pages.element, details.element),
+    element: panel("Tasks", [hint, byNumber], graph.element, list, pages.element, age, details.element),
     update,
   };
 }

@@ -5,7 +5,7 @@
 /** @import {JobRecord} from "./job-record.js" */
 import { call } from "./api.js";
 import { element, keyedList, setAttributes, setText, svg } from "./dom.js";
-import { formatCores, formatDuration, formatPercent, formatSize } from "./format.js";
+import { formatCores, formatDuration, formatPercent, formatSize, plural } from "./format.js";
 import { amountScale, drawChart, timeScale } from "./job-chart.js";
 import { messageOfRefusal, panel, showText } from "./job-parts.js";
 import { attemptLabel } from "./job-words.js";
@@ -15,7 +15,7 @@ import { pagedList } from "./pager.js";
 /** @typedef {NodeUsage["points"][number]} Point */
 
 const NODES_A_PAGE = 8;
-/** All nodes come in one reply, so many are read less often: 600 once a minute. */
+/** All nodes come in one reply, so many are read less often. */
 const REST_MS_A_NODE = 100;
 
 /** @param {number} millicores */
@@ -119,11 +119,11 @@ function pointTable(node) {
 }
 
 /** @param {{usage: NodeUsage}} first */
-function nodeCharts({ usage: { node } }) {
+function nodeCharts({ usage: { node, is_total } }) {
   const cpu = chartFigure("CPU");
   const memory = chartFigure("Memory");
   const table = pointTable(node);
-  const title = element("h3", {}, node);
+  const title = element("h3", {}, is_total ? `Total of ${node}` : node);
   return {
     element: element(
       "div",
@@ -167,25 +167,27 @@ export function usagePanel(record) {
   const charts = element("div");
   const showCharts = keyedList(charts, ({ usage }) => usage.node, nodeCharts);
   const pages = pagedList("nodes", NODES_A_PAGE, (/** @type {NodeUsage[]} */ page) => {
-    const scales = scalesOf(nodes);
-    showCharts(page.map((usage) => ({ usage, scales })));
+    const shared = scalesOf(nodes.filter(({ is_total }) => !is_total));
+    showCharts(page.map((usage) => ({ usage, scales: usage.is_total ? scalesOf([usage]) : shared })));
   });
   const section = panel("CPU and memory", [], subject, note, charts, pages.element);
   section.hidden = true;
 
   /**
-   * Returns why there are no graphs, if there are none.
+   * Returns why graphs are missing, if any are.
    * @param {Attempt} shown
    */
   async function readNodes({ id, state }) {
+    let leftOut;
     try {
-      ({ nodes } = await call("usage", { job: record.id, attempt: id }, record.signal));
+      ({ nodes, nodes_left_out: leftOut } = await call("usage", { job: record.id, attempt: id }, record.signal));
     } catch (error) {
       const refusal = messageOfRefusal(error);
       nodes = [];
       return `There are no graphs: ${refusal}.`;
     }
-    if (nodes.some(({ points }) => points.length > 0)) return "";
+    if (nodes.some(({ points }) => points.length > 0))
+      return leftOut ? `The total includes ${plural(leftOut, "node")} with no separate graphs.` : "";
     nodes = [];
     return state === "finished"
       ? "It has no measurements. It may have ended too soon."
