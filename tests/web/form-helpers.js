@@ -12,27 +12,8 @@ queues:
 templates:
   standard: {default: true}
   urgent: {defaults: {priority: 12}, constraints: {min_priority: 10, max_priority: 14}}
-  vast: {constraints: {max_priority: 4000}}
+  vast: {defaults: {location: east, queue: long}, constraints: {max_priority: 4000}}
 `;
-
-let sharedPage;
-
-/** The tests take turns on one page, since opening one costs more than most of them. */
-export async function openForm(web, route = "#/new") {
-  if (!sharedPage) {
-    sharedPage = await web.open("#/elsewhere");
-    web.contexts.pop();
-  }
-  await sharedPage.unrouteAll({ behavior: "ignoreErrors" });
-  await sharedPage.goto(`${web.server.origin}/#/elsewhere`);
-  await sharedPage.getByText("No such page").waitFor();
-  await sharedPage.locator("#messages").evaluate((messages) => {
-    messages.replaceChildren();
-    messages.ownerDocument.defaultView.sessionStorage.clear();
-  });
-  await sharedPage.goto(`${web.server.origin}/${route}`);
-  return sharedPage;
-}
 
 export function job(page) {
   return page.getByRole("group", { name: "Job", exact: true });

@@ -7,7 +7,6 @@ import {
   fill,
   job,
   load,
-  openForm,
   outlook,
   press,
   save,
@@ -20,7 +19,7 @@ const WHOLE_OF_WEST = { command: "sleep 600", location: "west", cores: 2, limit:
 
 export function testReuse(web) {
   web.test("a job and a task are saved and loaded with nothing lost", async () => {
-    const page = await openForm(web);
+    const page = await web.open("#/new");
     const tasks = [
       { name: "fetch", command: "echo é", nodes: "1", sweep: { start: "1", end: "3" } },
       { after: { end: "fetch" }, command: "true", memory: null },
@@ -47,7 +46,7 @@ export function testReuse(web) {
   });
 
   web.test("a file that cannot be loaded is refused, and 200 tasks are folded", async () => {
-    const page = await openForm(web);
+    const page = await web.open("#/new");
     const jobOf = (count) =>
       JSON.stringify({ command: "true", hold_until: "2h", tasks: Array(count).fill({ cores: 1 }) });
     await fill(page, { "Job name": "mine" });
@@ -87,7 +86,7 @@ export function testReuse(web) {
     ];
     const id = Number(await web.server.twinq(words));
     const original = (await web.server.call("job", { id })).submission;
-    const page = await openForm(web, `#/jobs/${id}/copy`);
+    const page = await web.open(`#/jobs/${id}/copy`);
     await fill(page, { "Job name": "twin" });
     await outlook(page, "no mail will be sent");
     const { id: copyId, ...copy } = await submit(web, page);
@@ -116,8 +115,10 @@ export function testReuse(web) {
       priority: 3,
       fail_fast: true,
     });
-    const page = await openForm(web, `#/jobs/${id}/modify`);
+    await web.page.clock.install();
+    const page = await web.open(`#/jobs/${id}/modify`);
     await outlook(page, /would start in (1 h|5\d min), at \d.*lack of free cores/);
+    await Promise.all([page.waitForRequest(/api\/preview/), page.clock.fastForward(30000)]);
     await fill(page, { "Job name": "new", Priority: "" });
     const [request, modified] = await Promise.all([
       page.waitForRequest(/api\/modify/),

@@ -8,7 +8,6 @@ import {
   fill,
   job,
   load,
-  openForm,
   optionsOf,
   outlook,
   press,
@@ -49,7 +48,7 @@ describe("the form", () => {
   const web = useWeb(SITE, addImages);
 
   web.test("three dependent tasks are made, watched and read by keyboard alone", async () => {
-    const page = await openForm(web);
+    const page = await web.open("#/new");
     const { keyboard } = page;
     const type = (name, text) => tabTo(page, name).then(() => keyboard.type(text));
     const enter = (name) => tabTo(page, name).then(() => keyboard.press("Enter"));
@@ -82,7 +81,7 @@ describe("the form", () => {
   });
 
   web.test("every field reaches the stored submission, once", async () => {
-    const page = await openForm(web);
+    const page = await web.open("#/new");
     await load(page, "Load a job…", "{hold: true, tasks: [{command: 'true'}, {command: x}]}");
     await page.getByText("The job was loaded").waitFor();
     assert.deepEqual(await task(page, 2).locator("label:visible").allTextContents(), [
@@ -162,7 +161,7 @@ describe("the form", () => {
   });
 
   web.test("an error stands beside its field, and what was typed stays", async () => {
-    const page = await openForm(web);
+    const page = await web.open("#/new");
     await fill(page, { "Job name": "faulty" });
     await outlook(page, "Fill in “Task 1, Command”");
     assert.equal(await page.locator("[aria-invalid]").count(), 0);
@@ -204,7 +203,7 @@ describe("the form", () => {
   });
 
   web.test("deleting a task keeps the others' dependencies, whatever their names", async () => {
-    const page = await openForm(web);
+    const page = await web.open("#/new");
     const tasks = [
       { name: "first" },
       { name: "b" },
@@ -229,7 +228,7 @@ describe("the form", () => {
   });
 
   web.test("priorities follow the template, and images the location", async () => {
-    const page = await openForm(web);
+    const page = await web.open("#/new");
     const priority = field(page, "Priority");
     await unfold(job(page));
     assert.deepEqual(await optionsOf(priority), ["Default (0)", ..."0123456789"]);
@@ -244,8 +243,10 @@ describe("the form", () => {
       "3",
     ]);
     await outlook(page, /priority 3/);
-    await fill(page, { Template: "vast", Priority: "2500" });
     assert.deepEqual(await optionsOf(field(page, "Image")), ["None", "debian"]);
+    await fill(page, { Template: "vast", Priority: "2500" });
+    assert.deepEqual(await optionsOf(field(page, "Image")), ["None", "debian", "trainer"]);
+    assert.deepEqual(await optionsOf(field(page, "Queue")), ["Default (long)", "batch", "long"]);
     await fill(page, { Location: "east", Template: "urgent", Priority: "" });
     assert.deepEqual(await optionsOf(field(page, "Image")), ["None", "debian", "trainer"]);
     await fill(page, { "Running path": web.server.folder });
@@ -254,7 +255,7 @@ describe("the form", () => {
   });
 
   web.test("the answer to an earlier edit is dropped", async () => {
-    const page = await openForm(web);
+    const page = await web.open("#/new");
     const held = [];
     await page.route("**/api/preview", (route) => held.push(route));
     await unfold(task(page, 1));

@@ -15,6 +15,8 @@ import { chromium } from "playwright-core";
 
 const PATIENCE_MS = Number(process.env.PATIENCE_S ?? 120) * 1000; // only a failing test waits so long
 const SITE = "nodes:\n  box: {count: 1, cores: 4, memory: 4G}\n";
+const WIDE = { width: 1280, height: 720 };
+const NOWHERE = "#/elsewhere";
 
 export const isRoot = process.getuid() === 0;
 export const needsRoot = { skip: !isRoot && "needs root, to act as other users" };
@@ -162,18 +164,12 @@ function isRefusal(message) {
   );
 }
 
-/** One server and one browser, for all the tests of a file. */
+/** One server and one tab, for all the tests of a file: a new tab costs more than most tests. */
 class Web {
-  contexts = [];
   faults = [];
 
-  /**
-   * A page in a browser profile of its own, signed in as `user` unless `isSignedIn` is false, and
-   * showing `route`. Other options are Playwright's, such as `viewport` and `colorScheme`.
-   */
-  async open(route = "#/queue", { user, isSignedIn = true, ...options } = {}) {
-    const context = await this.browser.newContext({ timezoneId: "UTC", ...options });
-    this.contexts.push(context);
+  async openTab() {
+    const context = await this.browser.newContext({ timezoneId: "UTC", viewport: WIDE });
     context.setDefaultTimeout(PATIENCE_MS);
     // Chromium logs what breaks the content security policy as an error, too.
     context.on("console", (message) => {
@@ -185,24 +181,40 @@ class Web {
       if (new URL(request.url()).origin !== this.server.origin)
         this.faults.push(`a request for ${request.url()}`);
     });
-    const page = await context.newPage();
-    if (isSignedIn) {
-      await page.goto(await this.server.link(user));
-      await page.getByRole("button", { name: "Sign out" }).waitFor();
-    }
-    if (page.url() !== `${this.server.origin}/${route}`)
-      await page.goto(`${this.server.origin}/${route}`);
+    this.page = await context.newPage();
+    await this.page.goto(`${this.server.origin}/${NOWHERE}`);
+  }
+
+  /** The tab, signed in as `user` and showing `route`. */
+  async open(route = "#/queue", { user } = {}) {
+    const { page, server } = this;
+    await page.goto(await server.link(user));
+    await page.getByRole("banner").getByText(user ?? os.userInfo().username).waitFor();
+    await page.goto(`${server.origin}/${route}`);
     return page;
   }
 
-  /** As node:test's, but it closes the pages that it opened, and fails on any fault in them. */
+  async #clearTab() {
+    const { page } = this;
+    page.removeAllListeners("request");
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+    await page.setViewportSize(WIDE);
+    await page.goto(`${this.server.origin}/${NOWHERE}`);
+    await page.evaluate(() => {
+      clearInterval(window.hurrying);
+      document.getElementById("messages").replaceChildren();
+      sessionStorage.clear();
+    });
+  }
+
+  /** As node:test's, but it clears the tab afterwards, and fails on any fault in it. */
   test(name, ...rest) {
     const body = rest.pop();
     test(name, rest[0] ?? {}, async (context) => {
       try {
         await body(context);
       } finally {
-        await Promise.all(this.contexts.splice(0).map((each) => each.close()));
+        await this.#clearTab();
         assert.deepEqual(this.faults.splice(0), []);
       }
     });
@@ -220,6 +232,7 @@ export function useWeb(site, prepare) {
     await prepare?.(web.server);
     web.browser = await launchChromium();
     await web.server.start();
+    await web.openTab();
   });
   after(async () => {
     await web.browser?.close();

@@ -26,7 +26,7 @@ describe("a job's screen", () => {
   async function openJob(id, options) {
     const page = await web.open(`#/jobs/${id}`, options);
     await page.evaluate(() => {
-      setInterval(() => document.dispatchEvent(new Event("visibilitychange")), 200);
+      window.hurrying = setInterval(() => document.dispatchEvent(new Event("visibilitychange")), 300);
     });
     return page;
   }
@@ -55,7 +55,6 @@ describe("a job's screen", () => {
     assert.deepEqual(await graph.locator("text").allTextContents(), ["on failure"]);
     assert.equal(await page.getByRole("link", { name: "Modify" }).count(), 0);
 
-    await page.clock.install();
     web.server.write("fetched", "");
     await buttonNamed(graph, "2. align: Completed, 3 of 3 completed").waitFor();
     await buttonNamed(graph, "3. alert: Cancelled").waitFor();
@@ -69,7 +68,7 @@ describe("a job's screen", () => {
 
     const requests = [];
     page.on("request", (request) => requests.push(request.url()));
-    await page.clock.runFor(10000);
+    await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
     await page.evaluate(() => fetch("icon.svg"));
     assert.deepEqual(requests, [`${web.server.origin}/icon.svg`]);
   });
@@ -137,6 +136,13 @@ describe("a job's screen", () => {
     await logOf(page).getByText("oops").waitFor();
   });
 
+  web.test("a failure with no output shows its errors", async () => {
+    const page = await openFinished({ command: "nonesuch" });
+    await logOf(page).getByText("not found").waitFor();
+    await page.getByLabel("Stream").selectOption("stdout");
+    await page.getByText("Nothing was written here.").waitFor();
+  });
+
   web.test("a job on two nodes has graphs and output for each", async () => {
     const command = `echo "from $TWINQ_VNODE"; ${gated("measured")}`;
     const id = await web.server.submit({
@@ -146,7 +152,8 @@ describe("a job's screen", () => {
       memory: "1G",
       run_on: "all",
     });
-    const page = await openJob(id, { viewport: { width: 360, height: 700 } });
+    const page = await openJob(id);
+    await page.setViewportSize({ width: 360, height: 700 });
     for (const node of ["box1", "box2"]) {
       const cpu = page.getByRole("img", { name: new RegExp(`^CPU on ${node} .* of 2 cores`) });
       const memory = page.getByRole("img", { name: new RegExp(`^Memory on ${node} .* of 1 GiB`) });
@@ -162,6 +169,15 @@ describe("a job's screen", () => {
     await page.getByLabel("Vnode").selectOption("Vnode 1 on box2");
     await logOf(page).getByText("from 1").waitFor();
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+    await page.route("**/api/usage", async (route) => {
+      const { nodes } = await (await route.fetch()).json();
+      const total = { ...nodes[0], node: "all 40 nodes", millicores: 80000, is_total: true };
+      await route.fulfill({ json: { ok: true, nodes: [total, ...nodes], nodes_left_out: 38 } });
+    });
+    await page.getByRole("heading", { name: "Total of all 40 nodes" }).waitFor();
+    await page.getByText("The total includes 38 nodes with no separate graphs.").waitFor();
+    const ofOneNode = page.getByRole("img", { name: /^CPU on box1/ });
+    await ofOneNode.getByText("1 core", { exact: true }).waitFor();
     web.server.write("measured", "");
   });
 
@@ -256,5 +272,15 @@ describe("a job's screen", () => {
     await page.getByRole("img", { name: /^CPU on / }).waitFor();
     assert.doesNotMatch(await page.getByRole("main").innerText(), /secret|Cancel|Copy|Modify/);
     web.server.write("seen", "");
+  });
+
+  web.test("it tells the age of many tasks' states", async () => {
+    const tasks = Array(10000).fill({ cores: 1 });
+    const id = await web.server.submit({ command: "true", hold: true, tasks });
+    await web.page.clock.install();
+    const page = await openJob(id);
+    await buttonNamed(page, "Task 1: Held").waitFor();
+    await page.clock.fastForward(5100);
+    await page.getByText(/^These states are \d+ s old/).waitFor();
   });
 });

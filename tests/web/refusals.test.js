@@ -20,15 +20,12 @@ describe("refusals", () => {
   const web = useWeb();
   const tokenOf = async (user) => (await web.server.twinq(["web", "--token"], { user })).trim();
 
-  /** The harness's own pages may speak only to the server. */
-  async function strayPage(context) {
-    const page = await web.browser.newPage();
-    context.after(() => page.close());
-    return page;
-  }
+  let stray;
+  /** The harness's own tab may speak only to the server. */
+  const strayPage = async () => (stray ??= await web.browser.newPage());
 
-  web.test("without a valid sign-in, only the page's files are served", async (context) => {
-    const page = await strayPage(context);
+  web.test("without a valid sign-in, only the page's files are served", async () => {
+    const page = await strayPage();
     for (const path of ["api/queue", "api/job?id=1", "metrics", "store.db"])
       assert.equal((await page.goto(`${web.server.origin}/${path}`)).status(), 401, path);
     assert.equal((await page.goto(`${web.server.origin}/`)).status(), 200);
@@ -53,8 +50,8 @@ describe("refusals", () => {
     assert.equal((await web.server.job(held)).state, "held");
   });
 
-  web.test("another name for this machine is refused", async (context) => {
-    const page = await strayPage(context);
+  web.test("another name for this machine is refused", async () => {
+    const page = await strayPage();
     // Chromium takes every such name for loopback.
     const response = await page.goto(web.server.origin.replace("127.0.0.1", "other.localhost"));
     assert.equal(response.status(), 403);
@@ -65,7 +62,7 @@ describe("refusals", () => {
     const other = http.createServer((request, response) => response.end("<!doctype html>"));
     context.after(() => other.close());
     await once(other.listen(0, "127.0.0.1"), "listening");
-    const page = await strayPage(context);
+    const page = await strayPage();
     await page.goto(`http://127.0.0.1:${other.address().port}/`);
     const { origin } = web.server;
 

@@ -8,7 +8,8 @@ describe("signing in", () => {
   const web = useWeb();
 
   web.test("without a valid link the page says how to get one", async () => {
-    const page = await web.open("#/cluster", { isSignedIn: false });
+    const { page } = web;
+    await page.goto(`${web.server.origin}/#/cluster`);
     await page.getByText("You are not signed in.").waitFor();
     assert.ok(await page.getByText("twinq web", { exact: true }).isVisible());
     assert.ok(await page.getByRole("link", { name: "Queue" }).isHidden());
@@ -22,8 +23,9 @@ describe("signing in", () => {
   });
 
   web.test("it lasts through a reload, and signing out withdraws the link", async () => {
-    const page = await web.open("", { isSignedIn: false });
+    const page = web.page;
     const link = await web.server.link();
+    await page.goto("about:blank");
     await page.goto(link);
     await heading(page, "Queue");
     await page.reload();
@@ -47,6 +49,7 @@ describe("signing in", () => {
     const otherTab = await page.context().newPage();
     await otherTab.goto(await web.server.link());
     await heading(page, "Cluster");
+    await otherTab.close();
     assert.equal(await field.inputValue(), "half a na");
   });
 

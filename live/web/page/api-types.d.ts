@@ -228,6 +228,8 @@ export interface Template {
   least_priority?: number;
   most_priority?: number;
   default_priority?: number;
+  default_queue?: string;
+  default_location?: string;
   queues?: string[];
   locations?: string[];
 }

@@ -24,9 +24,11 @@ function optionsOf(blank, names) {
   return [["", blank], ...names.map((name) => /** @type {Option} */ ([name, name]))];
 }
 
-/** @param {{name: string, is_default?: boolean}[]} items */
-function defaultLabel(items) {
-  const name = items.find((item) => item.is_default)?.name;
+/**
+ * @param {{name: string, is_default?: boolean}[]} items
+ * @param {string} [name] of a default that goes before theirs
+ */
+function defaultLabel(items, name = items.find((item) => item.is_default)?.name) {
   return name ? `Default (${name})` : "Default";
 }
 
@@ -89,23 +91,25 @@ export function offerFor(key, { choices, draft: { keys: job }, surroundings }) {
     job.template ? each.name === job.template : each.is_default,
   );
   const locations = template?.locations ?? choices.locations;
+  const usual = template?.default_location;
+  const location = job.location || usual;
   const namesOf = (/** @type {{name: string}[]} */ items) => items.map(({ name }) => name);
   switch (key) {
     case "template":
       return { options: optionsOf(defaultLabel(choices.templates), namesOf(choices.templates)) };
-    case "queue" /* A template may have a default of its own. */:
+    case "queue":
       return {
         options: optionsOf(
-          template ? "Default" : defaultLabel(choices.queues),
+          defaultLabel(choices.queues, template?.default_queue),
           namesOf(choices.queues).filter((name) => template?.queues?.includes(name) ?? true),
         ),
       };
     case "location":
-      return { options: optionsOf(template ? "Default" : "Any", locations) };
+      return { options: optionsOf(usual ? `Default (${usual})` : "Any", locations) };
     case "priority":
       return priorities(template);
     case "image":
-      return images(choices, job.location ? [String(job.location)] : locations);
+      return images(choices, location ? [String(location)] : locations);
     case "directory":
       return { placeholder: String(surroundings.directory ?? choices.home) };
     case "features":

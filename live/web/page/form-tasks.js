@@ -159,7 +159,7 @@ function taskPanel(editor, index) {
       { class: "form-task-head" },
       element("h3", {}, fold),
       gist,
-      button("Save", save, { class: "small", "aria-label": `Save task ${number} to a file` }),
+      button("Save…", save, { class: "small", "aria-label": `Save task ${number} to a file` }),
       button("Delete", () => askAndDelete(editor, index), {
         class: "small",
         "aria-label": `Delete task ${number}`,

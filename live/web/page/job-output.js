@@ -29,6 +29,7 @@ export class OutputPanel {
   #log;
   /** @type {Attempt | undefined} */
   #attempt;
+  #hasChosenStream = false;
 
   #stream = element(
     "select",
@@ -81,6 +82,7 @@ export class OutputPanel {
   constructor(record, listeners) {
     this.record = record;
     this.listeners = listeners;
+    this.#stream.addEventListener("change", () => (this.#hasChosenStream = true));
     for (const select of [this.#stream, this.#vnode])
       select.addEventListener("change", listeners.onChange);
   }
@@ -111,12 +113,28 @@ export class OutputPanel {
     return log;
   }
 
+  /**
+   * Unless the user has chosen, a failure that wrote no output shows its errors.
+   * @param {Attempt} attempt
+   */
+  async #readLog(attempt) {
+    if (!this.#hasChosenStream && attempt.id !== this.#attempt?.id) this.#stream.value = "stdout";
+    let log = this.#open(attempt);
+    await log?.read();
+    const isSilent = attempt.outcome === "failed" && log?.element.hidden && !isJoined(attempt);
+    if (isSilent && !this.#hasChosenStream && this.#stream.value === "stdout") {
+      this.#stream.value = "stderr";
+      log = this.#open(attempt);
+      await log?.read();
+    }
+    return log;
+  }
+
   /** @param {Attempt | undefined} attempt */
   async read(attempt) {
     this.#showVnodes(vnodesOf(attempt));
-    const log = attempt && mayManage(this.record.job) ? this.#open(attempt) : undefined;
     // The old text stays until the new has come, so that the page does not jump.
-    await log?.read();
+    const log = attempt && mayManage(this.record.job) ? await this.#readLog(attempt) : undefined;
     this.#attempt = attempt;
     this.element.hidden = !attempt;
     if (log !== this.#log) this.#replaceLog(log);
@@ -132,18 +150,14 @@ export class OutputPanel {
       (log?.element.hidden === false ? log : this).element.focus({ preventScroll: true });
   }
 
-  /** @param {Attempt} attempt */
-  #describeLack(attempt) {
+  #describeLack() {
     const { job } = this.record;
     const log = this.#log;
     if (!mayManage(job))
       return `This job belongs to ${job.user}. Only its owner and operators can read its output.`;
     if (log?.refusal) return `The output is not available: ${log.refusal}.`;
     if (!log?.element.hidden) return "";
-    if (!log.isFinished) return "Nothing has been written here yet.";
-    const hasHint =
-      log.source.stream === "stdout" && attempt.outcome === "failed" && !isJoined(attempt);
-    return `Nothing was written here.${hasHint ? " Its errors may say why it failed." : ""}`;
+    return log.isFinished ? "Nothing was written here." : "Nothing has been written here yet.";
   }
 
   #showExtent() {
@@ -161,7 +175,7 @@ export class OutputPanel {
     if (!attempt) return;
     const subject = [attemptLabel(this.record.tasks, attempt), this.#log?.path];
     setText(this.#subject, subject.filter(Boolean).join(" · "));
-    showText(this.#note, this.#describeLack(attempt));
+    showText(this.#note, this.#describeLack());
     this.#stream.hidden = !this.#log || isJoined(attempt);
     this.#vnode.hidden = this.#vnode.length < 2;
     this.#showExtent();

@@ -95,6 +95,7 @@ function factsOf({ job, tasks, submission }) {
     ["QOS", job.qos],
     ["Priority", job.priority && formatNumber(job.priority)],
     [isPlural && tasks.length === 1 ? "Each instance asks for" : "Asks for", demand],
+    ["Location", submission?.job.location],
     ["Time limit", ownLimit || submission?.job.limit],
     ["Progress", isPlural && describeProgress(instances)],
     [job.held_millicores ? "Runs on" : "Last ran on", job.nodes && listNodes(job.nodes)],
