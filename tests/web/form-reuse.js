@@ -2,17 +2,7 @@
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import {
-  field,
-  fill,
-  job,
-  load,
-  outlook,
-  press,
-  save,
-  submit,
-  task,
-} from "./form-helpers.js";
+import { field, fill, job, load, outlook, press, save, submit, task } from "./form-helpers.js";
 import { USERS, needsRoot } from "./harness.js";
 
 const WHOLE_OF_WEST = { command: "sleep 600", location: "west", cores: 2, limit: "1h" };

@@ -188,8 +188,12 @@ class Web {
   /** The tab, signed in as `user` and showing `route`. */
   async open(route = "#/queue", { user } = {}) {
     const { page, server } = this;
-    await page.goto(await server.link(user));
-    await page.getByRole("banner").getByText(user ?? os.userInfo().username).waitFor();
+    const link = await server.link(user);
+    await Promise.all([page.waitForResponse(/api\/info/), page.goto(link)]);
+    await page
+      .getByRole("banner")
+      .getByText(user ?? os.userInfo().username)
+      .waitFor();
     await page.goto(`${server.origin}/${route}`);
     return page;
   }

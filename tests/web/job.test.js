@@ -26,7 +26,10 @@ describe("a job's screen", () => {
   async function openJob(id, options) {
     const page = await web.open(`#/jobs/${id}`, options);
     await page.evaluate(() => {
-      window.hurrying = setInterval(() => document.dispatchEvent(new Event("visibilitychange")), 300);
+      window.hurrying = setInterval(
+        () => document.dispatchEvent(new Event("visibilitychange")),
+        300,
+      );
     });
     return page;
   }

@@ -71,7 +71,12 @@ export const TASK_FIELDS = [
   { key: "disk", label: "Disk", hint: "For each vnode: 20G or 1T" },
   { key: "vnodes", label: "Vnodes", hint: "Pieces of that size, each on one node. By default 1." },
   { key: "retries", label: "Retries", hint: "Further tries after a failure" },
-  { key: "limit", label: "Time limit", width: "wide", hint: "For each try: 15m or 1h30m. 90 alone is 90 seconds." },
+  {
+    key: "limit",
+    label: "Time limit",
+    width: "wide",
+    hint: "For each try: 15m or 1h30m. 90 alone is 90 seconds.",
+  },
   {
     key: "after",
     label: "Depends on tasks",

@@ -196,7 +196,11 @@ export function tasksPanel(record, onChoose, signal) {
         : "The graph is too large to draw.";
     showText(hint, count > 1 && (links ? advice : `${lack} ${advice}`));
     const ageMs = record.tasksAgeMs;
-    showText(age, ageMs > OLD_MS && `These states are ${formatDuration(ageMs)} old. A job with so many tasks is read less often.`);
+    showText(
+      age,
+      ageMs > OLD_MS &&
+        `These states are ${formatDuration(ageMs)} old. A job with so many tasks is read less often.`,
+    );
     graph.update(links && { count, links, chosen });
     pages.update(links ? [] : [...record.tasks.keys()]);
     byNumber.hidden = Boolean(links);
@@ -207,7 +211,15 @@ export function tasksPanel(record, onChoose, signal) {
   }
 
   return {
-    element: panel("Tasks", [hint, byNumber], graph.element, list, pages.element, age, details.element),
+    element: panel(
+      "Tasks",
+      [hint, byNumber],
+      graph.element,
+      list,
+      pages.element,
+      age,
+      details.element,
+    ),
     update,
   };
 }

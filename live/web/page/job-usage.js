@@ -168,7 +168,9 @@ export function usagePanel(record) {
   const showCharts = keyedList(charts, ({ usage }) => usage.node, nodeCharts);
   const pages = pagedList("nodes", NODES_A_PAGE, (/** @type {NodeUsage[]} */ page) => {
     const shared = scalesOf(nodes.filter(({ is_total }) => !is_total));
-    showCharts(page.map((usage) => ({ usage, scales: usage.is_total ? scalesOf([usage]) : shared })));
+    showCharts(
+      page.map((usage) => ({ usage, scales: usage.is_total ? scalesOf([usage]) : shared })),
+    );
   });
   const section = panel("CPU and memory", [], subject, note, charts, pages.element);
   section.hidden = true;
@@ -180,14 +182,20 @@ export function usagePanel(record) {
   async function readNodes({ id, state }) {
     let leftOut;
     try {
-      ({ nodes, nodes_left_out: leftOut } = await call("usage", { job: record.id, attempt: id }, record.signal));
+      ({ nodes, nodes_left_out: leftOut } = await call(
+        "usage",
+        { job: record.id, attempt: id },
+        record.signal,
+      ));
     } catch (error) {
       const refusal = messageOfRefusal(error);
       nodes = [];
       return `There are no graphs: ${refusal}.`;
     }
     if (nodes.some(({ points }) => points.length > 0))
-      return leftOut ? `The total includes ${plural(leftOut, "node")} with no separate graphs.` : "";
+      return leftOut
+        ? `The total includes ${plural(leftOut, "node")} with no separate graphs.`
+        : "";
     nodes = [];
     return state === "finished"
       ? "It has no measurements. It may have ended too soon."
