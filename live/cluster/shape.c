@@ -8,7 +8,7 @@
 /* That Linux passes to a program, less some room. */
 #define LONGEST_ARGUMENT 130000
 
-void tq_words_add(struct tq_words *words, const char *format, ...)
+void tq_slurm_words_add(struct tq_slurm_words *words, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -22,7 +22,7 @@ void tq_words_add(struct tq_words *words, const char *format, ...)
     words->list.items[words->list.count] = NULL;
 }
 
-void tq_words_free(struct tq_words *words)
+void tq_slurm_words_free(struct tq_slurm_words *words)
 {
     free(words->list.items);
     tq_arena_free(&words->arena);
@@ -161,21 +161,23 @@ static int64_t least_memory_per_cpu_mib(const struct tq_cluster *cluster, json_t
     return tq_max(least_mib, 1);
 }
 
-static void ask_for_memory(const struct tq_cluster *cluster, json_t *hosts, struct tq_words *words)
+static void ask_for_memory(const struct tq_cluster *cluster, json_t *hosts,
+                           struct tq_slurm_words *words)
 {
     struct spread memory = spread_of(hosts, "memory_mib", NULL);
     struct spread per_cpu = spread_of(hosts, "memory_mib", "cpus");
     /* To Slurm, no memory and no default both mean all that a node has. */
     if (memory.sum == 0 && !cluster->traits.enforces_memory)
-        tq_words_add(words, "--mem-per-cpu=1M");
+        tq_slurm_words_add(words, "--mem-per-cpu=1M");
     else if (memory.sum == 0 && !cluster->traits.has_memory_default)
-        tq_words_add(words, "--mem-per-cpu=%" PRId64 "M", least_memory_per_cpu_mib(cluster, hosts));
+        tq_slurm_words_add(words, "--mem-per-cpu=%" PRId64 "M",
+                           least_memory_per_cpu_mib(cluster, hosts));
     else if (memory.sum > 0 && memory.is_even)
-        tq_words_add(words, "--mem=%" PRId64 "M", memory.least);
+        tq_slurm_words_add(words, "--mem=%" PRId64 "M", memory.least);
     else if (memory.sum > 0 && !per_cpu.is_even && takes_all_cpus(cluster, hosts))
-        tq_words_add(words, "--mem=0");
+        tq_slurm_words_add(words, "--mem=0");
     else if (memory.sum > 0)
-        tq_words_add(words, "--mem-per-cpu=%" PRId64 "M", tq_max(per_cpu.least, 1));
+        tq_slurm_words_add(words, "--mem-per-cpu=%" PRId64 "M", tq_max(per_cpu.least, 1));
 }
 
 static bool has_idle_gpus(const struct tq_cluster *cluster, json_t *hosts, int64_t count)
@@ -193,7 +195,8 @@ static bool has_idle_gpus(const struct tq_cluster *cluster, json_t *hosts, int64
 
 /* Returns the CPUs of each of Slurm's tasks: one, so that srun and mpiexec start a rank for each
  * core, unless GPUs can only be asked for by the vnode. */
-static int64_t ask_for_gpus(const struct tq_cluster *cluster, json_t *hosts, struct tq_words *words)
+static int64_t ask_for_gpus(const struct tq_cluster *cluster, json_t *hosts,
+                            struct tq_slurm_words *words)
 {
     struct spread gpus = spread_of(hosts, "gpus", NULL);
     struct spread vnode_gpus = spread_of(hosts, "gpus", "vnodes");
@@ -201,22 +204,22 @@ static int64_t ask_for_gpus(const struct tq_cluster *cluster, json_t *hosts, str
     if (gpus.sum == 0)
         return 1;
     if (!gpus.is_even && vnode_gpus.is_even && vnode_cpus.is_even) {
-        tq_words_add(words, "--gpus-per-task=%" PRId64, vnode_gpus.least);
-        tq_words_add(words, "--cpus-per-task=%" PRId64, vnode_cpus.least);
+        tq_slurm_words_add(words, "--gpus-per-task=%" PRId64, vnode_gpus.least);
+        tq_slurm_words_add(words, "--cpus-per-task=%" PRId64, vnode_cpus.least);
         return vnode_cpus.least;
     }
     /* Slurm has no way to steer GPUs that the cores do not follow. One too many beats too few. */
     if (gpus.is_even || has_idle_gpus(cluster, hosts, gpus.most))
-        tq_words_add(words, "--gres=gpu:%" PRId64, gpus.most);
+        tq_slurm_words_add(words, "--gres=gpu:%" PRId64, gpus.most);
     else if (gpus.least > 0)
-        tq_words_add(words, "--gpus=%" PRId64, gpus.sum);
+        tq_slurm_words_add(words, "--gpus=%" PRId64, gpus.sum);
     else /* whole nodes, of which some have none; Slurm cannot ask for that but so */
-        tq_words_add(words, "--exclusive");
+        tq_slurm_words_add(words, "--exclusive");
     return 1;
 }
 
 int tq_ask_for_hosts(const struct tq_cluster_attempt *attempt, const char *queue,
-                     struct tq_words *words, struct tq_error *err)
+                     struct tq_slurm_words *words, struct tq_error *err)
 {
     const struct tq_cluster *cluster = attempt->cluster;
     json_t *hosts = json_object_get(attempt->note, "hosts");
@@ -224,7 +227,7 @@ int tq_ask_for_hosts(const struct tq_cluster_attempt *attempt, const char *queue
     if (!partition)
         return tq_bad_input(err, "none of server.partitions has all of its nodes, %.300s",
                             tq_host_list(hosts, &words->arena));
-    tq_words_add(words, "--partition=%s", partition);
+    tq_slurm_words_add(words, "--partition=%s", partition);
     ask_for_memory(cluster, hosts, words);
     int64_t task_cpus = ask_for_gpus(cluster, hosts, words);
     struct spread cpus = spread_of(hosts, "cpus", NULL);
@@ -232,13 +235,14 @@ int tq_ask_for_hosts(const struct tq_cluster_attempt *attempt, const char *queue
                             ? list_names(hosts, task_cpus, &words->arena)
                             : "";
     bool lists_tasks = *tasks && strlen(tasks) < LONGEST_ARGUMENT;
-    tq_words_add(words, "--ntasks=%" PRId64, cpus.sum / task_cpus);
+    tq_slurm_words_add(words, "--ntasks=%" PRId64, cpus.sum / task_cpus);
     if (cpus.is_even)
-        tq_words_add(words, "--ntasks-per-node=%" PRId64, cpus.least / task_cpus);
+        tq_slurm_words_add(words, "--ntasks-per-node=%" PRId64, cpus.least / task_cpus);
     if (lists_tasks)
-        tq_words_add(words, "--distribution=arbitrary");
+        tq_slurm_words_add(words, "--distribution=arbitrary");
     else
-        tq_words_add(words, "--nodes=%zu", json_object_size(hosts));
-    tq_words_add(words, "--nodelist=%s", lists_tasks ? tasks : tq_host_list(hosts, &words->arena));
+        tq_slurm_words_add(words, "--nodes=%zu", json_object_size(hosts));
+    tq_slurm_words_add(words, "--nodelist=%s",
+                       lists_tasks ? tasks : tq_host_list(hosts, &words->arena));
     return 0;
 }

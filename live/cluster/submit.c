@@ -128,7 +128,7 @@ static void on_submitted(void *self, const struct tq_program_result *result)
     }
 }
 
-static void add_name(struct tq_words *words, const char *name)
+static void add_name(struct tq_slurm_words *words, const char *name)
 {
     size_t length = strnlen(name, MOST_NAME_LENGTH);
     while (length && (name[length] & 0xc0) == 0x80)
@@ -136,45 +136,46 @@ static void add_name(struct tq_words *words, const char *name)
     char plain[MOST_NAME_LENGTH + 1] = "";
     for (size_t i = 0; i < length; i++)
         plain[i] = (char)((unsigned char)name[i] < ' ' || name[i] == '\x7f' ? '?' : name[i]);
-    tq_words_add(words, "--job-name=%s", length ? plain : "twinq");
+    tq_slurm_words_add(words, "--job-name=%s", length ? plain : "twinq");
 }
 
 static void add_labels(struct tq_cluster_attempt *attempt, const struct tq_launch *launch,
-                       struct tq_words *words)
+                       struct tq_slurm_words *words)
 {
     for (size_t i = 0; i < TQ_COUNT_OF(labels); i++) {
         const char *name = launch->credentials.of[labels[i].credential];
         if (!*name || json_is_null(json_object_get(attempt->note, labels[i].option)))
             continue;
         tq_json_put_text(attempt->note, labels[i].option, name);
-        tq_words_add(words, "--%s=%s", labels[i].option, name);
+        tq_slurm_words_add(words, "--%s=%s", labels[i].option, name);
     }
 }
 
 static int list_words(struct tq_cluster_attempt *attempt, const struct tq_launch *launch,
-                      struct tq_words *words, struct tq_error *err)
+                      struct tq_slurm_words *words, struct tq_error *err)
 {
     /* Slurm cancels a job that it fails to launch, unless it may requeue it. */
     static const char *const fixed[] = { "sbatch",           "--parsable",  "--hold",
                                          "--requeue",        "--chdir=/",   "--output=/dev/null",
                                          "--propagate=NONE", "--ignore-pbs" };
     for (size_t i = 0; i < TQ_COUNT_OF(fixed); i++)
-        tq_words_add(words, "%s", fixed[i]);
+        tq_slurm_words_add(words, "%s", fixed[i]);
     /* So that a stray does not run if somebody releases all that is held. */
-    tq_words_add(words, "--begin=now+3650days");
-    tq_words_add(words, "--comment=%s%" PRIu64, attempt->cluster->mark, attempt->id);
+    tq_slurm_words_add(words, "--begin=now+3650days");
+    tq_slurm_words_add(words, "--comment=%s%" PRIu64, attempt->cluster->mark, attempt->id);
     add_name(words, launch->job_name);
     add_labels(attempt, launch, words);
     /* The margin is added later, since a job may have all of its partition's MaxTime. */
     if (launch->allowed_ms < TQ_LONGEST_SLURM_LIMIT_MS)
-        tq_words_add(words, "--time=%" PRId64,
-                     tq_max(tq_divide_up(launch->allowed_ms, TQ_MINUTE_MS), 1));
+        tq_slurm_words_add(words, "--time=%" PRId64,
+                           tq_max(tq_divide_up(launch->allowed_ms, TQ_MINUTE_MS), 1));
     if (tq_ask_for_hosts(attempt, launch->credentials.of[TQ_QUEUE], words, err) != 0)
         return -1;
     return words->lacks_memory ? tq_out_of_memory(err) : 0;
 }
 
-static int submit(struct tq_cluster_attempt *attempt, struct tq_words *words, struct tq_error *err)
+static int submit(struct tq_cluster_attempt *attempt, struct tq_slurm_words *words,
+                  struct tq_error *err)
 {
     struct tq_cluster *cluster = attempt->cluster;
     const struct tq_executor_listener *listener = &cluster->setting.listener;
@@ -223,11 +224,11 @@ static void on_due(uv_timer_t *timer)
     for (struct tq_cluster_attempt *attempt = TAILQ_FIRST(&cluster->attempts);
          attempt && tq_runner_has_room(&cluster->submit_runner);
          attempt = TAILQ_NEXT(attempt, link)) {
-        struct tq_words words = { 0 };
+        struct tq_slurm_words words = { 0 };
         struct tq_error err;
         if (is_due(attempt) && submit(attempt, &words, &err) != 0)
             refuse(attempt, err.cause);
-        tq_words_free(&words);
+        tq_slurm_words_free(&words);
     }
 }
 

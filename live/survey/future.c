@@ -47,15 +47,15 @@ static int work(const struct tq_scene *scene, const char *state_folder, FILE *no
 {
     const struct tq_deployment *deployment = scene->deployment;
     const struct tq_state *state = &scene->assembly.state;
-    struct tq_timeline timeline = { .config = deployment->config, .now_ms = state->now_ms };
+    struct tq_plan_timeline timeline = { .config = deployment->config, .now_ms = state->now_ms };
     struct tq_forecast_query query = { .most_cpu_ms = FORECAST_CPU_MS,
-                                       .observe = tq_timeline_observe,
+                                       .observe = tq_plan_timeline_observe,
                                        .observer = &timeline };
     struct tq_forecast forecast;
     int status =
         tq_forecast_run(deployment->site, &deployment->policy, state, &query, &forecast, err);
     if (status == 0) {
-        json_t *plan = tq_timeline_to_json(&timeline);
+        json_t *plan = tq_plan_timeline_to_json(&timeline);
         write_notes(&forecast, notes);
         tq_json_put_flag(summary, "is_cut_short", forecast.is_cut_short);
         tq_json_put_number(plan, "reached_ms",
@@ -64,7 +64,7 @@ static int work(const struct tq_scene *scene, const char *state_folder, FILE *no
                      ? name_bars(json_object_get(plan, "bars"), state_folder, err)
                      : tq_out_of_memory(err);
     }
-    tq_timeline_free(&timeline);
+    tq_plan_timeline_free(&timeline);
     tq_forecast_free(&forecast);
     return status;
 }

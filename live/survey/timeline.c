@@ -11,14 +11,14 @@
 /* Beyond the first half of these, steps are merged so that all fit. */
 #define MOST_STEPS 500
 
-struct tq_timeline_attempt {
+struct tq_plan_timeline_attempt {
     const struct tq_run *runs;
     size_t run_count;
     struct tq_resources held; /* now */
     size_t bar;               /* that is open, from 1; or 0 */
 };
 
-struct tq_timeline_bar {
+struct tq_plan_timeline_bar {
     const struct tq_job_forecast *job;
     uint32_t task;
     int64_t start_ms, end_ms, node_count;
@@ -29,23 +29,23 @@ struct tq_timeline_bar {
     size_t run_count;
 };
 
-struct tq_timeline_step {
+struct tq_plan_timeline_step {
     int64_t time_ms;
     struct tq_resources held;
 };
 
-static bool add_step(struct tq_timeline *timeline, int64_t time_ms)
+static bool add_step(struct tq_plan_timeline *timeline, int64_t time_ms)
 {
-    const struct tq_timeline_step *steps = timeline->steps.items;
+    const struct tq_plan_timeline_step *steps = timeline->steps.items;
     size_t *count = &timeline->steps.count;
     if (*count > 0 && steps[*count - 1].time_ms == time_ms)
         --*count;
     if (*count > 0 && memcmp(&steps[*count - 1].held, &timeline->held, sizeof timeline->held) == 0)
         return true;
-    return TQ_PUSH(timeline->steps, (struct tq_timeline_step){ time_ms, timeline->held });
+    return TQ_PUSH(timeline->steps, (struct tq_plan_timeline_step){ time_ms, timeline->held });
 }
 
-static void hold(struct tq_timeline *timeline, struct tq_timeline_attempt *attempt,
+static void hold(struct tq_plan_timeline *timeline, struct tq_plan_timeline_attempt *attempt,
                  struct tq_resources held)
 {
     for (int r = 0; r < TQ_RESOURCE_COUNT; r++)
@@ -54,7 +54,7 @@ static void hold(struct tq_timeline *timeline, struct tq_timeline_attempt *attem
 }
 
 /* What runs now comes in any order, so all of it is kept for sorting. */
-static bool open_bar(struct tq_timeline *timeline, struct tq_timeline_attempt *attempt,
+static bool open_bar(struct tq_plan_timeline *timeline, struct tq_plan_timeline_attempt *attempt,
                      const struct tq_forecast_news *news)
 {
     bool is_running = news->move == TQ_FORECAST_STARTS && news->since_ms != TQ_NO_TIME;
@@ -63,13 +63,13 @@ static bool open_bar(struct tq_timeline *timeline, struct tq_timeline_attempt *a
         timeline->bars_left_out++;
         return true;
     }
-    struct tq_timeline_bar bar = { .job = news->job,
-                                   .task = news->task,
-                                   .start_ms = is_running ? news->since_ms : news->time_ms,
-                                   .end_ms = news->end_ms,
-                                   .order = timeline->bars.count,
-                                   .is_running = is_running,
-                                   .held = attempt->held };
+    struct tq_plan_timeline_bar bar = { .job = news->job,
+                                        .task = news->task,
+                                        .start_ms = is_running ? news->since_ms : news->time_ms,
+                                        .end_ms = news->end_ms,
+                                        .order = timeline->bars.count,
+                                        .is_running = is_running,
+                                        .held = attempt->held };
     for (size_t i = 0; i < attempt->run_count; i++) {
         bar.node_count += i == 0 || attempt->runs[i].node != attempt->runs[i - 1].node;
         if (i < MOST_RUNS_NAMED)
@@ -79,7 +79,7 @@ static bool open_bar(struct tq_timeline *timeline, struct tq_timeline_attempt *a
     return TQ_PUSH(timeline->bars, bar);
 }
 
-static void close_bar(struct tq_timeline *timeline, struct tq_timeline_attempt *attempt,
+static void close_bar(struct tq_plan_timeline *timeline, struct tq_plan_timeline_attempt *attempt,
                       const struct tq_forecast_news *news)
 {
     bool is_suspended = news->move == TQ_FORECAST_SUSPENDS;
@@ -88,7 +88,7 @@ static void close_bar(struct tq_timeline *timeline, struct tq_timeline_attempt *
     hold(timeline, attempt, kept);
     if (!attempt->bar)
         return;
-    struct tq_timeline_bar *bar = &timeline->bars.items[attempt->bar - 1];
+    struct tq_plan_timeline_bar *bar = &timeline->bars.items[attempt->bar - 1];
     bar->end_ms = news->time_ms;
     /* It was suspended in the state. */
     if (is_suspended && bar->start_ms == bar->end_ms && attempt->bar == timeline->bars.count)
@@ -96,15 +96,16 @@ static void close_bar(struct tq_timeline *timeline, struct tq_timeline_attempt *
     attempt->bar = 0;
 }
 
-bool tq_timeline_observe(void *self, const struct tq_forecast_news *news)
+bool tq_plan_timeline_observe(void *self, const struct tq_forecast_news *news)
 {
-    struct tq_timeline *timeline = self;
+    struct tq_plan_timeline *timeline = self;
     while (timeline->attempts.count <= news->slot)
-        if (!TQ_PUSH(timeline->attempts, (struct tq_timeline_attempt){ 0 }))
+        if (!TQ_PUSH(timeline->attempts, (struct tq_plan_timeline_attempt){ 0 }))
             return false;
-    struct tq_timeline_attempt *attempt = &timeline->attempts.items[news->slot];
+    struct tq_plan_timeline_attempt *attempt = &timeline->attempts.items[news->slot];
     if (news->move == TQ_FORECAST_STARTS)
-        *attempt = (struct tq_timeline_attempt){ .runs = news->runs, .run_count = news->run_count };
+        *attempt =
+            (struct tq_plan_timeline_attempt){ .runs = news->runs, .run_count = news->run_count };
     if (news->move == TQ_FORECAST_SUSPENDS || news->move == TQ_FORECAST_ENDS)
         close_bar(timeline, attempt, news);
     else if (!open_bar(timeline, attempt, news))
@@ -114,13 +115,13 @@ bool tq_timeline_observe(void *self, const struct tq_forecast_news *news)
 
 static int compare_bars(const void *a, const void *b)
 {
-    const struct tq_timeline_bar *left = a, *right = b;
+    const struct tq_plan_timeline_bar *left = a, *right = b;
     if (left->start_ms != right->start_ms)
         return left->start_ms < right->start_ms ? -1 : 1;
     return (left->order > right->order) - (left->order < right->order);
 }
 
-static json_t *bar_to_json(const struct tq_config *config, const struct tq_timeline_bar *bar)
+static json_t *bar_to_json(const struct tq_config *config, const struct tq_plan_timeline_bar *bar)
 {
     json_t *object = json_object(), *cores = json_object();
     tq_json_put_number(object, "job", (int64_t)bar->job->subject.job);
@@ -143,7 +144,7 @@ static json_t *bar_to_json(const struct tq_config *config, const struct tq_timel
 }
 
 /* Their mean over time, where the step after them follows. */
-static json_t *steps_to_json(const struct tq_timeline_step *steps, size_t count)
+static json_t *steps_to_json(const struct tq_plan_timeline_step *steps, size_t count)
 {
     struct tq_resources mean = steps->held;
     for (int r = 0; count > 1 && r < TQ_RESOURCE_COUNT; r++) {
@@ -156,13 +157,13 @@ static json_t *steps_to_json(const struct tq_timeline_step *steps, size_t count)
                      (json_int_t)mean.of[TQ_MEMORY_MIB], (json_int_t)mean.of[TQ_MILLIGPUS]);
 }
 
-static json_t *load_to_json(const struct tq_timeline *timeline)
+static json_t *load_to_json(const struct tq_plan_timeline *timeline)
 {
     json_t *load = json_array();
-    const struct tq_timeline_step *steps = timeline->steps.items;
+    const struct tq_plan_timeline_step *steps = timeline->steps.items;
     if (timeline->steps.count == 0 || steps->time_ms > timeline->now_ms)
         json_array_append_new(
-            load, steps_to_json(&(struct tq_timeline_step){ .time_ms = timeline->now_ms }, 1));
+            load, steps_to_json(&(struct tq_plan_timeline_step){ .time_ms = timeline->now_ms }, 1));
     if (timeline->steps.count == 0)
         return load;
     size_t last = timeline->steps.count - 1, at = 0;
@@ -176,7 +177,7 @@ static json_t *load_to_json(const struct tq_timeline *timeline)
     return load;
 }
 
-json_t *tq_timeline_to_json(struct tq_timeline *timeline)
+json_t *tq_plan_timeline_to_json(struct tq_plan_timeline *timeline)
 {
     json_t *capacity = json_object(), *bars = json_array();
     struct tq_resources all = tq_site_capacity(&timeline->config->site);
@@ -191,7 +192,7 @@ json_t *tq_timeline_to_json(struct tq_timeline *timeline)
                      left_out, "load", load_to_json(timeline));
 }
 
-void tq_timeline_free(struct tq_timeline *timeline)
+void tq_plan_timeline_free(struct tq_plan_timeline *timeline)
 {
     free(timeline->attempts.items);
     free(timeline->bars.items);

@@ -78,11 +78,12 @@ static void add_entry(struct tree *tree, const char *path)
     }
     const char *link = link_at(tree, path);
     if (link)
-        tq_words_add(tree->words, "--symlink", link, path, NULL);
+        tq_vnode_words_add(tree->words, "--symlink", link, path, NULL);
     else if (lacks_point)
         add_entries(tree, path);
     else
-        tq_words_add(tree->words, tree->binding, outside(tree, path), *path ? path : "/", NULL);
+        tq_vnode_words_add(tree->words, tree->binding, outside(tree, path), *path ? path : "/",
+                           NULL);
 }
 
 static void add_entries(struct tree *tree, const char *folder)
@@ -135,7 +136,7 @@ void tq_bubblewrap_words(const struct tq_vnode *vnode, tq_view *view, tq_words *
         .words = words,
     };
     const char *what_needs = vnode->image ? "a root folder" : vnode->is_host ? "a host" : "a mount";
-    tq_words_add(words, tq_helper_need("bwrap", what_needs, "bubblewrap"), NULL);
+    tq_vnode_words_add(words, tq_helper_need("bwrap", what_needs, "bubblewrap"), NULL);
     if (vnode->image) {
         tq_view_add_accounts(view, vnode, read_inside(&tree, "/etc/passwd"),
                              read_inside(&tree, "/etc/group"));
@@ -153,11 +154,11 @@ void tq_bubblewrap_words(const struct tq_vnode *vnode, tq_view *view, tq_words *
     add_entry(&tree, "");
     tq_view_make_mount_points(&placed);
     for (size_t i = 0; i < placed.count; i++)
-        tq_words_add(words, placed.items[i].is_read_only ? "--ro-bind" : "--dev-bind",
-                     placed.items[i].source, placed.items[i].target, NULL);
+        tq_vnode_words_add(words, placed.items[i].is_read_only ? "--ro-bind" : "--dev-bind",
+                           placed.items[i].source, placed.items[i].target, NULL);
     if (!is_whole)
-        tq_words_add(words, "--remount-ro", "/", NULL);
-    tq_words_add(words, "--chdir", "/", "--", NULL);
+        tq_vnode_words_add(words, "--remount-ro", "/", NULL);
+    tq_vnode_words_add(words, "--chdir", "/", "--", NULL);
     free(tree.outermost.items);
     free(placed.items);
 }

@@ -60,8 +60,8 @@ void tq_kit_carry(const struct tq_vnode *vnode, const char *path, tq_words *word
 {
     const char *loader = vnode->image ? carry_libraries(vnode, path) : NULL;
     if (loader)
-        tq_words_add(words, loader, "--library-path", TQ_KIT_INSIDE "/" LIBRARIES, NULL);
-    tq_words_add(words, vnode->image ? carry_file(vnode, path) : path, NULL);
+        tq_vnode_words_add(words, loader, "--library-path", TQ_KIT_INSIDE "/" LIBRARIES, NULL);
+    tq_vnode_words_add(words, vnode->image ? carry_file(vnode, path) : path, NULL);
 }
 
 static const char *quoted(const char *word)

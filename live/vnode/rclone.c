@@ -72,7 +72,7 @@ void tq_rclone_open(struct tq_rclone *rclone, const json_t *mount, const char *l
 static void add_variable(tq_words *variables, const char *name, const char *value)
 {
     if (value)
-        tq_words_add(variables, tq_vnode_text("%s=%s", name, value), NULL);
+        tq_vnode_words_add(variables, tq_vnode_text("%s=%s", name, value), NULL);
 }
 
 static bool stand_apart(const struct tq_vnode *vnode)
@@ -90,7 +90,7 @@ pid_t tq_rclone_start(struct tq_rclone *rclone, const struct tq_vnode *vnode,
     for (size_t i = 0; i < TQ_COUNT_OF(kept_variables); i++)
         add_variable(&variables, kept_variables[i], getenv(kept_variables[i]));
     for (size_t i = 0; i < TQ_COUNT_OF(settings); i++)
-        tq_words_add(&variables, settings[i], NULL);
+        tq_vnode_words_add(&variables, settings[i], NULL);
     for (enum tq_bucket_key key = 0; key < TQ_BUCKET_KEY_COUNT; key++)
         add_variable(&variables, key_variables[key], rclone->keys.of[key]);
     if (rclone->log)

@@ -42,8 +42,8 @@ static const char *const *variables_for_apptainer(const struct tq_vnode *vnode)
     static tq_words variables;
     for (char **variable = environ; *variable; variable++)
         if (strncmp(*variable, "TMPDIR=", strlen("TMPDIR=")) != 0)
-            tq_words_add(&variables, *variable, NULL);
-    tq_words_add(&variables, tq_vnode_text("TMPDIR=%s", vnode->own), NULL);
+            tq_vnode_words_add(&variables, *variable, NULL);
+    tq_vnode_words_add(&variables, tq_vnode_text("TMPDIR=%s", vnode->own), NULL);
     return variables.items;
 }
 
@@ -57,8 +57,8 @@ static void start_agent(const struct tq_vnode *vnode, struct tq_vnode_parts *par
     else
         tq_bubblewrap_words(vnode, view, &words);
     for (size_t i = 0; i < self->count; i++)
-        tq_words_add(&words, self->items[i], NULL);
-    tq_words_add(&words, "agent", NULL);
+        tq_vnode_words_add(&words, self->items[i], NULL);
+    tq_vnode_words_add(&words, "agent", NULL);
     parts->container = words.items[0];
     tq_vnode_insist(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, links) == 0, "run",
                     parts->container);

@@ -58,7 +58,7 @@ const char *tq_vnode_from_home(const char *path)
     return home && strncmp(path, "~/", 2) == 0 ? tq_vnode_text("%s%s", home, path + 1) : path;
 }
 
-void tq_words_add(tq_words *words, ...)
+void tq_vnode_words_add(tq_words *words, ...)
 {
     va_list arguments;
     va_start(arguments, words);

@@ -46,7 +46,7 @@ char *tq_vnode_text(const char *format, ...) TQ_PRINTF(1, 2);
 const char *tq_vnode_from_home(const char *path);
 
 /* Appends words, up to a NULL. A NULL that does not count stays at the end. */
-void tq_words_add(tq_words *words, ...) __attribute__((sentinel));
+void tq_vnode_words_add(tq_words *words, ...) __attribute__((sentinel));
 
 /* Makes a folder and all above it. Returns `path`. */
 const char *tq_vnode_make_folder(const char *path);
