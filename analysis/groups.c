@@ -7,28 +7,66 @@
 
 #include "workloads/kind.h"
 
-/* Class N holds more than 2^(N-1) cores and at most 2^N. */
+/* Class N holds more than 2^(N-1) cores or GPUs, and at most 2^N. */
 #define SIZE_CLASSES 64
 
-const char *const tq_grouping_names[TQ_GROUPING_COUNT] = { "queue", "user", "account",
-                                                           "size",  "kind", "qos" };
+enum {
+    KEY_NO_GPU,
+    KEY_PART_OF_GPU,
+    KEY_ONE_GPU
+};
 
-/* Each job has a key: a size class, a text, or a default kind numbered after the texts. */
+const char *const tq_grouping_names[TQ_GROUPING_COUNT] = {
+    "queue", "user", "account", "size", "kind", "qos", "gpus", "runtime", "size-runtime",
+};
+
+const struct tq_runtime_class tq_runtime_classes[TQ_RUNTIME_CLASSES] = {
+    { 60, "0-1m", "< 1 min" },       { 600, "1-10m", "1-10 min" },
+    { 3600, "10-60m", "10-60 min" }, { 14400, "1-4h", "1-4 h" },
+    { 43200, "4-12h", "4-12 h" },    { 86400, "12-24h", "12-24 h" },
+    { 259200, "1-3d", "1-3 days" },  { INT64_MAX, "3d+", "3+ days" },
+};
+
+uint32_t tq_runtime_class_of(int64_t runtime_ms)
+{
+    uint32_t index = 0;
+    while (runtime_ms / TQ_SECOND_MS >= tq_runtime_classes[index].below_s)
+        index++;
+    return index;
+}
+
+/* Each job has a key: a range, a text, or a default kind numbered after the texts. */
 struct sorter {
     const bool *is_left_out; /* by row; may be NULL */
     const struct tq_trace *trace;
     enum tq_grouping by;
-    uint32_t *key_of_request; /* for sizes and default kinds */
+    uint32_t *key_of_request; /* for sizes, GPUs and default kinds */
     size_t *jobs_of_key;
     TQ_ARRAY(uint32_t) keys; /* those with jobs */
 };
 
+static uint32_t size_class_of(int64_t thousandths)
+{
+    uint32_t size_class = 0;
+    while (INT64_C(1) << size_class < tq_divide_up(thousandths, TQ_MILLI))
+        size_class++;
+    return size_class;
+}
+
+static uint32_t key_of_gpus(int64_t milligpus)
+{
+    if (milligpus < TQ_MILLI)
+        return milligpus == 0 ? KEY_NO_GPU : KEY_PART_OF_GPU;
+    return KEY_ONE_GPU + size_class_of(milligpus);
+}
+
 static void key_sizes(struct sorter *sorter)
 {
     for (size_t i = 0; i < sorter->trace->requests.count; i++) {
-        int64_t millicores = tq_request_amount(&sorter->trace->requests.items[i], TQ_MILLICORES);
-        while (INT64_C(1) << sorter->key_of_request[i] < tq_divide_up(millicores, TQ_MILLI))
-            sorter->key_of_request[i]++;
+        const struct tq_request *request = &sorter->trace->requests.items[i];
+        sorter->key_of_request[i] = sorter->by == TQ_BY_GPUS
+                                        ? key_of_gpus(tq_request_amount(request, TQ_MILLIGPUS))
+                                        : size_class_of(tq_request_amount(request, TQ_MILLICORES));
     }
 }
 
@@ -69,6 +107,11 @@ static uint32_t key_of(const struct sorter *sorter, const struct tq_trace_job *j
         tq_text named = sorter->trace->details.items[job->details].kind;
         return named ? named : sorter->key_of_request[job->request];
     }
+    case TQ_BY_RUNTIME:
+        return tq_runtime_class_of(job->runtime_ms);
+    case TQ_BY_SIZE_RUNTIME:
+        return sorter->key_of_request[job->request] * TQ_RUNTIME_CLASSES +
+               tq_runtime_class_of(job->runtime_ms);
     default:
         return sorter->key_of_request[job->request];
     }
@@ -80,14 +123,28 @@ static const char *text_of_key(const struct tq_trace *trace, uint32_t key)
     return key < text_count ? tq_trace_text(trace, key) : tq_kind_name(key - text_count);
 }
 
-static const char *name_size(struct tq_groups *groups, uint32_t size_class)
+static size_t name_size(char *name, uint32_t size_class)
 {
-    char *name = groups->size_names[size_class];
-    uint64_t most = UINT64_C(1) << size_class;
+    int64_t most = INT64_C(1) << size_class;
     if (most <= 2)
-        tq_format_integer(name, (int64_t)most);
+        tq_format_integer(name, most);
     else
-        snprintf(name, sizeof *groups->size_names, "%" PRIu64 "-%" PRIu64, most / 2 + 1, most);
+        snprintf(name, (size_t)2 * TQ_NUMBER_TEXT_SIZE, "%" PRId64 "-%" PRId64, most / 2 + 1, most);
+    return strlen(name);
+}
+
+/* `name` is one of the groups' `range_names`. */
+static const char *name_range(char *name, enum tq_grouping by, uint32_t key)
+{
+    if (by == TQ_BY_RUNTIME)
+        return tq_runtime_classes[key].name;
+    if (by == TQ_BY_GPUS && key < KEY_ONE_GPU)
+        return key == KEY_NO_GPU ? "0" : "part";
+    if (by == TQ_BY_SIZE_RUNTIME)
+        snprintf(name + name_size(name, key / TQ_RUNTIME_CLASSES), TQ_NUMBER_TEXT_SIZE, "/%s",
+                 tq_runtime_classes[key % TQ_RUNTIME_CLASSES].name);
+    else
+        name_size(name, by == TQ_BY_GPUS ? key - KEY_ONE_GPU : key);
     return name;
 }
 
@@ -95,7 +152,7 @@ static int compare_keys(const void *left, const void *right, void *context)
 {
     const struct sorter *sorter = context;
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    if (sorter->by == TQ_BY_SIZE)
+    if (tq_grouping_is_ranged(sorter->by))
         return (a > b) - (a < b);
     if (sorter->jobs_of_key[a] != sorter->jobs_of_key[b])
         return sorter->jobs_of_key[a] > sorter->jobs_of_key[b] ? -1 : 1;
@@ -120,11 +177,15 @@ static bool sort_rows(struct sorter *sorter, size_t first_row, struct tq_groups 
     }
     if (sorter->keys.count > 0)
         qsort_r(sorter->keys.items, sorter->keys.count, sizeof(uint32_t), compare_keys, sorter);
+    bool is_ranged = tq_grouping_is_ranged(sorter->by);
+    if (is_ranged &&
+        !(groups->range_names = calloc(sorter->keys.count + 1, sizeof *groups->range_names)))
+        return false;
     size_t *group_of_key = sorter->jobs_of_key; /* each count is read before it is replaced */
     for (size_t i = 0; i < sorter->keys.count; i++) {
         uint32_t key = sorter->keys.items[i];
-        const char *name =
-            sorter->by == TQ_BY_SIZE ? name_size(groups, key) : text_of_key(trace, key);
+        const char *name = is_ranged ? name_range(groups->range_names[i], sorter->by, key)
+                                     : text_of_key(trace, key);
         if (!TQ_PUSH(groups->list, (struct tq_group){ name, sorter->jobs_of_key[key] }))
             return false;
         group_of_key[key] = i;
@@ -140,15 +201,15 @@ static bool fill_groups(struct sorter *sorter, const struct tq_site *site, size_
                         struct tq_groups *groups)
 {
     const struct tq_trace *trace = sorter->trace;
-    size_t key_count =
-        sorter->by == TQ_BY_SIZE ? SIZE_CLASSES : tq_trace_text_count(trace) + TQ_KIND_COUNT;
+    size_t key_count = tq_grouping_is_ranged(sorter->by)
+                           ? (size_t)SIZE_CLASSES * TQ_RUNTIME_CLASSES
+                           : tq_trace_text_count(trace) + TQ_KIND_COUNT;
     sorter->jobs_of_key = calloc(key_count, sizeof *sorter->jobs_of_key);
     sorter->key_of_request = calloc(trace->requests.count + 1, sizeof *sorter->key_of_request);
     groups->of_row = calloc(trace->jobs.count + 1, sizeof *groups->of_row);
-    groups->size_names = calloc(SIZE_CLASSES, sizeof *groups->size_names);
-    if (!sorter->jobs_of_key || !sorter->key_of_request || !groups->of_row || !groups->size_names)
+    if (!sorter->jobs_of_key || !sorter->key_of_request || !groups->of_row)
         return false;
-    if (sorter->by == TQ_BY_SIZE)
+    if (tq_grouping_is_ranged(sorter->by))
         key_sizes(sorter);
     if (sorter->by == TQ_BY_KIND && !key_kinds(sorter, site))
         return false;
@@ -184,6 +245,6 @@ void tq_groups_destroy(struct tq_groups *groups)
         return;
     free(groups->list.items);
     free(groups->of_row);
-    free(groups->size_names);
+    free(groups->range_names);
     free(groups);
 }

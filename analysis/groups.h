@@ -1,4 +1,4 @@
-/* Sorts the jobs of a trace into groups: by queue, user, account, size, kind or QOS. */
+/* Sorts the jobs of a trace into groups: by queue, user, account, size, kind and so on. */
 #ifndef TQ_ANALYSIS_GROUPS_H
 #define TQ_ANALYSIS_GROUPS_H
 
@@ -12,10 +12,30 @@ enum tq_grouping {
     TQ_BY_SIZE, /* cores: 1, 2, 3-4, 5-8, ... */
     TQ_BY_KIND,
     TQ_BY_QOS,
+    TQ_BY_GPUS,         /* 0, part, 1, 2, 3-4, ... */
+    TQ_BY_RUNTIME,      /* as tq_runtime_classes */
+    TQ_BY_SIZE_RUNTIME, /* both, as "5-8/1-4h" */
     TQ_GROUPING_COUNT
 };
 
 extern const char *const tq_grouping_names[TQ_GROUPING_COUNT];
+
+/* Whether its groups are ranges of an amount. Those are few, and are listed as they rise. */
+static inline bool tq_grouping_is_ranged(enum tq_grouping by)
+{
+    return by == TQ_BY_SIZE || by >= TQ_BY_GPUS;
+}
+
+#define TQ_RUNTIME_CLASSES 8
+
+struct tq_runtime_class {
+    int64_t below_s;
+    const char *name, *title; /* "1-4h", "1-4 h" */
+};
+
+extern const struct tq_runtime_class tq_runtime_classes[TQ_RUNTIME_CLASSES];
+
+uint32_t tq_runtime_class_of(int64_t runtime_ms);
 
 struct tq_group {
     const char *name; /* empty for the jobs that name no queue, user, account or QOS */
@@ -23,10 +43,10 @@ struct tq_group {
 };
 
 struct tq_groups {
-    /* Those with jobs. Sizes rise; any others go by falling number of jobs, then by name. */
+    /* Those with jobs. Ranges rise; any others go by falling number of jobs, then by name. */
     TQ_ARRAY(struct tq_group) list;
-    uint32_t *of_row;                            /* index into `list`, for the rows grouped */
-    char (*size_names)[2 * TQ_NUMBER_TEXT_SIZE]; /* owns the names of sizes */
+    uint32_t *of_row;                             /* index into `list`, for the rows grouped */
+    char (*range_names)[3 * TQ_NUMBER_TEXT_SIZE]; /* owns the names of ranges */
 };
 
 /* Groups the rows from `first_row` on. Names may point into the trace. Returns NULL and fills `err`

@@ -53,6 +53,18 @@ static double lost_core_ms(const struct tq_scored *scored, struct rows rows)
     return area / TQ_MILLI;
 }
 
+static struct tq_gpu_work gpu_work_of(const struct tq_scored *scored, struct rows rows)
+{
+    if (!scored->gpu_work || !rows.list)
+        return (struct tq_gpu_work){ NAN, NAN };
+    struct tq_gpu_work sum = { 0 };
+    for (size_t i = rows.first; i < rows.first + rows.count; i++) {
+        sum.useful_ms += scored->gpu_work[rows.list[i]].useful_ms;
+        sum.lost_ms += scored->gpu_work[rows.list[i]].lost_ms;
+    }
+    return sum;
+}
+
 static struct tq_distribution waits_of(const struct tq_scored *scored, struct rows rows,
                                        enum wait_source source)
 {
@@ -85,6 +97,9 @@ static struct tq_metrics metrics_of(const struct tq_scored *scored, const struct
     metrics.area_response_ms = tq_ratio(sums->area_response, sums->area);
     metrics.core_ms = sums->area / TQ_MILLI;
     metrics.lost_core_ms = scored->extras ? lost_core_ms(scored, rows) : NAN;
+    struct tq_gpu_work gpu_work = gpu_work_of(scored, rows);
+    metrics.useful_gpu_ms = gpu_work.useful_ms;
+    metrics.lost_gpu_ms = gpu_work.lost_ms;
     if (sums->recorded == 0)
         rows.count = 0;
     metrics.recorded_wait = waits_of(scored, rows, RECORDED);

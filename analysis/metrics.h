@@ -34,6 +34,11 @@ struct tq_job_extras {
     double area_lost;
 };
 
+/* Of a job, in GPUs held times milliseconds. */
+struct tq_gpu_work {
+    double useful_ms, lost_ms;
+};
+
 /* The waits of the scored jobs, which are among the rows from `first_row` on. Any other row has
  * TQ_NEVER_STARTED. */
 struct tq_scored {
@@ -42,6 +47,7 @@ struct tq_scored {
     int64_t *wait_ms;             /* by row; or TQ_NEVER_STARTED */
     int64_t *scratch;             /* as long */
     struct tq_job_extras *extras; /* as long; NULL in a plain replay */
+    struct tq_gpu_work *gpu_work; /* as long; only with GPUs, and groups or terms */
 };
 
 /* The recorded wait that compares with the job's simulated one, or TQ_NO_TIME. A job that was held

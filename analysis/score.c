@@ -24,6 +24,23 @@ static double part_cut(const struct tq_score *score, const struct tq_trace_job *
     return (double)(needed_ms - (attempt->end_ms - attempt->start_ms)) / (double)needed_ms;
 }
 
+void tq_score_tail(struct tq_score *score, const struct tq_resources *held, int64_t from_ms,
+                   int64_t to_ms)
+{
+    double held_ms = (double)(to_ms - tq_max(from_ms, score->last_submit_ms));
+    for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++)
+        score->tail_ms[resource] += (double)held->of[resource] * held_ms;
+}
+
+void tq_score_gpu_work(struct tq_score *score, const struct tq_attempt *attempt, int64_t worked_ms,
+                       int64_t lost_ms)
+{
+    struct tq_gpu_work *work = &score->scored.gpu_work[attempt->row];
+    double gpus = (double)attempt->held.of[TQ_MILLIGPUS] / TQ_MILLI;
+    work->useful_ms += gpus * (double)(worked_ms - lost_ms);
+    work->lost_ms += gpus * (double)lost_ms;
+}
+
 static void score_start(struct tq_score *score, const struct tq_trace_job *job,
                         const struct tq_attempt *attempt, struct tq_job_terms *terms)
 {
@@ -39,6 +56,9 @@ static void score_start(struct tq_score *score, const struct tq_trace_job *job,
         score->area_cut += recorded_area * part_cut(score, job, attempt);
     if (TQ_SELDOM(attempt->credentials))
         tq_score_prediction(&score->summary, attempt);
+    if (TQ_SELDOM(score->scored.gpu_work))
+        tq_score_gpu_work(score, attempt, run_ms,
+                          attempt->outcome == TQ_OUTCOME_COMPLETED ? 0 : run_ms);
 }
 
 static void score_job(struct tq_score *score, const struct tq_attempt *attempt)
@@ -151,6 +171,9 @@ static int finish_resources(struct tq_score *score, struct tq_error *err)
         double capacity_ms = score->courses ? tq_fleet_capacity_ms(score->fleet, resource)
                                             : (double)capacity.of[resource] * summary->makespan_ms;
         summary->use[resource] = tq_ratio(score->held_ms[resource], capacity_ms);
+        summary->allocated[resource] =
+            tq_ratio(score->held_ms[resource] - score->tail_ms[resource],
+                     (double)capacity.of[resource] * summary->arrivals_ms);
         summary->recorded_peak[resource] = NAN;
         if (score->all.recorded > 0 && capacity.of[resource] > 0 &&
             tq_recorded_peak(summary->trace, score->amounts, resource,
@@ -206,6 +229,8 @@ static int choose_period(struct tq_score *score, struct tq_error *err)
         return tq_bad_input(err, "the warm-up leaves no job to score: all are submitted within %s",
                             tq_show_duration((double)(last_ms - first_ms)).text);
     summary->from_ms = score->from_ms = first_ms + summary->warmup_ms;
+    score->last_submit_ms = last_ms;
+    summary->arrivals_ms = (double)(last_ms - score->from_ms);
     while (summary->first_row < summary->trace->jobs.count &&
            jobs[summary->first_row].submit_ms < score->from_ms)
         summary->first_row++;
@@ -235,6 +260,15 @@ static bool mark_unscored(struct tq_score *score)
     return true;
 }
 
+static bool start_terms(struct tq_score *score)
+{
+    size_t count = score->summary.trace->jobs.count;
+    if (tq_site_capacity(&score->summary.config->site).of[TQ_MILLIGPUS] > 0 &&
+        !(score->scored.gpu_work = calloc(count + 1, sizeof *score->scored.gpu_work)))
+        return false;
+    return TQ_RESERVE(score->terms, count);
+}
+
 static bool start_groups(struct tq_score *score, bool is_plain)
 {
     const struct tq_summary *summary = &score->summary;
@@ -244,8 +278,7 @@ static bool start_groups(struct tq_score *score, bool is_plain)
     const struct tq_rules *rules = summary->config->policy.rules;
     if (!rules && !is_plain)
         rules = &summary->config->rules;
-    if ((has_groups || score->options.wants_terms) &&
-        !TQ_RESERVE(score->terms, summary->trace->jobs.count))
+    if ((has_groups || score->options.wants_terms) && !start_terms(score))
         return false;
     return !has_groups || !rules || tq_ruled_init(&score->ruled, summary->trace, rules);
 }
@@ -324,6 +357,7 @@ void tq_score_destroy(struct tq_score *score)
     free(score->scored.wait_ms);
     free(score->scored.scratch);
     free(score->scored.extras);
+    free(score->scored.gpu_work);
     tq_course_score_destroy(score->courses);
     tq_fleet_destroy(score->fleet);
     tq_refusals_free(&score->summary.refusals);

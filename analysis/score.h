@@ -1,6 +1,6 @@
 /* The observer that scores a replay. It needs 16 bytes a job. Groups take 32 more, 4 for each
- * grouping, and under rules a second copy of the jobs; shares take 32. A replay that is not plain
- * takes 24 more, and 8 an attempt. */
+ * grouping, 16 with GPUs, and under rules a second copy of the jobs; shares take 32. A replay that
+ * is not plain takes 24 more, and 8 an attempt. */
 #ifndef TQ_ANALYSIS_SCORE_H
 #define TQ_ANALYSIS_SCORE_H
 

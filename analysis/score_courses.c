@@ -133,6 +133,8 @@ static bool add_to_course(struct tq_score *score, struct tq_course *course,
     course->area_lost += millicores * (double)attempt->lost_ms;
     course->longest_ms = tq_max(course->longest_ms, worked_ms);
     count_recorded_work(score, course, attempt, millicores);
+    if (score->scored.gpu_work)
+        tq_score_gpu_work(score, attempt, worked_ms, attempt->lost_ms);
     if (tq_attempt_was_interrupted(attempt))
         worked_ms -= attempt->lost_ms;
     else if (!tq_attempt_was_stopped(attempt))

@@ -22,6 +22,8 @@ struct tq_score {
     struct tq_division *division; /* only if it will be shown */
     int64_t from_ms, last_end_ms; /* the period over which use is measured */
     double held_ms[TQ_RESOURCE_COUNT];
+    int64_t last_submit_ms;
+    double tail_ms[TQ_RESOURCE_COUNT]; /* the part of `held_ms` after that */
     double recorded_area, area_cut;
     struct tq_fleet *fleet;
     struct tq_course_score *courses; /* only where the replay is not plain */
@@ -37,6 +39,13 @@ void tq_course_score_destroy(struct tq_course_score *courses);
 
 struct tq_observer tq_course_score_observer(struct tq_score *score);
 
+void tq_score_tail(struct tq_score *score, const struct tq_resources *held, int64_t from_ms,
+                   int64_t to_ms);
+
+/* Only where `scored` has `gpu_work`. The attempt lost `lost_ms` of `worked_ms`. */
+void tq_score_gpu_work(struct tq_score *score, const struct tq_attempt *attempt, int64_t worked_ms,
+                       int64_t lost_ms);
+
 /* So much was held between those times. Returns how much of that time counts. */
 static inline int64_t tq_score_use(struct tq_score *score, const struct tq_resources *held,
                                    int64_t from_ms, int64_t to_ms)
@@ -45,6 +54,8 @@ static inline int64_t tq_score_use(struct tq_score *score, const struct tq_resou
     for (enum tq_resource resource = 0; resource < TQ_RESOURCE_COUNT; resource++)
         score->held_ms[resource] += (double)held->of[resource] * (double)held_ms;
     score->last_end_ms = tq_max(score->last_end_ms, to_ms);
+    if (TQ_SELDOM(to_ms > score->last_submit_ms))
+        tq_score_tail(score, held, from_ms, to_ms);
     return held_ms;
 }
 

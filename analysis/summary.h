@@ -31,7 +31,8 @@ struct tq_metrics {
     double bounded_slowdown; /* the mean */
     double area_response_ms; /* wait plus run time, weighted by cores times run time */
     double core_ms;
-    double lost_core_ms; /* NAN in a plain replay */
+    double lost_core_ms;               /* NAN in a plain replay */
+    double useful_gpu_ms, lost_gpu_ms; /* only of a group, on a site with GPUs; else NAN */
 };
 
 /* `groups` is NULL for a grouping that was not asked for. */
@@ -65,6 +66,8 @@ struct tq_summary {
     size_t waited;                 /* jobs whose wait was not zero */
     double makespan_ms;            /* from `from_ms` to the last end */
     double use[TQ_RESOURCE_COUNT]; /* the share held over the makespan; NAN if the site has none */
+    double arrivals_ms;            /* from `from_ms` to the trace's last submission */
+    double allocated[TQ_RESOURCE_COUNT]; /* the share of the whole site held over that time */
 
     double work_cut; /* the share of the recorded core time that limits cut off */
     double recorded_peak[TQ_RESOURCE_COUNT]; /* of the whole trace, for what the site has */
@@ -98,6 +101,13 @@ static inline bool tq_summary_scores(const struct tq_summary *summary, size_t ro
     return row >= summary->first_row &&
            (!trace->is_record ||
             tq_job_scoring(trace, &trace->jobs.items[row], summary->from_ms) == TQ_SCORED);
+}
+
+/* Whether so much of the makespan follows the last submission that `use` understates the load. */
+static inline bool tq_summary_has_long_tail(const struct tq_summary *summary)
+{
+    return summary->all.jobs >= 100 && summary->arrivals_ms > 0 &&
+           summary->arrivals_ms < 0.8 * summary->makespan_ms;
 }
 
 /* When a scored job was submitted in this replay. */

@@ -93,6 +93,10 @@ static json_t *json_groups(const struct tq_summary *summary, enum tq_grouping by
     for (size_t i = 0; array && i < breakdown->groups->list.count; i++) {
         const char *name = breakdown->groups->list.items[i].name;
         json_t *group = add_metrics(json_pack("{ss}", "name", name), &breakdown->metrics[i]);
+        group = tq_json_set(group, "useful_gpu_hours",
+                            tq_json_number(breakdown->metrics[i].useful_gpu_ms / TQ_HOUR_MS));
+        group = tq_json_set(group, "lost_gpu_hours",
+                            tq_json_number(breakdown->metrics[i].lost_gpu_ms / TQ_HOUR_MS));
         struct tq_portion parts;
         if (tq_group_parts(summary, by, name, &parts))
             group = tq_json_add_parts(group, parts);
@@ -134,6 +138,7 @@ json_t *tq_summary_json(const struct tq_summary *summary)
     root = tq_json_set(root, "slowdown_tau_s", tq_json_seconds(TQ_SLOWDOWN_TAU_MS));
     root = tq_json_set(root, "makespan_s", tq_json_seconds(summary->makespan_ms));
     root = tq_json_set(root, "use", tq_json_shares(summary->use));
+    root = tq_json_set(root, "allocated", tq_json_shares(summary->allocated));
     root = tq_json_set(root, "rejections", tq_json_reasons(summary->rejections, "jobs"));
     root = tq_json_add_toll(root, summary);
     root = tq_json_set(root, "missing_limit_share", tq_json_number(missing_share));

@@ -165,6 +165,13 @@ static void write_figures(const struct tq_summary *summary, FILE *out)
             tq_paragraph_add(&paragraph, "(of what was up)");
         tq_paragraph_end(&paragraph);
     }
+    if (tq_summary_has_long_tail(summary)) {
+        struct tq_paragraph paragraph = tq_paragraph_start(out, "Allocated");
+        tq_add_shares(&paragraph, summary->allocated);
+        tq_paragraph_add(&paragraph, "in the %s until the last submission",
+                         tq_show_duration(summary->arrivals_ms).text);
+        tq_paragraph_end(&paragraph);
+    }
 }
 
 static struct tq_fitted_row group_row(const struct tq_summary *summary, enum tq_grouping by,
@@ -206,7 +213,8 @@ static void write_breakdown(const struct tq_summary *summary, enum tq_grouping b
     snprintf(rows[0].label, sizeof rows[0].label, "By %s%s", tq_grouping_names[by],
              by == TQ_BY_SIZE ? " (cores)" : "");
     size_t count = summary->by[by].groups->list.count;
-    size_t shown = by == TQ_BY_SIZE || count <= MOST_GROUPS_SHOWN ? count : MOST_GROUPS_SHOWN;
+    size_t shown =
+        tq_grouping_is_ranged(by) || count <= MOST_GROUPS_SHOWN ? count : MOST_GROUPS_SHOWN;
     fputc('\n', out);
     if (by == TQ_BY_USER || by == TQ_BY_ACCOUNT) {
         for (size_t i = 0; i < shown; i++)
@@ -220,6 +228,24 @@ static void write_breakdown(const struct tq_summary *summary, enum tq_grouping b
     if (shown < count)
         fprintf(out, "  and %s more with fewer jobs; --json has them all\n",
                 tq_show_count(count - shown).text);
+}
+
+static void write_by_gpus(const struct tq_breakdown *breakdown, FILE *out)
+{
+    fputc('\n', out);
+    tq_write_row(out, "By gpus (GPU-hours)",
+                 (const char *const[]){ "jobs", "useful", "lost", "wait (s)", "p95 (s)" });
+    for (size_t i = 0; i < breakdown->groups->list.count; i++) {
+        const struct tq_metrics *metrics = &breakdown->metrics[i];
+        struct tq_fitted_row row = {
+            .cells = { tq_show_count(metrics->jobs),
+                       tq_show_number(metrics->useful_gpu_ms / TQ_HOUR_MS),
+                       tq_show_number(metrics->lost_gpu_ms / TQ_HOUR_MS),
+                       tq_show_seconds(metrics->wait.mean), tq_show_seconds(metrics->wait.p95) },
+        };
+        snprintf(row.label, sizeof row.label, "  %s", breakdown->groups->list.items[i].name);
+        write_without_shares(out, row);
+    }
 }
 
 static void write_parent_accounts(const struct tq_division *division, FILE *out)
@@ -264,7 +290,10 @@ void tq_summary_write_text(const struct tq_summary *summary, const char *trace_n
     for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++) {
         if (!summary->by[by].groups)
             continue;
-        write_breakdown(summary, by, out);
+        if (by == TQ_BY_GPUS)
+            write_by_gpus(&summary->by[by], out);
+        else
+            write_breakdown(summary, by, out);
         if (by == TQ_BY_ACCOUNT)
             write_parent_accounts(summary->division, out);
     }

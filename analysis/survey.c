@@ -88,7 +88,7 @@ static void add_work(struct tq_survey *survey, const struct tq_surveyed_task *ta
         survey->work[resource] += tq_surveyed_work(task, resource);
     }
     double core_work = tq_surveyed_work(task, TQ_MILLICORES);
-    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
+    for (enum tq_grouping by = 0; by < TQ_SURVEYED_GROUPINGS; by++)
         survey->group_work[by][survey->groups[by]->of_row[task->row]] += core_work;
 }
 
@@ -108,7 +108,7 @@ static void survey_work(struct tq_survey *survey, struct column amounts[TQ_RESOU
 
 static int create_groups(struct tq_survey *survey, struct tq_error *err)
 {
-    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++) {
+    for (enum tq_grouping by = 0; by < TQ_SURVEYED_GROUPINGS; by++) {
         survey->groups[by] = tq_groups_create(survey->trace, survey->site, by, 0, err);
         if (!survey->groups[by])
             return -1;
@@ -208,7 +208,7 @@ void tq_survey_destroy(struct tq_survey *survey)
 {
     if (!survey)
         return;
-    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++) {
+    for (enum tq_grouping by = 0; by < TQ_SURVEYED_GROUPINGS; by++) {
         tq_groups_destroy(survey->groups[by]);
         free(survey->group_work[by]);
     }

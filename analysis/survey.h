@@ -8,10 +8,13 @@
 #include "analysis/distribution.h"
 #include "analysis/flurries.h"
 #include "analysis/groups.h"
+#include "analysis/json.h"
 #include "analysis/ruled.h"
 
 /* `limit_use` counts in these parts of a limit. */
 #define TQ_LIMIT_PARTS 1e6
+
+#define TQ_SURVEYED_GROUPINGS (TQ_BY_QOS + 1)
 
 struct tq_survey {
     const struct tq_trace *trace;
@@ -29,8 +32,8 @@ struct tq_survey {
     size_t missing_limits, unlimited, over_limit;
     size_t recorded_outcomes[TQ_OUTCOME_COUNT];
 
-    struct tq_groups *groups[TQ_GROUPING_COUNT];
-    double *group_work[TQ_GROUPING_COUNT]; /* of cores, for each group */
+    struct tq_groups *groups[TQ_SURVEYED_GROUPINGS];
+    double *group_work[TQ_SURVEYED_GROUPINGS]; /* of cores, for each group */
 
     /* Where the site has defaults, `trace` is the one in `ruled`, and `source` what was read. */
     const struct tq_trace *source;
@@ -61,7 +64,7 @@ void tq_survey_destroy(struct tq_survey *survey);
 /* Lines of at most 80 columns. `trace_name` is what the user calls the trace. */
 void tq_survey_write_text(const struct tq_survey *survey, const char *trace_name, FILE *out);
 
-/* Returns 0, or -1 with `err` filled. */
-int tq_survey_write_json(const struct tq_survey *survey, FILE *out, struct tq_error *err);
+/* NULL without memory. */
+json_t *tq_survey_json(const struct tq_survey *survey);
 
 #endif

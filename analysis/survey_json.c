@@ -79,10 +79,10 @@ static json_t *json_first_tasks(const struct tq_survey *survey)
     return array;
 }
 
-int tq_survey_write_json(const struct tq_survey *survey, FILE *out, struct tq_error *err)
+json_t *tq_survey_json(const struct tq_survey *survey)
 {
     json_t *by_grouping = json_object();
-    for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
+    for (enum tq_grouping by = 0; by < TQ_SURVEYED_GROUPINGS; by++)
         by_grouping = tq_json_set(by_grouping, tq_grouping_names[by], json_groups(survey, by));
     json_t *machine = survey->site->class_count > 0 ? tq_json_machine(survey->site) : json_null();
 
@@ -110,6 +110,5 @@ int tq_survey_write_json(const struct tq_survey *survey, FILE *out, struct tq_er
     root = tq_json_set(root, "record", tq_json_coverage(survey->source));
     root = tq_json_set(root, "flurries", tq_json_flurries(survey->source, &survey->flurries));
     root = tq_json_set(root, "by", by_grouping);
-    root = tq_json_set(root, "first_tasks", json_first_tasks(survey));
-    return tq_json_write(root, out, err);
+    return tq_json_set(root, "first_tasks", json_first_tasks(survey));
 }

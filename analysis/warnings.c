@@ -137,10 +137,11 @@ static bool eligible_ignored(const struct tq_summary *summary, struct tq_warning
                        warning);
 }
 
-/* Where memory is not scheduled, no use of it can be too much. */
+/* Where memory is not scheduled, no use of it can be too much. A record only ever has peaks. */
 static bool memory_use_ignored(const struct tq_summary *summary, struct tq_warning *warning)
 {
     return tq_site_capacity(&summary->config->site).of[TQ_MEMORY_MIB] > 0 &&
+           !summary->trace->is_record &&
            say_of_jobs(
                summary->trace, has_memory_use,
                "a `memory_use` with no times: only steps such as `0:1G;1h:14G` can end a job",

@@ -44,6 +44,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     struct tq_gate_rule rule;
     struct tq_error err;
     switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &compare->experiment.ensemble;
+        return 0;
     case OPTION_METRIC:
         if (tq_gauge_parse(argument, &options->primary, &err) < 0)
             argp_error(state, "%s", err.cause);
@@ -81,11 +84,14 @@ static const struct argp compare_argp = {
               "such as 'wait.p95>+10%' holds; may repeat",
               0 },
             { "by", OPTION_BY, "GROUP", 0,
-              "Also say who gains by user, queue or qos, besides account, size and kind", 0 },
+              "Also say who gains by user, queue, qos, gpus, runtime or size-runtime, besides "
+              "account, size and kind",
+              0 },
             { "trace", OPTION_TRACE, "FILE", 0, "Compare on this trace too; may repeat", 0 },
             { 0 },
         },
     .parser = parse_option,
+    .children = (const struct argp_child[]){ { &tq_growth_argp, 0, NULL, 0 }, { 0 } },
     .args_doc = "TRACE... BASELINE ARM...",
     .doc = "Replay the same replicates of a trace under each arm, and say whether it is better "
            "than the baseline.\v"
@@ -111,6 +117,9 @@ static int prepare(struct compare *compare, struct tq_error *err)
 {
     compare->options.replicates = compare->experiment.replicates;
     compare->options.confidence = compare->experiment.confidence;
+    compare->options.loads = compare->experiment.loads;
+    compare->options.load_count = compare->experiment.load_count;
+    compare->experiment.has_many_traces = compare->more_traces.count > 0;
     compare->comparison.options = &compare->options;
     if (add_trace(compare, compare->trace.path, err) < 0)
         return -1;
@@ -148,7 +157,9 @@ static int carry_out(struct compare *compare, struct tq_error *err)
 int tq_compare_command(int argc, char **argv)
 {
     struct compare compare = {
-        .experiment = { .replicates = DEFAULT_REPLICATES, .ensemble.drawing.draw = TQ_DRAW_SHAKE },
+        .experiment = { .replicates = DEFAULT_REPLICATES,
+                        .ensemble.drawing.draw = TQ_DRAW_SHAKE,
+                        .takes_loads = true },
         .options.by = { [TQ_BY_ACCOUNT] = true, [TQ_BY_SIZE] = true, [TQ_BY_KIND] = true },
     };
     struct tq_error err;

@@ -95,7 +95,7 @@ static int convert(const struct arguments *arguments, struct tq_error *err)
     if (status == 0)
         status = tq_trace_output_save(output, inputs.trace, err);
     if (status == 0) {
-        tq_report_trace_notes(inputs.trace);
+        tq_report_trace_notes(inputs.trace, NULL);
         tq_write_trace_draw(stderr, inputs.trace);
         if (arguments->anonymizes)
             report_kept_names(inputs.trace, &kept);

@@ -67,7 +67,7 @@ uint64_t tq_parse_seed_option(const char *option, const char *text, const struct
     return (uint64_t)seed;
 }
 
-static double parse_growth(const char *text, const struct argp_state *state)
+double tq_parse_growth_option(const char *text, const struct argp_state *state)
 {
     char *end;
     double growth = strtod(text, &end);
@@ -110,7 +110,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         drawing->load = tq_parse_load_option(text, state);
         return 0;
     case KEY_GROWTH:
-        drawing->growth = parse_growth(text, state);
+        drawing->growth = tq_parse_growth_option(text, state);
         return 0;
     case KEY_REPLICATE:
         options->number = parse_replicate(text, state);

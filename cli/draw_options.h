@@ -19,10 +19,11 @@ struct tq_draw_options {
 /* A child parser, whose input is a struct tq_draw_options. */
 extern const struct argp tq_draw_argp;
 
-/* The values of --draw, --shake, --load and a seed. Each exits if `text` is not one. */
+/* The values of --draw, --shake, --load, --growth and a seed. Each exits if `text` is not one. */
 enum tq_draw tq_parse_draw_option(const char *text, const struct argp_state *state);
 int64_t tq_parse_shake_option(const char *text, const struct argp_state *state);
 double tq_parse_load_option(const char *text, const struct argp_state *state);
+double tq_parse_growth_option(const char *text, const struct argp_state *state);
 uint64_t tq_parse_seed_option(const char *option, const char *text, const struct argp_state *state);
 
 #endif

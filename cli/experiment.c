@@ -44,7 +44,7 @@ struct tq_source *tq_experiment_open_source(struct tq_experiment *experiment,
     }
     if (!is_silent(shard_of(experiment))) {
         tq_report_what_was_ignored(source->trace);
-        tq_report_trace_notes(source->trace);
+        tq_report_trace_notes(source->trace, experiment->has_many_traces ? source->name : NULL);
     }
     return source;
 }

@@ -8,10 +8,16 @@
 #include "experiments/contest.h"
 #include "experiments/provenance.h"
 
+#define TQ_MOST_TYPED_LOADS 16
+
 /* Start from zero, and set the command's own defaults for `replicates` and the draw. */
 struct tq_experiment {
     struct tq_site_options site;
     struct tq_ensemble_options ensemble; /* --draw, --shake, --seed, --load, --warmup, --feedback */
+    bool takes_loads;                    /* set by a command whose --load may be a list */
+    bool has_many_traces;                /* so that what is said of one must name it */
+    double loads[TQ_MOST_TYPED_LOADS];   /* `ensemble` has the first */
+    size_t load_count;
     size_t replicates;
     double confidence;
     bool json;
@@ -32,6 +38,9 @@ struct tq_experiment {
 int tq_experiment_parse(struct tq_experiment *experiment, int argc, char **argv,
                         const struct argp *own, void *own_input, struct tq_trace_options *trace,
                         struct tq_error *err);
+
+/* --growth for a command that takes one. Its input is a struct tq_ensemble_options. */
+extern const struct argp tq_growth_argp;
 
 /* -c, -p and --set. */
 struct tq_config_sources tq_experiment_layers(const struct tq_experiment *experiment);

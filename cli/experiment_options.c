@@ -15,6 +15,7 @@ enum {
     OPTION_DRAW,
     OPTION_SHAKE,
     OPTION_LOAD,
+    OPTION_GROWTH,
     OPTION_WARMUP,
     OPTION_FEEDBACK,
     OPTION_CONFIDENCE,
@@ -29,7 +30,8 @@ static const struct argp_option common_options[] = {
     { "draw", OPTION_DRAW, "HOW", 0,
       "shake submit times; resample users, or else weeks; users; weeks; or none", 0 },
     { "shake", OPTION_SHAKE, "DURATION", 0, "Shake a submit time by at most this", 0 },
-    { "load", OPTION_LOAD, "F", 0, "Resample the trace to this offered load, such as 0.9", 0 },
+    { "load", OPTION_LOAD, "F", 0,
+      "Resample the trace to this offered load, such as 0.9; compare and sweep take a list", 0 },
     { "warmup", OPTION_WARMUP, "DURATION", 0,
       "Simulate, but do not score, the jobs submitted in the first DURATION", 0 },
     { "feedback", OPTION_FEEDBACK, NULL, 0, "A user submits again only after earlier jobs end", 0 },
@@ -96,6 +98,54 @@ static const char *parse_folder(const char *path, const struct argp_state *state
     return path;
 }
 
+static void add_load(struct tq_experiment *experiment, const char *text,
+                     const struct argp_state *state)
+{
+    double load = tq_parse_load_option(text, state);
+    for (size_t i = 0; i < experiment->load_count; i++)
+        if (experiment->loads[i] == load)
+            argp_error(state, "--load has %s twice", text);
+    if (experiment->load_count == TQ_MOST_TYPED_LOADS)
+        argp_error(state, "--load takes at most %d values", TQ_MOST_TYPED_LOADS);
+    else
+        experiment->loads[experiment->load_count++] = load;
+}
+
+static error_t parse_loads(struct tq_experiment *experiment, const char *text,
+                           const struct argp_state *state)
+{
+    char *copy = strdup(text);
+    if (!copy)
+        return ENOMEM;
+    experiment->load_count = 0;
+    for (char *rest = copy; rest;)
+        add_load(experiment, strsep(&rest, experiment->takes_loads ? "," : ""), state);
+    experiment->ensemble.drawing.load = experiment->loads[0];
+    free(copy);
+    return 0;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): argp sets the type */
+static error_t parse_growth(int key, char *argument, struct argp_state *state)
+{
+    struct tq_ensemble_options *ensemble = state->input;
+    if (key != OPTION_GROWTH)
+        return ARGP_ERR_UNKNOWN;
+    ensemble->drawing.growth = tq_parse_growth_option(argument, state);
+    ensemble->tells_growth = true;
+    return 0;
+}
+
+const struct argp tq_growth_argp = {
+    .options =
+        (const struct argp_option[]){
+            { "growth", OPTION_GROWTH, "SHARE", 0,
+              "Resample each trace with this much more work, such as 20%", 0 },
+            { 0 },
+        },
+    .parser = parse_growth,
+};
+
 static error_t parse_replicate_option(int key, const char *argument, struct argp_state *state)
 {
     struct tq_experiment *experiment = ((struct parse *)state->input)->experiment;
@@ -117,8 +167,7 @@ static error_t parse_replicate_option(int key, const char *argument, struct argp
         ensemble->drawing.shake_ms = tq_parse_shake_option(argument, state);
         return 0;
     case OPTION_LOAD:
-        ensemble->drawing.load = tq_parse_load_option(argument, state);
-        return 0;
+        return parse_loads(experiment, argument, state);
     case OPTION_WARMUP:
         ensemble->warmup_ms = tq_parse_warmup(argument, state);
         return 0;
@@ -139,9 +188,10 @@ static void check_together(const struct tq_experiment *experiment, const struct 
     const struct tq_drawing *drawing = &experiment->ensemble.drawing;
     if (experiment->lab_options.shard.count > 1 && !experiment->folder)
         argp_error(state, "--shard needs -o DIR, a folder that all the shards share");
-    if (experiment->typed.draw && drawing->draw <= TQ_DRAW_SHAKE && drawing->load != 0)
-        argp_error(state, "--load resamples the trace, so it cannot go with --draw %s",
-                   tq_draw_name(drawing->draw));
+    if (experiment->typed.draw && drawing->draw <= TQ_DRAW_SHAKE &&
+        (drawing->load != 0 || drawing->growth != 0))
+        argp_error(state, "%s resamples the trace, so it cannot go with --draw %s",
+                   drawing->load != 0 ? "--load" : "--growth", tq_draw_name(drawing->draw));
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): argp sets the type */

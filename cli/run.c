@@ -233,6 +233,8 @@ static int print_summary(struct run *run, const struct tq_summary *summary, stru
     FILE *out = tq_output_stream(run->summary_output);
     if (!run->options.json) {
         tq_summary_write_text(summary, trace_name(run), out);
+        if (run->options.check)
+            fputs("\nChecked   every invariant held at every step\n", out);
         tq_snapshots_write_text(&run->snapshots, out);
     } else if (write_json(run, summary, out, err) < 0) {
         return -1;
@@ -242,7 +244,7 @@ static int print_summary(struct run *run, const struct tq_summary *summary, stru
 
 static void print_caveats(const struct tq_summary *summary)
 {
-    tq_report_trace_notes(summary->trace);
+    tq_report_trace_notes(summary->trace, NULL);
     tq_write_trace_draw(stderr, summary->trace);
     struct tq_warning warning;
     for (size_t cursor = 0; tq_next_warning(summary, &cursor, &warning);)

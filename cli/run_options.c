@@ -20,7 +20,7 @@ enum {
     OPTION_BATSIM_JOBS,
 };
 
-#define GROUPINGS "queue, qos, user, account, size or kind"
+#define GROUPINGS "queue, qos, user, account, size, kind, gpus, runtime or size-runtime"
 
 static const struct argp_option run_options[] = {
     { "output", 'o', "RUN.h5", 0, "Write every attempt and the time series as HDF5", 0 },

@@ -28,6 +28,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct sweep *sweep = state->input;
     switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &sweep->experiment.ensemble;
+        return 0;
     case OPTION_TRACE:
         return TQ_PUSH(sweep->traces, argument) ? 0 : ENOMEM;
     case OPTION_VARY:
@@ -64,6 +67,7 @@ static const struct argp sweep_argp = {
             { 0 },
         },
     .parser = parse_option,
+    .children = (const struct argp_child[]){ { &tq_growth_argp, 0, NULL, 0 }, { 0 } },
     .args_doc = "STUDY.yaml",
     .doc = "Replay every cell of a study's grid on each of its traces and loads.\v"
            "A study is such as:\n\n"
@@ -93,6 +97,8 @@ static void override_method(struct tq_study_file *file, const struct tq_experime
         options->drawing.shake_ms = typed->drawing.shake_ms;
     if (typed->warmup_ms)
         options->warmup_ms = typed->warmup_ms;
+    options->drawing.growth = typed->drawing.growth;
+    options->tells_growth = typed->tells_growth;
     options->has_feedback |= typed->has_feedback;
     file->has_draw |= experiment->typed.draw;
 }
@@ -121,9 +127,10 @@ static int override_grid(struct sweep *sweep, struct tq_error *err)
     for (size_t i = 0; i < sweep->metrics.count; i++)
         if (tq_study_file_measure(file, sweep->metrics.items[i], err) < 0)
             return -1;
-    char load[64];
-    snprintf(load, sizeof load, "load=%.15g", sweep->experiment.ensemble.drawing.load);
-    if (sweep->experiment.ensemble.drawing.load != 0 && vary(file, load, err) < 0)
+    struct tq_sentence loads = { "" };
+    for (size_t i = 0; i < sweep->experiment.load_count; i++)
+        tq_sentence_add(&loads, "%s%.15g", i ? "," : "load=", sweep->experiment.loads[i]);
+    if (*loads.text && vary(file, loads.text, err) < 0)
         return -1;
     for (size_t i = 0; i < sweep->varied.count; i++)
         if (vary(file, sweep->varied.items[i], err) < 0)
@@ -145,7 +152,8 @@ static int note_inputs(struct sweep *sweep, struct tq_error *err)
         status = tq_provenance_add_source(provenance, study->sources[i], err);
         if (!shard.is_rank || shard.index == 0) {
             tq_report_what_was_ignored(study->sources[i]->trace);
-            tq_report_trace_notes(study->sources[i]->trace);
+            tq_report_trace_notes(study->sources[i]->trace,
+                                  study->file.traces.count > 1 ? study->sources[i]->name : NULL);
         }
     }
     return status;
@@ -226,7 +234,8 @@ static int carry_out(struct sweep *sweep, struct tq_error *err)
 
 int tq_sweep_command(int argc, char **argv)
 {
-    struct sweep sweep = { .experiment.ensemble.drawing.draw = TQ_DRAW_SHAKE };
+    struct sweep sweep = { .experiment = { .ensemble.drawing.draw = TQ_DRAW_SHAKE,
+                                           .takes_loads = true } };
     struct tq_error err;
     int status = tq_experiment_parse(&sweep.experiment, argc, argv, &sweep_argp, &sweep,
                                      &sweep.reading, &err);

@@ -236,12 +236,13 @@ struct tq_trace *tq_trace_options_load(const struct tq_trace_options *options, s
     return NULL;
 }
 
-void tq_report_trace_notes(const struct tq_trace *trace)
+void tq_report_trace_notes(const struct tq_trace *trace, const char *name)
 {
     for (size_t at = 0; at < trace->notes.count; at++) {
         const struct tq_trace_note *note = &trace->notes.items[at];
-        fprintf(stderr, "twinq: %s %zu row%s: %s%s%s\n", note->dropped ? "dropped" : "mended",
-                note->rows, tq_plural(note->rows), note->cause, note->core_ms > 0 ? "; " : "",
+        fprintf(stderr, "twinq: %s%s%s %zu row%s: %s%s%s\n", name ? tq_show_name(name).text : "",
+                name ? ": " : "", note->dropped ? "dropped" : "mended", note->rows,
+                tq_plural(note->rows), note->cause, note->core_ms > 0 ? "; " : "",
                 tq_show_work(note->core_ms, note->gpu_ms).text);
     }
 }

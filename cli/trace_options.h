@@ -45,7 +45,8 @@ struct tq_trace *tq_trace_options_load(const struct tq_trace_options *options,
 /* Names ignored columns and title lines on standard error. */
 void tq_report_what_was_ignored(const struct tq_trace *trace);
 
-/* Prints the counts of dropped and mended rows on standard error, for want of a summary. */
-void tq_report_trace_notes(const struct tq_trace *trace);
+/* Prints the counts of dropped and mended rows on standard error, for want of a summary. `name` may
+ * be NULL. */
+void tq_report_trace_notes(const struct tq_trace *trace, const char *name);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/dotted.h"
 #include "config/node_table.h"
 #include "config/policy_parts.h"
 #include "config/templates_section.h"
@@ -75,15 +76,31 @@ static int add_file(struct layers *layers, const char *path)
     return add_layer(layers, layer);
 }
 
+static const struct tq_value *read_value(struct layers *layers, const char *origin,
+                                         const char *yaml)
+{
+    const struct tq_value *value = tq_yaml_read_text(layers->arena, origin, yaml, layers->err);
+    if (!value || value->kind != TQ_VALUE_BLANK)
+        return value;
+    (void)tq_bad_value(layers->err, value, "the value is missing; null unsets a key");
+    return NULL;
+}
+
+static int set_item(struct layers *layers, const char *origin, const char *key, const char *yaml)
+{
+    const struct tq_value *value = read_value(layers, origin, yaml);
+    if (value)
+        value = tq_dotted_layer(key, value, layers->merged, layers->arena, layers->err);
+    return value ? add_layer(layers, value) : -1;
+}
+
 /* The path is the first `length` bytes of `path`: keys joined by dots. */
 static int set_path(struct layers *layers, const char *origin, const char *path, size_t length,
                     const char *yaml)
 {
-    const struct tq_value *value = tq_yaml_read_text(layers->arena, origin, yaml, layers->err);
+    const struct tq_value *value = read_value(layers, origin, yaml);
     if (!value)
         return -1;
-    if (value->kind == TQ_VALUE_BLANK)
-        return tq_bad_value(layers->err, value, "the value is missing; null unsets a key");
     for (int depth = 1; depth <= TQ_MAX_TREE_DEPTH; depth++) {
         const char *dot = memrchr(path, '.', length);
         const char *key = dot ? dot + 1 : path;
@@ -125,7 +142,12 @@ static int add_setting(struct layers *layers, const char *setting)
     size_t length = (size_t)(equals - setting);
     while (length > 0 && setting[length - 1] == ' ')
         length--;
-    return set_path(layers, origin, setting, length, equals + 1);
+    const char *key = tq_arena_copy(layers->arena, setting, length);
+    if (!key)
+        return tq_out_of_memory(layers->err);
+    return tq_key_picks_item(key, layers->merged)
+               ? set_item(layers, origin, key, equals + 1)
+               : set_path(layers, origin, key, length, equals + 1);
 }
 
 static int add_each(struct layers *layers, int (*add)(struct layers *, const char *),

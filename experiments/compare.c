@@ -4,6 +4,8 @@
 
 #include "analysis/fleet.h"
 
+#define LONGEST_NAME 900
+
 /* Whether the site can give the metric a value. */
 static bool is_defined(enum tq_metric metric, const struct tq_site *site)
 {
@@ -14,6 +16,8 @@ static bool is_defined(enum tq_metric metric, const struct tq_site *site)
     case TQ_METRIC_USE_DISK:
         return capacity.of[TQ_DISK_MIB] > 0;
     case TQ_METRIC_LOST_GPUS:
+    case TQ_METRIC_USEFUL_GPUS:
+    case TQ_METRIC_ALLOCATED_GPUS:
     case TQ_METRIC_USE_GPUS:
     case TQ_METRIC_STRANDED_GPUS:
         return capacity.of[TQ_MILLIGPUS] > 0;
@@ -73,11 +77,22 @@ static bool add_groups(struct tq_bout *bout, enum tq_grouping by)
     return true;
 }
 
+/* Each metric widens the others' intervals, so one that says little beside them must be asked for.
+ */
 static bool is_of_interest(const struct tq_bout *bout, enum tq_metric metric)
 {
-    if (metric == TQ_METRIC_PUT_OFF)
+    switch (metric) {
+    case TQ_METRIC_PUT_OFF:
         return tq_bout_has_feedback(bout);
-    return is_defined(metric, &bout->source->home->config->site);
+    case TQ_METRIC_USEFUL_GPUS:
+    case TQ_METRIC_PREEMPTIONS_MEAN:
+    case TQ_METRIC_PREEMPTIONS_MAX:
+    case TQ_METRIC_ALLOCATED_CORES:
+    case TQ_METRIC_ALLOCATED_GPUS:
+        return false;
+    default:
+        return is_defined(metric, &bout->source->home->config->site);
+    }
 }
 
 static int choose_gauges(struct tq_bout *bout, const struct tq_compare_options *options,
@@ -115,20 +130,19 @@ static int create_arms(struct tq_bout *bout, const struct tq_compare_options *op
     return 0;
 }
 
-int tq_comparison_add(struct tq_comparison *comparison, struct tq_source *source,
-                      const struct tq_config_sources *common,
-                      const struct tq_ensemble_options *drawing, struct tq_error *err)
+/* Sets up the last bout. */
+static int prepare_bout(struct tq_comparison *comparison, const struct tq_config_sources *common,
+                        const struct tq_ensemble_options *drawing, struct tq_error *err)
 {
-    if (!TQ_PUSH(comparison->bouts, (struct tq_bout){ .source = source })) {
-        tq_source_destroy(source);
-        return tq_out_of_memory(err);
-    }
     struct tq_bout *bout = &comparison->bouts.items[comparison->bouts.count - 1];
-    for (const struct tq_bout *other = comparison->bouts.items; other < bout; other++)
-        if (strcmp(other->source->name, source->name) == 0)
-            source->name = source->options.path;
+    struct tq_sentence name = { "" };
+    tq_sentence_add_cut(&name, bout->source->name, LONGEST_NAME);
+    if (comparison->options->load_count > 1)
+        tq_sentence_add(&name, " at load %g", drawing->drawing.load);
+    if (!(bout->name = strdup(name.text)))
+        return tq_out_of_memory(err);
     if (create_arms(bout, comparison->options, common, err) < 0 ||
-        !(bout->ensemble = tq_ensemble_create(source, drawing, err)) ||
+        !(bout->ensemble = tq_ensemble_create(bout->source, drawing, err)) ||
         choose_gauges(bout, comparison->options, err) < 0)
         return -1;
     struct tq_contest contest = { .ensemble = bout->ensemble,
@@ -141,6 +155,29 @@ int tq_comparison_add(struct tq_comparison *comparison, struct tq_source *source
         return -1;
     contest.gauge_count = bout->gauges.count;
     return TQ_PUSH(comparison->contests, contest) ? 0 : tq_out_of_memory(err);
+}
+
+int tq_comparison_add(struct tq_comparison *comparison, struct tq_source *source,
+                      const struct tq_config_sources *common,
+                      const struct tq_ensemble_options *drawing, struct tq_error *err)
+{
+    const struct tq_compare_options *options = comparison->options;
+    for (size_t i = 0; i < comparison->bouts.count; i++)
+        if (strcmp(comparison->bouts.items[i].source->name, source->name) == 0)
+            source->name = source->options.path;
+    struct tq_ensemble_options at_load = *drawing;
+    for (size_t i = 0; i == 0 || i < options->load_count; i++) {
+        if (!TQ_PUSH(comparison->bouts,
+                     (struct tq_bout){ .source = source, .is_further_load = i > 0 })) {
+            tq_source_destroy(i > 0 ? NULL : source);
+            return tq_out_of_memory(err);
+        }
+        if (options->load_count > 0)
+            at_load.drawing.load = options->loads[i];
+        if (prepare_bout(comparison, common, &at_load, err) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 /* The intervals of a range hold together, for all arms and traces. */
@@ -198,7 +235,7 @@ int tq_comparison_run(struct tq_comparison *comparison, struct tq_lab *lab, stru
         contrast_range(comparison, i, bout->others);
         for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
             contrast_range(comparison, i, bout->groups[by]);
-        if (find_model_error(bout, err) < 0)
+        if (!bout->is_further_load && find_model_error(bout, err) < 0)
             return -1;
     }
     return tq_comparison_test_gate(comparison) ? 0 : tq_out_of_memory(err);
@@ -258,7 +295,7 @@ void tq_comparison_free(struct tq_comparison *comparison)
 {
     for (size_t i = 0; i < comparison->contests.count; i++)
         tq_contest_free(&comparison->contests.items[i]);
-    for (size_t i = 0; i < comparison->bouts.count; i++) {
+    for (size_t i = comparison->bouts.count; i-- > 0;) {
         struct tq_bout *bout = &comparison->bouts.items[i];
         for (size_t arm = 0; arm < bout->arms.count; arm++)
             tq_arm_destroy(bout->arms.items[arm]);
@@ -266,7 +303,8 @@ void tq_comparison_free(struct tq_comparison *comparison)
         free(bout->gauges.items);
         free(bout->contrasts);
         tq_ensemble_destroy(bout->ensemble);
-        tq_source_destroy(bout->source);
+        tq_source_destroy(bout->is_further_load ? NULL : bout->source);
+        free(bout->name);
     }
     free(comparison->bouts.items);
     free(comparison->contests.items);

@@ -34,15 +34,19 @@ struct tq_compare_options {
     TQ_ARRAY(struct tq_gate_rule) gate;
     size_t replicates;
     double confidence;
+    const double *loads; /* if there are several, each trace is compared at each */
+    size_t load_count;
 };
 
 struct tq_gauge_range {
     size_t first, end;
 };
 
-/* The comparison on one trace. */
+/* The comparison on one trace, at one load. */
 struct tq_bout {
     struct tq_source *source;
+    bool is_further_load; /* the bout before it has the same source, and the first owns it */
+    char *name;           /* the source's, with the load if there are several */
     struct tq_ensemble *ensemble;
     TQ_ARRAY(struct tq_arm *) arms;
     /* The primary one; then the `others`; then those of `groups`, which have the primary's metric
@@ -50,7 +54,7 @@ struct tq_bout {
     TQ_ARRAY(struct tq_gauge) gauges;
     struct tq_gauge_range others, groups[TQ_GROUPING_COUNT];
     struct tq_contrast *contrasts;     /* by arm, then by gauge */
-    struct tq_model_error model_error; /* of the baseline */
+    struct tq_model_error model_error; /* of the baseline; not known at a further load */
 };
 
 /* Under any arm. */

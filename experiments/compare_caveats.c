@@ -135,7 +135,7 @@ bool tq_next_caveat(const struct tq_comparison *comparison, size_t *cursor,
         *caveat = (struct tq_caveat){ 0 };
         if (comparison->bouts.count > 1)
             tq_sentence_add(&caveat->message,
-                            "%s: ", tq_show_name(tq_corner_bout(corner)->source->name).text);
+                            "%s: ", tq_show_name(tq_corner_bout(corner)->name).text);
         size_t length = strlen(caveat->message.text);
         if (rule < TQ_COUNT_OF(rules)) {
             caveat->code = rules[rule].code;

@@ -17,7 +17,7 @@ static void add_columns(struct tq_sheet *sheet, const char *const *names, size_t
 static void begin_row(struct tq_sheet *sheet, struct tq_corner corner, const struct tq_gauge *gauge)
 {
     const struct tq_bout *bout = tq_corner_bout(corner);
-    tq_sheet_text(sheet, "%s", bout->source->name);
+    tq_sheet_text(sheet, "%s", bout->name);
     tq_sheet_text(sheet, "%s", bout->arms.items[corner.arm]->name);
     tq_sheet_text(sheet, "%s", tq_metric_facts[gauge->metric].name);
     tq_sheet_text(sheet, "%s", tq_metric_facts[gauge->metric].unit_name);

@@ -59,11 +59,13 @@ static json_t *bout_json(const struct tq_comparison *comparison, size_t index)
 {
     const struct tq_bout *bout = &comparison->bouts.items[index];
     const struct tq_contest *contest = &comparison->contests.items[index];
+    double load = bout->ensemble->options.drawing.load;
     json_t *arms = json_array();
     for (size_t arm = 0; arm < bout->arms.count; arm++)
         arms = tq_json_append(arms, corner_json((struct tq_corner){ comparison, index, arm }));
     return json_pack(
-        "{so so ss ss so so so so so}", "name", tq_json_text(bout->source->name), "jobs",
+        "{so so so ss ss so so so so so}", "name", tq_json_text(bout->name), "load",
+        load > 0 ? tq_json_number(load) : json_null(), "jobs",
         tq_json_count(bout->source->trace->jobs.count), "draw",
         tq_draw_name(bout->ensemble->options.drawing.draw), "method",
         tq_ensemble_method(bout->ensemble, contest->replicate_count).text, "distinct_replicates",
@@ -100,6 +102,21 @@ static json_t *breaches_json(const struct tq_comparison *comparison)
     return breaches;
 }
 
+static json_t *gate_json(const struct tq_comparison *comparison)
+{
+    json_t *tests = json_array();
+    struct tq_gate_test test;
+    for (size_t cursor = 0; tq_next_gate_test(comparison, &cursor, &test);)
+        tests = tq_json_append(
+            tests,
+            json_pack("{so so so so so so sb}", "condition", tq_json_text(test.rule->text), "arm",
+                      tq_json_text(comparison->options->arms.items[test.corner.arm]), "trace",
+                      tq_json_text(tq_corner_bout(test.corner)->name), "baseline",
+                      tq_json_number(test.baseline), "value", tq_json_number(test.value), "change",
+                      tq_json_number(test.contrast->change.mean), "passed", !*test.failure.text));
+    return tests;
+}
+
 static json_t *caveats_json(const struct tq_comparison *comparison)
 {
     json_t *warnings = json_array();
@@ -128,7 +145,7 @@ json_t *tq_comparison_json(const void *self)
     json_t *traces = json_array();
     for (size_t i = 0; i < comparison->bouts.count; i++)
         traces = tq_json_append(traces, bout_json(comparison, i));
-    return json_pack("{ss so ss so so so so sI so so so so}", "verdict",
+    return json_pack("{ss so ss so so so so sI so so so so so}", "verdict",
                      tq_finding_name(overall_verdict(comparison)), "metric",
                      tq_json_text(tq_gauge_name(&options->primary).text), "unit",
                      tq_metric_facts[options->primary.metric].unit_name, "baseline",
@@ -137,6 +154,6 @@ json_t *tq_comparison_json(const void *self)
                      tq_json_number(options->confidence), "replicates",
                      tq_json_count(options->replicates), "seed",
                      (json_int_t)comparison->bouts.items[0].ensemble->options.drawing.seed, "arms",
-                     verdicts_json(comparison), "failed", breaches_json(comparison), "warnings",
-                     caveats_json(comparison), "traces", traces);
+                     verdicts_json(comparison), "failed", breaches_json(comparison), "gate",
+                     gate_json(comparison), "warnings", caveats_json(comparison), "traces", traces);
 }

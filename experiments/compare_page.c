@@ -1,5 +1,6 @@
 /* A comparison as a page. */
 #include "experiments/compare_words.h"
+#include "experiments/report_cells.h"
 
 #define GROUPS_DRAWN 20
 #define NAME_SIZE 64
@@ -32,6 +33,13 @@ static void add_answer(const struct tq_comparison *comparison, struct tq_page *p
     struct tq_caveat caveat;
     for (size_t cursor = 0; tq_next_caveat(comparison, &cursor, &caveat);)
         tq_page_warning(page, "%s", caveat.message.text);
+}
+
+static void add_gate(const struct tq_comparison *comparison, struct tq_page *page)
+{
+    struct tq_sheet tests = { 0 };
+    tq_gate_sheet(comparison, false, &tests);
+    add_table(page, &tests);
 }
 
 static struct tq_sheet forest_sheet(const char *category)
@@ -81,7 +89,7 @@ static void add_forest(const struct tq_comparison *comparison, struct tq_page *p
     struct tq_sheet data = forest_sheet("trace");
     for (size_t i = 0; i < comparison->bouts.count; i++)
         add_changes(&data, (struct tq_corner){ comparison, i, 0 }, 0,
-                    comparison->bouts.items[i].source->name);
+                    comparison->bouts.items[i].name);
     draw_forest(page, comparison,
                 (struct tq_chart){ .name = "forest", .title = "The change, and its interval" },
                 &comparison->options->primary, &data);
@@ -99,9 +107,9 @@ static void add_forest(const struct tq_comparison *comparison, struct tq_page *p
 static void name_chart(char name[NAME_SIZE], struct tq_corner corner, const char *what)
 {
     if (corner.comparison->bouts.count > 1)
-        snprintf(name, NAME_SIZE, "trace-%zu-%s", corner.bout + 1, what);
+        snprintf(name, NAME_SIZE, "trace-%zu-%.32s", corner.bout + 1, what);
     else
-        snprintf(name, NAME_SIZE, "%s", what);
+        snprintf(name, NAME_SIZE, "%.32s", what);
 }
 
 static void add_replicates(struct tq_corner corner, struct tq_page *page)
@@ -140,8 +148,8 @@ static void add_groups(struct tq_corner corner, enum tq_grouping by, struct tq_p
     const struct tq_bout *bout = tq_corner_bout(corner);
     struct tq_gauge_range range = bout->groups[by];
     struct tq_sentence title = { "" };
-    tq_sentence_add(&title, "By %s%s", tq_grouping_names[by], by == TQ_BY_SIZE ? " in cores" : "");
-    if (by != TQ_BY_SIZE && range.end - range.first > GROUPS_DRAWN) {
+    tq_sentence_add(&title, "By %s%s", tq_grouping_noun(by), by == TQ_BY_SIZE ? " in cores" : "");
+    if (!tq_grouping_is_ranged(by) && range.end - range.first > GROUPS_DRAWN) {
         range.end = range.first + GROUPS_DRAWN;
         tq_sentence_add(&title, ": the %d with the most jobs", GROUPS_DRAWN);
     }
@@ -152,6 +160,54 @@ static void add_groups(struct tq_corner corner, enum tq_grouping by, struct tq_p
     name_chart(name, corner, tq_grouping_names[by]);
     draw_forest(page, corner.comparison, (struct tq_chart){ .name = name, .title = title.text },
                 &bout->gauges.items[range.first], &data);
+}
+
+static void add_grid_cell(struct tq_sheet *data, struct tq_corner corner, const char *size,
+                          const char *runtime)
+{
+    const struct tq_bout *bout = tq_corner_bout(corner);
+    struct tq_gauge_range range = bout->groups[TQ_BY_SIZE_RUNTIME];
+    struct tq_sentence name = { "" }, shown = { "" };
+    double change = NAN;
+    tq_sentence_add(&name, "%s/%s", size, runtime);
+    for (size_t i = range.first; i < range.end; i++) {
+        if (strcmp(bout->gauges.items[i].group, name.text) != 0)
+            continue;
+        const struct tq_contrast *contrast = tq_bout_contrast(bout, corner.arm, i);
+        change = contrast->change.mean;
+        tq_sentence_add(&shown, "%s%s", tq_show_change(change).text,
+                        contrast->finding == TQ_INCONCLUSIVE ? "" : "*");
+    }
+    tq_sheet_text(data, "%s", runtime);
+    tq_sheet_text(data, "%s", size);
+    tq_sheet_number(data, 100 * change, shown.text);
+}
+
+static void add_grid(struct tq_corner corner, struct tq_page *page)
+{
+    const struct tq_bout *bout = tq_corner_bout(corner);
+    const struct tq_groups *sizes = tq_ensemble_groups(bout->ensemble, TQ_BY_SIZE);
+    const struct tq_groups *runtimes = tq_ensemble_groups(bout->ensemble, TQ_BY_RUNTIME);
+    struct tq_sheet data = TQ_SHEET("runtime", "cores", "change_percent");
+    for (size_t size = sizes->list.count; size-- > 0;)
+        for (size_t runtime = 0; runtime < runtimes->list.count; runtime++)
+            add_grid_cell(&data, corner, sizes->list.items[size].name,
+                          runtimes->list.items[runtime].name);
+    struct tq_sentence title = { "" }, what = { "" };
+    enum tq_metric metric = bout->gauges.items[bout->groups[TQ_BY_SIZE_RUNTIME].first].metric;
+    tq_sentence_add(&title, "Change in %s under %s; * is clear of 0", tq_metric_facts[metric].name,
+                    tq_arm_title(corner.comparison, corner.arm).text);
+    tq_sentence_add(&what, "size-runtime-%zu", corner.arm);
+    char name[NAME_SIZE];
+    name_chart(name, corner, what.text);
+    tq_page_put_chart(page,
+                      (struct tq_chart){ .name = name,
+                                         .title = title.text,
+                                         .kind = TQ_CHART_HEAT,
+                                         .x = { "Run time" },
+                                         .y = { "Size (cores)" },
+                                         .colour = { "Change (%)" } },
+                      &data);
 }
 
 static void add_gainers(struct tq_corner corner, struct tq_page *page)
@@ -170,16 +226,19 @@ static void add_bout(struct tq_corner corner, struct tq_page *page)
     for (corner.arm = 1; corner.arm < bout->arms.count; corner.arm++) {
         struct tq_sheet metrics = { 0 };
         tq_page_heading(page, "%s against %s, on %s", tq_arm_title(comparison, corner.arm).text,
-                        tq_arm_title(comparison, 0).text, bout->source->name);
+                        tq_arm_title(comparison, 0).text, bout->name);
         tq_metrics_sheet(corner, false, &metrics);
         add_table(page, &metrics);
         if (has_groups)
             add_gainers(corner, page);
     }
-    tq_page_heading(page, "In detail, on %s", bout->source->name);
+    tq_page_heading(page, "In detail, on %s", bout->name);
     for (enum tq_grouping by = 0; by < TQ_GROUPING_COUNT; by++)
-        if (bout->groups[by].end > bout->groups[by].first)
+        if (by != TQ_BY_SIZE_RUNTIME && bout->groups[by].end > bout->groups[by].first)
             add_groups(corner, by, page);
+    struct tq_gauge_range grid = bout->groups[TQ_BY_SIZE_RUNTIME];
+    for (corner.arm = 1; grid.end > grid.first && corner.arm < bout->arms.count; corner.arm++)
+        add_grid(corner, page);
     add_replicates(corner, page);
 }
 
@@ -188,7 +247,7 @@ static void add_method(const struct tq_comparison *comparison, struct tq_page *p
     tq_page_heading(page, "Method");
     for (size_t i = 0; i < comparison->bouts.count; i++) {
         const struct tq_bout *bout = &comparison->bouts.items[i];
-        tq_page_item(page, "%s, %s jobs: %s", bout->source->name,
+        tq_page_item(page, "%s, %s jobs: %s", bout->name,
                      tq_show_count(bout->source->trace->jobs.count).text,
                      tq_ensemble_method(bout->ensemble, comparison->options->replicates).text);
         if (bout->model_error.is_known && !bout->model_error.is_decisive)
@@ -213,6 +272,8 @@ void tq_comparison_fill_page(const void *self, struct tq_page *page)
 {
     const struct tq_comparison *comparison = self;
     add_answer(comparison, page);
+    if (comparison->options->gate.count > 0)
+        add_gate(comparison, page);
     add_forest(comparison, page);
     for (size_t i = 0; i < comparison->bouts.count; i++)
         add_bout((struct tq_corner){ comparison, i, 0 }, page);

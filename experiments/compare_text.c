@@ -15,8 +15,8 @@ static void write_verdicts(const struct tq_comparison *comparison, FILE *out)
             struct tq_sentence worse =
                 tq_worse_sentence((struct tq_corner){ comparison, bout, arm });
             if (*worse.text && comparison->bouts.count > 1)
-                tq_write_paragraph(out, "Worse", "on %s: %s",
-                                   comparison->bouts.items[bout].source->name, worse.text);
+                tq_write_paragraph(out, "Worse", "on %s: %s", comparison->bouts.items[bout].name,
+                                   worse.text);
             else
                 write_if_any(out, "Worse", worse);
         }
@@ -53,24 +53,31 @@ static int write_arm(struct tq_corner corner, FILE *out, struct tq_error *err)
     return status;
 }
 
+static int write_gate(const struct tq_comparison *comparison, FILE *out, struct tq_error *err)
+{
+    struct tq_sheet sheet = { 0 };
+    fputc('\n', out);
+    tq_gate_sheet(comparison, true, &sheet);
+    int status = tq_sheet_write_text(&sheet, out, err);
+    tq_sheet_free(&sheet);
+    return status;
+}
+
 static void write_method(const struct tq_comparison *comparison, FILE *out)
 {
+    size_t loads = (size_t)tq_max(1, (int64_t)comparison->options->load_count);
     fputc('\n', out);
-    for (size_t i = 0; i < comparison->bouts.count; i++) {
+    for (size_t i = 0; i < comparison->bouts.count; i += loads) {
         const struct tq_bout *bout = &comparison->bouts.items[i];
-        struct tq_sentence method =
-            tq_ensemble_method(bout->ensemble, comparison->options->replicates);
+        struct tq_sentence method = tq_method_sentence(comparison, i);
         tq_write_paragraph(out, "Trace", "%s, %s jobs", bout->source->name,
                            tq_show_count(bout->source->trace->jobs.count).text);
         if (!bout->model_error.is_decisive)
             write_if_any(out, "Model", tq_model_sentence(comparison, i));
-        if (i + 1 == comparison->bouts.count)
+        if (i + loads == comparison->bouts.count)
             tq_write_paragraph(out, "Method", "%s %s", method.text,
                                tq_correction_sentence(comparison).text);
-        else if (strcmp(
-                     method.text,
-                     tq_ensemble_method(bout[1].ensemble, comparison->options->replicates).text) !=
-                 0)
+        else if (strcmp(method.text, tq_method_sentence(comparison, i + loads).text) != 0)
             write_if_any(out, "Method", method);
     }
     struct tq_caveat caveat;
@@ -82,6 +89,8 @@ int tq_comparison_write_text(const void *self, FILE *out, struct tq_error *err)
 {
     const struct tq_comparison *comparison = self;
     write_verdicts(comparison, out);
+    if (comparison->options->gate.count > 0 && write_gate(comparison, out, err) < 0)
+        return -1;
     for (size_t arm = 1; arm < comparison->options->arms.count; arm++)
         if (write_arm((struct tq_corner){ comparison, 0, arm }, out, err) < 0)
             return -1;

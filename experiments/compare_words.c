@@ -79,8 +79,9 @@ struct tq_sentence tq_verdict_sentence(const struct tq_comparison *comparison, s
     if (comparison->bouts.count == 1)
         add_evidence(&sentence, comparison, arm);
     else
-        tq_sentence_add(&sentence, " is better on %zu of %zu traces, and worse on %zu.",
+        tq_sentence_add(&sentence, " is better on %zu of %zu %s, and worse on %zu.",
                         tq_comparison_count(comparison, arm, TQ_BETTER), comparison->bouts.count,
+                        comparison->options->load_count > 1 ? "pairs of trace and load" : "traces",
                         tq_comparison_count(comparison, arm, TQ_WORSE));
     size_t dropped = 0;
     for (size_t i = 0; i < comparison->contests.count; i++)
@@ -133,6 +134,17 @@ static size_t rank_groups(struct tq_corner corner, enum tq_grouping by, enum tq_
     return count;
 }
 
+const char *tq_grouping_noun(enum tq_grouping by)
+{
+    static const char *const nouns[TQ_GROUPING_COUNT] = {
+        [TQ_BY_QOS] = "QOS level",
+        [TQ_BY_GPUS] = "GPU count",
+        [TQ_BY_RUNTIME] = "run time",
+        [TQ_BY_SIZE_RUNTIME] = "size-runtime pair",
+    };
+    return nouns[by] ? nouns[by] : tq_grouping_names[by];
+}
+
 struct tq_sentence tq_groups_sentence(struct tq_corner corner, enum tq_finding finding)
 {
     const struct tq_bout *bout = tq_corner_bout(corner);
@@ -143,8 +155,7 @@ struct tq_sentence tq_groups_sentence(struct tq_corner corner, enum tq_finding f
         if (count == 0)
             continue;
         tq_sentence_add(&sentence, "%s%zu of %zu %s%s", *sentence.text ? "; " : "", count,
-                        range.end - range.first,
-                        by == TQ_BY_QOS ? "QOS level" : tq_grouping_names[by],
+                        range.end - range.first, tq_grouping_noun(by),
                         count > GROUPS_NAMED ? "s, led by" : "s:");
         for (size_t i = 0; i < count && i < GROUPS_NAMED; i++) {
             const struct tq_gauge *gauge = &bout->gauges.items[top[i]];
@@ -154,6 +165,14 @@ struct tq_sentence tq_groups_sentence(struct tq_corner corner, enum tq_finding f
         }
     }
     return sentence;
+}
+
+struct tq_sentence tq_method_sentence(const struct tq_comparison *comparison, size_t bout)
+{
+    struct tq_ensemble ensemble = *comparison->bouts.items[bout].ensemble;
+    if (comparison->options->load_count > 1)
+        ensemble.options.drawing.load = 0;
+    return tq_ensemble_method(&ensemble, comparison->options->replicates);
 }
 
 struct tq_sentence tq_correction_sentence(const struct tq_comparison *comparison)
@@ -203,15 +222,24 @@ static void add_cells(struct tq_sheet *sheet, struct tq_corner corner, size_t ga
     tq_sheet_text(sheet, "%s", show_finding(contrast, is_brief));
 }
 
+struct tq_sentence tq_bout_brief_name(const struct tq_comparison *comparison,
+                                      const struct tq_bout *bout)
+{
+    struct tq_sentence load = { "" }, brief = { "" };
+    if (comparison->options->load_count > 1)
+        tq_sentence_add(&load, " at %.3g", bout->ensemble->options.drawing.load);
+    tq_sentence_add_cut(&brief, bout->source->name, BRIEF_NAME_SIZE - strlen(load.text));
+    tq_sentence_add(&brief, "%s", load.text);
+    return brief;
+}
+
 void tq_traces_sheet(const struct tq_comparison *comparison, size_t arm, bool is_brief,
                      struct tq_sheet *sheet)
 {
     add_columns(sheet, "Trace");
     for (size_t bout = 0; bout < comparison->bouts.count; bout++) {
-        const char *name = comparison->bouts.items[bout].source->name;
-        struct tq_sentence brief = { "" };
-        tq_sentence_add_cut(&brief, name, BRIEF_NAME_SIZE);
-        tq_sheet_text(sheet, "%s", is_brief ? brief.text : name);
+        const struct tq_bout *own = &comparison->bouts.items[bout];
+        tq_sheet_text(sheet, "%s", is_brief ? tq_bout_brief_name(comparison, own).text : own->name);
         add_cells(sheet, (struct tq_corner){ comparison, bout, arm }, 0, is_brief);
     }
 }

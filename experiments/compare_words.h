@@ -18,6 +18,13 @@ static inline const struct tq_bout *tq_corner_bout(struct tq_corner corner)
 /* The arm's word, made safe to show. */
 struct tq_figure tq_arm_title(const struct tq_comparison *comparison, size_t arm);
 
+/* For a column on a terminal. */
+struct tq_sentence tq_bout_brief_name(const struct tq_comparison *comparison,
+                                      const struct tq_bout *bout);
+
+/* What one group is called: "account", "GPU count". */
+const char *tq_grouping_noun(enum tq_grouping by);
+
 /* "+5.2%"; or, where the baseline is 0, the difference. */
 struct tq_figure tq_show_contrast(const struct tq_contrast *contrast, enum tq_metric metric);
 
@@ -34,6 +41,9 @@ struct tq_sentence tq_groups_sentence(struct tq_corner corner, enum tq_finding f
 /* How far the baseline is from what the trace records. */
 struct tq_sentence tq_model_sentence(const struct tq_comparison *comparison, size_t bout);
 
+/* How the bout's trace is drawn, at all its loads. */
+struct tq_sentence tq_method_sentence(const struct tq_comparison *comparison, size_t bout);
+
 /* How the intervals are corrected. */
 struct tq_sentence tq_correction_sentence(const struct tq_comparison *comparison);
 
@@ -45,6 +55,24 @@ void tq_traces_sheet(const struct tq_comparison *comparison, size_t arm, bool is
 
 /* The primary gauge and the others; with `is_brief`, only the main ones and those that differ. */
 void tq_metrics_sheet(struct tq_corner corner, bool is_brief, struct tq_sheet *sheet);
+
+/* One condition of the gate, for one arm on one trace. The figures are of the goal's gauge, or else
+ * of the verdict's. */
+struct tq_gate_test {
+    const struct tq_gate_rule *rule;
+    struct tq_corner corner;
+    enum tq_metric metric;
+    double baseline, value;
+    const struct tq_contrast *contrast;
+    struct tq_sentence failure; /* empty if it passes */
+};
+
+/* Gives them one a call, then false. Start with `*cursor` at 0. */
+bool tq_next_gate_test(const struct tq_comparison *comparison, size_t *cursor,
+                       struct tq_gate_test *test);
+
+/* Fills an empty sheet with them all. */
+void tq_gate_sheet(const struct tq_comparison *comparison, bool is_brief, struct tq_sheet *sheet);
 
 struct tq_caveat {
     const char *code; /* stable, for programs */

@@ -126,6 +126,8 @@ static void add_method(const struct tq_ensemble *ensemble, struct tq_sentence *o
     }
     if (drawing->load != 0)
         tq_sentence_add(out, ", at a load of %g", drawing->load);
+    if (ensemble->options.tells_growth)
+        tq_sentence_add(out, ", and a growth of %g%%", 100 * drawing->growth);
     if (ensemble->options.has_feedback || ensemble->source->home->config->has_feedback)
         tq_sentence_add(out, "%s",
                         has_users(ensemble->source->trace)

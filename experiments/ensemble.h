@@ -12,6 +12,7 @@ struct tq_ensemble_options {
      * resampling. */
     struct tq_drawing drawing;
     int64_t warmup_ms;
+    bool tells_growth; /* in its method; a plan has several, and tells them itself */
     bool has_feedback; /* a user submits again only after earlier jobs end */
 };
 

@@ -18,15 +18,20 @@ enum tq_metric {
     TQ_METRIC_COMPLETED, /* the share of the jobs */
     TQ_METRIC_PUT_OFF,   /* the mean delay of a submission, under feedback */
     TQ_METRIC_LOST_CORES,
+    TQ_METRIC_LOST_GPUS, /* with no group, of the whole replay */
+    TQ_METRIC_USEFUL_GPUS,
     /* Of the whole replay: */
-    TQ_METRIC_LOST_GPUS,
     TQ_METRIC_PREEMPTIONS,
+    TQ_METRIC_PREEMPTIONS_MEAN, /* for each scored job */
+    TQ_METRIC_PREEMPTIONS_MAX,  /* of one instance */
     TQ_METRIC_MAKESPAN,
     TQ_METRIC_THROUGHPUT, /* jobs a day */
     TQ_METRIC_USE_CORES,
     TQ_METRIC_USE_MEMORY,
     TQ_METRIC_USE_DISK,
     TQ_METRIC_USE_GPUS,
+    TQ_METRIC_ALLOCATED_CORES, /* the share held until the last submission */
+    TQ_METRIC_ALLOCATED_GPUS,
     TQ_METRIC_STRANDED_GPUS, /* the share of GPU time that was idle while a GPU job waited */
     TQ_METRIC_COST,
     TQ_METRIC_ENERGY,
@@ -51,7 +56,7 @@ extern const struct tq_metric_facts tq_metric_facts[TQ_METRIC_COUNT];
 
 static inline bool tq_metric_is_of_jobs(enum tq_metric metric)
 {
-    return metric <= TQ_METRIC_LOST_CORES;
+    return metric <= TQ_METRIC_USEFUL_GPUS;
 }
 
 #define TQ_GROUP_NAME_SIZE 256

@@ -92,6 +92,17 @@ static double read_sums(const struct reader *reader, enum tq_metric metric, cons
     }
 }
 
+static double gpu_hours(const struct reader *reader, bool is_lost, const uint32_t *jobs,
+                        size_t count)
+{
+    double gpu_ms = 0;
+    for (size_t i = 0; reader->scored->gpu_work && i < count; i++) {
+        const struct tq_gpu_work *work = &reader->scored->gpu_work[reader->terms[jobs[i]].row];
+        gpu_ms += is_lost ? work->lost_ms : work->useful_ms;
+    }
+    return gpu_ms / TQ_HOUR_MS;
+}
+
 static double read_jobs(const struct reader *reader, enum tq_metric metric, const uint32_t *jobs,
                         size_t count)
 {
@@ -100,6 +111,8 @@ static double read_jobs(const struct reader *reader, enum tq_metric metric, cons
                                                       [TQ_METRIC_WAIT_P95] = 95,
                                                       [TQ_METRIC_WAIT_P99] = 99,
                                                       [TQ_METRIC_WAIT_MAX] = 100 };
+    if (metric == TQ_METRIC_LOST_GPUS || metric == TQ_METRIC_USEFUL_GPUS)
+        return gpu_hours(reader, metric == TQ_METRIC_LOST_GPUS, jobs, count);
     return percents[metric] ? wait_percentile_s(reader, jobs, count, percents[metric])
                             : read_sums(reader, metric, jobs, count);
 }
@@ -107,11 +120,20 @@ static double read_jobs(const struct reader *reader, enum tq_metric metric, cons
 static double read_replay(const struct tq_dials *dials, enum tq_metric metric)
 {
     const struct tq_summary *summary = dials->summary;
+    double preemptions = summary->effort ? (double)tq_effort_preemptions(summary->effort) : 0;
     switch (metric) {
     case TQ_METRIC_LOST_GPUS:
         return dials->lost_milligpu_ms / TQ_MILLI / TQ_HOUR_MS;
     case TQ_METRIC_PREEMPTIONS:
-        return summary->effort ? (double)tq_effort_preemptions(summary->effort) : 0;
+        return preemptions;
+    case TQ_METRIC_PREEMPTIONS_MEAN:
+        return tq_ratio(preemptions, (double)summary->all.jobs);
+    case TQ_METRIC_PREEMPTIONS_MAX:
+        return summary->effort ? (double)summary->effort->most_preemptions : 0;
+    case TQ_METRIC_ALLOCATED_CORES:
+        return summary->allocated[TQ_MILLICORES];
+    case TQ_METRIC_ALLOCATED_GPUS:
+        return summary->allocated[TQ_MILLIGPUS];
     case TQ_METRIC_MAKESPAN:
         return summary->makespan_ms / TQ_SECOND_MS;
     case TQ_METRIC_THROUGHPUT:
@@ -132,7 +154,8 @@ static double read_replay(const struct tq_dials *dials, enum tq_metric metric)
 
 static bool read_gauge(struct reader *reader, const struct tq_gauge *gauge, double *value)
 {
-    if (!tq_metric_is_of_jobs(gauge->metric)) {
+    if (!tq_metric_is_of_jobs(gauge->metric) ||
+        (gauge->metric == TQ_METRIC_LOST_GPUS && !gauge->has_group)) {
         *value = read_replay(reader->dials, gauge->metric);
         return true;
     }

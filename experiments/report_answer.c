@@ -68,6 +68,23 @@ static void add_covered_use(struct tq_sentence *sentence, const struct tq_report
                         tq_show_share(all_held / all_up).text);
 }
 
+static void add_use(struct tq_sentence *sentence, const double shares[TQ_RESOURCE_COUNT])
+{
+    tq_sentence_add(sentence, " held %s of the cores", tq_show_share(shares[TQ_MILLICORES]).text);
+    if (!isnan(shares[TQ_MILLIGPUS]))
+        tq_sentence_add(sentence, " and %s of the GPUs", tq_show_share(shares[TQ_MILLIGPUS]).text);
+}
+
+static void add_allocation(struct tq_sentence *sentence, const struct tq_summary *summary)
+{
+    if (!tq_summary_has_long_tail(summary))
+        return;
+    tq_sentence_add(sentence, " In the %s until the last submission, they",
+                    tq_show_briefly(summary->arrivals_ms).text);
+    add_use(sentence, summary->allocated);
+    tq_sentence_add(sentence, ".");
+}
+
 static size_t count_unscored(const struct tq_summary *summary)
 {
     size_t count = 0;
@@ -95,14 +112,11 @@ static void tell_use(const struct tq_report *report, struct tq_page *page)
                             tq_show_count(others).text, others == 1 ? "is" : "are");
         else
             tq_sentence_add(&sentence, started == 1 ? " It" : " They");
-        tq_sentence_add(&sentence, " held %s of the cores",
-                        tq_show_share(summary->use[TQ_MILLICORES]).text);
-        if (!isnan(summary->use[TQ_MILLIGPUS]))
-            tq_sentence_add(&sentence, " and %s of the GPUs",
-                            tq_show_share(summary->use[TQ_MILLIGPUS]).text);
+        add_use(&sentence, summary->use);
         tq_sentence_add(&sentence,
                         report->timeline.node_changes.count > 0 ? " that were up." : ".");
         add_covered_use(&sentence, report);
+        add_allocation(&sentence, summary);
     }
     if (unstarted > 0 && tq_report_is_of_record(report))
         tq_sentence_add(&sentence, " It gives no start for %s more.",

@@ -5,16 +5,6 @@
 #define CURVE_POINTS 120
 #define MOST_SIZES 64
 
-static const struct {
-    int64_t below_s;
-    const char *name;
-} run_times[] = {
-    { 60, "< 1 min" },   { 600, "1-10 min" },  { 3600, "10-60 min" },  { 14400, "1-4 h" },
-    { 43200, "4-12 h" }, { 86400, "12-24 h" }, { 259200, "1-3 days" }, { INT64_MAX, "3+ days" },
-};
-
-#define RUN_TIME_COUNT TQ_COUNT_OF(run_times)
-
 static void add_waits(struct tq_sheet *table, const char *name, size_t jobs,
                       const struct tq_distribution *wait, double slowdown)
 {
@@ -120,23 +110,21 @@ static void chart_distributions(const struct tq_report *report, struct tq_page *
 struct grid {
     const struct tq_groups *sizes;
     size_t first_column, last_column; /* that have jobs */
-    size_t jobs[MOST_SIZES][RUN_TIME_COUNT];
-    double wait_ms[MOST_SIZES][RUN_TIME_COUNT];
+    size_t jobs[MOST_SIZES][TQ_RUNTIME_CLASSES];
+    double wait_ms[MOST_SIZES][TQ_RUNTIME_CLASSES];
 };
 
 static void fill_grid(const struct tq_report *report, struct grid *grid)
 {
     const struct tq_summary *summary = report->summary;
     grid->sizes = summary->by[TQ_BY_SIZE].groups;
-    grid->first_column = RUN_TIME_COUNT;
+    grid->first_column = TQ_RUNTIME_CLASSES;
     for (size_t row = summary->first_row; row < summary->trace->jobs.count; row++) {
         int64_t wait_ms = tq_habits_wait_ms(&report->habits, row);
         if (wait_ms == TQ_NO_TIME)
             continue;
-        size_t column = 0, size = grid->sizes->of_row[row];
-        while (summary->trace->jobs.items[row].runtime_ms / TQ_SECOND_MS >=
-               run_times[column].below_s)
-            column++;
+        size_t column = tq_runtime_class_of(summary->trace->jobs.items[row].runtime_ms);
+        size_t size = grid->sizes->of_row[row];
         grid->jobs[size][column]++;
         grid->wait_ms[size][column] += (double)wait_ms;
         grid->first_column = column < grid->first_column ? column : grid->first_column;
@@ -150,7 +138,7 @@ static void chart_grid(const struct grid *grid, bool shows_waits, struct tq_page
     for (size_t size = grid->sizes->list.count; size-- > 0;)
         for (size_t column = grid->first_column; column <= grid->last_column; column++) {
             double jobs = (double)grid->jobs[size][column];
-            tq_sheet_text(&data, "%s", run_times[column].name);
+            tq_sheet_text(&data, "%s", tq_runtime_classes[column].title);
             tq_sheet_text(&data, "%s", grid->sizes->list.items[size].name);
             if (shows_waits)
                 tq_sheet_duration(&data, tq_ratio(grid->wait_ms[size][column], jobs));

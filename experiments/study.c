@@ -17,10 +17,11 @@ static int settle_defaults(struct tq_study_file *file, struct tq_error *err)
         return tq_bad_input_at(err, file->path, 0,
                                "the study has no trace; add `trace: FILE`, or give --trace");
     enum tq_draw draw = file->ensemble.drawing.draw;
-    if (file->loads.count && file->has_draw && draw <= TQ_DRAW_SHAKE)
+    if ((file->loads.count || file->ensemble.drawing.growth != 0) && file->has_draw &&
+        draw <= TQ_DRAW_SHAKE)
         return tq_bad_input_at(err, file->path, 0,
-                               "a load resamples the trace, so it cannot go with the draw %s",
-                               tq_draw_name(draw));
+                               "%s resamples the trace, so it cannot go with the draw %s",
+                               file->loads.count ? "a load" : "growth", tq_draw_name(draw));
     if (file->replicates == 0)
         file->replicates = draw == TQ_DRAW_NONE ? 1 : DEFAULT_REPLICATES;
     for (size_t i = file->gauges.count ? TQ_COUNT_OF(usual) : 0; i < TQ_COUNT_OF(usual); i++)

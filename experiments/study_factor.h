@@ -47,12 +47,6 @@ int tq_factor_parse(struct tq_factor *factor, const char *text, enum tq_range_us
 /* `value` as one line of YAML, or NULL without memory. */
 const char *tq_value_line(const struct tq_value *value, struct tq_arena *arena);
 
-/* The layer that sets `key`, in which dots join the levels, to `value`. A number in the key picks
- * an item of a list in `site`, which may be NULL. Returns NULL and fills `err` on failure. */
-const struct tq_value *tq_dotted_layer(const char *key, const struct tq_value *value,
-                                       const struct tq_value *site, struct tq_arena *arena,
-                                       struct tq_error *err);
-
 /* One level of each of some factors, over an overlay that has at most one tree. */
 struct tq_treatment {
     struct tq_overlay overlay;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "config/dotted.h"
 #include "config/keys.h"
 #include "config/layers.h"
 #include "config/yaml_read.h"

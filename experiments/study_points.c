@@ -86,7 +86,10 @@ bool tq_study_is_tied(const struct tq_study *study, size_t point, size_t best)
     if (best == SIZE_MAX || point == best || tq_study_showing(study, point)->dropped.count)
         return false;
     double confidence = tq_confidence_for_each(study->file.confidence, study->cell_count - 1);
-    return tq_contrast_of(tq_study_values(study, best, 0), tq_study_values(study, point, 0),
-                          study->file.replicates, is_higher_better(study), confidence)
-               .finding != TQ_WORSE;
+    struct tq_contrast contrast =
+        tq_contrast_of(tq_study_values(study, best, 0), tq_study_values(study, point, 0),
+                       study->file.replicates, is_higher_better(study), confidence);
+    if (study->contests[point / study->cell_count].distinct_count > 1)
+        tq_contrast_admit_steady_loss(&contrast, is_higher_better(study));
+    return contrast.finding != TQ_WORSE;
 }

@@ -53,13 +53,23 @@ static bool measure_starts(struct tq_validation *validation)
     const struct tq_fidelity *fidelity = validation->fidelity;
     const struct tq_trace *trace = fidelity->trace;
     int64_t *errors_ms = calloc(fidelity->paired_count, sizeof *errors_ms);
+    int64_t first_ms = INT64_MAX;
     size_t count = 0;
     for (size_t row = 0; errors_ms && row < trace->jobs.count; row++) {
         const struct tq_trace_job *job = &trace->jobs.items[row];
-        if (!fidelity->is_unpaired[row])
-            errors_ms[count++] =
-                llabs(fidelity->sides[TQ_SIMULATED].track.stays[row].start_ms -
-                      tq_job_entry_ms(trace, job) - tq_job_recorded_wait_ms(trace, job));
+        if (fidelity->is_unpaired[row])
+            continue;
+        int64_t start_ms = fidelity->sides[TQ_SIMULATED].track.stays[row].start_ms;
+        int64_t recorded_ms = tq_job_entry_ms(trace, job) + tq_job_recorded_wait_ms(trace, job);
+        struct tq_start_gap gap = { row, start_ms - recorded_ms };
+        errors_ms[count++] = llabs(gap.error_ms);
+        validation->same_starts += gap.error_ms == 0;
+        if (gap.error_ms != 0 && tq_min(start_ms, recorded_ms) < first_ms) {
+            first_ms = tq_min(start_ms, recorded_ms);
+            validation->first_gap = gap;
+        }
+        if (llabs(gap.error_ms) > llabs(validation->widest_gap.error_ms))
+            validation->widest_gap = gap;
     }
     validation->start_error = tq_distribution_of(errors_ms, count);
     free(errors_ms);

@@ -44,6 +44,12 @@ struct tq_lull {
     double idle_share, waiting; /* means */
 };
 
+/* A job's start in the model, less that in the record. */
+struct tq_start_gap {
+    size_t row;
+    int64_t error_ms;
+};
+
 /* Start from zero, but for the first three, which are borrowed. */
 struct tq_validation {
     const struct tq_fidelity *fidelity;
@@ -52,6 +58,9 @@ struct tq_validation {
 
     TQ_ARRAY(struct tq_overall_gap) overall; /* the mean wait first */
     struct tq_distribution start_error;      /* in milliseconds, either way */
+    size_t same_starts;
+    /* Only if some start differs. The first goes by the earlier of a job's two starts. */
+    struct tq_start_gap first_gap, widest_gap;
     TQ_ARRAY(struct tq_wait_tally) periods;
     double correlation; /* of the periods' mean waits; may be NAN */
     struct tq_wait_tally *groups[TQ_VALIDATED_GROUPINGS]; /* as the cohorts list them */

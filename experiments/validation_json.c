@@ -61,6 +61,16 @@ static json_t *lulls_json(const struct tq_validation *validation)
     return lulls;
 }
 
+static json_t *start_gap_json(const struct tq_trace *trace, struct tq_start_gap gap)
+{
+    char buffer[TQ_NUMBER_TEXT_SIZE];
+    if (gap.error_ms == 0)
+        return json_null();
+    return json_pack("{so so}", "job",
+                     tq_json_text(tq_trace_job_id(trace, &trace->jobs.items[gap.row], buffer)),
+                     "error_s", tq_json_seconds((double)gap.error_ms));
+}
+
 int tq_validation_write_json(const struct tq_validation *validation, FILE *out,
                              struct tq_error *err)
 {
@@ -87,5 +97,10 @@ int tq_validation_write_json(const struct tq_validation *validation, FILE *out,
                   lulls_json(validation), "period_s",
                   tq_json_seconds((double)tq_validation_period_ms(validation)), "periods",
                   periods_json(validation), "by", groups_json(validation));
+    document = tq_json_set(
+        document, "starts",
+        json_pack("{so so so}", "same", tq_json_count(validation->same_starts), "first_different",
+                  start_gap_json(fidelity->trace, validation->first_gap), "furthest",
+                  start_gap_json(fidelity->trace, validation->widest_gap)));
     return tq_json_write(tq_json_add_provenance(document, validation->provenance), out, err);
 }

@@ -29,18 +29,35 @@ struct tq_sentence tq_validation_say_waits(const struct tq_validation *validatio
     return sentence;
 }
 
+static void add_start_gap(struct tq_sentence *sentence, const struct tq_trace *trace,
+                          struct tq_start_gap gap)
+{
+    char buffer[TQ_NUMBER_TEXT_SIZE];
+    tq_sentence_add(sentence, "job %s, %s too %s",
+                    tq_show_name(tq_trace_job_id(trace, &trace->jobs.items[gap.row], buffer)).text,
+                    tq_show_briefly(fabs((double)gap.error_ms)).text,
+                    gap.error_ms > 0 ? "late" : "early");
+}
+
 struct tq_sentence tq_validation_say_starts(const struct tq_validation *validation)
 {
     const struct tq_distribution *error = &validation->start_error;
     struct tq_sentence sentence = { "" };
-    if (error->max == 0)
+    if (error->max == 0) {
         tq_sentence_add(&sentence, "Every job starts just when it did.");
-    else
-        tq_sentence_add(&sentence,
-                        "Half of the jobs start within %s of when they did, and 95%% within %s. "
-                        "The mean distance is %s.",
-                        tq_show_briefly(error->median).text, tq_show_briefly(error->p95).text,
-                        tq_show_briefly(error->mean).text);
+        return sentence;
+    }
+    tq_sentence_add(
+        &sentence,
+        "Half of the jobs start within %s of when they did, and 95%% within %s. "
+        "The mean distance is %s. Starts that are the same: %s of %s. The first to differ is ",
+        tq_show_briefly(error->median).text, tq_show_briefly(error->p95).text,
+        tq_show_briefly(error->mean).text, tq_show_count(validation->same_starts).text,
+        tq_show_count(error->count).text);
+    add_start_gap(&sentence, validation->fidelity->trace, validation->first_gap);
+    tq_sentence_add(&sentence, ", and the furthest is ");
+    add_start_gap(&sentence, validation->fidelity->trace, validation->widest_gap);
+    tq_sentence_add(&sentence, ".");
     return sentence;
 }
 

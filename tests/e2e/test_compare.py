@@ -186,6 +186,47 @@ class Verdicts(CompareCase):
             self.assertEqual(len(answer["failed"]), status)
         self.compare("easy", "easy", "--fail-if", "inconclusive", status=1)
 
+    def test_a_gate_lists_what_passed_beside_what_failed(self):
+        gate = ("easy", "fcfs", "--fail-if", "wait.mean>+1%", "--fail-if", "preemptions.max>=10")
+        answer = self.answer(*gate, status=1)
+        waits = [arm["metrics"]["wait.mean"]["mean"] for arm in answer["traces"][0]["arms"]]
+        self.assertEqual([(test["condition"], test["baseline"], test["value"], test["passed"])
+                          for test in answer["gate"]],
+                         [("wait.mean>+1%", *waits, False), ("preemptions.max>=10", 0, 0, True)])
+        self.assertRegex(self.compare(*gate, status=1).stdout,
+                         r"\nwait.mean>\+1% .* FAIL\npreemptions.max>=10 .* pass\n")
+
+    def test_each_of_several_loads_is_compared_as_it_would_be_alone(self):
+        both = self.answer("fcfs", "easy", "--load", "0.5,70%")["traces"]
+        self.assertEqual([(trace["name"], trace["load"]) for trace in both],
+                         [("jobs.csv at load 0.5", 0.5), ("jobs.csv at load 0.7", 0.7)])
+        alone, = self.answer("fcfs", "easy", "--load", "0.7")["traces"]
+        self.assertEqual(both[1]["arms"][1]["mean"], alone["arms"][1]["mean"])
+        self.assertIn("twice", self.compare("fcfs", "easy", "--load", "0.5,50%", status=2).stderr)
+
+    def test_growth_adds_work_and_is_named(self):
+        today, grown = (self.answer("fcfs", "easy", "--load", "0.4", *growth)["traces"][0]
+                        for growth in ((), ("--growth", "50%")))
+        use = [trace["arms"][1]["metrics"]["use.cores"]["mean"] for trace in (today, grown)]
+        self.assertAlmostEqual(use[1] / use[0], 1.5, delta=0.1)
+        self.assertIn("a growth of 50%", grown["method"])
+        self.compare("fcfs", "easy", "--growth", "50%", "--draw", "shake", status=2)
+
+    def test_a_heat_map_shows_who_pays_by_size_and_run_time(self):
+        answer = self.answer("fcfs", "easy", "--by", "size-runtime", "--figures", "figures")
+        groups = answer["traces"][0]["arms"][1]["by"]["size-runtime"]
+        self.assertEqual([group["name"] for group in groups[:4]],
+                         ["1/1-10m", "1/10-60m", "1/1-4h", "2/1-10m"])
+        with open(self.folder / "figures/size-runtime-1.csv") as file:
+            cells = {f"{row['cores']}/{row['runtime']}": float(row["change_percent"])
+                     for row in csv.DictReader(file)}
+        for group in groups:
+            self.assertAlmostEqual(cells[group["name"]], 100 * group["change"]["mean"])
+
+    def test_dropped_rows_name_their_trace_where_there_are_several(self):
+        self.write("other.csv", busy_trace(seed=2) + "# a comment\n")
+        self.assertIn("other.csv: dropped 1 row", self.compare("other.csv", "fcfs", "easy").stderr)
+
     def test_several_traces_give_a_forest_plot(self):
         self.write("other.csv", busy_trace(seed=2))
         answer = self.answer("other.csv", "generate:jobs=200", "fcfs", "easy",

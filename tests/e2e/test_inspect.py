@@ -1,4 +1,6 @@
 """twinq inspect."""
+import gzip
+import hashlib
 import json
 
 from harness import SHARED, TwinqCase, needs_shared
@@ -46,6 +48,14 @@ class Inspect(TwinqCase):
         for part in ("standard input", "2024-03-01", "cores 50.0%", "ann (66.7% of jobs)",
                      "1 (33.3%) ran past it", "1 not recorded"):
             self.assertIn(part, text)
+
+    def test_checksums_are_of_the_unpacked_files(self):
+        text = b"job,submit,runtime\n1,0,5\n"
+        self.write("packed.csv.gz", gzip.compress(text))
+        digest = hashlib.sha256(text).hexdigest()
+        self.assertIn(digest, self.twinq("inspect", "packed.csv.gz", "--sha256").stdout)
+        answer = json.loads(self.twinq("inspect", "packed.csv.gz", "--sha256", "--json").stdout)
+        self.assertEqual(answer["files"], [{"path": "packed.csv.gz", "sha256": digest}])
 
     def test_one_instant_has_no_load(self):
         trace = self.write("t.csv", "job,submit,runtime,user\n1,5,0,\x1b[2J\n")

@@ -221,7 +221,7 @@ class Outputs(RunCase):
         cases = {
             "story.csv --jobs out": "--cores",
             "story.csv --cores 4 -c site.yaml --jobs out": "--cores",
-            "story.csv --cores 4 --by colour": "size or kind",
+            "story.csv --cores 4 --by colour": "size, kind",
             "story.csv --cores 4 --warmup -1": "duration",
             "story.csv --cores 4 --warmup 1h -o out": "no job to score",
             "story.csv --cores 4 --jobs ./story.csv": "input",

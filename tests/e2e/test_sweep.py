@@ -31,6 +31,23 @@ class SweepTest(TwinqCase):
         rows = self.rows(text + "\nmetric: wait.mean\n", *options)
         return [float(row["wait.mean_s"]) for row in rows]
 
+    def test_a_cell_that_is_worse_by_the_same_every_time_is_not_tied(self):
+        self.write("in/jobs.csv", "job,submit,runtime\n1,0,100\n2,500,100\n3,900,100\n")
+        study = self.study("grid: {sim.launch_delay: [0, 1m]}\nmetric: response\n")
+        points = json.loads(self.twinq("sweep", study, "--draw", "shake", "--replicates", 3,
+                                       "--json").stdout)["points"]
+        self.assertEqual([(point["best"], point["tied"]) for point in points],
+                         [(True, False), (False, False)])
+
+    def test_loads_and_growth_come_from_the_command_line(self):
+        self.write("in/jobs.csv", "job,submit,runtime\n" +
+                   "".join(f"{job},{100 * job},100\n" for job in range(400)))
+        options = ("--load", "0.2,0.4", "--growth", "50%", "--replicates", 1, "--draw", "weeks")
+        rows = self.rows("metric: use.cores\n", *options)
+        self.assertEqual([round(float(row["use.cores_share"]), 1) for row in rows], [0.3, 0.6])
+        self.assertIn("growth resamples the trace",
+                      self.twinq("sweep", self.study(""), "--growth", "9%", status=2).stderr)
+
     def test_each_cell_is_the_replay_of_its_site(self):
         rows = self.rows("grid:\n  policy.backfill: [fcfs, easy]\n  nodes: {std: {count: 2..4:2}}\n"
                          "metrics: [wait.mean]\n")

@@ -34,6 +34,27 @@ class ValidateCase(TwinqCase):
                                               "job,submit,runtime,cores,user,start"))
 
 
+class Starts(ValidateCase):
+    def test_the_first_and_the_furthest_start_to_differ_are_named(self):
+        self.write("small.csv", SMALL)
+        self.assertEqual(self.validate("small.csv", "--cores", 2)["starts"],
+                         {"same": 1, "first_different": {"job": "2", "error_s": -20},
+                          "furthest": {"job": "3", "error_s": -100}})
+        self.assertIn("The first to differ is job 2, 20 s too early",
+                      " ".join(self.twinq("validate", "small.csv", "--cores", 2).stdout.split()))
+
+    def test_the_models_own_schedule_has_none(self):
+        record = self.record(random_rows(20, 1), "--cores", 6)
+        self.assertEqual(self.validate(record, "--cores", 6)["starts"],
+                         {"same": 20, "first_different": None, "furthest": None})
+
+    def test_a_records_peaks_of_memory_draw_no_hint(self):
+        self.write("record.csv", "job,submit,start,runtime,memory_use,record_extent\n"
+                                 "1,0,0,9,1M,finished\n")
+        self.assertNotIn("memory-use-ignored",
+                         self.hints("record.csv", "--set", "nodes.std={cores: 1, memory: 1G}"))
+
+
 def random_rows(count, seed):
     dice = random.Random(seed)
     return [(job, 60 * job + dice.randrange(60), dice.randrange(1, 300), dice.randrange(1, 6),
