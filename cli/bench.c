@@ -334,10 +334,7 @@ static int for_each_file(struct command *command,
     static const char *const extensions[FILE_COUNT] = { "json", "csv", "html" };
     if (!command->folder)
         return 0;
-    if (mkdir(command->folder, ACCESSPERMS) != 0 && errno != EEXIST)
-        return tq_bad_input_at(err, command->folder, 0, "cannot make this folder: %s",
-                               strerror(errno));
-    int status = 0;
+    int status = tq_output_make_folder(command->folder, err);
     for (enum file file = 0; status == 0 && file < FILE_COUNT; file++) {
         char *path;
         if (asprintf(&path, "%s/bench.%s", command->folder, extensions[file]) < 0)

@@ -56,4 +56,10 @@ void tq_print_plainly(const char *text, FILE *out);
 /* Prints "twinq: FILE:LINE: CAUSE" on standard error and returns the exit status for it. */
 int tq_report_error(const struct tq_error *err);
 
+/* Fails if anything that was printed on `stdout` could not be written. */
+int tq_flush_output(struct tq_error *err);
+
+/* Makes that a failure of the program however it exits, as argp does after --help. */
+void tq_check_output_at_exit(void);
+
 #endif

@@ -121,9 +121,7 @@ static int print_page(struct listing *listing, struct tq_refusal *refusal)
     }
     listing->after = tq_json_get_number(reply, "next", listing->after);
     json_decref(reply);
-    if (reply && fflush(stdout) != 0)
-        return tq_failure(&refusal->error, "cannot write to standard output");
-    return reply ? 0 : -1;
+    return reply ? tq_flush_output(&refusal->error) : -1;
 }
 
 static int check_jobs(struct listing *listing, struct tq_refusal *refusal)

@@ -1,9 +1,7 @@
 #include "cli/experiment.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
@@ -61,10 +59,9 @@ static int path_in_folder(const struct tq_experiment *experiment, const char *na
 static int make_folders(char *path, struct tq_error *err)
 {
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        struct stat found;
         *slash = '\0';
-        if (mkdir(path, ACCESSPERMS) != 0 && (stat(path, &found) != 0 || !S_ISDIR(found.st_mode)))
-            return tq_bad_input_at(err, path, 0, "cannot make this folder: %s", strerror(errno));
+        if (tq_output_make_folder(path, err) < 0)
+            return -1;
         *slash = '/';
     }
     return 0;

@@ -1,6 +1,5 @@
 #include "cli/export_whole.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,9 +53,7 @@ static int save(const struct tq_whole_slurm *whole, const char *script, const ch
                                       { .name = "job_submit.lua", .text = script } };
     /* Every user's commands read slurm.conf, whatever root's umask is. */
     umask(S_IWGRP | S_IWOTH);
-    if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
-        return tq_bad_input(err, "cannot make the folder %.600s: %s", folder, strerror(errno));
-    int status = 0;
+    int status = tq_output_make_folder(folder, err);
     for (size_t i = 0; status == 0 && i < FILE_COUNT; i++)
         status = prepare(&files[i], folder, err);
     for (size_t i = 0; status == 0 && i < FILE_COUNT; i++)

@@ -1,6 +1,5 @@
 #include "cli/figure_options.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -123,9 +122,8 @@ int tq_write_page(const char *path, const char *title, const struct tq_figure_op
     struct figure_folder folder = { figures, path };
     struct tq_gallery gallery = { .self = &folder };
     if (figures && figures->folder) {
-        if (mkdir(figures->folder, ACCESSPERMS) != 0 && errno != EEXIST)
-            return tq_bad_input_at(err, figures->folder, 0, "cannot make this folder: %s",
-                                   strerror(errno));
+        if (tq_output_make_folder(figures->folder, err) < 0)
+            return -1;
         gallery.save = save_file;
         memcpy(gallery.wants, figures->wants, sizeof gallery.wants);
         gallery.wants[TQ_PICTURE_SVG] |= !wants_any(figures);

@@ -166,9 +166,7 @@ static int look(struct reader *reader, json_t **running, struct tq_refusal *refu
     json_decref(fresh);
     json_decref(*running);
     *running = unfinished;
-    if (unfinished && fflush(stdout) != 0)
-        return tq_failure(&refusal->error, "cannot write to standard output");
-    return unfinished ? 0 : -1;
+    return unfinished ? tq_flush_output(&refusal->error) : -1;
 }
 
 static int choose_task(struct reader *reader, struct tq_refusal *refusal)

@@ -94,17 +94,12 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     argp_err_exit_status = TQ_EXIT_BAD_INPUT;
+    tq_check_output_at_exit();
     /* libexec/twinq has a link of that name to this program. */
     bool is_jobvis = strcmp(program_invocation_short_name, "jobvis") == 0;
     if (argc < 2 && !is_jobvis) {
         print_usage(stderr);
         return TQ_EXIT_BAD_INPUT;
     }
-    int status = is_jobvis ? tq_jobvis_command(argc, argv) : dispatch(argc - 1, argv + 1);
-    if (status == TQ_EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
-        struct tq_error err;
-        (void)tq_failure(&err, "cannot write to standard output: %s", strerror(errno));
-        return tq_report_error(&err);
-    }
-    return status;
+    return is_jobvis ? tq_jobvis_command(argc, argv) : dispatch(argc - 1, argv + 1);
 }

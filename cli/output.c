@@ -195,14 +195,30 @@ static int close_descriptor(void *cookie)
     return 0;
 }
 
-static void explain_open_failure(const struct tq_output *output, int cause, struct tq_error *err)
+static enum tq_error_kind kind_of(int cause)
 {
     bool is_failure = cause == ENOSPC || cause == EDQUOT || cause == EIO || cause == ENOMEM;
+    return is_failure ? TQ_ERROR_FAILURE : TQ_ERROR_INPUT;
+}
+
+int tq_output_make_folder(const char *path, struct tq_error *err)
+{
+    if (mkdir(path, ACCESSPERMS) == 0)
+        return 0;
+    int cause = errno;
+    struct stat found;
+    if (stat(path, &found) == 0 && S_ISDIR(found.st_mode))
+        return 0;
+    tq_error_fill(err, kind_of(cause), path, 0, "cannot make this folder: %s", strerror(cause));
+    return -1;
+}
+
+static void explain_open_failure(const struct tq_output *output, int cause, struct tq_error *err)
+{
     const char *why = strerror(cause);
     if (cause == ENOENT)
         why = *output->name ? "its folder does not exist" : "the file name is empty";
-    tq_error_fill(err, is_failure ? TQ_ERROR_FAILURE : TQ_ERROR_INPUT, output->name, 0,
-                  "cannot write: %s", why);
+    tq_error_fill(err, kind_of(cause), output->name, 0, "cannot write: %s", why);
 }
 
 struct tq_output *tq_output_open(const char *path, struct tq_error *err)

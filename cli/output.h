@@ -33,6 +33,9 @@ void tq_output_destroy(struct tq_output *output);
 /* All of the above, for bytes that are at hand. Returns 0 or -1. */
 int tq_output_write_whole(const char *path, const void *bytes, size_t size, struct tq_error *err);
 
+/* Makes the folder unless it is there. Returns 0 or -1. */
+int tq_output_make_folder(const char *path, struct tq_error *err);
+
 /* Whether two output paths lead to one file, which need not exist yet. "-" is standard output.
  * Outputs may share a device such as /dev/null, unless both are "-". */
 bool tq_same_file(const char *a, const char *b);

@@ -140,9 +140,5 @@ int tq_run_audit(int argc, char **argv)
         print_report(report);
     bool has_passed = tq_json_get_flag(report, "passed");
     json_decref(report);
-    if (fflush(stdout) != 0) {
-        (void)tq_failure(&err, "cannot write the result: %s", strerror(errno));
-        return tq_report_error(&err);
-    }
     return has_passed ? TQ_EXIT_SUCCESS : TQ_EXIT_FAILURE;
 }

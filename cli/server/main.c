@@ -20,6 +20,7 @@ static const struct command {
 int main(int argc, char **argv)
 {
     argp_err_exit_status = TQ_EXIT_BAD_INPUT;
+    tq_check_output_at_exit();
     for (size_t i = 0; argc > 1 && i < TQ_COUNT_OF(commands); i++) {
         if (strcmp(argv[1], commands[i].name) == 0) {
             static char full_name[32];

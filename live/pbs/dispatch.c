@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "live/pbs/commands.h"
 
@@ -25,6 +27,15 @@ static int list_commands(const struct tq_pbs_command *commands)
     return TQ_PBS_EXIT_BAD_USAGE;
 }
 
+static void check_output(int status, void *unused)
+{
+    (void)unused;
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return;
+    tq_pbs_say("cannot write to standard output: %s", strerror(errno));
+    _exit(status ? status : TQ_PBS_EXIT_FAILURE);
+}
+
 int tq_pbs_dispatch(const struct tq_pbs_command *commands, int argc, char **argv)
 {
     const struct tq_pbs_command *command = command_named(commands, program_invocation_short_name);
@@ -35,9 +46,6 @@ int tq_pbs_dispatch(const struct tq_pbs_command *commands, int argc, char **argv
     if (!command)
         return list_commands(commands);
     argv[0] = program_invocation_name = program_invocation_short_name = (char *)command->name;
-    int status = command->run(argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    tq_pbs_say("cannot write to standard output: %s", strerror(errno));
-    return status ? status : TQ_PBS_EXIT_FAILURE;
+    on_exit(check_output, NULL); /* --help exits at once */
+    return command->run(argc, argv);
 }

@@ -75,6 +75,25 @@ class Output(TwinqCase):
         for command in (SMALL, LARGE):
             self.assertIn("No space left", self.twinq(*command, "-o", "/dev/full", status=1).stderr)
 
+    def test_every_command_fails_if_what_it_prints_is_lost(self):
+        self.write("t.csv", "job,submit,start,runtime\n1,0,0,5\n2,1,5,5\n")
+        self.write("slurm.conf", "NodeName=n1\nPartitionName=p Nodes=ALL\n")
+        self.twinq("run", "t.csv", "--cores", 1, "-o", "run.h5")
+        for command in ["--version", "run --help", "inspect t.csv", "convert t.csv", "bench --list",
+                        "run t.csv --cores 1", "run t.csv --cores 1 -o -", "explain run.h5 2",
+                        "validate t.csv --cores 1", "import slurm.conf", "export slurm -p easy",
+                        "compare t.csv --cores 1 fcfs easy --replicates 2 -j 1"]:
+            with self.subTest(command), open("/dev/full", "w") as full:
+                process = self.start(*command.split(), stdout=full)
+                self.assertRegex(process.stderr.read(), "standard output.*No space left")
+                self.assertEqual(process.wait(), 1)
+
+    def test_a_folder_that_cannot_be_made_has_its_true_cause(self):
+        (self.folder / "out").symlink_to("nowhere")
+        done = self.twinq("compare", "generate:jobs=9", "--cores", 8, "fcfs", "easy", "-o", "out",
+                          status=2)
+        self.assertIn("out: cannot make this folder: File exists", done.stderr)
+
     def test_a_signal_removes_what_is_unfinished(self):
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             with self.subTest(number):
