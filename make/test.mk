@@ -1,6 +1,6 @@
 # The tests. Those of the web page are in tests/web/web.mk.
 
-.PHONY: test test-programs test-clients bench-baseline
+.PHONY: test test-programs test-clients test-threads bench-baseline
 
 GATED := --small --instructions
 BASELINE := tests/bench/baseline.json
@@ -29,6 +29,19 @@ test-e2e: $(BUILD)/checked/twinq
 test-served: $(BUILD)/checked/twinq $(LIBEXEC:%=$(BUILD)/checked/%) all
 	TWINQ=$< TWINQ_OPTIMISED=$(BUILD)/twinq PYTHONPATH=tests/e2e \
 	    $(PYTHON) -m unittest discover -s tests/served
+
+# Only the web page's gateway has threads. These are the sources that they run.
+THREADED := $(patsubst %,live/web/%.c,gateway exchange origin page_files routes) live/channel.c \
+            live/client.c live/wire.c live/server/request_line.c core/base/array.c core/base/error.c
+
+test-threads: all
+	rm -rf $(BUILD)/threads && mkdir $(BUILD)/threads
+	cp -RP $(BUILD)/twinq $(BUILD)/libexec $(BUILD)/threads
+	$(CC) $(LANGUAGE) -DTQ_PAGE_FILES='"$(notdir $(PAGE_FILES))"' -O1 -g -fno-lto -fsanitize=thread \
+	    $(LDFLAGS) -o $(BUILD)/threads/libexec/twinq/twinq-web $(SOURCES_OF_web) $(THREADED) \
+	    $(BUILD)/release/all.a $(LIBS)
+	TWINQ=$(BUILD)/threads/twinq PYTHONPATH=tests/e2e:tests/served \
+	    $(PYTHON) -m unittest test_web_threads
 
 # Each file has a machine of its own, so they can run side by side. Without root they skip.
 CLUSTER_TESTS := $(patsubst tests/cluster/test_%.py,test-cluster-%,$(wildcard tests/cluster/test_*.py))
