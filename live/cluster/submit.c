@@ -70,8 +70,10 @@ static void refuse_as_sbatch_did(struct tq_cluster_attempt *attempt,
 /* Else a partition that is closed for an hour would fail the whole queue, job by job. */
 static bool may_pass(const struct tq_program_result *result)
 {
-    static const char *const signs[] = { "partition not available", "SubmitJob", "I/O error",
-                                         "node not available" };
+    static const char *const signs[] = {
+        "partition not available", "SubmitJob",  "I/O error", "node not available",
+        "submissions disabled",    "MaxJobCount"
+    };
     for (size_t i = 0; i < TQ_COUNT_OF(signs); i++)
         if (strstr(result->errors, signs[i]))
             return true;
@@ -160,8 +162,9 @@ static int list_words(struct tq_cluster_attempt *attempt, const struct tq_launch
                                          "--propagate=NONE", "--ignore-pbs" };
     for (size_t i = 0; i < TQ_COUNT_OF(fixed); i++)
         tq_slurm_words_add(words, "%s", fixed[i]);
-    /* So that a stray does not run if somebody releases all that is held. */
-    tq_slurm_words_add(words, "--begin=now+3650days");
+    /* So that a stray does not run if somebody releases all that is held. Slurm plans for a
+     * year, and before 25.11.1 a start far beyond that could hang its controller. */
+    tq_slurm_words_add(words, "--begin=now+300days");
     tq_slurm_words_add(words, "--comment=%s%" PRIu64, attempt->cluster->mark, attempt->id);
     add_name(words, launch->job_name);
     add_labels(attempt, launch, words);
