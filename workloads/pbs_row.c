@@ -4,6 +4,7 @@
 
 #define KILLED_BY_TERM 271
 #define FIRST_SIGNAL_STATUS 129
+#define OLD_TORQUES_OVER_ANY_LIMIT (-10) /* later it stands for memory alone */
 
 /* A negative status is the node daemon's own verdict. */
 static enum tq_outcome verdict_of(const struct tq_pbs_facts *facts)
@@ -32,13 +33,15 @@ static enum tq_outcome outcome_of(const struct tq_pbs_attempt *attempt, int64_t 
         return TQ_OUTCOME_UNKNOWN;
     if (attempt->start_ms == TQ_NO_TIME)
         return TQ_OUTCOME_CANCELLED;
+    bool has_reached_limit = facts->limit_ms > 0 && runtime_ms >= facts->limit_ms;
+    if (facts->exit_status == OLD_TORQUES_OVER_ANY_LIMIT && !facts->is_pro && has_reached_limit)
+        return TQ_OUTCOME_TIMEOUT;
     if (facts->exit_status < 0)
         return verdict_of(facts);
     if (attempt->state == TQ_ROW_INTERRUPTED)
         return TQ_OUTCOME_PREEMPTED;
     /* Maui and Moab enforce a limit by deleting the job. */
-    if ((attempt->was_deleted || facts->exit_status >= FIRST_SIGNAL_STATUS) &&
-        facts->limit_ms > 0 && runtime_ms >= facts->limit_ms)
+    if ((attempt->was_deleted || facts->exit_status >= FIRST_SIGNAL_STATUS) && has_reached_limit)
         return TQ_OUTCOME_TIMEOUT;
     if (attempt->was_deleted || facts->exit_status == KILLED_BY_TERM)
         return TQ_OUTCOME_CANCELLED;

@@ -177,9 +177,13 @@ TEST(an_exit_status_is_read_by_its_system)
         AT("15:00") "E;3.h;" JOB "start=1700000010 end=1700000100 Exit_status=271\n"
         AT("15:00") "E;4.h;" JOB "start=1700000010 end=1700000100 Exit_status=271 "
                     "Resource_List.walltime=60\n"
-        AT("15:00") "E;5.h;" JOB "start=0 end=1700000100 Exit_status=271\n",
+        AT("15:00") "E;5.h;" JOB "start=0 end=1700000100 Exit_status=271\n"
+        AT("15:00") "E;6.h;" JOB "start=1700000010 end=1700000100 Exit_status=-10 "
+                    "Resource_List.walltime=60\n"
+        AT("15:00") "E;7.h;" JOB "start=1700000010 end=1700000100 Exit_status=-10 "
+                    "Resource_List.walltime=600\n",
         "1 0 10 90 timeout\n2 0 10 90 out-of-memory\n3 0 10 90 cancelled\n4 0 10 90 timeout\n"
-        "5 0 100 0 withdrawn\n"));
+        "5 0 100 0 withdrawn\n6 0 10 90 timeout\n7 0 10 90 out-of-memory\n"));
 }
 
 TEST(daily_files_join_in_any_order_and_may_repeat)
