@@ -97,6 +97,10 @@ static void say_what_is_missing(struct tq_slurm *slurm)
     if (!slurm->cluster->settings)
         tq_draft_note(slurm->draft, "No file gives the scheduler's settings, so these are Slurm's "
                                     "defaults. Add slurm.conf, or `scontrol show config`.");
+    else if (!tq_slurm_peek(slurm->cluster, "SelectType"))
+        tq_draft_note(slurm->draft,
+                      "No file sets SelectType, so jobs share nodes, as from Slurm 23.11 on. "
+                      "Before that each had whole nodes. `scontrol show config` settles it.");
     if (!tq_slurm_is(tq_slurm_peek(slurm->cluster, "AccountingStorageType"), "*slurmdbd"))
         return;
     if (!slurm->first[TQ_SLURM_ASSOCIATION])

@@ -229,9 +229,10 @@ void tq_slurm_find_nodes(struct tq_slurm *slurm, const char *list, struct tq_dra
     }
 }
 
-/* `record` is the cluster or a partition. A negative time keeps the nodes on. */
+/* `record` is the cluster or a partition. A negative time keeps the nodes on. A node that is among
+ * the `timed`, unless that is NULL, keeps a longer time that it has; any other joins them. */
 static void save_power(struct tq_slurm *slurm, const struct tq_slurm_record *record,
-                       const char *list, int64_t idle_s)
+                       const char *list, int64_t idle_s, struct tq_names *timed)
 {
     int64_t boot_s = tq_slurm_number(slurm, record, "ResumeTimeout",
                                      tq_slurm_number(slurm, slurm->cluster, "ResumeTimeout", 60));
@@ -239,6 +240,11 @@ static void save_power(struct tq_slurm *slurm, const struct tq_slurm_record *rec
     tq_slurm_find_nodes(slurm, list, record->origin, &names);
     for (size_t i = 0; i < names.texts.count; i++) {
         struct tq_draft_node node = *tq_draft_find_node(slurm->draft, names.texts.items[i]);
+        if (timed && idle_s >= 0 && tq_names_find(timed, node.name) != TQ_NO_NAME &&
+            (!node.is_elastic || node.idle_timeout_ms > idle_s * TQ_SECOND_MS))
+            continue;
+        if (timed)
+            tq_slurm_has(slurm, tq_names_add(timed, node.name) != TQ_NO_NAME);
         node.is_elastic = idle_s >= 0;
         node.idle_timeout_ms = node.is_elastic ? idle_s * TQ_SECOND_MS : 0;
         node.boot_ms = node.is_elastic ? tq_max(boot_s, 0) * TQ_SECOND_MS : 0;
@@ -259,22 +265,25 @@ void tq_slurm_draft_power(struct tq_slurm *slurm)
     int64_t idle_s = tq_slurm_number(slurm, cluster, "SuspendTime", -1);
     if (idle_s > 0 && !has_programs)
         tq_slurm_omit(slurm, cluster, "SuspendTime", "It does nothing without a SuspendProgram.");
-    save_power(slurm, cluster, "ALL", has_programs && idle_s > 0 ? idle_s : -1);
+    save_power(slurm, cluster, "ALL", has_programs && idle_s > 0 ? idle_s : -1, NULL);
     const char *spared = tq_slurm_text(cluster, "SuspendExcParts");
+    struct tq_names timed = { 0 };
     TQ_SLURM_EACH (partition, slurm, TQ_SLURM_PARTITION) {
         int64_t own_s = tq_slurm_number(slurm, partition, "SuspendTime", idle_s);
-        if (has_programs &&
-            (own_s != idle_s || tq_slurm_number(slurm, partition, "ResumeTimeout", 0)))
-            save_power(slurm, partition, tq_slurm_peek(partition, "Nodes"), own_s ? own_s : -1);
+        bool sets_time = tq_slurm_number(slurm, partition, "SuspendTime", INT64_MIN) != INT64_MIN;
+        if (has_programs && (sets_time || tq_slurm_number(slurm, partition, "ResumeTimeout", 0)))
+            save_power(slurm, partition, tq_slurm_peek(partition, "Nodes"), own_s ? own_s : -1,
+                       &timed);
     }
+    tq_names_free(&timed);
     for (const char *const *name = tq_slurm_split(slurm, spared); *name; name++) {
         const struct tq_slurm_record *partition = tq_slurm_find(slurm, TQ_SLURM_PARTITION, *name);
-        save_power(slurm, cluster, tq_slurm_peek(partition, "Nodes"), -1);
+        save_power(slurm, cluster, tq_slurm_peek(partition, "Nodes"), -1, NULL);
     }
     const char *kept_on = tq_slurm_text(cluster, "SuspendExcNodes");
     if (kept_on && strchr(kept_on, ':'))
         tq_slurm_omit(slurm, cluster, "SuspendExcNodes",
                       "Give the class a `count` of the nodes that stay on.");
     else
-        save_power(slurm, cluster, kept_on, -1);
+        save_power(slurm, cluster, kept_on, -1, NULL);
 }

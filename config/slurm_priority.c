@@ -191,6 +191,14 @@ static void pass_over(const struct tq_slurm_record *record, const char *keys)
         s->is_taken |= tq_slurm_is(s->key, keys);
 }
 
+static bool has_weights(const struct tq_slurm *slurm)
+{
+    const struct tq_slurm_setting *setting = slurm->cluster->settings;
+    while (setting && !tq_slurm_is(setting->key, "PriorityWeight*"))
+        setting = setting->next;
+    return setting;
+}
+
 void tq_slurm_draft_priority(struct tq_slurm *slurm)
 {
     const struct tq_slurm_record *cluster = slurm->cluster;
@@ -200,6 +208,10 @@ void tq_slurm_draft_priority(struct tq_slurm *slurm)
     if (!type || tq_slurm_is(type, "*multifactor")) {
         formula.flags = tq_slurm_parts(slurm, cluster, "PriorityFlags", TQ_SLURM_OPTIONS);
         set_formula(&formula);
+        if (!type && has_weights(slurm))
+            tq_draft_note(slurm->draft,
+                          "No file sets PriorityType, so the weights count, as from Slurm 23.11 "
+                          "on. Before that they did not. `scontrol show config` settles it.");
         tq_draft_comment(policy, "priority",
                          "The weights of the multifactor plugin; `job` is a job's own priority.");
     } else {

@@ -3,6 +3,8 @@
 
 #include "config/slurm_site.h"
 
+#define USUAL_CREDENTIAL_LIFE_S 120
+
 /* SchedulerParameters that have a key of the same name. */
 static const struct parameter {
     const char *key;
@@ -35,6 +37,19 @@ static void set_parameter(struct tq_slurm *slurm, const struct tq_slurm_record *
         tq_draft_set_number(policy, key, number);
 }
 
+/* A requeued job waits for its old credentials to expire. */
+static int64_t credential_life_s(const struct tq_slurm *slurm)
+{
+    static const char key[] = "cred_expire=";
+    const char *options = tq_slurm_peek(slurm->cluster, "AuthInfo");
+    const char *at = options ? strstr(options, key) : NULL;
+    int64_t life_s;
+    at = at ? at + strlen(key) : "";
+    return tq_parse_integer(at, strcspn(at, ","), &life_s) && life_s > 0 && life_s <= INT32_MAX
+               ? life_s
+               : USUAL_CREDENTIAL_LIFE_S;
+}
+
 /* "matlab:2", the older "matlab*2", or just "matlab" */
 static void add_licences(struct tq_slurm *slurm)
 {
@@ -64,7 +79,7 @@ void tq_slurm_draft_scheduler(struct tq_slurm *slurm)
     for (size_t i = 0; i < TQ_COUNT_OF(parameters); i++)
         set_parameter(slurm, options, &parameters[i], policy);
     if (!tq_draft_get(policy, "requeue_delay"))
-        tq_draft_set(policy, "requeue_delay", "2m");
+        tq_draft_set_duration(policy, "requeue_delay", credential_life_s(slurm) * TQ_SECOND_MS);
     if (tq_slurm_is(tq_slurm_peek(cluster, "SchedulerType"), "*builtin")) {
         tq_draft_set(policy, "bf_interval", "never");
         tq_draft_comment(policy, "bf_interval", "SchedulerType=%s does not backfill.",

@@ -124,6 +124,22 @@ class Sites(ImportCase):
         site = self.load(CONF + "SuspendProgram=/bin/off\nSuspendTime=600\nSuspendExcParts=cpu\n")
         self.assert_has(site, "count: 4", "max: 2", "boot: 1m", "idle_timeout: 10m")
 
+    def test_a_node_has_the_longest_idle_time_of_its_partitions(self):
+        conf = ("NodeName=a CPUs=1\nSuspendProgram=/bin/off\nSuspendTime=3600\n"
+                "PartitionName=p Nodes=a SuspendTime={}\nPartitionName=q Nodes=a SuspendTime={}\n")
+        for times in (600, 60), (60, 600):
+            self.assertIn("idle_timeout: 10m", self.load(conf.format(*times)))
+        self.assertNotIn("idle_timeout", self.load(conf.format("INFINITE", 60)))
+
+    def test_a_requeued_job_waits_for_its_credentials_to_expire(self):
+        self.assertIn("requeue_delay: 5m", self.load(CONF + "AuthInfo=cred_expire=300,ttl=9\n"))
+
+    def test_defaults_that_differ_between_releases_are_pointed_out(self):
+        self.load(CONF + "PriorityWeightAge=10\n")
+        self.assert_has(self.report, "No file sets SelectType", "No file sets PriorityType")
+        self.load(CONF + "SelectType=select/cons_tres\n")
+        self.assertNotIn("No file sets", self.report)
+
     def test_scontrol_shows_a_partition_s_power_saving_as_global(self):
         shown = ("PartitionName=gpu\n   Nodes=g[1-2] TotalNodes=2\n"
                  "   ResumeTimeout=GLOBAL SuspendTimeout=GLOBAL SuspendTime=GLOBAL\n")
@@ -151,7 +167,7 @@ class Sites(ImportCase):
         for line, waiting in (("", 0), ("PartitionName=gpu OverSubscribe=EXCLUSIVE\n", 1),
                               ("SelectType=select/linear\n", 1)):
             self.load(CONF + line)
-            self.assertNotRegex(self.report, "OverSubscribe|SelectType")
+            self.assertNotRegex(self.report, "OverSubscribe|SelectType=")
             jobs = self.schedule("jobs.csv", "-c", "site.yaml", "--check")
             self.assertEqual(sum(float(job["start"]) >= 1000 for job in jobs.values()), waiting)
 
