@@ -32,6 +32,7 @@ static bool is_result_file(const char *path)
     struct stat facts;
     if (suffix && (strcmp(suffix, ".h5") == 0 || strcmp(suffix, ".hdf5") == 0))
         return true;
+    H5dont_atexit(); /* it counts only before the library's first use */
     return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && access(path, R_OK) == 0 &&
            H5Fis_hdf5(path) > 0;
 }
