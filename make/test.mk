@@ -10,7 +10,8 @@ bench-baseline: $(BUILD)/twinq
 	mv $(BUILD)/baseline.json $(BASELINE)
 
 # Under -j these run side by side, the longest first.
-TEST_PARTS := test-e2e test-served $(SUITES:%=test-%) test-reference test-bench test-library
+TEST_PARTS := test-e2e test-served $(SUITES:%=test-%) test-reference test-manual test-bench \
+              test-library
 .PHONY: $(TEST_PARTS)
 
 test: $(TEST_PARTS)
@@ -55,6 +56,9 @@ $(CLUSTER_TESTS): test-cluster-%: $(BUILD)/checked/twinq $(LIBEXEC:%=$(BUILD)/ch
 
 test-reference: $(BUILD)/twinq
 	TWINQ=$< PYTHONPATH=tests/e2e $(PYTHON) -m unittest discover -v -s tests/reference
+
+test-manual: all
+	TWINQ=$(BUILD)/twinq PYTHONPATH=tests/e2e $(PYTHON) -m unittest discover -s tests/manual
 
 # valgrind cannot run the sanitized program.
 test-bench: $(BUILD)/twinq
