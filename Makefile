@@ -25,7 +25,7 @@ LIBEXEC := $(addprefix libexec/twinq/,$(PROGRAMS:%=twinq-%) $(PBS_COMMANDS) $(MA
                                       jobvis twinq-remote $(REMOTE_COMMANDS))
 TEST_SOURCES := $(wildcard tests/*/*.c)
 SOURCES := $(LIBRARY_SOURCES) $(TOOL_SOURCES) $(CLI_SOURCES) \
-           $(wildcard live/*.c live/*/*.c cli/server/*.c)
+           $(wildcard live/*.c live/*/*.c cli/server/*.c examples/*.c)
 HEADERS := $(wildcard */*.h $(addsuffix /*/*.h,core live cli tests))
 SUITES := $(filter-out support,$(patsubst tests/%/,%,$(sort $(dir $(TEST_SOURCES)))))
 SCRIPTS := $(wildcard scripts/*) .ci/run live/twinq-remote
@@ -39,8 +39,9 @@ checked = $(1:%.c=$(BUILD)/checked/%.o)
 
 all: $(BUILD)/twinq $(BUILD)/libtwinq.a $(LIBEXEC:%=$(BUILD)/%)
 
+# For the goals beside it, and alone for `test`.
 deps:
-	@scripts/deps build test $(patsubst test-%,%,$(filter lint test-cluster test-web,$(MAKECMDGOALS)))
+	@scripts/deps build $(or $(filter-out deps,$(MAKECMDGOALS)),test)
 
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 

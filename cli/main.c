@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/shipped.h"
 #include "core/base/array.h"
 #include "core/version.h"
 
@@ -75,6 +76,9 @@ static int dispatch(int argc, char **argv)
             static char full_name[32];
             snprintf(full_name, sizeof full_name, "twinq %s", commands[i].name);
             argv[0] = full_name;
+            /* The words of a job's command reach it as they are. */
+            if (commands[i].run != tq_submit_command)
+                tq_find_shipped_files(argc, argv);
             return commands[i].run(argc, argv);
         }
     }

@@ -12,8 +12,10 @@ int tq_exec_server_program(const char *subcommand, int argc, char **argv)
     struct tq_error err;
     char path[PATH_MAX];
     if (!tq_program_path(path, "twinq-server")) {
-        (void)tq_failure(&err, "cannot find libexec/twinq/twinq-server, which `make` builds and "
-                               "`make install` installs with twinq");
+        (void)tq_failure(&err,
+                         "`twinq %s` needs libexec/twinq/twinq-server: install the package "
+                         "twinq-server, or run `make` in twinq's sources",
+                         subcommand);
         return tq_report_error(&err);
     }
     char **arguments = calloc((size_t)argc + 2, sizeof *arguments);

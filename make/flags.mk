@@ -1,22 +1,26 @@
 # How the sources are compiled, and what they are linked with.
 
+# Runs a command when its variable is first used, so that `make deps all` asks the compiler and
+# pkg-config only once they are there.
+once = $(eval $1 := $(shell $2))$($1)
+
 # The flags, if the compiler takes them.
-if_known = $(shell $(CC) -Werror $1 -E - </dev/null >/dev/null 2>&1 && echo $1)
+if_known = $(call once,$1,$(CC) -Werror $2 -E - </dev/null >/dev/null 2>&1 && echo $2)
 # Fat objects keep libtwinq.a usable without link-time optimisation.
-LTO := $(call if_known,-flto=auto -ffat-lto-objects)
+LTO = $(call if_known,LTO,-flto=auto -ffat-lto-objects)
 # A step goes through many small functions, of which gcc would otherwise inline few.
-INLINING := $(call if_known,-falign-functions=64 --param max-inline-insns-auto=100 \
-                            --param inline-unit-growth=80)
+INLINING = $(call if_known,INLINING,-falign-functions=64 --param max-inline-insns-auto=100 \
+                                    --param inline-unit-growth=80)
 # gcc would clear and copy small records with string instructions, which are slow to start.
 SMALL_COPIES := vector_loop:512:noalign,libcall:-1:noalign
-COPYING := $(call if_known,-mmemset-strategy=$(SMALL_COPIES) -mmemcpy-strategy=$(SMALL_COPIES))
+COPYING = $(call if_known,COPYING,-mmemset-strategy=$(SMALL_COPIES) -mmemcpy-strategy=$(SMALL_COPIES))
 DEBUG_INFO ?= -g
 CFLAGS ?= -O3 $(DEBUG_INFO) -DNDEBUG $(LTO) $(INLINING) $(COPYING)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings
 CHECKED_SPEED = -O1
-ASAN_BY_CALLS := $(call if_known,--param asan-instrumentation-with-call-threshold=0)
+ASAN_BY_CALLS = $(call if_known,ASAN_BY_CALLS,--param asan-instrumentation-with-call-threshold=0)
 SANITIZE = $(CHECKED_SPEED) $(DEBUG_INFO) -fsanitize=address,undefined -fno-sanitize-recover=all \
            -fno-omit-frame-pointer $(CHECKED_FLAGS)
 # Tests start these programs thousands of times, and relocating the sanitizers' tables is slow.
@@ -30,10 +34,6 @@ $(call release,$(COLD_SOURCES)): LTO :=
 # Nor does a test, in these or in most tests' own code. This builds the same checks sooner.
 $(call checked,$(COLD_SOURCES) $(filter-out tests/core/% tests/policies/%,$(TEST_SOURCES))): \
     CHECKED_SPEED = -Og $(ASAN_BY_CALLS)
-
-# Runs a command when its variable is first used, so that `make deps all` asks pkg-config only once
-# the packages are there.
-once = $(eval $1 := $(shell $2))$($1)
 
 PACKAGES := yaml-0.1 jansson expat gsl zlib nettle lua5.4 libuv sqlite3 hwloc libmicrohttpd
 HDF5 = $(call once,HDF5,pkg-config --exists hdf5-serial && echo hdf5-serial || echo hdf5)

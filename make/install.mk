@@ -1,22 +1,27 @@
-# What is installed, and where.
+# Installing and packaging. packaging/stage says what goes where.
 
-.PHONY: install
+.PHONY: install uninstall dist deb
+
+VERSION := $(shell sed -n 's/.*TQ_VERSION "\(.*\)"/\1/p' core/version.h)
+SCRIPTS += $(addprefix packaging/,stage install uninstall deb completion.bash)
+STAGING = BUILD="$(BUILD)" VERSION=$(VERSION) LIBEXEC="$(LIBEXEC)" \
+          COMMANDS="$(PBS_COMMANDS) $(MAUI_COMMANDS)"
 
 install: all
-	install -D -m 755 $(BUILD)/twinq "$(DESTDIR)$(PREFIX)/bin/twinq"
-	install -d "$(DESTDIR)$(PREFIX)/libexec/twinq"
-	install -m 755 $(PROGRAMS:%=$(BUILD)/libexec/twinq/twinq-%) "$(DESTDIR)$(PREFIX)/libexec/twinq"
-	install -m 755 live/twinq-remote "$(DESTDIR)$(PREFIX)/libexec/twinq"
-	cp -PRf $(addprefix $(BUILD)/libexec/twinq/,$(PBS_COMMANDS) $(MAUI_COMMANDS) remote) \
-	    "$(DESTDIR)$(PREFIX)/libexec/twinq"
-	ln -sf ../../bin/twinq "$(DESTDIR)$(PREFIX)/libexec/twinq/jobvis"
-	sed 's|/usr/local|$(PREFIX)|' live/twinq.service >$(BUILD)/twinq.service
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/systemd/system" $(BUILD)/twinq.service
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/twinq" live/slurm/job_submit.lua
-	install -D -m 644 $(BUILD)/libtwinq.a "$(DESTDIR)$(PREFIX)/lib/libtwinq.a"
-	set -e; for folder in core core/base policies; do \
-	    install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/twinq/$$folder" $$folder/*.h; done
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/twinq" README.md LICENSE
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/twinq/studies" experiments/studies/*
-	set -e; for folder in docs examples; do \
-	    install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/twinq/$$folder" $$folder/*; done
+	@$(STAGING) packaging/install "$(PREFIX)" "$(DESTDIR)"
+
+uninstall:
+	@packaging/uninstall "$(PREFIX)" "$(DESTDIR)"
+
+deb: all
+	@$(STAGING) packaging/deb
+
+# What git tracks, or in an unpacked tarball all that was not built.
+SHIPPED = if [ -e .git ]; then git ls-files; else find . \( -samefile "$(BUILD)" -o -name build \
+          -o -name __pycache__ -o -name node_modules \) -prune -o ! -type d -printf '%P\n'; fi
+
+dist:
+	@mkdir -p "$(BUILD)"
+	@$(SHIPPED) >"$(BUILD)/shipped"
+	tar -czf "$(BUILD)/twinq-$(VERSION).tar.gz" --transform 's|^|twinq-$(VERSION)/|S' \
+	    --owner=0 --group=0 --numeric-owner --mode=u+w,go=u-w -T "$(BUILD)/shipped"

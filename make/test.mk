@@ -11,7 +11,7 @@ bench-baseline: $(BUILD)/twinq
 
 # Under -j these run side by side, the longest first.
 TEST_PARTS := test-e2e test-served $(SUITES:%=test-%) test-reference test-manual test-bench \
-              test-library
+              test-library test-installed
 .PHONY: $(TEST_PARTS)
 
 test: $(TEST_PARTS)
@@ -43,6 +43,9 @@ test-threads: all
 	    $(BUILD)/release/all.a $(LIBS)
 	TWINQ=$(BUILD)/threads/twinq PYTHONPATH=tests/e2e:tests/served \
 	    $(PYTHON) -m unittest test_web_threads
+
+test-installed: all
+	TWINQ=$(BUILD)/twinq PYTHONPATH=tests/e2e $(PYTHON) -m unittest discover -s tests/installed
 
 # Each file has a machine of its own, so they can run side by side. Without root they skip.
 CLUSTER_TESTS := $(patsubst tests/cluster/test_%.py,test-cluster-%,$(wildcard tests/cluster/test_*.py))

@@ -8,14 +8,16 @@
 #include "workloads/log_text.h"
 
 static const char help[] =
-    "usage: qalter FLAG... ID...\n"
-    "Changes jobs. Each gets all of the changes, or none.\n"
+    "Usage: qalter FLAG... ID...\n"
+    "Change jobs. Each gets all of the changes, or none.\n"
     "\n"
-    "It takes these flags of qsub: -a -A -e -j -k -K -l -m -M -n -N -o -p -P -q -r -S -v -W.\n"
-    "A resource that -l does not name stays as it was.\n"
-    "  -h uos    sets these holds, and releases the others; -h n releases all\n"
-    "  -t %N     lets N members of an array run at once\n"
+    "  -h uos|n       Set these holds, and release the others; n releases all\n"
+    "  -t %N          Let N members of an array run at once\n"
+    "      --help     Give this help list\n"
+    "      --version  Print twinq's version\n"
     "\n"
+    "It also takes these flags of qsub: -a -A -e -j -k -K -l -m -M -n -N -o -p -P\n"
+    "-q -r -S -v -W. A resource that -l does not name stays as it was.\n"
     "docs/qsub.md has more.\n";
 
 static void recall_script(struct tq_pbs_draft *draft, const char *base64)
