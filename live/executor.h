@@ -111,9 +111,8 @@ struct tq_executor {
     void (*forget)(void *self, uint64_t attempt);
     /* Nothing of the job is left: its shared scratch folder, if it has one, goes. */
     void (*close_job)(void *self, uint64_t job);
-    /* At the start, for the scratch folders that a crash left: calls `is_unfinished` for each. */
-    void (*close_finished_jobs)(void *self, bool (*is_unfinished)(void *asker, uint64_t job),
-                                void *asker);
+    /* For what a crash left: each job that has something to close. `visit` may close it. */
+    void (*visit_open_jobs)(void *self, void (*visit)(void *asker, uint64_t job), void *asker);
 
     /* These two are NULL in the local executor. */
     /* The note of that revision is on disk. */

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "live/forecast_world.h"
+#include "live/system.h"
 
 /* Reading the clock costs as much as a cheap round. */
 #define ROUNDS_PER_READING 16
@@ -60,9 +61,7 @@ static int64_t next_round_ms(const struct tq_forecast_world *world)
 
 static int64_t cpu_ms(void)
 {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * TQ_SECOND_MS + used.tv_nsec / 1000000;
+    return tq_read_clock_ms(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static bool is_content_with_start(const struct tq_forecast_world *world)

@@ -5,6 +5,7 @@
 
 #include "config/date.h"
 #include "core/base/units.h"
+#include "live/system.h"
 #include "live/wire.h"
 
 /* Nobody means a duration of 31 years, so a greater number counts from 1970. */
@@ -75,9 +76,7 @@ int64_t tq_read_when(const char *what, const char *text, enum tq_direction direc
 int64_t tq_read_when_now(const char *what, const char *text, enum tq_direction direction,
                          struct tq_error *err)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    int64_t now_ms = now.tv_sec * TQ_SECOND_MS + now.tv_nsec / 1000000;
+    int64_t now_ms = tq_read_clock_ms(CLOCK_REALTIME);
     return tq_read_when(what, text, direction, now_ms, now_ms, err);
 }
 

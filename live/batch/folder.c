@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 bool tq_make_own_folder(const char *path)
 {

@@ -7,7 +7,7 @@
 #include "live/batch/orders.h"
 #include "live/batch/post.h"
 #include "live/batch/roles.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 struct follower {
     struct tq_relay relay;

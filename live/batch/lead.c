@@ -16,7 +16,7 @@
 #include "live/batch/roles.h"
 #include "live/launcher/hosting.h"
 #include "live/launcher/launcher.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 /* How long followers have to answer at all; and to leave, or to finish if nothing has run. */
 #define FIRST_CALL_MS (10 * TQ_MINUTE_MS)

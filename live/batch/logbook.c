@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/table.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 /* An entry lasts until one is written whose place is a multiple of this away.
  */

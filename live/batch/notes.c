@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "live/batch/folder.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 #include "live/vnode/meeting.h"
 
 bool tq_notes_open(struct tq_notes *notes)

@@ -2,7 +2,7 @@
 
 #include "core/base/array.h"
 #include "core/base/units.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 /* A relay cannot catch these, or gets them for other causes. */
 static const int disguised[] = { SIGKILL, SIGSTOP, SIGTSTP, SIGCONT, SIGTERM, SIGCHLD, SIGPIPE };

@@ -12,8 +12,8 @@
 #include "live/batch/memory_kills.h"
 #include "live/batch/orders.h"
 #include "live/launcher/scratch.h"
-#include "live/launcher/system.h"
 #include "live/paths.h"
+#include "live/system.h"
 
 #define LEAST_GAP_MS 100
 #define MOST_GAP_MS 1000

@@ -7,7 +7,7 @@
 
 #include "core/base/units.h"
 #include "live/batch/children.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 static bool shares_variable(pid_t pid, const char *name)
 {

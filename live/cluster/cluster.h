@@ -10,8 +10,8 @@
 #include "core/base/units.h"
 #include "live/cluster/runner.h"
 #include "live/executor.h"
-#include "live/launcher/system.h"
 #include "live/slurm/index.h"
+#include "live/system.h"
 #include "live/wire.h"
 
 #define TQ_MARK_STEM "twinq:"

@@ -241,7 +241,7 @@ const struct tq_executor tq_slurm_executor = {
     .measure = measure,
     .forget = forget,
     .close_job = tq_cluster_close_job,
-    .close_finished_jobs = tq_cluster_close_finished_jobs,
+    .visit_open_jobs = tq_cluster_visit_open_jobs,
     .kept = kept,
     .order_nodes = order_nodes,
 };

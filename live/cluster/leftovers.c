@@ -17,6 +17,7 @@
 #include "live/batch/errands.h"
 #include "live/cluster/errands.h"
 #include "live/cluster/steps.h"
+#include "live/system.h"
 
 #define DUE "due"
 #define JOB_PREFIX "job-"
@@ -120,21 +121,10 @@ void tq_cluster_close_job(void *self, uint64_t job)
     sweep_soon(self);
 }
 
-void tq_cluster_close_finished_jobs(void *self, bool (*is_unfinished)(void *asker, uint64_t job),
-                                    void *asker)
+void tq_cluster_visit_open_jobs(void *self, void (*visit)(void *asker, uint64_t job), void *asker)
 {
     char path[PATH_MAX];
-    DIR *folder = opendir(path_of(path, self, "", ""));
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (strncmp(entry->d_name, JOB_PREFIX, strlen(JOB_PREFIX)) != 0)
-            continue;
-        uint64_t job = strtoull(entry->d_name + strlen(JOB_PREFIX), NULL, 10);
-        if (!is_unfinished(asker, job))
-            tq_cluster_close_job(self, job);
-    }
-    closedir(folder);
+    tq_visit_numbered_names(path_of(path, self, "", ""), JOB_PREFIX, visit, asker);
 }
 
 /* A new map from nodes to lists of their "UID PATH". */

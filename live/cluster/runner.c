@@ -7,31 +7,25 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "live/launcher/system.h"
 #include "live/slurm_variables.h"
+#include "live/system.h"
 
 #define MOST_OUTPUT_SIZE (1024 * TQ_MIB)
 #define MOST_OWNER_OUTPUT_SIZE (16 * TQ_MIB)
 #define CANNOT_RUN 127
 #define STREAM_COUNT 3
 
-struct tq_program_run {
-    TAILQ_ENTRY(tq_program_run) link;
+struct run {
+    struct tq_queued_child child;
     struct tq_runner *runner;
     struct tq_program_call call; /* points into `arena` */
     struct tq_arena arena;
     struct tq_person person;
     int streams[STREAM_COUNT]; /* files in memory, so that nobody waits for a reader */
-    pid_t pid;
-    int pidfd; /* -1 until `watch` is in use */
-    int open_handles;
-    uv_timer_t timer; /* to begin it, and then for its limit */
-    uv_poll_t watch;
-    bool is_overdue, is_interrupted;
+    bool is_interrupted;
 };
 
 /* With `room` more places after them. */
@@ -57,7 +51,7 @@ static const char **list_variables(struct tq_arena *arena, const char *const *gi
     return list;
 }
 
-static bool copy_call(struct tq_program_run *run)
+static bool copy_call(struct run *run)
 {
     struct tq_program_call *call = &run->call;
     const struct tq_person *as = call->as;
@@ -74,7 +68,7 @@ static bool copy_call(struct tq_program_run *run)
                 tq_arena_copy(&run->arena, call->input ? call->input : "", call->input_size));
 }
 
-static _Noreturn void become(const struct tq_program_run *run, const struct tq_owner_groups *groups)
+static _Noreturn void become(const struct run *run, const struct tq_owner_groups *groups)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -94,60 +88,32 @@ static _Noreturn void become(const struct tq_program_run *run, const struct tq_o
     _exit(CANNOT_RUN);
 }
 
-static void discard(struct tq_program_run *run)
+static void close_streams(struct run *run)
 {
+    for (int fd = 0; fd < STREAM_COUNT; fd++) {
+        if (run->streams[fd] >= 0)
+            close(run->streams[fd]);
+        run->streams[fd] = -1;
+    }
+}
+
+static void destroy(struct tq_queued_child *child)
+{
+    struct run *run = (struct run *)child;
+    close_streams(run);
     tq_arena_free(&run->arena);
     free(run);
 }
 
-static void on_closed(uv_handle_t *handle)
-{
-    struct tq_program_run *run = handle->data;
-    if (--run->open_handles == 0)
-        discard(run);
-}
-
-static void leave(struct tq_program_run *run)
-{
-    TAILQ_REMOVE(&run->runner->running, run, link);
-    run->runner->running_count--;
-    uv_close((uv_handle_t *)&run->timer, on_closed);
-    if (run->pidfd >= 0) {
-        uv_close((uv_handle_t *)&run->watch, on_closed);
-        close(run->pidfd);
-    }
-    for (int fd = 0; fd < STREAM_COUNT; fd++)
-        if (run->streams[fd] >= 0)
-            close(run->streams[fd]);
-}
-
-static void on_begin(uv_timer_t *timer);
-
-static void fill(struct tq_runner *runner)
-{
-    while (runner->waiting_count && runner->running_count < runner->width) {
-        struct tq_program_run *run = TAILQ_FIRST(&runner->waiting);
-        TAILQ_REMOVE(&runner->waiting, run, link);
-        TAILQ_INSERT_TAIL(&runner->running, run, link);
-        runner->waiting_count--;
-        runner->running_count++;
-        uv_timer_init(runner->loop, &run->timer);
-        run->timer.data = run;
-        run->open_handles = 1;
-        uv_timer_start(&run->timer, on_begin, 0, 0);
-    }
-}
-
-static void finish(struct tq_program_run *run, struct tq_program_result *result)
+static void finish(struct run *run, struct tq_program_result *result)
 {
     result->id = run->call.id;
-    leave(run);
-    fill(run->runner);
+    close_streams(run);
     run->call.ended(run->call.self, result);
 }
 
 /* NULL if it is too long. */
-static const char *read_stream(struct tq_program_run *run, int fd, size_t *size)
+static const char *read_stream(struct run *run, int fd, size_t *size)
 {
     struct stat status;
     if (fstat(run->streams[fd], &status) != 0 ||
@@ -158,8 +124,8 @@ static const char *read_stream(struct tq_program_run *run, int fd, size_t *size)
     return text && pread(run->streams[fd], text, *size, 0) == status.st_size ? text : NULL;
 }
 
-static void word_failure(char *text, size_t size, const struct tq_program_run *run,
-                         const char *errors, int status)
+static void word_failure(char *text, size_t size, const struct run *run, const char *errors,
+                         int status)
 {
     const char *program = run->call.words[0], *end = strchr(errors, '\0');
     while (end > errors && end[-1] == '\n')
@@ -167,7 +133,7 @@ static void word_failure(char *text, size_t size, const struct tq_program_run *r
     const char *line = end;
     while (line > errors && line[-1] != '\n')
         line--;
-    if (run->is_overdue)
+    if (run->child.is_overdue)
         snprintf(text, size, "%s gave no answer within %g s", program,
                  (double)run->call.limit_ms / 1000);
     else if (!WIFEXITED(status))
@@ -178,17 +144,13 @@ static void word_failure(char *text, size_t size, const struct tq_program_run *r
         snprintf(text, size, "%s exited with %d", program, WEXITSTATUS(status));
 }
 
-static void on_exit_seen(uv_poll_t *watch, int poll_status, int events)
+static void ended(struct tq_queued_child *child, int status)
 {
-    (void)poll_status, (void)events;
-    struct tq_program_run *run = watch->data;
-    int status = -1;
-    if (waitpid(run->pid, &status, WNOHANG) == 0)
-        return;
+    struct run *run = (struct run *)child;
     char failure[400];
     size_t errors_size;
     struct tq_program_result result = { .exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
-                                        .is_overdue = status && run->is_overdue,
+                                        .is_overdue = status && child->is_overdue,
                                         .failure = status ? failure : NULL };
     result.output = read_stream(run, STDOUT_FILENO, &result.output_size);
     result.errors = read_stream(run, STDERR_FILENO, &errors_size);
@@ -201,24 +163,13 @@ static void on_exit_seen(uv_poll_t *watch, int poll_status, int events)
     finish(run, &result);
 }
 
-static void on_limit(uv_timer_t *timer)
-{
-    struct tq_program_run *run = timer->data;
-    run->is_overdue = true;
-    kill(run->pid, SIGKILL);
-    kill(-run->pid, SIGKILL);
-}
-
-static void kill_and_reap(struct tq_program_run *run)
-{
-    on_limit(&run->timer);
-    waitpid(run->pid, NULL, 0);
-}
-
 /* Neither posix_spawn nor uv_spawn will do: each waits for a child that its new user can stop.
  * Returns 0, or an errno. */
-static int spawn(struct tq_program_run *run)
+static int spawn(struct tq_queued_child *child)
 {
+    struct run *run = (struct run *)child;
+    if (run->is_interrupted)
+        return ECANCELED;
     for (int fd = 0; fd < STREAM_COUNT; fd++)
         if ((run->streams[fd] = memfd_create("stream", MFD_CLOEXEC)) < 0)
             return errno;
@@ -226,104 +177,80 @@ static int spawn(struct tq_program_run *run)
     if (!tq_write_fully(run->streams[STDIN_FILENO], run->call.input, run->call.input_size) ||
         lseek(run->streams[STDIN_FILENO], 0, SEEK_SET) != 0 ||
         (run->call.as && !(groups = tq_groups_of(&run->runner->groups, run->call.as))) ||
-        (run->pid = fork()) < 0)
+        (child->pid = fork()) < 0)
         return errno;
-    if (run->pid == 0)
+    if (child->pid == 0)
         become(run, groups);
-    int pidfd = (int)syscall(SYS_pidfd_open, run->pid, 0);
-    int cause = pidfd < 0 ? errno : -uv_poll_init(run->runner->loop, &run->watch, pidfd);
-    if (!cause) {
-        run->pidfd = pidfd;
-        return 0;
-    }
-    if (pidfd >= 0)
-        close(pidfd);
-    kill_and_reap(run);
-    return cause;
+    return 0;
 }
 
-static void on_begin(uv_timer_t *timer)
+static void did_not_start(struct tq_queued_child *child, int cause)
 {
-    struct tq_program_run *run = timer->data;
-    int cause = run->is_interrupted ? ECANCELED : spawn(run);
-    if (cause) {
-        char failure[200];
-        snprintf(failure, sizeof failure, "cannot run %s: %s", run->call.words[0], strerror(cause));
-        finish(run, &(struct tq_program_result){ 0, failure, -1, false, "", "", 0 });
-        return;
-    }
-    run->watch.data = run;
-    run->open_handles++;
-    uv_poll_start(&run->watch, UV_READABLE, on_exit_seen);
-    uv_update_time(run->runner->loop);
-    uv_timer_start(&run->timer, on_limit, (uint64_t)run->call.limit_ms, 0);
+    struct run *run = (struct run *)child;
+    char failure[200];
+    snprintf(failure, sizeof failure, "cannot run %s: %s", run->call.words[0], strerror(cause));
+    finish(run, &(struct tq_program_result){ 0, failure, -1, false, "", "", 0 });
 }
+
+static const struct tq_child_ops ops = { spawn, did_not_start, ended, destroy };
 
 void tq_runner_init(struct tq_runner *runner, uv_loop_t *loop, size_t width)
 {
-    *runner = (struct tq_runner){ .loop = loop, .width = width };
-    TAILQ_INIT(&runner->running);
-    TAILQ_INIT(&runner->waiting);
+    *runner = (struct tq_runner){ 0 };
+    tq_child_queue_init(&runner->children, loop, width);
 }
 
 bool tq_runner_add(struct tq_runner *runner, const struct tq_program_call *call)
 {
-    struct tq_program_run *run = malloc(sizeof *run);
+    struct run *run = malloc(sizeof *run);
     if (!run)
         return false;
-    *run = (struct tq_program_run){
-        .runner = runner, .call = *call, .streams = { -1, -1, -1 }, .pidfd = -1
-    };
+    *run = (struct run){ .child = { .ops = &ops, .limit_ms = call->limit_ms },
+                         .runner = runner,
+                         .call = *call,
+                         .streams = { -1, -1, -1 } };
     if (!copy_call(run)) {
-        discard(run);
+        destroy(&run->child);
         return false;
     }
-    TAILQ_INSERT_TAIL(&runner->waiting, run, link);
-    runner->waiting_count++;
-    fill(runner);
+    tq_child_queue_add(&runner->children, &run->child);
     return true;
+}
+
+static void interrupt_from(struct tq_queued_child *child, uint64_t id, int signal)
+{
+    for (; child; child = TAILQ_NEXT(child, link)) {
+        struct run *run = (struct run *)child;
+        run->is_interrupted |= run->call.id == id;
+        if (run->call.id == id && child->pid)
+            kill(child->pid, signal);
+    }
 }
 
 void tq_runner_interrupt(struct tq_runner *runner, uint64_t id, int signal)
 {
-    struct tq_program_run *run;
-    TAILQ_FOREACH(run, &runner->waiting, link)
-    {
-        run->is_interrupted |= run->call.id == id;
-    }
-    TAILQ_FOREACH(run, &runner->running, link)
-    {
-        run->is_interrupted |= run->call.id == id;
-        if (run->call.id == id && run->pid)
-            kill(run->pid, signal);
-    }
+    interrupt_from(TAILQ_FIRST(&runner->children.waiting), id, signal);
+    interrupt_from(TAILQ_FIRST(&runner->children.running), id, signal);
 }
 
 size_t tq_runner_count_of(const struct tq_runner *runner, uid_t uid)
 {
     size_t count = 0;
-    const struct tq_program_run *run;
-    TAILQ_FOREACH(run, &runner->running, link)
+    const struct tq_queued_child *child;
+    TAILQ_FOREACH(child, &runner->children.running, link)
     {
-        count += run->person.uid == uid;
+        count += ((const struct run *)child)->person.uid == uid;
     }
     return count;
 }
 
 bool tq_runner_has_room(const struct tq_runner *runner)
 {
-    return runner->running_count < runner->width;
+    return runner->children.running_count < runner->children.width;
 }
 
 void tq_runner_close(struct tq_runner *runner)
 {
-    struct tq_program_run *run, *next;
-    for (run = TAILQ_FIRST(&runner->waiting); run; run = next) {
-        next = TAILQ_NEXT(run, link);
-        discard(run);
-    }
-    for (; (run = TAILQ_FIRST(&runner->running)); leave(run))
-        if (run->pid)
-            kill_and_reap(run);
+    (void)tq_child_queue_close(&runner->children);
     tq_groups_cache_free(&runner->groups);
 }

@@ -3,9 +3,7 @@
 #ifndef TQ_LIVE_CLUSTER_RUNNER_H
 #define TQ_LIVE_CLUSTER_RUNNER_H
 
-#include <sys/queue.h>
-#include <uv.h>
-
+#include "live/child_queue.h"
 #include "live/local/groups.h"
 
 struct tq_program_result {
@@ -35,9 +33,7 @@ struct tq_program_call {
 };
 
 struct tq_runner {
-    uv_loop_t *loop;
-    size_t width, running_count, waiting_count;
-    TAILQ_HEAD(, tq_program_run) running, waiting;
+    struct tq_child_queue children;
     struct tq_groups_cache groups;
 };
 

@@ -15,7 +15,6 @@ bool tq_cluster_is_cleared_away(struct tq_cluster_attempt *attempt);
 
 /* The executor's calls of those names. */
 void tq_cluster_close_job(void *self, uint64_t job);
-void tq_cluster_close_finished_jobs(void *self, bool (*is_unfinished)(void *asker, uint64_t job),
-                                    void *asker);
+void tq_cluster_visit_open_jobs(void *self, void (*visit)(void *asker, uint64_t job), void *asker);
 
 #endif

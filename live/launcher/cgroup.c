@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "core/base/units.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 /* The kernel's default period, and its bounds on a quota. */
 #define PERIOD_US 100000

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "core/base/units.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 #define DYING_MS 1000
 #define MOST_PAUSE_S 30

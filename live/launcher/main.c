@@ -16,7 +16,7 @@
 #include "live/launcher/processes.h"
 #include "live/launcher/scratch.h"
 #include "live/launcher/supervise.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 #define LAST_WORDS_LIMIT_MS 5000
 

@@ -4,7 +4,7 @@
 
 #include "core/base/units.h"
 #include "live/launcher/processes.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 /* Looks grow further apart from the first to the second, so that short jobs are measured too. */
 #define LEAST_GAP_MS 50

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/units.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 #define NO_NODE (-1)
 

@@ -12,7 +12,7 @@
 
 #include "live/launcher/command.h"
 #include "live/launcher/hosting.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 #define WRITING (O_WRONLY | O_CREAT | O_APPEND)
 

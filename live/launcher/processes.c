@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "core/base/units.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 /* The fields of /proc/PID/stat, as proc(5) numbers them. */
 enum {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "core/base/table.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 /* Launchers outlive an upgrade, so a server must go on reading the fronts of older formats. */
 #define FORMAT UINT64_C(0x7477696e71000001)

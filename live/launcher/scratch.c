@@ -14,7 +14,7 @@
 #include "core/base/units.h"
 #include "live/launcher/emptying.h"
 #include "live/launcher/hosting.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 #define TRY_AGAIN_MS 500
 #define EMPTYING_LIMIT_MS TQ_HOUR_MS

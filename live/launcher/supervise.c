@@ -13,7 +13,7 @@
 #include "live/launcher/meter.h"
 #include "live/launcher/owner.h"
 #include "live/launcher/processes.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 #define KILL_AGAIN_MS 100
 

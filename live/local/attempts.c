@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "core/base/units.h"
-#include "live/launcher/system.h"
 #include "live/local/local.h"
+#include "live/system.h"
 
 struct tq_local_attempt *tq_local_find(const struct tq_local *local, uint64_t id)
 {

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 #define FOLDER_PREFIX "twinq-%012" PRIx64 "-"
 #define LIFE_PREFIX FOLDER_PREFIX "%06" PRIx32 "-"

@@ -12,9 +12,9 @@
 
 #include "core/base/units.h"
 #include "live/launcher/hooks.h"
-#include "live/launcher/system.h"
 #include "live/local/local.h"
 #include "live/paths.h"
+#include "live/system.h"
 #include "live/vnode_plan.h"
 
 static void look_around(struct tq_local *local)
@@ -240,12 +240,6 @@ static void close_job(void *self, uint64_t job)
     tq_local_close_job(self, job);
 }
 
-static void close_finished_jobs(void *self, bool (*is_unfinished)(void *asker, uint64_t job),
-                                void *asker)
-{
-    tq_local_close_finished_jobs(self, is_unfinished, asker);
-}
-
 const struct tq_executor tq_local_executor = {
     .name = "local",
     .create = create,
@@ -262,5 +256,5 @@ const struct tq_executor tq_local_executor = {
     .measure = measure,
     .forget = forget,
     .close_job = close_job,
-    .close_finished_jobs = close_finished_jobs,
+    .visit_open_jobs = tq_local_visit_open_jobs,
 };

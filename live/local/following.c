@@ -11,9 +11,9 @@
 #include "core/base/units.h"
 #include "live/launcher/annex.h"
 #include "live/launcher/processes.h"
-#include "live/launcher/system.h"
 #include "live/local/local.h"
 #include "live/local/reports.h"
+#include "live/system.h"
 
 #define MOST_RECOVERIES 3
 

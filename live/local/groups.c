@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 #define KEPT_MS 5000
 #define USUAL_COUNT 32

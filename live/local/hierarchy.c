@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 #define V2 ""
 #define LIST_SIZE 256

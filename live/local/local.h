@@ -11,6 +11,7 @@
 #include "live/local/cgroup_pool.h"
 #include "live/local/groups.h"
 #include "live/local/launchers.h"
+#include "live/process_watch.h"
 
 #define TQ_RECORDS_FOLDER "attempts"
 #define TQ_LOOK_AGAIN_MS 250
@@ -151,8 +152,7 @@ bool tq_local_shared_scratch(struct tq_local_attempt *attempt, uid_t owner, char
 bool tq_local_write_scratch_note(const struct tq_local_attempt *attempt);
 
 void tq_local_close_job(struct tq_local *local, uint64_t job);
-void tq_local_close_finished_jobs(struct tq_local *local,
-                                  bool (*is_unfinished)(void *asker, uint64_t job), void *asker);
+void tq_local_visit_open_jobs(void *self, void (*visit)(void *asker, uint64_t job), void *asker);
 void tq_local_leave_removals(struct tq_local *local);
 
 #endif

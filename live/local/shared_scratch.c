@@ -1,7 +1,6 @@
 /* Where scratch folders go, and those that a job's attempts share. Each of those has a note, so
  * that it is found again after a restart or a change of the settings. The note is a symbolic link,
  * which appears whole or not at all, and says "UID PATH". */
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,6 +11,7 @@
 
 #include "core/base/units.h"
 #include "live/local/local.h"
+#include "live/system.h"
 
 #define NOTE_PREFIX "scratch-"
 #define NOTE_NAME_SIZE (sizeof NOTE_PREFIX + TQ_NUMBER_TEXT_SIZE)
@@ -122,20 +122,10 @@ void tq_local_close_job(struct tq_local *local, uint64_t job)
     note_removal(local, job, path, -1);
 }
 
-void tq_local_close_finished_jobs(struct tq_local *local,
-                                  bool (*is_unfinished)(void *asker, uint64_t job), void *asker)
+void tq_local_visit_open_jobs(void *self, void (*visit)(void *asker, uint64_t job), void *asker)
 {
-    DIR *folder = opendir(local->folder_path);
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (strncmp(entry->d_name, NOTE_PREFIX, strlen(NOTE_PREFIX)) != 0)
-            continue;
-        uint64_t job = strtoull(entry->d_name + strlen(NOTE_PREFIX), NULL, 10);
-        if (!is_unfinished(asker, job))
-            tq_local_close_job(local, job);
-    }
-    closedir(folder);
+    const struct tq_local *local = self;
+    tq_visit_numbered_names(local->folder_path, NOTE_PREFIX, visit, asker);
 }
 
 void tq_local_leave_removals(struct tq_local *local)

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "core/base/units.h"
-#include "live/launcher/system.h"
 #include "live/local/local.h"
+#include "live/system.h"
 
 void tq_local_start(struct tq_local *local, const struct tq_launch *launch)
 {

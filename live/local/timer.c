@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "live/launcher/system.h"
 #include "live/local/local.h"
+#include "live/system.h"
 
 static void tell_notices(struct tq_local *local)
 {

@@ -7,6 +7,7 @@
 
 #include "core/base/units.h"
 #include "live/server/turn.h"
+#include "live/system.h"
 
 #define WATCH_INTERVAL_MS 1000
 #define NOISE_MS 20        /* between two readings of the offset */
@@ -21,19 +22,12 @@ struct tq_clock {
     bool is_ahead;                     /* and the operator has been told */
 };
 
-static int64_t read_ms(clockid_t which)
-{
-    struct timespec now;
-    clock_gettime(which, &now);
-    return now.tv_sec * TQ_SECOND_MS + now.tv_nsec / 1000000;
-}
-
 static int64_t system_offset_ms(void)
 {
     for (;;) {
-        int64_t steady_ms = read_ms(CLOCK_MONOTONIC);
-        int64_t system_ms = read_ms(CLOCK_REALTIME);
-        if (read_ms(CLOCK_MONOTONIC) - steady_ms <= 1)
+        int64_t steady_ms = tq_read_clock_ms(CLOCK_MONOTONIC);
+        int64_t system_ms = tq_read_clock_ms(CLOCK_REALTIME);
+        if (tq_read_clock_ms(CLOCK_MONOTONIC) - steady_ms <= 1)
             return system_ms - steady_ms;
     }
 }
@@ -70,7 +64,7 @@ static void tell_of_lead(struct tq_clock *clock, int64_t ahead_ms)
 
 static void follow(struct tq_clock *clock, int64_t step_ms)
 {
-    int64_t steady_ms = read_ms(CLOCK_MONOTONIC);
+    int64_t steady_ms = tq_read_clock_ms(CLOCK_MONOTONIC);
     clock->floor_ms = time_at(clock, steady_ms);
     clock->floor_steady_ms = steady_ms;
     clock->offset_ms += step_ms;
@@ -98,7 +92,7 @@ static void on_watch(uv_timer_t *timer)
     /* While nothing can be stored, running jobs could not be spared the step. */
     if (llabs(step_ms) > NOISE_MS && !tq_turn_stall(clock->server))
         follow(clock, step_ms);
-    if (clock->is_ahead && lead_ms(clock, read_ms(CLOCK_MONOTONIC)) <= 0) {
+    if (clock->is_ahead && lead_ms(clock, tq_read_clock_ms(CLOCK_MONOTONIC)) <= 0) {
         clock->is_ahead = false;
         tq_server_notice(clock->server, "the server's time agrees with the system's clock again");
     }
@@ -111,7 +105,7 @@ struct tq_clock *tq_clock_open(struct tq_server *server)
         return NULL;
     clock->server = server;
     clock->offset_ms = system_offset_ms();
-    clock->floor_steady_ms = read_ms(CLOCK_MONOTONIC);
+    clock->floor_steady_ms = tq_read_clock_ms(CLOCK_MONOTONIC);
     clock->floor_ms = tq_engine_time_ms(server->engine);
     clock->untold_lead_ms = lead_ms(clock, clock->floor_steady_ms);
     uv_timer_init(server->loop, &clock->watch);
@@ -137,7 +131,7 @@ int64_t tq_clock_read_ms(struct tq_server *server)
     /* Following a step replaces the core, which the caller may be using. */
     if (llabs(system_offset_ms() - clock->offset_ms) >= LEAST_STEP_MS)
         uv_timer_start(&clock->watch, on_watch, 0, WATCH_INTERVAL_MS);
-    return time_at(clock, read_ms(CLOCK_MONOTONIC));
+    return time_at(clock, tq_read_clock_ms(CLOCK_MONOTONIC));
 }
 
 int64_t tq_clock_skipped_ms(const struct tq_server *server)
@@ -148,7 +142,7 @@ int64_t tq_clock_skipped_ms(const struct tq_server *server)
 int64_t tq_clock_until_ms(struct tq_server *server, int64_t time_ms)
 {
     const struct tq_clock *clock = server->clock;
-    int64_t steady_ms = read_ms(CLOCK_MONOTONIC);
+    int64_t steady_ms = tq_read_clock_ms(CLOCK_MONOTONIC);
     time_ms = tq_min(time_ms, TQ_LAST_TIME_MS + TQ_UNLIMITED_MS);
     return tq_max(0, tq_min(time_ms - (steady_ms + clock->offset_ms),
                             2 * (time_ms - slowed_ms(clock, steady_ms))));

@@ -1,10 +1,8 @@
-/* Shell commands that run beside the loop in the order given, so many at a time. */
+/* The site's shell commands, which run in a lane: a queue of children for one kind of them. */
 #ifndef TQ_LIVE_SERVER_COMMAND_LANE_H
 #define TQ_LIVE_SERVER_COMMAND_LANE_H
 
-#include <sys/queue.h>
-#include <uv.h>
-
+#include "live/child_queue.h"
 #include "live/wire.h"
 
 struct tq_site_command {
@@ -19,19 +17,7 @@ struct tq_site_command {
     void *self;
 };
 
-struct tq_lane {
-    uv_loop_t *loop;
-    size_t width, running_count, waiting_count;
-    TAILQ_HEAD(, tq_lane_entry) running, waiting;
-};
-
-void tq_lane_init(struct tq_lane *lane, uv_loop_t *loop, size_t width);
-
 /* Takes over the arguments and variables, and copies the texts. False without memory. */
-bool tq_lane_add(struct tq_lane *lane, const struct tq_site_command *command);
-
-/* Tells of no more ends. It kills the commands that do not outlive the server, and starts a good
- * many of the waiting ones that do. Returns how many of those it did not. */
-size_t tq_lane_close(struct tq_lane *lane);
+bool tq_lane_add(struct tq_child_queue *lane, const struct tq_site_command *command);
 
 #endif

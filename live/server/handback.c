@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 #include "core/base/array.h"
-#include "live/launcher/system.h"
 #include "live/server/links.h"
 #include "live/slurm/asking.h"
 #include "live/slurm/running.h"
+#include "live/system.h"
 #include "live/wire.h"
 
 #define PATIENCE_MS (2 * TQ_MINUTE_MS)

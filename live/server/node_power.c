@@ -211,7 +211,7 @@ void tq_node_power_release(struct tq_node_power *power, const char *name)
 void tq_node_power_init(struct tq_node_power *power, struct tq_server *server)
 {
     *power = (struct tq_node_power){ .server = server };
-    tq_lane_init(&power->lane, server->loop, COMMANDS_AT_ONCE);
+    tq_child_queue_init(&power->lane, server->loop, COMMANDS_AT_ONCE);
 }
 
 static void on_closed(uv_handle_t *handle)
@@ -225,5 +225,5 @@ size_t tq_node_power_close(struct tq_node_power *power)
         uv_close((uv_handle_t *)&power->switches.items[i]->timer, on_closed);
     free(power->switches.items);
     tq_names_free(&power->names);
-    return tq_lane_close(&power->lane);
+    return tq_child_queue_close(&power->lane);
 }

@@ -8,14 +8,14 @@
 
 struct tq_node_power {
     struct tq_server *server;
-    struct tq_lane lane;
+    struct tq_child_queue lane;
     struct tq_names names; /* of the nodes that have ever been switched */
     TQ_ARRAY(struct tq_switch *) switches;
 };
 
 void tq_node_power_init(struct tq_node_power *power, struct tq_server *server);
 
-/* As tq_lane_close. */
+/* As tq_child_queue_close. */
 size_t tq_node_power_close(struct tq_node_power *power);
 
 /* It does nothing for a node whose boot is already under way. One that failed is tried at once. */

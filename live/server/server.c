@@ -61,9 +61,11 @@ int tq_server_deploy(struct tq_server *server, json_t *description, struct tq_er
     return 0;
 }
 
-static bool is_unfinished(void *self, uint64_t job)
+static void close_if_finished(void *self, uint64_t job)
 {
-    return tq_job_is_unfinished(self, job);
+    struct tq_server *server = self;
+    if (!tq_job_is_unfinished(server, job))
+        server->executor->close_job(server->executor_self, job);
 }
 
 int tq_server_begin(struct tq_server *server, struct tq_error *err)
@@ -80,7 +82,7 @@ int tq_server_begin(struct tq_server *server, struct tq_error *err)
         return -1;
     tq_take_up_deployment(server);
     tq_resume_work(server);
-    server->executor->close_finished_jobs(server->executor_self, is_unfinished, server);
+    server->executor->visit_open_jobs(server->executor_self, close_if_finished, server);
     return 0;
 }
 

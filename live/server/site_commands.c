@@ -13,7 +13,7 @@
 struct tq_site_commands {
     struct tq_server *server;
     struct tq_node_power power;
-    struct tq_lane mail; /* of its own, so that hung mail holds up no boot */
+    struct tq_child_queue mail; /* of its own, so that hung mail holds up no boot */
     uint64_t quiet_until_ms, untold_failures;
 };
 
@@ -24,7 +24,7 @@ struct tq_site_commands *tq_site_commands_open(struct tq_server *server)
         return NULL;
     commands->server = server;
     tq_node_power_init(&commands->power, server);
-    tq_lane_init(&commands->mail, server->loop, MAILS_AT_ONCE);
+    tq_child_queue_init(&commands->mail, server->loop, MAILS_AT_ONCE);
     return commands;
 }
 
@@ -33,7 +33,7 @@ void tq_site_commands_close(struct tq_site_commands *commands)
     if (!commands)
         return;
     size_t releases = tq_node_power_close(&commands->power);
-    size_t mails = tq_lane_close(&commands->mail);
+    size_t mails = tq_child_queue_close(&commands->mail);
     if (releases || mails)
         fprintf(stderr, "twinq: stopping before %zu releases of nodes and %zu mails\n", releases,
                 mails);

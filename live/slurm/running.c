@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "live/system.h"
 #include "workloads/log_text.h"
 
 #define MOST_BYTES ((off_t)1 << 31)
@@ -40,13 +41,6 @@ static _Noreturn void become(const struct run *run)
     _exit(cause == ENOENT ? NOT_FOUND : NOT_FOUND - 1);
 }
 
-static int64_t steady_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * TQ_SECOND_MS + now.tv_nsec / 1000000;
-}
-
 /* The child shares the offset, and only ever adds to the end. */
 static off_t size_of(int file)
 {
@@ -55,12 +49,12 @@ static off_t size_of(int file)
 
 static int await(const struct run *run, int64_t limit_ms, int *status)
 {
-    int64_t began_ms = steady_ms();
+    int64_t began_ms = tq_steady_ms();
     bool is_late = false, is_endless = false;
     for (; !is_late && !is_endless; nanosleep(&(struct timespec){ .tv_nsec = PAUSE_NS }, NULL)) {
         if (waitpid(run->pid, status, WNOHANG) != 0)
             return 0;
-        is_late = steady_ms() - began_ms > limit_ms;
+        is_late = tq_steady_ms() - began_ms > limit_ms;
         is_endless = size_of(run->output) + size_of(run->errors) > MOST_BYTES;
     }
     kill(-run->pid, SIGKILL);

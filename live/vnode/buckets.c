@@ -11,7 +11,7 @@
 
 #include "config/job_mounts.h"
 #include "core/base/units.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 #include "live/vnode/bucket_cache.h"
 #include "live/vnode/rclone.h"
 #include "live/wire.h"

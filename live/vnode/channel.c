@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "live/launcher/system.h"
+#include "live/system.h"
 
 #define FILES_ROOM CMSG_SPACE(TQ_MOST_LETTER_FILES * sizeof(int))
 

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "live/launcher/system.h"
+#include "live/system.h"
 #include "live/vnode/helper.h"
 #include "live/vnode/namespaces.h"
 #include "live/wire.h"

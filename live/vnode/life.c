@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "core/base/units.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 #include "live/vnode/channel.h"
 #include "live/vnode/helper.h"
 #include "live/vnode/meeting.h"

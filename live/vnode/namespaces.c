@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "live/launcher/system.h"
+#include "live/system.h"
 #include "live/vnode/vnode.h"
 
 /* What the machine mounts later still shows, as an automounter needs. */

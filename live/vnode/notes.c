@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "core/base/table.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 #include "live/vnode/kit.h"
 #include "live/vnode/meeting.h"
 

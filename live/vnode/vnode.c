@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "config/arena.h"
-#include "live/launcher/system.h"
+#include "live/system.h"
 #include "live/vnode/meeting.h"
 #include "live/wire.h"
 

@@ -12,8 +12,8 @@ struct heard {
 static void on_ended(void *self, const struct tq_program_result *result)
 {
     struct heard *heard = self;
-    if (heard->runner.running_count > heard->most_running)
-        heard->most_running = heard->runner.running_count;
+    if (heard->runner.children.running_count > heard->most_running)
+        heard->most_running = heard->runner.children.running_count;
     snprintf(heard->results[result->id], sizeof *heard->results, "%d%s|%s|%s", result->exit_code,
              result->is_overdue ? " overdue" : "", result->output,
              result->failure ? result->failure : "");

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "live/launcher/emptying.h"
-#include "live/launcher/system.h"
 #include "live/local/hierarchy.h"
+#include "live/system.h"
 #include "tests/support/test.h"
 
 static char top[256];

@@ -1,5 +1,6 @@
-#include "live/launcher/system.h"
+#include "live/system.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -51,6 +52,18 @@ bool tq_write_fully(int fd, const void *bytes, size_t size)
         size -= (size_t)written;
     }
     return true;
+}
+
+void tq_visit_numbered_names(const char *folder, const char *prefix, tq_number_visitor *visit,
+                             void *self)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) == 0)
+            visit(self, strtoull(entry->d_name + strlen(prefix), NULL, 10));
+    closedir(listing);
 }
 
 int64_t tq_number_after(const char *text, const char *key)

@@ -1,6 +1,6 @@
-/* Clocks, and the kernel's small files. */
-#ifndef TQ_LIVE_LAUNCHER_SYSTEM_H
-#define TQ_LIVE_LAUNCHER_SYSTEM_H
+/* Clocks, folders, and the kernel's small files. */
+#ifndef TQ_LIVE_SYSTEM_H
+#define TQ_LIVE_SYSTEM_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,6 +22,12 @@ bool tq_write_small_file(const char *path, const char *text);
 
 /* False with errno set. */
 bool tq_write_fully(int fd, const void *bytes, size_t size);
+
+typedef void tq_number_visitor(void *self, uint64_t number);
+
+/* For each name in the folder that is `prefix` and a number. A missing folder has none. */
+void tq_visit_numbered_names(const char *folder, const char *prefix, tq_number_visitor *visit,
+                             void *self);
 
 /* The number after `key` at the start of a line, or -1. */
 int64_t tq_number_after(const char *text, const char *key);
