@@ -69,38 +69,38 @@ static const struct argp events_argp = {
 };
 
 /* "job 17[3] task 2 (ann) on std1*8" */
-static struct tq_words show_subject(const json_t *event)
+static struct tq_items show_subject(const json_t *event)
 {
-    struct tq_words words = { "" };
-    tq_words_add(&words, "", "job %lld", (long long)tq_json_get_number(event, "job", 0));
+    struct tq_items words = { "" };
+    tq_items_add(&words, "", "job %lld", (long long)tq_json_get_number(event, "job", 0));
     if (json_object_get(event, "index"))
-        tq_words_add(&words, "", "[%lld]", (long long)tq_json_get_number(event, "index", 0));
+        tq_items_add(&words, "", "[%lld]", (long long)tq_json_get_number(event, "index", 0));
     if (tq_json_get_number(event, "count", 1) > 1)
-        tq_words_add(&words, " ", "and %lld more",
+        tq_items_add(&words, " ", "and %lld more",
                      (long long)tq_json_get_number(event, "count", 1) - 1);
     if (tq_json_get_number(event, "task", 0) > 0)
-        tq_words_add(&words, " ", "task %lld", (long long)tq_json_get_number(event, "task", 0) + 1);
+        tq_items_add(&words, " ", "task %lld", (long long)tq_json_get_number(event, "task", 0) + 1);
     if (tq_json_get_number(event, "attempt", 0) > 1)
-        tq_words_add(&words, " ", "attempt %lld",
+        tq_items_add(&words, " ", "attempt %lld",
                      (long long)tq_json_get_number(event, "attempt", 0));
-    tq_words_add(&words, " ", "(%s)", tq_json_get_text(event, "user", ""));
+    tq_items_add(&words, " ", "(%s)", tq_json_get_text(event, "user", ""));
     if (json_object_get(event, "nodes"))
-        tq_words_add(&words, " on ", "%s", tq_json_get_text(event, "nodes", ""));
+        tq_items_add(&words, " on ", "%s", tq_json_get_text(event, "nodes", ""));
     return words;
 }
 
 static void print_event(const json_t *event)
 {
     bool is_of_job = json_object_get(event, "job");
-    struct tq_words words = { "" };
-    tq_words_add(&words, "", "%s",
+    struct tq_items words = { "" };
+    tq_items_add(&words, "", "%s",
                  is_of_job ? show_subject(event).text : tq_json_get_text(event, "nodes", ""));
-    struct tq_words rest =
+    struct tq_items rest =
         json_object_get(event, "outcome") ? tq_show_ending(event) : tq_show_cause(event);
     if (*rest.text)
-        tq_words_add(&words, ": ", "%s", rest.text);
+        tq_items_add(&words, ": ", "%s", rest.text);
     if (!is_of_job && json_object_get(event, "user"))
-        tq_words_add(&words, " ", "(%s)", tq_json_get_text(event, "user", ""));
+        tq_items_add(&words, " ", "(%s)", tq_json_get_text(event, "user", ""));
     printf("%s  %-9s  ", tq_show_local_time(tq_json_get_number(event, "time_ms", TQ_NO_TIME)).text,
            tq_json_get_text(event, "kind", ""));
     tq_print_plainly(words.text, stdout);

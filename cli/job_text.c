@@ -11,7 +11,7 @@
 #define SHELL_CANNOT_FIND 127
 #define MOST_DEPENDENCIES_SHOWN 4
 
-void tq_words_add(struct tq_words *words, const char *joint, const char *format, ...)
+void tq_items_add(struct tq_items *words, const char *joint, const char *format, ...)
 {
     size_t used = strlen(words->text);
     snprintf(words->text + used, sizeof words->text - used, "%s", used ? joint : "");
@@ -22,31 +22,31 @@ void tq_words_add(struct tq_words *words, const char *joint, const char *format,
     va_end(arguments);
 }
 
-bool tq_job_is_finished(const json_t *job)
+bool tq_job_has_finished(const json_t *job)
 {
     return strcmp(tq_json_get_text(job, "state", ""), "finished") == 0;
 }
 
 const char *tq_state_word(const json_t *job)
 {
-    if (tq_job_is_finished(job))
+    if (tq_job_has_finished(job))
         return tq_json_get_text(job, "outcome", "finished");
     return tq_json_get_flag(job, "is_ending") ? "ending" : tq_json_get_text(job, "state", "");
 }
 
-static struct tq_words show_exit(const json_t *job)
+static struct tq_items show_exit(const json_t *job)
 {
-    struct tq_words words = { "" };
+    struct tq_items words = { "" };
     int64_t signal = tq_json_get_number(job, "signal", 0),
             code = tq_json_get_number(job, "exit_code", 0);
     const char *name = signal > 0 ? sigabbrev_np((int)signal) : NULL;
     if (name)
-        tq_words_add(&words, "", "killed by SIG%s", name);
+        tq_items_add(&words, "", "killed by SIG%s", name);
     else if (signal > 0 || code > 0)
-        tq_words_add(&words, "", "%s %lld", signal > 0 ? "killed by signal" : "exit code",
+        tq_items_add(&words, "", "%s %lld", signal > 0 ? "killed by signal" : "exit code",
                      (long long)(signal > 0 ? signal : code));
     if (signal <= 0 && (code == SHELL_CANNOT_RUN || code == SHELL_CANNOT_FIND))
-        tq_words_add(&words, " ", "(%s)",
+        tq_items_add(&words, " ", "(%s)",
                      code == SHELL_CANNOT_RUN ? "not executable?" : "command not found?");
     return words;
 }
@@ -58,79 +58,79 @@ static const char *message_of(const json_t *job)
     return strcmp(message, tq_json_get_text(job, "outcome", "")) == 0 ? "" : message;
 }
 
-struct tq_words tq_show_cause(const json_t *job)
+struct tq_items tq_show_cause(const json_t *job)
 {
-    struct tq_words words = { "" }, ending = show_exit(job);
-    tq_words_add(&words, "", "%s", message_of(job));
+    struct tq_items words = { "" }, ending = show_exit(job);
+    tq_items_add(&words, "", "%s", message_of(job));
     if (*ending.text)
-        tq_words_add(&words, "; ", "%s", ending.text);
+        tq_items_add(&words, "; ", "%s", ending.text);
     return words;
 }
 
-struct tq_words tq_show_ending(const json_t *job)
+struct tq_items tq_show_ending(const json_t *job)
 {
     const char *outcome = tq_json_get_text(job, "outcome", "finished"), *message = message_of(job);
     /* As in "cancelled by ann". */
     bool leads = strncmp(message, outcome, strlen(outcome)) == 0;
-    struct tq_words words = { "" }, cause = leads ? show_exit(job) : tq_show_cause(job);
-    tq_words_add(&words, "", "%s", leads ? message : outcome);
+    struct tq_items words = { "" }, cause = leads ? show_exit(job) : tq_show_cause(job);
+    tq_items_add(&words, "", "%s", leads ? message : outcome);
     if (*cause.text)
-        tq_words_add(&words, ": ", "%s", cause.text);
+        tq_items_add(&words, ": ", "%s", cause.text);
     return words;
 }
 
-struct tq_words tq_show_holds(const json_t *job)
+struct tq_items tq_show_holds(const json_t *job)
 {
-    struct tq_words words = { "" };
+    struct tq_items words = { "" };
     const char *holds = tq_json_get_text(job, "holds", "");
     if (strchr(holds, 'u'))
-        tq_words_add(&words, ", ", "its owner's release");
+        tq_items_add(&words, ", ", "its owner's release");
     /* A job that was sent to Slurm has a system hold for what Slurm would wait for. */
     bool is_gated =
         strchr(holds, 's') && json_object_get(job, "slurm_job") && json_object_get(job, "message");
     if (is_gated)
-        tq_words_add(&words, ", ", "its turn in Slurm");
+        tq_items_add(&words, ", ", "its turn in Slurm");
     if (strpbrk(holds, is_gated ? "o" : "os"))
-        tq_words_add(&words, ", ", "an operator's release");
+        tq_items_add(&words, ", ", "an operator's release");
     if (json_object_get(job, "hold_until_ms"))
-        tq_words_add(&words, ", ", "%s",
+        tq_items_add(&words, ", ", "%s",
                      tq_show_local_time(tq_json_get_number(job, "hold_until_ms", 0)).text);
     const json_t *after = json_object_get(job, "after");
     size_t count = json_array_size(after);
     for (size_t i = 0; i < count && i < MOST_DEPENDENCIES_SHOWN; i++)
-        tq_words_add(&words, ", ", "the %s of job %lld",
+        tq_items_add(&words, ", ", "the %s of job %lld",
                      tq_json_get_text(json_array_get(after, i), "kind", ""),
                      (long long)tq_json_get_number(json_array_get(after, i), "job", 0));
     if (count > MOST_DEPENDENCIES_SHOWN)
-        tq_words_add(&words, " ", "and %zu more", count - MOST_DEPENDENCIES_SHOWN);
+        tq_items_add(&words, " ", "and %zu more", count - MOST_DEPENDENCIES_SHOWN);
     return words;
 }
 
-struct tq_words tq_show_request(const json_t *request)
+struct tq_items tq_show_request(const json_t *request)
 {
-    struct tq_words words = { "" };
+    struct tq_items words = { "" };
     struct tq_resources amounts = tq_json_resources(request);
     for (enum tq_resource r = 0; r < TQ_RESOURCE_COUNT; r++) {
         if (amounts.of[r] > 0 && (r == TQ_MILLICORES || r == TQ_MILLIGPUS))
-            tq_words_add(&words, ", ", "%s %s%s",
+            tq_items_add(&words, ", ", "%s %s%s",
                          tq_show_number((double)amounts.of[r] / TQ_MILLI).text,
                          r == TQ_MILLICORES ? "core" : "GPU", amounts.of[r] == TQ_MILLI ? "" : "s");
         else if (amounts.of[r] > 0)
-            tq_words_add(&words, ", ", "%s%s", tq_show_memory(amounts.of[r]).text,
+            tq_items_add(&words, ", ", "%s%s", tq_show_memory(amounts.of[r]).text,
                          r == TQ_DISK_MIB ? " of disk" : "");
     }
     int64_t vnodes = tq_json_get_number(request, "vnodes", 1);
     if (vnodes > 1)
-        tq_words_add(&words, " ", "on %lld %s", (long long)vnodes,
+        tq_items_add(&words, " ", "on %lld %s", (long long)vnodes,
                      tq_json_get_flag(request, "apart") ? "nodes" : "vnodes");
     if (tq_json_get_flag(request, "exclusive"))
-        tq_words_add(&words, ", ", "exclusive");
+        tq_items_add(&words, ", ", "exclusive");
     if (json_object_get(request, "features"))
-        tq_words_add(&words, ", ", "features %s", tq_json_get_text(request, "features", ""));
+        tq_items_add(&words, ", ", "features %s", tq_json_get_text(request, "features", ""));
     const char *name;
     json_t *count;
     json_object_foreach(json_object_get(request, "licences"), name, count)
-        tq_words_add(&words, ", ", "licence %s:%lld", name, json_integer_value(count));
+        tq_items_add(&words, ", ", "licence %s:%lld", name, json_integer_value(count));
     return words;
 }
 

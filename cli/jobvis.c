@@ -86,23 +86,23 @@ static bool is_chosen(const void *self, const json_t *attempt)
 }
 
 /* "17[3], align, task 2 (sort), attempt 1". `job` is the reply to that operation. */
-static struct tq_words title_of(const json_t *job, const json_t *attempt)
+static struct tq_items title_of(const json_t *job, const json_t *attempt)
 {
-    struct tq_words title = { "" };
+    struct tq_items title = { "" };
     const json_t *tasks = json_object_get(job, "tasks");
     size_t task = (size_t)tq_json_get_number(attempt, "task", 0);
     const char *name = tq_json_get_text(json_object_get(job, "job"), "name", NULL);
     const char *task_name = tq_json_get_text(json_array_get(tasks, task), "name", NULL);
-    tq_words_add(&title, "", "%lld", (long long)tq_json_get_number(attempt, "job", 0));
+    tq_items_add(&title, "", "%lld", (long long)tq_json_get_number(attempt, "job", 0));
     if (json_object_get(attempt, "index"))
-        tq_words_add(&title, "", "[%lld]", (long long)tq_json_get_number(attempt, "index", 0));
+        tq_items_add(&title, "", "[%lld]", (long long)tq_json_get_number(attempt, "index", 0));
     if (name)
-        tq_words_add(&title, ", ", "%s", tq_show_name(name).text);
+        tq_items_add(&title, ", ", "%s", tq_show_name(name).text);
     if (json_array_size(tasks) > 1)
-        tq_words_add(&title, ", ", "task %zu", task + 1);
+        tq_items_add(&title, ", ", "task %zu", task + 1);
     if (json_array_size(tasks) > 1 && task_name)
-        tq_words_add(&title, " ", "(%s)", tq_show_name(task_name).text);
-    tq_words_add(&title, ", ", "attempt %lld",
+        tq_items_add(&title, " ", "(%s)", tq_show_name(task_name).text);
+    tq_items_add(&title, ", ", "attempt %lld",
                  (long long)tq_json_get_number(attempt, "attempt", 1));
     return title;
 }
@@ -111,7 +111,7 @@ static const char *why_unsampled(const json_t *job, const json_t *attempt)
 {
     if (json_object_get(json_object_get(job, "job"), "slurm_job"))
         return "it was sent with sbatch, and twinq takes no samples of such jobs";
-    if (!tq_job_is_finished(attempt))
+    if (!tq_job_has_finished(attempt))
         return "it has no samples yet; ask again in a moment";
     return tq_json_get_outcome(attempt, "outcome") == TQ_OUTCOME_NODE_FAILED
                ? "it was lost, and has left no samples"
@@ -126,8 +126,8 @@ static void print_heading(const json_t *job, const json_t *attempt)
     int64_t started = tq_json_get_number(json_object_get(job, "job"), "attempts", 1);
     tq_write_paragraph(stdout, "Job", "%s", title_of(job, attempt).text);
     tq_write_paragraph(stdout, "State", "%s; run time %s",
-                       tq_job_is_finished(attempt) ? tq_show_ending(attempt).text
-                                                   : tq_state_word(attempt),
+                       tq_job_has_finished(attempt) ? tq_show_ending(attempt).text
+                                                    : tq_state_word(attempt),
                        tq_show_span(ran_ms).text);
     if (peak_mib > 0)
         tq_write_paragraph(stdout, "Memory", "a peak of %s in all", tq_show_memory(peak_mib).text);
@@ -156,9 +156,9 @@ static void print_graphs(const json_t *job, const json_t *attempt, const json_t 
 static int save_picture(const struct viewer *viewer, const json_t *job, const json_t *attempt,
                         const json_t *nodes, struct tq_error *err)
 {
-    struct tq_words title = { "Job" };
+    struct tq_items title = { "Job" };
     struct tq_picture picture;
-    tq_words_add(&title, " ", "%s", title_of(job, attempt).text);
+    tq_items_add(&title, " ", "%s", title_of(job, attempt).text);
     if (tq_use_extent(nodes, TQ_USE_TIME) == 0)
         return tq_failure(err, "there is nothing to draw: %s", why_unsampled(job, attempt));
     int status = tq_draw_use_graphs(nodes, title.text, viewer->format, &picture, err);
@@ -191,7 +191,7 @@ static int refuse_unstarted(const struct viewer *viewer, const json_t *job,
     if (!json_object_get(job, "start_ms"))
         return tq_refuse(refusal, TQ_REFUSED_WRONG_STATE,
                          "job %lld has not run, so it has used nothing; %s %s", id,
-                         tq_job_is_finished(job) ? "it ended as" : "it is", tq_state_word(job));
+                         tq_job_has_finished(job) ? "it ended as" : "it is", tq_state_word(job));
     if (viewer->attempt)
         return tq_refuse(refusal, TQ_REFUSED_WRONG_STATE, "no attempt %lld of that has started",
                          (long long)viewer->attempt);

@@ -114,7 +114,7 @@ static void print_file(struct reader *reader, const char *path, const json_t *at
     offset = print_rest(reader, json_object_iter_key(json_object_iter_at(reader->offsets, path)),
                         offset);
     /* An attempt opens its files a moment after it has started. */
-    if (offset < 0 && errno == ENOENT && !tq_job_is_finished(attempt))
+    if (offset < 0 && errno == ENOENT && !tq_job_has_finished(attempt))
         return;
     if (offset < 0) {
         struct tq_error err;
@@ -201,7 +201,8 @@ static int has_finished(struct reader *reader, struct tq_refusal *refusal)
         &reader->follower,
         json_pack("{s:s, s:o}", "op", "jobs", "ids", tq_job_choices_ids(&reader->choices)), "jobs",
         refusal);
-    int answer = !jobs ? -1 : !json_array_size(jobs) || tq_job_is_finished(json_array_get(jobs, 0));
+    int answer =
+        !jobs ? -1 : !json_array_size(jobs) || tq_job_has_finished(json_array_get(jobs, 0));
     json_decref(jobs);
     return answer;
 }

@@ -91,20 +91,20 @@ static const struct argp status_argp = {
     .children = (const struct argp_child[]){ { &tq_job_choices_argp, 0, NULL, 0 }, { 0 } },
 };
 
-static struct tq_words note_of(const json_t *job)
+static struct tq_items note_of(const json_t *job)
 {
-    struct tq_words words = { "" }, holds = tq_show_holds(job);
+    struct tq_items words = { "" }, holds = tq_show_holds(job);
     const json_t *cause = json_array_get(json_object_get(job, "waiting"), 0);
-    if (tq_job_is_finished(job))
+    if (tq_job_has_finished(job))
         return tq_show_cause(job);
     if (json_object_get(job, "held_millicores"))
-        tq_words_add(&words, "", "on %s", tq_show_name(tq_json_get_text(job, "nodes", "")).text);
+        tq_items_add(&words, "", "on %s", tq_show_name(tq_json_get_text(job, "nodes", "")).text);
     if (*holds.text)
-        tq_words_add(&words, ", the rest held ", "until %s", holds.text);
+        tq_items_add(&words, ", the rest held ", "until %s", holds.text);
     else if (cause && !*words.text)
-        tq_words_add(&words, "", "held by %s", tq_json_get_text(cause, "text", ""));
+        tq_items_add(&words, "", "held by %s", tq_json_get_text(cause, "text", ""));
     if (json_object_get(job, "message"))
-        tq_words_add(&words, "; ", "%s", tq_show_cause(job).text);
+        tq_items_add(&words, "; ", "%s", tq_show_cause(job).text);
     return words;
 }
 
@@ -127,14 +127,14 @@ static void add_row(struct tq_sheet *sheet, const json_t *job, int64_t now_ms)
     int64_t time_ms = total == 1 ? tq_json_get_number(json_object_get(job, "used"), "ran_ms", 0)
                                  : tq_json_get_number(job, "end_ms", now_ms) - tq_max(start_ms, 0);
     tq_sheet_number(sheet, 0, tq_show_span(start_ms == TQ_NO_TIME ? TQ_NO_TIME : time_ms).text);
-    struct tq_words note = { "" }, rest = note_of(job);
+    struct tq_items note = { "" }, rest = note_of(job);
     if (json_object_get(job, "slurm_job"))
-        tq_words_add(&note, "", "Slurm %s", tq_json_get_text(job, "slurm_job", ""));
+        tq_items_add(&note, "", "Slurm %s", tq_json_get_text(job, "slurm_job", ""));
     if (total > 1)
-        tq_words_add(&note, "", "%lld/%lld completed",
+        tq_items_add(&note, "", "%lld/%lld completed",
                      (long long)tq_json_get_number(counts, "completed", 0), (long long)total);
     if (*rest.text)
-        tq_words_add(&note, ", ", "%s", rest.text);
+        tq_items_add(&note, ", ", "%s", rest.text);
     tq_sheet_text(sheet, "%s", note.text);
 }
 

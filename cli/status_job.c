@@ -49,37 +49,37 @@ static struct tq_figure task_label(const json_t *job, int64_t task)
 static void print_owner(const json_t *job)
 {
     static const char *const keys[] = { "user", "account", "queue", "qos" };
-    struct tq_words words = { "" };
+    struct tq_items words = { "" };
     for (size_t i = 0; i < TQ_COUNT_OF(keys); i++)
         if (*tq_json_get_text(job, keys[i], ""))
-            tq_words_add(&words, ", ", "%s %s", keys[i], tq_json_get_text(job, keys[i], ""));
+            tq_items_add(&words, ", ", "%s %s", keys[i], tq_json_get_text(job, keys[i], ""));
     if (tq_json_get_number(job, "priority", 0) != 0)
-        tq_words_add(&words, ", ", "priority %lld", (long long)number_at(job, "priority"));
+        tq_items_add(&words, ", ", "priority %lld", (long long)number_at(job, "priority"));
     print_line("Of", words.text);
 }
 
 static void print_state(const json_t *job)
 {
-    struct tq_words words = { "" };
-    tq_words_add(&words, "", "%s",
-                 tq_job_is_finished(job) ? tq_show_ending(job).text : tq_state_word(job));
-    if (!tq_job_is_finished(job) && json_object_get(job, "held_millicores"))
-        tq_words_add(&words, " on ", "%s", tq_json_get_text(job, "nodes", ""));
-    if (!tq_job_is_finished(job) && json_object_get(job, "message"))
-        tq_words_add(&words, "; ", "%s", tq_show_cause(job).text);
+    struct tq_items words = { "" };
+    tq_items_add(&words, "", "%s",
+                 tq_job_has_finished(job) ? tq_show_ending(job).text : tq_state_word(job));
+    if (!tq_job_has_finished(job) && json_object_get(job, "held_millicores"))
+        tq_items_add(&words, " on ", "%s", tq_json_get_text(job, "nodes", ""));
+    if (!tq_job_has_finished(job) && json_object_get(job, "message"))
+        tq_items_add(&words, "; ", "%s", tq_show_cause(job).text);
     print_line("State", words.text);
-    struct tq_words holds = tq_show_holds(job);
+    struct tq_items holds = tq_show_holds(job);
     print_line("Waits for", holds.text);
     const json_t *waiting = json_object_get(job, "waiting");
     for (size_t i = 0; !*holds.text && i < json_array_size(waiting) && i < MOST_ROWS; i++) {
         const json_t *why = json_array_get(waiting, i);
         bool names_task = tq_json_get_number(job, "task_count", 1) > 1;
-        struct tq_words cause = { "" };
+        struct tq_items cause = { "" };
         if (names_task)
-            tq_words_add(&cause, "", "task %s", task_label(job, number_at(why, "task")).text);
+            tq_items_add(&cause, "", "task %s", task_label(job, number_at(why, "task")).text);
         else if (json_object_get(job, "held_millicores"))
-            tq_words_add(&cause, "", "the rest");
-        tq_words_add(&cause, " is ", "held by %s", tq_json_get_text(why, "text", ""));
+            tq_items_add(&cause, "", "the rest");
+        tq_items_add(&cause, " is ", "held by %s", tq_json_get_text(why, "text", ""));
         print_line(i ? "" : "Waiting", cause.text);
     }
 }
@@ -110,9 +110,9 @@ static void print_work(const json_t *job)
 {
     const json_t *submission = json_object_get(job, "submission");
     if (tq_json_get_number(job, "task_count", 1) == 1) {
-        struct tq_words words = tq_show_request(json_object_get(job, "request"));
+        struct tq_items words = tq_show_request(json_object_get(job, "request"));
         if (json_object_get(job, "limit_ms"))
-            tq_words_add(&words, ", ", "for up to %s",
+            tq_items_add(&words, ", ", "for up to %s",
                          tq_show_span(number_at(job, "limit_ms")).text);
         print_line("Asks for", words.text);
         print_verbatim("Command",
@@ -132,14 +132,14 @@ static void print_work(const json_t *job)
 }
 
 /* "1.5G of 4G (37.5%)" */
-static struct tq_words peak_against_request(const json_t *attempt)
+static struct tq_items peak_against_request(const json_t *attempt)
 {
-    struct tq_words words = { "" };
+    struct tq_items words = { "" };
     int64_t peak_mib = number_at(json_object_get(attempt, "used"), "peak_memory_mib");
     int64_t held_mib = tq_json_get_number(json_object_get(attempt, "held"), "memory_mib", 0);
-    tq_words_add(&words, "", "%s", tq_show_memory(peak_mib).text);
+    tq_items_add(&words, "", "%s", tq_show_memory(peak_mib).text);
     if (peak_mib != TQ_NO_TIME && held_mib > 0)
-        tq_words_add(&words, " of ", "%s (%s)", tq_show_memory(held_mib).text,
+        tq_items_add(&words, " of ", "%s (%s)", tq_show_memory(held_mib).text,
                      tq_show_share((double)peak_mib / (double)held_mib).text);
     return words;
 }
@@ -183,11 +183,11 @@ static void add_task(struct tq_sheet *sheet, const json_t *job, size_t at)
     const json_t *task = json_array_get(json_object_get(job, "tasks"), at);
     const json_t *counts = json_object_get(task, "instances");
     const json_t *after = json_object_get(task, "after");
-    struct tq_words awaited = { "" };
+    struct tq_items awaited = { "" };
     for (size_t i = 0; i < json_array_size(after); i++) {
         const char *kind = tq_json_get_text(json_array_get(after, i), "kind", "");
         bool is_plain = strcmp(kind, "success") == 0;
-        tq_words_add(&awaited, ", ", "%s%s%s", is_plain ? "" : kind, is_plain ? "" : ":",
+        tq_items_add(&awaited, ", ", "%s%s%s", is_plain ? "" : kind, is_plain ? "" : ":",
                      task_label(job, number_at(json_array_get(after, i), "task")).text);
     }
     tq_sheet_text(sheet, "%s", task_label(job, (int64_t)at).text);
@@ -206,13 +206,13 @@ static void add_attempt(struct tq_sheet *sheet, const json_t *job, size_t at)
 {
     const json_t *attempt = json_array_get(json_object_get(job, "attempt_list"), at);
     const json_t *used = json_object_get(attempt, "used");
-    struct tq_words instance = { "" };
+    struct tq_items instance = { "" };
     if (tq_json_get_number(job, "task_count", 1) > 1 || !json_object_get(attempt, "index"))
-        tq_words_add(&instance, "", "%s", task_label(job, number_at(attempt, "task")).text);
+        tq_items_add(&instance, "", "%s", task_label(job, number_at(attempt, "task")).text);
     if (json_object_get(attempt, "index"))
-        tq_words_add(&instance, "", "[%lld]", (long long)number_at(attempt, "index"));
+        tq_items_add(&instance, "", "[%lld]", (long long)number_at(attempt, "index"));
     if (tq_json_get_number(attempt, "count", 1) > 1)
-        tq_words_add(&instance, " ", "and %lld more", (long long)number_at(attempt, "count") - 1);
+        tq_items_add(&instance, " ", "and %lld more", (long long)number_at(attempt, "count") - 1);
     double core_ms = (double)tq_json_get_number(used, "ran_ms", 0) * held_cores(attempt);
     double cpu_share = core_ms > 0 ? (double)tq_json_get_number(used, "cpu_ms", 0) / core_ms : NAN;
     tq_sheet_text(sheet, "%s", instance.text);
@@ -222,8 +222,8 @@ static void add_attempt(struct tq_sheet *sheet, const json_t *job, size_t at)
     tq_sheet_text(sheet, "%s", peak_against_request(attempt).text);
     tq_sheet_text(sheet, "%s", tq_show_name(tq_json_get_text(attempt, "nodes", "-")).text);
     tq_sheet_text(sheet, "%s",
-                  tq_job_is_finished(attempt) ? tq_show_ending(attempt).text
-                                              : tq_state_word(attempt));
+                  tq_job_has_finished(attempt) ? tq_show_ending(attempt).text
+                                               : tq_state_word(attempt));
 }
 
 /* After an empty line, and with a count of the rows that were left out of `count`. */

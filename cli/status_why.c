@@ -13,7 +13,7 @@ static bool could_wait(const json_t *job)
 {
     const json_t *counts = json_object_get(job, "instances");
     return strcmp(tq_state_word(job), "suspended") == 0 ||
-           (!tq_job_is_finished(job) && !tq_json_get_flag(job, "is_ending") &&
+           (!tq_job_has_finished(job) && !tq_json_get_flag(job, "is_ending") &&
             tq_json_get_number(counts, "total", 0) >
                 tq_json_get_number(counts, "running", 0) +
                     tq_json_get_number(counts, "completed", 0) +

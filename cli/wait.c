@@ -83,7 +83,7 @@ static json_t *unfinished_ids(const struct waiter *waiter)
 {
     json_t *ids = json_array();
     for (size_t i = 0; i < json_array_size(waiter->ids); i++)
-        if (!tq_job_is_finished(last_seen(waiter, json_array_get(waiter->ids, i))))
+        if (!tq_job_has_finished(last_seen(waiter, json_array_get(waiter->ids, i))))
             json_array_append(ids, json_array_get(waiter->ids, i));
     return ids;
 }
@@ -135,13 +135,13 @@ static int report(const struct waiter *waiter, json_t *jobs)
     for (size_t i = 0; i < json_array_size(waiter->ids); i++) {
         json_t *job = last_seen(waiter, json_array_get(waiter->ids, i));
         json_array_append(jobs, job);
-        if (tq_job_is_finished(job) &&
+        if (tq_job_has_finished(job) &&
             strcmp(tq_json_get_text(job, "outcome", ""), "completed") == 0)
             continue;
         struct tq_error err;
         (void)tq_failure(&err, "job %lld: %s", (long long)tq_json_get_number(job, "id", 0),
-                         tq_job_is_finished(job) ? tq_show_ending(job).text
-                                                 : "it has not finished, and the time is up");
+                         tq_job_has_finished(job) ? tq_show_ending(job).text
+                                                  : "it has not finished, and the time is up");
         status = tq_report_error(&err);
     }
     return status;

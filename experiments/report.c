@@ -69,7 +69,7 @@ void tq_report_destroy(struct tq_report *report)
     if (!report)
         return;
     tq_habits_free(&report->habits);
-    tq_timeline_free(&report->timeline);
+    tq_report_timeline_free(&report->timeline);
     tq_causes_destroy(report->causes);
     tq_score_destroy(report->score);
     free(report);

@@ -71,7 +71,7 @@ bool tq_timeline_init(struct tq_timeline *timeline, const struct tq_site *site, 
     return true;
 }
 
-void tq_timeline_free(struct tq_timeline *timeline)
+void tq_report_timeline_free(struct tq_timeline *timeline)
 {
     tq_levels_free(&timeline->levels);
     free(timeline->strips.items);

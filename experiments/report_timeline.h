@@ -35,11 +35,11 @@ struct tq_timeline {
     TQ_ARRAY(struct tq_node_change) node_changes;
 };
 
-/* Borrows `site`. Nothing before `from_ms` counts. False without memory; call tq_timeline_free all
- * the same. */
+/* Borrows `site`. Nothing before `from_ms` counts. False without memory; call
+ * tq_report_timeline_free all the same. */
 bool tq_timeline_init(struct tq_timeline *timeline, const struct tq_site *site, int64_t from_ms,
                       int64_t expected_ms);
-void tq_timeline_free(struct tq_timeline *timeline);
+void tq_report_timeline_free(struct tq_timeline *timeline);
 
 struct tq_observer tq_timeline_observer(struct tq_timeline *timeline);
 

@@ -28,6 +28,9 @@ lint: lint-text $(LINTED_SOURCES) $(LINTED_TESTS)
 lint-text: | $(AFTER_DEPS)
 	@clang-format --dry-run -Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
 	scripts/check-includes
+	@# Of two functions with one name in an archive, the linker would take either without a word.
+	@! grep -hoP '^(?!static)\w[^(=]*\b\Ktq_\w+(?=[(\[])' $(SOURCES) | sort | uniq -d | \
+	    sed 's/$$/ is defined twice/' | grep .
 	shellcheck $(SCRIPTS)
 	$(PYTHON) -m flake8 --max-line-length 100 --extend-exclude node_modules tests
 

@@ -97,7 +97,7 @@ static void run_plainly(const char *command, char **variables)
     free(text);
 }
 
-void tq_run_command(const char *command, char **variables)
+void tq_exec_command(const char *command, char **variables)
 {
     if (tq_is_plain_command(command))
         run_plainly(command, variables);

@@ -12,6 +12,6 @@ char **tq_process_variables(const struct tq_briefing *briefing,
 bool tq_is_plain_command(const char *command);
 
 /* Does as `/bin/sh -c` would, in place of the caller. Returns only on failure, with errno set. */
-void tq_run_command(const char *command, char **variables);
+void tq_exec_command(const char *command, char **variables);
 
 #endif

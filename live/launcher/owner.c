@@ -122,7 +122,7 @@ void tq_become_process(const struct tq_launcher *launcher, size_t index, int com
         give_up(complaints, "run", "twinq-vnode", errno);
     }
     if (variables)
-        tq_run_command(process->command, variables);
+        tq_exec_command(process->command, variables);
     give_up(complaints, "run its command with", "/bin/sh", errno);
 }
 

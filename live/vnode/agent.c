@@ -96,7 +96,7 @@ static _Noreturn void become_session(int link, const struct tq_letter *letter)
     for (int stream = 0; is_ready && stream <= STDERR_FILENO; stream++)
         is_ready = dup2(letter->files[1 + stream], stream) >= 0;
     if (is_ready && letter->kind == TQ_LETTER_COMMAND)
-        tq_run_command(texts[0], environ);
+        tq_exec_command(texts[0], environ);
     else if (is_ready)
         run_shell(texts);
     tq_letter_tell(link, TQ_LETTER_NOT_RUN, errno);
