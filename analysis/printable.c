@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "config/filter_values.h"
+#include "config/utf8.h"
 
 /* C0, DEL, C1, and the two characters that XML forbids. */
 static bool is_forbidden(const char *text)
@@ -15,7 +15,7 @@ static bool is_forbidden(const char *text)
 struct tq_character tq_take_character(const char **text)
 {
     unsigned char first = (unsigned char)**text;
-    size_t size = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : first >= 0xc0 ? 2 : 1;
+    size_t size = tq_utf8_size(**text);
     bool is_valid = first < 0x80 || (strnlen(*text, size) == size && tq_is_utf8(*text, size));
     struct tq_character character = { "?" };
     if (is_valid && !is_forbidden(*text))

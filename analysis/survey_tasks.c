@@ -4,6 +4,7 @@
 
 #include "analysis/instance.h"
 #include "config/job_text.h"
+#include "config/utf8.h"
 
 static struct tq_request with_defaults(const struct tq_survey *survey,
                                        const struct tq_trace_job *job,
@@ -72,9 +73,7 @@ static void put_text(char *out, size_t size, const char *text, int64_t index)
     static const char dots[] = "...";
     if (tq_put_index(out, size, text ? text : "", index) < size)
         return;
-    size_t length = size - sizeof dots;
-    while (((unsigned char)out[length] & 0xc0) == 0x80)
-        length--;
+    size_t length = tq_utf8_cut(out, size - sizeof dots);
     memcpy(out + length, dots, sizeof dots);
 }
 

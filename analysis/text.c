@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/demand.h"
+#include "config/utf8.h"
 
 #define LINE_COLUMNS 80
 #define PARAGRAPH_INDENT 10
@@ -103,10 +104,8 @@ const char *tq_plural(size_t count)
 /* The bytes of the character at `text`: its first, and those that continue it. */
 static size_t character_size(const char *text)
 {
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t most = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : bytes[0] >= 0xc0 ? 2 : 1;
     size_t size = 1;
-    while (size < most && (bytes[size] & 0xc0) == 0x80)
+    while (size < tq_utf8_size(*text) && tq_utf8_is_following(text[size]))
         size++;
     return size;
 }

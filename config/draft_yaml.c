@@ -4,7 +4,7 @@
 
 #include "config/config.h"
 #include "config/draft_store.h"
-#include "config/filter_values.h"
+#include "config/utf8.h"
 #include "config/yaml_read.h"
 
 #define COMMENT_COLUMNS 80

@@ -1,9 +1,9 @@
 #include "config/filter_values.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
+#include "config/utf8.h"
 #include "core/features.h"
 
 const struct tq_scale tq_time_scale = { TQ_NUMBER_DURATION, 0, TQ_LAST_TIME_MS };
@@ -100,14 +100,6 @@ int64_t tq_check_scaled(lua_State *lua, int place, const char *name, const struc
 int64_t tq_check_delay_ms(lua_State *lua, int place, const char *name)
 {
     return tq_max(tq_check_scaled(lua, place, name, &tq_time_scale), TQ_SECOND_MS);
-}
-
-bool tq_is_utf8(const char *text, size_t length)
-{
-    json_t *checked = json_stringn(text, length);
-    bool is_sound = checked != NULL;
-    json_decref(checked);
-    return is_sound;
 }
 
 /* It pays by the byte, which also bounds the memory that copies of it take outside the sandbox. */

@@ -27,8 +27,6 @@ int64_t tq_check_delay_ms(lua_State *lua, int place, const char *name);
 /* A well-formed expression, which lasts while it is on the stack. */
 const char *tq_check_features(lua_State *lua, int place, const char *name);
 
-bool tq_is_utf8(const char *text, size_t length);
-
 /* What is being assigned. Texts are copied into the draft. An optional number is 0 for nil, and a
  * text is NULL for nil or "". */
 int64_t tq_assigned_number(const struct tq_access *access);

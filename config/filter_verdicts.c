@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "config/filter_values.h"
+#include "config/utf8.h"
 
 static const struct verdict_name {
     const char *name;
@@ -26,11 +27,8 @@ struct verdict {
 static void copy_message(char *message, const char *text, size_t length)
 {
     bool is_sound = tq_is_utf8(text, length);
-    if (length >= TQ_MESSAGE_SIZE) {
-        length = TQ_MESSAGE_SIZE - 1;
-        while (is_sound && (text[length] & 0xC0) == 0x80)
-            length--;
-    }
+    if (length >= TQ_MESSAGE_SIZE)
+        length = is_sound ? tq_utf8_cut(text, TQ_MESSAGE_SIZE - 1) : TQ_MESSAGE_SIZE - 1;
     memcpy(message, text, length);
     for (size_t at = 0; at < length; at++) {
         unsigned char byte = (unsigned char)text[at];

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "config/filter_values.h"
+#include "config/utf8.h"
 
 struct reader {
     XML_Parser parser;

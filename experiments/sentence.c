@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "config/utf8.h"
+
 void tq_sentence_add(struct tq_sentence *sentence, const char *format, ...)
 {
     size_t length = strlen(sentence->text), room = sizeof sentence->text - length;
@@ -19,7 +21,6 @@ void tq_sentence_add_cut(struct tq_sentence *sentence, const char *text, size_t 
     size_t length = strnlen(text, most + sizeof "...");
     if (length > most + strlen("..."))
         length = most;
-    while (length > 0 && (text[length] & 0xc0) == 0x80)
-        length--;
+    length = tq_utf8_cut(text, length);
     tq_sentence_add(sentence, "%.*s%s", (int)length, text, text[length] ? "..." : "");
 }

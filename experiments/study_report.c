@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "config/utf8.h"
+
 #define LINE_COLUMNS 80
 #define COLUMN_GAP 2
 #define MOST_TEXT_ROWS 40
@@ -25,7 +27,7 @@ static size_t count_characters(const char *text)
 {
     size_t count = 0;
     for (; *text; text++)
-        count += ((unsigned char)*text & 0xc0) != 0x80;
+        count += !tq_utf8_is_following(*text);
     return count;
 }
 

@@ -7,31 +7,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "config/utf8.h"
 #include "core/base/units.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
 /* A character's bytes after its first. So many are read on each side of a piece. */
 #define MOST_FOLLOWING 3
 
-static int64_t size_by_first_byte(char byte)
-{
-    unsigned char first = (unsigned char)byte;
-    return first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : first >= 0xc0 ? 2 : 1;
-}
-
-static bool is_following(char byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
 /* Where the character starts that a cut before byte `at` would split; else `at`. */
 static int64_t start_of_split(const char *bytes, int64_t count, int64_t at)
 {
-    if (at < count && !is_following(bytes[at]))
+    if (at < count && !tq_utf8_is_following(bytes[at]))
         return at;
     for (int64_t start = at - 1; start >= tq_max(at - MOST_FOLLOWING, 0); start--)
-        if (!is_following(bytes[start]))
-            return start + size_by_first_byte(bytes[start]) > at ? start : at;
+        if (!tq_utf8_is_following(bytes[start]))
+            return start + (int64_t)tq_utf8_size(bytes[start]) > at ? start : at;
     return at;
 }
 
@@ -85,7 +75,7 @@ static size_t size_of_character(const char *at, const char *end)
 {
     if (!(*at & 0x80))
         return *at != 0;
-    int64_t size = size_by_first_byte(*at);
+    int64_t size = (int64_t)tq_utf8_size(*at);
     json_t *checked = size <= end - at ? json_stringn(at, (size_t)size) : NULL;
     size_t sound_size = json_string_length(checked);
     json_decref(checked);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "config/utf8.h"
 #include "core/base/units.h"
 
 #define RETRY_MS TQ_MINUTE_MS
@@ -25,9 +26,7 @@ static void describe(char *text, size_t size, const char *script, const struct t
     if (err->line)
         snprintf(place, sizeof place, " at line %lu", err->line);
     size_t length = (size_t)snprintf(text, size, "the site's %s failed%s: ", script, place);
-    size_t kept = strnlen(err->cause, size - length - 1);
-    while (kept > 0 && (err->cause[kept] & 0xC0) == 0x80)
-        kept--;
+    size_t kept = tq_utf8_cut(err->cause, strnlen(err->cause, size - length - 1));
     snprintf(text + length, size - length, "%.*s", (int)kept, err->cause);
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "config/job_after.h"
+#include "config/utf8.h"
 
 const char *tq_cause_key(enum tq_cause cause)
 {
@@ -48,10 +49,7 @@ static void append(struct tq_phrase *phrase, const char *format, ...)
 /* How many bytes of a name to show: few enough for a phrase, and whole characters. */
 static int shown_bytes(const char *name)
 {
-    size_t length = strnlen(name, sizeof(struct tq_phrase) / 2);
-    while (length > 0 && ((unsigned char)name[length] & 0xc0) == 0x80)
-        length--;
-    return (int)length;
+    return (int)tq_utf8_cut(name, strnlen(name, sizeof(struct tq_phrase) / 2));
 }
 
 static void append_shortage(struct tq_phrase *phrase, const struct tq_why *why)

@@ -1,9 +1,9 @@
 #include "workloads/trace.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/utf8.h"
 #include "workloads/huge_pages.h"
 #include "workloads/text_print.h"
 #include "workloads/trace_store.h"
@@ -68,19 +68,6 @@ void tq_trace_destroy(struct tq_trace *trace)
     free(trace);
 }
 
-static bool is_utf8(const char *text, size_t length)
-{
-    size_t ascii = 0;
-    while (ascii < length && (unsigned char)text[ascii] < 0x80)
-        ascii++;
-    if (ascii == length)
-        return true;
-    json_t *checked = json_stringn(text, length);
-    bool is_valid = checked != NULL;
-    json_decref(checked);
-    return is_valid;
-}
-
 static const char *copy_text(struct tq_trace_store *store, const char *text, size_t length)
 {
     if (length >= store->spare_size) {
@@ -138,7 +125,7 @@ void tq_trace_expect_text(const struct tq_trace *trace, const char *text, size_t
 static int add_new_text(struct tq_trace_store *store, const char *text, size_t length,
                         uint32_t hash, tq_text *number, struct tq_error *err)
 {
-    if (!is_utf8(text, length))
+    if (!tq_is_utf8(text, length))
         return tq_bad_input(err, "a name is not UTF-8 text; save the file as UTF-8");
     if (!store->familiar && store->texts.count >= CACHED_TEXTS) /* it can be done without */
         store->familiar = calloc(FAMILIAR_PLACES, sizeof *store->familiar);

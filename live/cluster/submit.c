@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/utf8.h"
 #include "live/batch/batch.h"
 #include "live/batch/post.h"
 #include "live/cluster/errands.h"
@@ -132,9 +133,7 @@ static void on_submitted(void *self, const struct tq_program_result *result)
 
 static void add_name(struct tq_slurm_words *words, const char *name)
 {
-    size_t length = strnlen(name, MOST_NAME_LENGTH);
-    while (length && (name[length] & 0xc0) == 0x80)
-        length--;
+    size_t length = tq_utf8_cut(name, strnlen(name, MOST_NAME_LENGTH));
     char plain[MOST_NAME_LENGTH + 1] = "";
     for (size_t i = 0; i < length; i++)
         plain[i] = (char)((unsigned char)name[i] < ' ' || name[i] == '\x7f' ? '?' : name[i]);

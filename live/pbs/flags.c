@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+#include "config/utf8.h"
 #include "config/vocabulary.h"
 #include "core/base/array.h"
 #include "live/pbs/variables.h"
@@ -60,10 +61,7 @@ struct reading {
 
 bool tq_pbs_is_utf8(const char *text)
 {
-    json_t *value = json_string(text);
-    bool is_utf8 = value != NULL;
-    json_decref(value);
-    return is_utf8;
+    return text && tq_is_utf8(text, strlen(text));
 }
 
 char *tq_pbs_take_item(struct tq_pbs_draft *draft, const char **rest)

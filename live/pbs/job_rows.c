@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "config/utf8.h"
 #include "core/base/units.h"
 #include "live/pbs/job_sheet.h"
 #include "live/pbs/job_view.h"
@@ -54,7 +55,7 @@ static void print_end_of_name(FILE *out, const char *name)
     fputs("...", out);
     const char *end = name + strlen(name);
     for (int kept = 0; kept < NAME_WIDTH - 3;)
-        kept += ((unsigned char)*--end & 0xc0) != 0x80;
+        kept += !tq_utf8_is_following(*--end);
     print_column(out, end, NAME_WIDTH - 3);
 }
 

@@ -4,10 +4,12 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "config/utf8.h"
+
 static const char *after_character(const char *text)
 {
     bool is_long = (unsigned char)*text++ >= 0xc0;
-    while (is_long && ((unsigned char)*text & 0xc0) == 0x80)
+    while (is_long && tq_utf8_is_following(*text))
         text++;
     return text;
 }

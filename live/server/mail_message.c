@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "config/utf8.h"
 #include "core/base/units.h"
 
 #define MOST_ADDRESSES 20
@@ -57,7 +58,7 @@ static void put_line(FILE *out, const char *label, const char *text)
     if (!text)
         return;
     fprintf(out, "%-12s", label);
-    for (size_t i = 0; text[i] && (i < MOST_LINE_LENGTH || (text[i] & 0xc0) == 0x80); i++)
+    for (size_t i = 0; text[i] && (i < MOST_LINE_LENGTH || tq_utf8_is_following(text[i])); i++)
         fputc(iscntrl((unsigned char)text[i]) ? '?' : text[i], out);
     fputc('\n', out);
 }

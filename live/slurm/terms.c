@@ -1,5 +1,6 @@
 #include "live/slurm/terms.h"
 
+#include "config/utf8.h"
 #include "live/wire.h"
 
 #define MOST_NAME_BYTES 255
@@ -8,9 +9,8 @@
 static void put_name(json_t *keys, const char *key, struct tq_span text)
 {
     char name[MOST_NAME_BYTES + 1];
-    size_t length = text.length < MOST_NAME_BYTES ? text.length : MOST_NAME_BYTES;
-    while (length > 0 && length < text.length && (text.text[length] & 0xc0) == 0x80)
-        length--;
+    size_t length =
+        text.length <= MOST_NAME_BYTES ? text.length : tq_utf8_cut(text.text, MOST_NAME_BYTES);
     for (size_t at = 0; at < length; at++) {
         bool is_control = (unsigned char)text.text[at] < ' ' || text.text[at] == '\x7f';
         name[at] = *(is_control ? "?" : &text.text[at]);
