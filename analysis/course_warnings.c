@@ -3,12 +3,6 @@
 
 #define OFTEN_PREEMPTED 10
 
-static struct tq_figure show_job(const struct tq_trace *trace, size_t row)
-{
-    char buffer[TQ_NUMBER_TEXT_SIZE];
-    return tq_show_name(tq_trace_job_id(trace, &trace->jobs.items[row], buffer));
-}
-
 bool tq_warn_dependencies_ignored(const struct tq_summary *summary, struct tq_warning *warning)
 {
     size_t count = summary->unknown_dependencies;
@@ -27,7 +21,7 @@ bool tq_warn_jobs_stranded(const struct tq_summary *summary, struct tq_warning *
                "%s job%s (%s\"%s\") still waited when nothing more could happen, and %s "
                "cancelled. Look for a hold that is never released, or nodes that never come back.",
                tq_show_count(count).text, tq_plural(count), count == 1 ? "" : "the first is ",
-               show_job(summary->trace, summary->first_stranded_row).text,
+               tq_show_job(summary->trace, summary->first_stranded_row).text,
                count == 1 ? "was" : "were");
 }
 
@@ -50,7 +44,7 @@ bool tq_warn_preempted_often(const struct tq_summary *summary, struct tq_warning
            tq_warn(warning,
                    "An instance of job \"%s\" was preempted %s times. A rule's `max_preemptions` "
                    "or `min_run` would let it finish sooner.",
-                   show_job(summary->trace, effort->most_preempted_row).text,
+                   tq_show_job(summary->trace, effort->most_preempted_row).text,
                    tq_show_count(effort->most_preemptions).text);
 }
 

@@ -18,4 +18,8 @@ json_t *tq_json_fairness(const struct tq_summary *summary);
 /* Sets `received_share` and `due_share`, as tq_json_set would. */
 json_t *tq_json_add_parts(json_t *object, struct tq_portion parts);
 
+/* Furthest above its due if `sign` is 1, and furthest below if it is -1. */
+const struct tq_recipient *tq_furthest_from_due(const struct tq_recipients *recipients,
+                                                double sign);
+
 #endif

@@ -49,18 +49,6 @@ static void write_starved(const struct tq_summary *summary, FILE *out)
     tq_paragraph_end(&paragraph);
 }
 
-/* Furthest above its due if `sign` is 1, and furthest below if it is -1. */
-static const struct tq_recipient *furthest(const struct tq_recipients *recipients, double sign)
-{
-    const struct tq_recipient *found = recipients->ranked[0];
-    for (size_t i = 1; i < recipients->count; i++) {
-        struct tq_portion own = recipients->ranked[i]->total;
-        if (sign * (own.received - own.due) > sign * (found->total.received - found->total.due))
-            found = recipients->ranked[i];
-    }
-    return found;
-}
-
 static void write_shares(const struct tq_division *division, enum tq_credential kind, FILE *out)
 {
     const struct tq_recipients *recipients = &division->of[kind];
@@ -70,7 +58,8 @@ static void write_shares(const struct tq_division *division, enum tq_credential 
         tq_write_paragraph(out, "Shares", "each %s received its due", noun);
         return;
     }
-    const struct tq_recipient *above = furthest(recipients, 1), *below = furthest(recipients, -1);
+    const struct tq_recipient *above = tq_furthest_from_due(recipients, 1),
+                              *below = tq_furthest_from_due(recipients, -1);
     tq_write_paragraph(
         out, "Shares",
         "%s %s gains most (%s received, %s due), and %s loses most (%s, %s); the gap over all "
@@ -115,4 +104,15 @@ void tq_write_fairness(const struct tq_summary *summary, FILE *out)
         write_spread(summary, out);
     if (has_several_users || has_several_accounts(summary->trace))
         write_starved(summary, out);
+}
+
+const struct tq_recipient *tq_furthest_from_due(const struct tq_recipients *recipients, double sign)
+{
+    const struct tq_recipient *found = recipients->ranked[0];
+    for (size_t i = 1; i < recipients->count; i++) {
+        struct tq_portion own = recipients->ranked[i]->total;
+        if (sign * (own.received - own.due) > sign * (found->total.received - found->total.due))
+            found = recipients->ranked[i];
+    }
+    return found;
 }

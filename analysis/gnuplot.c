@@ -8,13 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "config/texts.h"
+
 /* Its three standard streams are files in memory, which unlike pipes never fill up or break. */
 #define STREAM_COUNT 3
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 /* Ours, less what would change the picture. Returns NULL without memory. */
 static char **plain_environment(void)
@@ -27,8 +24,8 @@ static char **plain_environment(void)
     if (!variables)
         return NULL;
     for (size_t i = 0; i < count; i++)
-        if (!starts_with(environ[i], "LC_ALL=") && !starts_with(environ[i], "LANGUAGE=") &&
-            !starts_with(environ[i], "GNUTERM="))
+        if (!tq_starts_with(environ[i], "LC_ALL=") && !tq_starts_with(environ[i], "LANGUAGE=") &&
+            !tq_starts_with(environ[i], "GNUTERM="))
             variables[kept++] = environ[i];
     variables[kept] = locale;
     return variables;
@@ -121,7 +118,7 @@ static const char *write_tag(FILE *out, const char *tag, size_t number)
     for (const char *at = tag; at < end;) {
         size_t length = 0;
         for (size_t i = 0; i < TQ_COUNT_OF(before_id); i++)
-            if (*at == before_id[i][0] && starts_with(at, before_id[i]))
+            if (*at == before_id[i][0] && tq_starts_with(at, before_id[i]))
                 length = strlen(before_id[i]);
         if (length)
             fprintf(out, "%.*sf%zu-", (int)length, at, number);
@@ -136,7 +133,7 @@ static const char *write_tag(FILE *out, const char *tag, size_t number)
 void tq_gnuplot_inline_svg(FILE *out, const char *svg, size_t number)
 {
     for (const char *at = strstr(svg, "<svg"); at && *at;) {
-        if (starts_with(at, "<title>") || starts_with(at, "<desc>")) {
+        if (tq_starts_with(at, "<title>") || tq_starts_with(at, "<desc>")) {
             at = strstr(at, "</");
             at = at ? strchr(at, '>') : NULL;
             at = at ? at + 1 : NULL;

@@ -113,3 +113,9 @@ int tq_json_write(json_t *document, FILE *out, struct tq_error *err)
     fputc('\n', out);
     return 0;
 }
+
+json_t *tq_json_job(const struct tq_trace *trace, size_t row)
+{
+    char buffer[TQ_NUMBER_TEXT_SIZE];
+    return json_string(tq_trace_job_id(trace, &trace->jobs.items[row], buffer));
+}

@@ -39,4 +39,7 @@ json_t *tq_json_merge(json_t *object, json_t *more);
  * write is left in the stream's error flag. */
 int tq_json_write(json_t *document, FILE *out, struct tq_error *err);
 
+/* The id of the job in that row. */
+json_t *tq_json_job(const struct tq_trace *trace, size_t row);
+
 #endif

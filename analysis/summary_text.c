@@ -64,20 +64,12 @@ static void write_setting(const struct tq_summary *summary, FILE *out)
     tq_paragraph_end(&paragraph);
 }
 
-static bool has_users(const struct tq_trace *trace)
-{
-    for (size_t row = 0; row < trace->jobs.count; row++)
-        if (trace->jobs.items[row].user)
-            return true;
-    return false;
-}
-
 static void write_feedback(const struct tq_summary *summary, FILE *out)
 {
     const struct tq_distribution *put_off = &summary->put_off;
     if (put_off->count == 0) {
         tq_write_paragraph(out, "Feedback", "on, but no submission was put off%s",
-                           has_users(summary->trace) ? "" : ": no job has a user");
+                           tq_trace_has_users(summary->trace) ? "" : ": no job has a user");
         return;
     }
     tq_write_paragraph(out, "Feedback",

@@ -5,6 +5,7 @@
 
 #include "analysis/demand.h"
 #include "config/utf8.h"
+#include "workloads/trace.h"
 
 #define LINE_COLUMNS 80
 #define PARAGRAPH_INDENT 10
@@ -284,4 +285,10 @@ void tq_write_distribution(FILE *out, const char *label, const struct tq_distrib
                      tq_show_number(values->p99 / unit).text,
                      tq_show_number(values->max / unit).text,
                  });
+}
+
+struct tq_figure tq_show_job(const struct tq_trace *trace, size_t row)
+{
+    char buffer[TQ_NUMBER_TEXT_SIZE];
+    return tq_show_name(tq_trace_job_id(trace, &trace->jobs.items[row], buffer));
 }

@@ -27,6 +27,11 @@ const char *tq_plural(size_t count);
 /* Cut to fit, between characters, and with no control character. "(none)" if it is empty. */
 struct tq_figure tq_show_name(const char *name);
 
+struct tq_trace;
+
+/* The id of the job in that row, as a name. */
+struct tq_figure tq_show_job(const struct tq_trace *trace, size_t row);
+
 /* A label, then words that wrap in the column beside it. */
 struct tq_paragraph {
     FILE *out;

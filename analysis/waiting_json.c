@@ -8,12 +8,6 @@ static json_t *json_cause(enum tq_cause cause)
     return json_string(tq_cause_key(cause));
 }
 
-static json_t *json_id(const struct tq_trace *trace, uint64_t row)
-{
-    char buffer[TQ_NUMBER_TEXT_SIZE];
-    return json_string(tq_trace_job_id(trace, &trace->jobs.items[row], buffer));
-}
-
 static json_t *json_lacking(const struct tq_why *why)
 {
     json_t *array = json_array();
@@ -39,7 +33,7 @@ static json_t *json_dependency(const struct tq_trace *trace, const struct tq_why
 {
     if (!tq_why_names_job(why, TQ_CAUSE_DEPENDENCY))
         return json_null();
-    return json_pack("{so ss}", "job", json_id(trace, why->job_ahead), "after",
+    return json_pack("{so ss}", "job", tq_json_job(trace, why->job_ahead), "after",
                      tq_after_name(why->after));
 }
 
@@ -69,7 +63,7 @@ static json_t *json_waiter(const struct tq_trace *trace, int64_t time_ms,
     int64_t submit_ms = waiter->submit_ms;
     bool has_job_ahead = tq_why_names_job(why, TQ_CAUSE_PRIORITY);
     json_t *object =
-        json_pack("{so ss ss ss ss}", "job", json_id(trace, why->job), "user", names[TQ_USER],
+        json_pack("{so ss ss ss ss}", "job", tq_json_job(trace, why->job), "user", names[TQ_USER],
                   "account", names[TQ_ACCOUNT], "queue", names[TQ_QUEUE], "qos", names[TQ_QOS]);
     object = tq_json_set(object, "task", json_pack("s?", *waiter->task ? waiter->task : NULL));
     object = tq_json_set(object, "submit_s", tq_json_seconds((double)submit_ms));
@@ -82,7 +76,7 @@ static json_t *json_waiter(const struct tq_trace *trace, int64_t time_ms,
     object = tq_json_set(object, "reservation",
                          json_pack("s?", why->cause == TQ_CAUSE_RESERVATION ? why->name : NULL));
     object = tq_json_set(object, "job_ahead",
-                         has_job_ahead ? json_id(trace, why->job_ahead) : json_null());
+                         has_job_ahead ? tq_json_job(trace, why->job_ahead) : json_null());
     object = tq_json_set(object, "dependency", json_dependency(trace, why));
     object = tq_json_set(object, "licence",
                          json_pack("s?", why->cause == TQ_CAUSE_LICENCE ? why->name : NULL));

@@ -24,7 +24,7 @@ void tq_items_add(struct tq_items *words, const char *joint, const char *format,
 
 bool tq_job_has_finished(const json_t *job)
 {
-    return strcmp(tq_json_get_text(job, "state", ""), "finished") == 0;
+    return tq_json_says(job, "state", "finished");
 }
 
 const char *tq_state_word(const json_t *job)

@@ -135,8 +135,7 @@ static int report(const struct waiter *waiter, json_t *jobs)
     for (size_t i = 0; i < json_array_size(waiter->ids); i++) {
         json_t *job = last_seen(waiter, json_array_get(waiter->ids, i));
         json_array_append(jobs, job);
-        if (tq_job_has_finished(job) &&
-            strcmp(tq_json_get_text(job, "outcome", ""), "completed") == 0)
+        if (tq_job_has_finished(job) && tq_json_says(job, "outcome", "completed"))
             continue;
         struct tq_error err;
         (void)tq_failure(&err, "job %lld: %s", (long long)tq_json_get_number(job, "id", 0),

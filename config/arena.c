@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/texts.h"
+
 #define BLOCK_SIZE 16384
 
 struct tq_arena_block {
@@ -33,6 +35,16 @@ void *tq_arena_copy(struct tq_arena *arena, const void *bytes, size_t size)
 {
     void *copy = tq_arena_alloc(arena, size + 1);
     return copy && size ? memcpy(copy, bytes, size) : copy;
+}
+
+const char **tq_arena_copy_texts(struct tq_arena *arena, const char *const *texts, size_t room)
+{
+    size_t count = tq_count_texts(texts);
+    const char **copy = tq_arena_alloc(arena, (count + room + 1) * sizeof *copy);
+    for (size_t i = 0; copy && i < count; i++)
+        if (!(copy[i] = tq_arena_copy(arena, texts[i], strlen(texts[i]))))
+            return NULL;
+    return copy;
 }
 
 char *tq_arena_vformat(struct tq_arena *arena, const char *format, va_list arguments)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "config/credential_keys.h"
+#include "config/texts.h"
 #include "core/features.h"
 
 /* What is cut short is still too long to be known. */
@@ -17,14 +18,9 @@ static struct term copy_term(const char *at, size_t length)
     return term;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 bool tq_is_location_term(const char *term, const struct tq_node_class *node_class)
 {
-    return node_class->location && starts_with(term, TQ_LOCATION_TERM) &&
+    return node_class->location && tq_starts_with(term, TQ_LOCATION_TERM) &&
            strcmp(term + strlen(TQ_LOCATION_TERM), node_class->location) == 0;
 }
 
@@ -69,7 +65,7 @@ static bool list_features(const struct tq_config *config, struct tq_names *featu
 
 static int explain_unknown(const char *name, const struct tq_value *where, struct tq_error *err)
 {
-    if (starts_with(name, TQ_NODE_TERM))
+    if (tq_starts_with(name, TQ_NODE_TERM))
         return tq_bad_value(err, where,
                             "\"%.64s\" is for jobs; in the site file, write nodes: \"%.64s\"", name,
                             name + strlen(TQ_NODE_TERM));
@@ -86,7 +82,7 @@ int tq_check_known_feature(struct tq_config *config, const char *name, const str
     if (!known->texts.count && !list_features(config, known))
         return tq_out_of_memory(err);
     if (tq_names_find(known, name) == TQ_NO_NAME &&
-        (starts_with(name, TQ_NODE_TERM) || strpbrk(name, "<>")))
+        (tq_starts_with(name, TQ_NODE_TERM) || strpbrk(name, "<>")))
         return explain_unknown(name, where, err);
     size_t index;
     return tq_find_known(known, "feature", name, where, &index, err);

@@ -5,6 +5,7 @@
 #include "config/date.h"
 #include "config/name_rules.h"
 #include "config/slurm_site.h"
+#include "config/texts.h"
 #include "core/priority.h"
 #include "core/site.h"
 
@@ -173,23 +174,12 @@ void tq_slurm_draft_nodes(struct tq_slurm *slurm)
     tq_slurm_apply_gres_conf(slurm);
 }
 
-static bool has_feature(const struct tq_draft_node *node, const char *feature)
-{
-    size_t length = strlen(feature);
-    for (const char *at = node->features; at; at = strchr(at, ',')) {
-        at += *at == ',';
-        if (strncmp(at, feature, length) == 0 && (!at[length] || at[length] == ','))
-            return true;
-    }
-    return false;
-}
-
 /* With no feature, all. */
 static void add_nodes_with(struct tq_slurm *slurm, const char *feature, struct tq_names *names)
 {
     for (size_t i = 0; i < tq_draft_node_count(slurm->draft); i++) {
         const struct tq_draft_node *node = tq_draft_node_at(slurm->draft, i);
-        if (!feature || has_feature(node, feature))
+        if (!feature || tq_list_has(node->features, feature))
             tq_slurm_has(slurm, tq_names_add(names, node->name) != TQ_NO_NAME);
     }
 }

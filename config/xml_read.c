@@ -35,18 +35,6 @@ static void stop(struct reader *reader, const char *cause)
     XML_StopParser(reader->parser, XML_FALSE);
 }
 
-static const char **copy_texts(struct tq_arena *arena, const char **texts)
-{
-    size_t count = 0;
-    while (texts[count])
-        count++;
-    const char **copies = tq_arena_alloc(arena, (count + 1) * sizeof *copies);
-    for (size_t at = 0; copies && at < count; at++)
-        if (!(copies[at] = tq_arena_copy(arena, texts[at], strlen(texts[at]))))
-            return NULL;
-    return copies;
-}
-
 static void open_element(void *self, const char *name, const char **attributes)
 {
     struct reader *reader = self;
@@ -58,7 +46,7 @@ static void open_element(void *self, const char *name, const char **attributes)
     name = colon ? colon + 1 : name;
     struct tq_xml_element *element = tq_arena_alloc(reader->arena, sizeof *element);
     if (!element || !(element->name = tq_arena_copy(reader->arena, name, strlen(name))) ||
-        !(element->attributes = copy_texts(reader->arena, attributes))) {
+        !(element->attributes = tq_arena_copy_texts(reader->arena, attributes, 0))) {
         stop(reader, NULL);
         return;
     }

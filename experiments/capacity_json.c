@@ -9,12 +9,6 @@ static json_t *text_or_null(const char *text)
     return text && *text ? json_string(text) : json_null();
 }
 
-static json_t *estimate_json(struct tq_estimate estimate)
-{
-    return json_pack("{sososo}", "mean", tq_json_number(estimate.mean), "low",
-                     tq_json_number(estimate.low), "high", tq_json_number(estimate.high));
-}
-
 static json_t *mix_json(const struct tq_mix_space *space, const struct tq_mix *mix)
 {
     json_t *object = json_object();
@@ -35,9 +29,10 @@ static json_t *targets_json(const struct tq_capacity *capacity, const struct tq_
         targets = tq_json_append(
             targets,
             json_pack("{sssoso}", "target", tq_goal_name(&capacity->rule.targets[t]).text, "value",
-                      estimate_json(tq_capacity_mean(capacity, scenario, candidate, t)), "chance",
-                      estimate_json(tq_capacity_chance(capacity, scenario, candidate,
-                                                       candidate->hit_counts[t]))));
+                      tq_json_estimate(tq_capacity_mean(capacity, scenario, candidate, t)),
+                      "chance",
+                      tq_json_estimate(tq_capacity_chance(capacity, scenario, candidate,
+                                                          candidate->hit_counts[t]))));
     return targets;
 }
 
@@ -59,7 +54,7 @@ static json_t *candidate_json(const struct tq_capacity *capacity,
         "{sssosososososososo}", "verdict", tq_candidate_verdict(candidate), "replicates",
         tq_json_count(candidate->replicate_count), "passes", tq_json_count(candidate->pass_count),
         "unstable", tq_json_count(candidate->unstable_count), "chance",
-        estimate_json(tq_capacity_chance(capacity, scenario, candidate, candidate->pass_count)),
+        tq_json_estimate(tq_capacity_chance(capacity, scenario, candidate, candidate->pass_count)),
         "targets", targets_json(capacity, scenario, candidate), "dropped_count",
         tq_json_count(candidate->dropped_count), "dropped_jobs", jobs, "fault",
         text_or_null(candidate->fault));
@@ -97,7 +92,7 @@ static json_t *bottleneck_json(const struct tq_capacity *capacity,
         probes = tq_json_append(probes,
                                 json_pack("{sssosossso}", "class", classes[probe->class_index].name,
                                           "nodes", tq_json_count(probe->nodes), "change",
-                                          estimate_json(probe->contrast.difference), "finding",
+                                          tq_json_estimate(probe->contrast.difference), "finding",
                                           tq_finding_name(probe->contrast.finding), "dropped_count",
                                           tq_json_count(probe->candidate->dropped_count)));
     }

@@ -6,6 +6,7 @@
 #include "analysis/demand.h"
 #include "experiments/capacity_output.h"
 #include "experiments/capacity_words.h"
+#include "experiments/report_cells.h"
 
 #define LOG_SPREAD 10 /* values beyond so many times the target get a log axis */
 
@@ -212,18 +213,6 @@ static void add_bottleneck(const struct tq_capacity *capacity,
     add_table(page, tq_capacity_probes(capacity, bottleneck));
 }
 
-static void warn(void *page, const char *label, const char *text)
-{
-    (void)label;
-    tq_page_warning(page, "%s", text);
-}
-
-static void list_item(void *page, const char *label, const char *text)
-{
-    (void)label;
-    tq_page_item(page, "%s", text);
-}
-
 void tq_capacity_fill_page(const struct tq_capacity *capacity, struct tq_page *page)
 {
     const struct tq_capacity_rule *rule = &capacity->rule;
@@ -236,7 +225,7 @@ void tq_capacity_fill_page(const struct tq_capacity *capacity, struct tq_page *p
     if (doubt.text[0])
         tq_page_warning(page, "%s", doubt.text);
     add_table(page, tq_capacity_chances(capacity));
-    tq_capacity_remark(capacity, TQ_REMARK_WARNING, warn, page);
+    tq_capacity_remark(capacity, TQ_REMARK_WARNING, tq_page_hear_warning, page);
 
     tq_page_heading(page, "What each size buys");
     tq_page_paragraph(page,
@@ -271,6 +260,6 @@ void tq_capacity_fill_page(const struct tq_capacity *capacity, struct tq_page *p
     }
 
     tq_page_heading(page, "Method");
-    tq_capacity_remark(capacity, TQ_REMARK_METHOD, list_item, page);
+    tq_capacity_remark(capacity, TQ_REMARK_METHOD, tq_page_hear_item, page);
     tq_page_listing(page, "Today's site", capacity->source->home->site_text);
 }

@@ -95,14 +95,6 @@ int tq_ensemble_draw(const struct tq_ensemble *ensemble, size_t number,
     return 0;
 }
 
-static bool has_users(const struct tq_trace *trace)
-{
-    for (size_t row = 0; row < trace->jobs.count; row++)
-        if (trace->jobs.items[row].user)
-            return true;
-    return false;
-}
-
 static void add_method(const struct tq_ensemble *ensemble, struct tq_sentence *out)
 {
     const struct tq_drawing *drawing = &ensemble->options.drawing;
@@ -130,7 +122,7 @@ static void add_method(const struct tq_ensemble *ensemble, struct tq_sentence *o
         tq_sentence_add(out, ", and a growth of %g%%", 100 * drawing->growth);
     if (ensemble->options.has_feedback || ensemble->source->home->config->has_feedback)
         tq_sentence_add(out, "%s",
-                        has_users(ensemble->source->trace)
+                        tq_trace_has_users(ensemble->source->trace)
                             ? ", and with users who wait for their earlier jobs"
                             : "; feedback does nothing, as no job has a user");
 }

@@ -113,10 +113,6 @@ void tq_timeline_write_text(const struct tq_timeline *timeline, FILE *out);
 /* NULL without memory. */
 json_t *tq_timeline_json(const struct tq_timeline *timeline);
 
-/* The job's id, fit to be shown. */
-struct tq_figure tq_show_job(const struct tq_trace *trace, size_t row);
-json_t *tq_json_job(const struct tq_trace *trace, size_t row);
-
 /* "5168192 s", with the date in brackets if it is known. */
 struct tq_figure tq_show_moment(const struct tq_rerun *rerun, int64_t time_ms);
 

@@ -18,18 +18,6 @@ struct matches {
     size_t first[TIMES_LISTED];
 };
 
-struct tq_figure tq_show_job(const struct tq_trace *trace, size_t row)
-{
-    char buffer[TQ_NUMBER_TEXT_SIZE];
-    return tq_show_name(tq_trace_job_id(trace, &trace->jobs.items[row], buffer));
-}
-
-json_t *tq_json_job(const struct tq_trace *trace, size_t row)
-{
-    char buffer[TQ_NUMBER_TEXT_SIZE];
-    return json_string(tq_trace_job_id(trace, &trace->jobs.items[row], buffer));
-}
-
 struct tq_figure tq_show_moment(const struct tq_rerun *rerun, int64_t time_ms)
 {
     /* A stored site has an epoch of 0 where its events needed one and none was known. */

@@ -157,3 +157,15 @@ struct tq_axis tq_time_axis(const struct tq_report_time *time)
                              .mark = tq_time_place(time, (double)time->last_submit_ms),
                              .mark_label = "last submission" };
 }
+
+void tq_page_hear_warning(void *page, const char *label, const char *sentence)
+{
+    (void)label;
+    tq_page_warning(page, "%s", sentence);
+}
+
+void tq_page_hear_item(void *page, const char *label, const char *sentence)
+{
+    (void)label;
+    tq_page_item(page, "%s", sentence);
+}

@@ -32,6 +32,10 @@ void tq_sheet_bar(struct tq_sheet *sheet, const char *series, const char *catego
 void tq_page_put_table(struct tq_page *page, struct tq_sheet *sheet);
 void tq_page_put_chart(struct tq_page *page, struct tq_chart chart, struct tq_sheet *data);
 
+/* Listeners that put a sentence on a page, without its label. */
+void tq_page_hear_warning(void *page, const char *label, const char *sentence);
+void tq_page_hear_item(void *page, const char *label, const char *sentence);
+
 /* An item for each cause of dropped or mended rows. */
 void tq_page_trace_notes(struct tq_page *page, const struct tq_trace *trace);
 

@@ -1,4 +1,5 @@
 /* The shares that users and accounts received, against what they were due. */
+#include "analysis/fairness.h"
 #include "experiments/report_cells.h"
 #include "experiments/sentence.h"
 
@@ -74,17 +75,6 @@ static void chart_shares_over_time(const struct tq_report *report, enum tq_crede
                       &data);
 }
 
-static const struct tq_recipient *furthest_below_due(const struct tq_recipients *recipients)
-{
-    const struct tq_recipient *found = recipients->ranked[0];
-    for (size_t i = 1; i < recipients->count; i++) {
-        struct tq_portion own = recipients->ranked[i]->total;
-        if (own.due - own.received > found->total.due - found->total.received)
-            found = recipients->ranked[i];
-    }
-    return found;
-}
-
 static void tell_shares(const struct tq_division *division, enum tq_credential kind,
                         struct tq_page *page)
 {
@@ -92,7 +82,7 @@ static void tell_shares(const struct tq_division *division, enum tq_credential k
     if (recipients->count < 2)
         return;
     const char *noun = owners_of[kind].noun;
-    const struct tq_recipient *last = furthest_below_due(recipients);
+    const struct tq_recipient *last = tq_furthest_from_due(recipients, -1);
     struct tq_portion parts = tq_recipient_parts(division, last);
     struct tq_sentence sentence = { "" };
     tq_sentence_add(&sentence,

@@ -1,6 +1,7 @@
 /* The page of a tuning. */
 #include <math.h>
 
+#include "experiments/report_cells.h"
 #include "experiments/tune_report.h"
 
 #define CANDIDATES_SHOWN 15
@@ -10,18 +11,6 @@ static void add_answer(void *page, const char *label, const char *sentence)
 {
     (void)label;
     tq_page_answer(page, "%s", sentence);
-}
-
-static void add_warning(void *page, const char *label, const char *sentence)
-{
-    (void)label;
-    tq_page_warning(page, "%s", sentence);
-}
-
-static void add_item(void *page, const char *label, const char *sentence)
-{
-    (void)label;
-    tq_page_item(page, "%s", sentence);
 }
 
 static void add_table(const struct tq_tuning *tuning, struct tq_page *page,
@@ -151,7 +140,7 @@ static void tabulate_best(const struct tq_tuning *tuning, struct tq_sheet *sheet
 void tq_tuning_fill_page(const struct tq_tuning *tuning, struct tq_page *page)
 {
     tq_tuning_tell_answer(tuning, add_answer, page);
-    tq_tuning_tell_warnings(tuning, add_warning, page);
+    tq_tuning_tell_warnings(tuning, tq_page_hear_warning, page);
     add_table(tuning, page, tq_tuning_tabulate_settings);
     add_table(tuning, page, tq_tuning_tabulate_goals);
     if (tuning->arms[1]) {
@@ -164,7 +153,7 @@ void tq_tuning_fill_page(const struct tq_tuning *tuning, struct tq_page *page)
     tq_page_paragraph(page, "Today's policy and the best settings. settings.csv has them all.");
     add_table(tuning, page, tabulate_best);
     tq_page_heading(page, "Method");
-    tq_tuning_tell_method(tuning, add_item, page);
+    tq_tuning_tell_method(tuning, tq_page_hear_item, page);
     if (tuning->chosen)
         tq_page_listing(page, "The site file", tuning->site_text);
 }

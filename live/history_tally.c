@@ -9,7 +9,7 @@
 
 static bool ends_as(const json_t *attempt, enum tq_outcome outcome)
 {
-    return strcmp(tq_json_get_text(attempt, "outcome", ""), tq_outcome_name(outcome)) == 0;
+    return tq_json_says(attempt, "outcome", tq_outcome_name(outcome));
 }
 
 /* Ends that the scheduler saw at one instant must come at one instant in a replay too. */

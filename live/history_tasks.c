@@ -101,7 +101,7 @@ static bool read_after(struct builder *builder, const json_t *list, struct tq_ta
 static enum tq_task_role role_of(const json_t *task)
 {
     for (enum tq_task_role role = TQ_TASK_PREPARE; role <= TQ_TASK_RELEASE; role++)
-        if (strcmp(tq_json_get_text(task, "type", ""), tq_task_role_name(role)) == 0)
+        if (tq_json_says(task, "type", tq_task_role_name(role)))
             return role;
     return TQ_TASK_ORDINARY;
 }

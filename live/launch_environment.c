@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/texts.h"
 #include "core/base/names.h"
 #include "core/base/units.h"
 #include "live/launch_parts.h"
@@ -132,11 +133,6 @@ static void add_pbs(struct variables *variables)
         add_number(variables, "PBS_WALLTIME", tq_divide_up(launch->limit_ms, TQ_SECOND_MS));
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Whether a variable of a job describes that job, and so no other that it submits. */
 static bool describes_a_job(const char *name, bool is_from_qsub)
 {
@@ -145,11 +141,11 @@ static bool describes_a_job(const char *name, bool is_from_qsub)
                                           "HYDRA_", "I_MPI_HYDRA_", "MPIR_CVAR_CH3_" };
     static const char *const names[] = { "TMPDIR", "PBSTMPDIR", "NCPUS", "CUDA_VISIBLE_DEVICES" };
     /* qsub has set these anew. */
-    if (starts_with(name, "PBS_O_") || strcmp(name, "PBS_ENVIRONMENT") == 0 ||
+    if (tq_starts_with(name, "PBS_O_") || strcmp(name, "PBS_ENVIRONMENT") == 0 ||
         strcmp(name, "OMP_NUM_THREADS") == 0)
         return !is_from_qsub;
     for (size_t i = 0; i < TQ_COUNT_OF(starts); i++)
-        if (starts_with(name, starts[i]))
+        if (tq_starts_with(name, starts[i]))
             return true;
     for (size_t i = 0; i < TQ_COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0)

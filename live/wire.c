@@ -86,6 +86,11 @@ bool tq_json_get_flag(const json_t *object, const char *key)
     return json_is_true(value);
 }
 
+bool tq_json_says(const json_t *object, const char *key, const char *text)
+{
+    return strcmp(tq_json_get_text(object, key, ""), text) == 0;
+}
+
 enum tq_outcome tq_json_get_outcome(const json_t *object, const char *key)
 {
     enum tq_outcome outcome = TQ_OUTCOME_COUNT - 1;

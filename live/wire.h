@@ -63,6 +63,9 @@ int64_t tq_json_get_number(const json_t *object, const char *key, int64_t fallba
 const char *tq_json_get_text(const json_t *object, const char *key, const char *fallback);
 bool tq_json_get_flag(const json_t *object, const char *key);
 
+/* Whether that is the key's text. A missing one is "". */
+bool tq_json_says(const json_t *object, const char *key, const char *text);
+
 /* TQ_OUTCOME_UNKNOWN if the key names none. */
 enum tq_outcome tq_json_get_outcome(const json_t *object, const char *key);
 

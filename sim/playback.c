@@ -29,10 +29,7 @@ struct player {
 
 bool tq_trace_records_starts(const struct tq_trace *trace)
 {
-    for (size_t row = 0; trace->arrival_factor == 1 && row < trace->jobs.count; row++)
-        if (trace->jobs.items[row].recorded_start_ms != TQ_NO_TIME)
-            return true;
-    return false;
+    return trace->arrival_factor == 1 && tq_trace_has_starts(trace);
 }
 
 int tq_playback_init(struct tq_playback *playback, const struct tq_trace *trace,

@@ -226,4 +226,8 @@ static inline int64_t tq_trace_job_limit_ms(const struct tq_trace_job *job)
     return job->limit_ms != TQ_NO_TIME ? job->limit_ms : tq_max(job->runtime_ms, TQ_SECOND_MS);
 }
 
+/* Whether any job names a user, and whether any has a recorded start. */
+bool tq_trace_has_users(const struct tq_trace *trace);
+bool tq_trace_has_starts(const struct tq_trace *trace);
+
 #endif

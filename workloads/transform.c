@@ -105,14 +105,6 @@ bool tq_starts_true(const struct tq_trace *trace, const struct tq_transform *tra
                                               : transform->start == TQ_START_TRUE;
 }
 
-static bool has_starts(const struct tq_trace *trace)
-{
-    for (size_t row = 0; row < trace->jobs.count; row++)
-        if (trace->jobs.items[row].recorded_start_ms != TQ_NO_TIME)
-            return true;
-    return false;
-}
-
 static int keep_window(struct tq_trace *trace, const struct tq_transform *transform,
                        struct tq_error *err)
 {
@@ -121,7 +113,7 @@ static int keep_window(struct tq_trace *trace, const struct tq_transform *transf
                                 transform->is_for_replay && tq_starts_true(trace, transform),
                                 is_asked ? "outside --from and --to"
                                          : "over before the period that the record fully covers" };
-    if (transform->start == TQ_START_TRUE && !has_starts(trace))
+    if (transform->start == TQ_START_TRUE && !tq_trace_has_starts(trace))
         return tq_bad_input(err,
                             "the trace does not record when its jobs started, so nothing is known "
                             "of what ran at --from; drop --true-start, and try --warmup");

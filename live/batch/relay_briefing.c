@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "config/texts.h"
 #include "core/base/units.h"
 #include "live/batch/children.h"
 #include "live/batch/folder.h"
@@ -17,18 +18,10 @@ static void *room_for(struct tq_briefer *briefer, size_t count, size_t size)
     return tq_needed(tq_arena_alloc(&briefer->arena, (count + 1) * size));
 }
 
-static size_t length_of(const char *const *list)
-{
-    size_t count = 0;
-    while (list[count])
-        count++;
-    return count;
-}
-
 static const char *const *joined(struct tq_briefer *briefer, const char *const *first,
                                  const char *const *second)
 {
-    size_t first_count = length_of(first), second_count = length_of(second);
+    size_t first_count = tq_count_texts(first), second_count = tq_count_texts(second);
     const char **list = room_for(briefer, first_count + second_count, sizeof *list);
     memcpy(mempcpy(list, first, first_count * sizeof *list), second, second_count * sizeof *list);
     return list;
@@ -41,7 +34,7 @@ static const char *const *without_other_job(struct tq_briefer *briefer, const ch
     bool is_from_a_job = false;
     for (const char *const *variable = list; *variable; variable++)
         is_from_a_job |= strncmp(*variable, "SLURM_JOB_ID=", strlen("SLURM_JOB_ID=")) == 0;
-    const char **kept = room_for(briefer, length_of(list), sizeof *kept);
+    const char **kept = room_for(briefer, tq_count_texts(list), sizeof *kept);
     for (size_t count = 0; *list; list++)
         if (!is_from_a_job || strncmp(*list, "SLURM", strlen("SLURM")) != 0)
             kept[count++] = *list;

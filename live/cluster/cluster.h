@@ -339,8 +339,6 @@ bool tq_cluster_take_nodes(struct tq_cluster *cluster, struct tq_slurm_listing *
 const struct tq_slurm_listed_node *tq_cluster_node(const struct tq_cluster *cluster,
                                                    const char *name);
 
-/* Of Slurm's lists, with commas between their names. */
-bool tq_list_has(const char *list, const char *name);
 bool tq_cluster_manages(const struct tq_cluster *cluster, const char *partitions);
 
 /* One of its nodes that has stopped taking work since the core chose it, or NULL. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/texts.h"
 #include "live/cluster/guests.h"
 
 const struct tq_slurm_listed_node *tq_cluster_node(const struct tq_cluster *cluster,
@@ -31,15 +32,6 @@ bool tq_cluster_take_nodes(struct tq_cluster *cluster, struct tq_slurm_listing *
     cluster->nodes_round = cluster->round;
     cluster->nodes_due_ms = cluster->began_ms + tq_cluster_settings(cluster)->poll_interval_ms;
     return true;
-}
-
-bool tq_list_has(const char *list, const char *name)
-{
-    size_t length = strlen(name);
-    for (const char *at = list; at; at = strchr(at, ','), at += at != NULL)
-        if (strncmp(at, name, length) == 0 && (!at[length] || at[length] == ','))
-            return true;
-    return false;
 }
 
 bool tq_cluster_manages(const struct tq_cluster *cluster, const char *partitions)

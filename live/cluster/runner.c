@@ -28,22 +28,9 @@ struct run {
     bool is_interrupted;
 };
 
-/* With `room` more places after them. */
-static const char **copy_texts(struct tq_arena *arena, const char *const *texts, size_t room)
-{
-    size_t count = 0;
-    while (texts && texts[count])
-        count++;
-    const char **copy = tq_arena_alloc(arena, (count + room + 1) * sizeof *copy);
-    for (size_t i = 0; copy && i < count; i++)
-        if (!(copy[i] = tq_arena_copy(arena, texts[i], strlen(texts[i]))))
-            return NULL;
-    return copy;
-}
-
 static const char **list_variables(struct tq_arena *arena, const char *const *given)
 {
-    const char **list = copy_texts(arena, given, TQ_SLURM_VARIABLE_COUNT), **next = list;
+    const char **list = tq_arena_copy_texts(arena, given, TQ_SLURM_VARIABLE_COUNT), **next = list;
     while (next && *next)
         next++;
     if (list)
@@ -62,7 +49,7 @@ static bool copy_call(struct run *run)
         if (!(run->person.user = tq_arena_copy(&run->arena, as->user, strlen(as->user))))
             return false;
     }
-    return (call->words = copy_texts(&run->arena, call->words, 0)) &&
+    return (call->words = tq_arena_copy_texts(&run->arena, call->words, 0)) &&
            (call->variables = list_variables(&run->arena, call->variables)) &&
            (call->input =
                 tq_arena_copy(&run->arena, call->input ? call->input : "", call->input_size));

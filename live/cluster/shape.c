@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/texts.h"
+
 /* That Linux passes to a program, less some room. */
 #define LONGEST_ARGUMENT 130000
 

@@ -1,5 +1,6 @@
 #include "live/cluster/sight.h"
 
+#include "config/texts.h"
 #include "live/cluster/cluster.h"
 #include "live/slurm/mark.h"
 #include "live/slurm/spelling.h"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/texts.h"
 #include "live/cluster/cluster.h"
 
 #define MOST_NAMED 5

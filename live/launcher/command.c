@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "config/texts.h"
 #include "core/base/array.h"
 
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:,+=@%- "
@@ -16,14 +17,6 @@
     "eval exec exit export false fc fg fi for function getopts hash if in jobs kill let local "    \
     "printf pwd read readonly return select set shift source test then time times trap true type " \
     "ulimit umask unalias unset until wait while "
-
-static size_t length_of(const char *const *list)
-{
-    size_t count = 0;
-    while (list[count])
-        count++;
-    return count;
-}
 
 /* Its place in the list, or else the list's end. */
 static char **find_variable(char **variables, const char *variable)
@@ -47,7 +40,7 @@ char **tq_process_variables(const struct tq_briefing *briefing,
                                     briefing->settings };
     size_t most = 0;
     for (size_t i = 0; i < TQ_COUNT_OF(layers); i++)
-        most += length_of(layers[i]);
+        most += tq_count_texts(layers[i]);
     char **variables = calloc(most + 1, sizeof *variables);
     for (size_t i = 0; variables && i < TQ_COUNT_OF(layers); i++)
         lay_over(variables, layers[i]);

@@ -125,8 +125,7 @@ const char *tq_maui_state(const json_t *job, const struct tq_why *why)
     const char *state = tq_json_get_text(job, "state", ""),
                *holds = tq_json_get_text(job, "holds", "");
     if (strcmp(state, "finished") == 0)
-        return strcmp(tq_json_get_text(job, "outcome", ""), "cancelled") == 0 ? "Removed"
-                                                                              : "Completed";
+        return tq_json_says(job, "outcome", "cancelled") ? "Removed" : "Completed";
     if (strcmp(state, "running") == 0)
         return "Running";
     if (strcmp(state, "suspended") == 0)

@@ -27,7 +27,7 @@ bool tq_pbs_needs_bridge(void)
 {
     struct tq_refusal refusal = { 0 };
     json_t *info = tq_pbs_call_once(json_pack("{s:s}", "op", "info"), &refusal);
-    bool is_slurm = strcmp(tq_json_get_text(info, "executor", ""), "slurm") == 0;
+    bool is_slurm = tq_json_says(info, "executor", "slurm");
     json_decref(info);
     return is_slurm;
 }

@@ -88,7 +88,7 @@ static int check_queue(struct tq_pbs_contact *contact, const char *name, struct 
     /* A site that has no queues accepts any name. */
     bool is_known = name && json_array_size(queues) == 0;
     for (size_t i = 0; name && i < json_array_size(queues); i++)
-        is_known |= strcmp(tq_json_get_text(json_array_get(queues, i), "name", ""), name) == 0;
+        is_known |= tq_json_says(json_array_get(queues, i), "name", name);
     json_decref(site);
     return is_known ? 0 : tq_refuse(refusal, TQ_REFUSED_UNKNOWN_QUEUE, "qstat -q lists the queues");
 }

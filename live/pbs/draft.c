@@ -121,6 +121,13 @@ void tq_pbs_put(json_t *object, const char *key, const char *text)
     json_object_set_new(object, key, text ? json_string_nocheck(text) : json_null());
 }
 
+json_t *tq_pbs_send(struct tq_pbs_draft *draft, json_t *request)
+{
+    json_t *reply = tq_client_call(draft->client, request, &draft->refusal);
+    json_array_extend(draft->warnings, json_object_get(reply, "warnings"));
+    return reply;
+}
+
 void tq_pbs_tell_warnings(json_t *warnings)
 {
     for (size_t i = 0; i < json_array_size(warnings); i++)

@@ -63,6 +63,9 @@ void tq_pbs_warn(struct tq_pbs_draft *draft, const char *name, const char *forma
 /* Sets a text, or null for NULL. */
 void tq_pbs_put(json_t *object, const char *key, const char *text);
 
+/* As tq_client_call, with the draft's client and refusal. The reply's warnings become its own. */
+json_t *tq_pbs_send(struct tq_pbs_draft *draft, json_t *request);
+
 /* Prints a list of warnings, and empties it. */
 void tq_pbs_tell_warnings(json_t *warnings);
 

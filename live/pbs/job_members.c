@@ -34,11 +34,6 @@ int64_t tq_pbs_instance_of(const json_t *indices, int64_t index)
     return -1;
 }
 
-static bool says(const json_t *record, const char *key, const char *value)
-{
-    return strcmp(tq_json_get_text(record, key, ""), value) == 0;
-}
-
 void tq_pbs_add_details(json_t *job, json_t *attempt)
 {
     json_object_set(job, "outputs", json_object_get(attempt, "outputs"));
@@ -55,15 +50,15 @@ static void take_attempt(json_t *member, json_t *attempt)
     for (size_t i = 0; i < TQ_COUNT_OF(keys_of_attempts); i++)
         json_object_set(member, keys_of_attempts[i], json_object_get(attempt, keys_of_attempts[i]));
     json_object_set(member, "last_start_ms", json_object_get(attempt, "start_ms"));
-    if (says(attempt, "state", "stopping"))
+    if (tq_json_says(attempt, "state", "stopping"))
         tq_json_put_flag(member, "is_ending", true);
     tq_pbs_add_details(member, attempt);
 }
 
 static void leave_unstarted(json_t *member, json_t *array)
 {
-    bool is_over = says(array, "state", "finished") || tq_json_get_flag(array, "is_ending");
-    bool is_held = says(array, "state", "held");
+    bool is_over = tq_json_says(array, "state", "finished") || tq_json_get_flag(array, "is_ending");
+    bool is_held = tq_json_says(array, "state", "held");
     tq_json_put_text(member, "state", is_over ? "finished" : is_held ? "held" : "waiting");
     tq_json_put_text(member, "outcome", is_over ? "cancelled" : NULL);
     json_object_set(member, "end_ms", json_object_get(array, "end_ms"));
@@ -71,8 +66,8 @@ static void leave_unstarted(json_t *member, json_t *array)
 
 static bool will_run_again(const json_t *array, const json_t *attempt)
 {
-    return says(attempt, "state", "finished") && !tq_json_get_flag(attempt, "is_final") &&
-           !says(array, "state", "finished");
+    return tq_json_says(attempt, "state", "finished") && !tq_json_get_flag(attempt, "is_final") &&
+           !tq_json_says(array, "state", "finished");
 }
 
 json_t *tq_pbs_member(json_t *array, int64_t index, json_t *attempt)

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "config/texts.h"
 #include "core/base/units.h"
 #include "live/pbs/sheet.h"
 
@@ -18,16 +19,6 @@ enum {
     BY_SIGNAL = 256,
 };
 
-static bool has(const json_t *job, const char *key, const char *value)
-{
-    return strcmp(tq_json_get_text(job, key, ""), value) == 0;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool awaits_others(const json_t *job)
 {
     return json_array_size(json_object_get(job, "after")) > 0;
@@ -40,22 +31,22 @@ const char *tq_pbs_queue(const json_t *job)
 
 char tq_pbs_idle_state(const json_t *job)
 {
-    if (!has(job, "holds", "") || awaits_others(job))
+    if (!tq_json_says(job, "holds", "") || awaits_others(job))
         return 'H';
     if (json_object_get(job, "hold_until_ms"))
         return 'W';
-    return has(job, "state", "held") ? 'H' : 'Q';
+    return tq_json_says(job, "state", "held") ? 'H' : 'Q';
 }
 
 char tq_pbs_state(const json_t *job)
 {
-    if (has(job, "state", "finished"))
+    if (tq_json_says(job, "state", "finished"))
         return 'C';
     if (tq_json_get_flag(job, "is_ending"))
         return 'E';
-    if (has(job, "state", "running"))
+    if (tq_json_says(job, "state", "running"))
         return 'R';
-    if (has(job, "state", "suspended"))
+    if (tq_json_says(job, "state", "suspended"))
         return 'S';
     return tq_pbs_idle_state(job);
 }
@@ -80,26 +71,26 @@ struct tq_pbs_text tq_pbs_hold_types(const json_t *job)
 int64_t tq_pbs_exit_status(const json_t *job)
 {
     int64_t signal = tq_json_get_number(job, "signal", 0);
-    if (has(job, "outcome", "timeout"))
+    if (tq_json_says(job, "outcome", "timeout"))
         return OVER_WALLTIME;
-    if (has(job, "outcome", "out-of-memory"))
+    if (tq_json_says(job, "outcome", "out-of-memory"))
         return OVER_MEMORY;
-    if (has(job, "outcome", "node-failed"))
+    if (tq_json_says(job, "outcome", "node-failed"))
         return NODE_LOST;
-    if (has(job, "outcome", "rejected"))
+    if (tq_json_says(job, "outcome", "rejected"))
         return NOT_STARTED;
-    if (has(job, "outcome", "completed"))
+    if (tq_json_says(job, "outcome", "completed"))
         return tq_json_get_number(job, "exit_code", 0);
     if (signal)
         return BY_SIGNAL + signal;
     /* Scripts take 0 for success, so a job that did not complete never shows it. */
     if (tq_json_get_number(job, "exit_code", 0) > 0)
         return tq_json_get_number(job, "exit_code", 0);
-    if (!has(job, "outcome", "failed"))
+    if (!tq_json_says(job, "outcome", "failed"))
         return BY_SIGNAL + SIGTERM;
     /* Only the launcher fails a job with no code, and these are its words for either stream. */
-    return starts_with(tq_json_get_text(job, "message", ""), "cannot write the") ? NO_OUTPUT_FILE
-                                                                                 : START_FAILED;
+    return tq_starts_with(tq_json_get_text(job, "message", ""), "cannot write the") ? NO_OUTPUT_FILE
+                                                                                    : START_FAILED;
 }
 
 int64_t tq_pbs_cores(const json_t *job)
@@ -120,13 +111,13 @@ json_t *tq_pbs_comment(const json_t *job)
     const char *message = tq_json_get_text(job, "message", NULL);
     switch (tq_pbs_state(job)) {
     case 'C':
-        if (!message || !outcome || starts_with(message, outcome))
+        if (!message || !outcome || tq_starts_with(message, outcome))
             return json_string(message ? message : outcome);
         return json_sprintf("%s: %s", outcome, message);
     case 'H':
         if (awaits_others(job))
             return json_string("waits for other jobs");
-        return json_string(has(job, "holds", "u") ? "on a user hold" : "held by the site");
+        return json_string(tq_json_says(job, "holds", "u") ? "on a user hold" : "held by the site");
     case 'W':
         return json_string("waits for its execution time");
     case 'S':
@@ -159,11 +150,11 @@ json_t *tq_pbs_exec_host(const json_t *job)
 
 static const char *dependency_word(const json_t *dependency)
 {
-    if (has(dependency, "kind", "success"))
+    if (tq_json_says(dependency, "kind", "success"))
         return "afterok";
-    if (has(dependency, "kind", "failure"))
+    if (tq_json_says(dependency, "kind", "failure"))
         return "afternotok";
-    return has(dependency, "kind", "start") ? "after" : "afterany";
+    return tq_json_says(dependency, "kind", "start") ? "after" : "afterany";
 }
 
 json_t *tq_pbs_depend(const json_t *job, const char *server)
@@ -186,7 +177,7 @@ json_t *tq_pbs_depend(const json_t *job, const char *server)
 
 static bool skip(const char **text, const char *start)
 {
-    bool is_there = starts_with(*text, start);
+    bool is_there = tq_starts_with(*text, start);
     *text += is_there ? strlen(start) : 0;
     return is_there;
 }

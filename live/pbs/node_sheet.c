@@ -7,11 +7,6 @@
 #include "live/pbs/ids.h"
 #include "live/pbs/sheet.h"
 
-static bool is(const json_t *node, const char *key, const char *value)
-{
-    return strcmp(tq_json_get_text(node, key, ""), value) == 0;
-}
-
 static struct tq_resources amounts(const json_t *node, const char *key)
 {
     return tq_json_resources(json_object_get(node, key));
@@ -19,10 +14,10 @@ static struct tq_resources amounts(const json_t *node, const char *key)
 
 const char *tq_pbs_node_state(const json_t *node)
 {
-    bool is_offline = is(node, "health", "drained");
+    bool is_offline = tq_json_says(node, "health", "drained");
     bool is_full =
         amounts(node, "held").of[TQ_MILLICORES] >= amounts(node, "capacity").of[TQ_MILLICORES];
-    if (is(node, "health", "down") || !is(node, "power", "on"))
+    if (tq_json_says(node, "health", "down") || !tq_json_says(node, "power", "on"))
         return is_offline ? "down,offline" : "down";
     if (is_offline)
         return is_full ? "offline,job-exclusive" : "offline";
@@ -31,7 +26,7 @@ const char *tq_pbs_node_state(const json_t *node)
 
 bool tq_pbs_has_property(const json_t *node, const char *property)
 {
-    return is(node, "class", property) ||
+    return tq_json_says(node, "class", property) ||
            tq_json_lists(json_object_get(node, "features"), property);
 }
 
@@ -77,7 +72,8 @@ json_t *tq_pbs_node_sheet(const json_t *node, const json_t *indices, const char 
     int64_t cores = capacity.of[TQ_MILLICORES] / TQ_MILLI;
     int64_t memory_kib = capacity.of[TQ_MEMORY_MIB] * 1024;
     tq_sheet_put_text(sheet, "state", tq_pbs_node_state(node));
-    tq_sheet_put_text(sheet, "power_state", is(node, "power", "on") ? "Running" : "Shutdown");
+    tq_sheet_put_text(sheet, "power_state",
+                      tq_json_says(node, "power", "on") ? "Running" : "Shutdown");
     tq_sheet_put_number(sheet, "np", cores);
     put_properties(sheet, node);
     tq_sheet_put_text(sheet, "ntype", "cluster");

@@ -74,7 +74,7 @@ static int order_found(struct errand *errand, const json_t *job, const struct tq
 /* qstat shows a wait for other jobs as that hold. */
 static bool lifts_system_hold(const json_t *request)
 {
-    return strcmp(tq_json_get_text(request, "op", ""), "release") == 0 &&
+    return tq_json_says(request, "op", "release") &&
            strchr(tq_json_get_text(request, "holds", ""), 's');
 }
 

@@ -107,10 +107,9 @@ static json_t *differences(json_t *old, json_t *new)
 
 static int call(struct tq_pbs_draft *draft, json_t *request)
 {
-    json_t *reply = tq_client_call(draft->client, request, &draft->refusal);
+    json_t *reply = tq_pbs_send(draft, request);
     if (!reply)
         return -1;
-    json_array_extend(draft->warnings, json_object_get(reply, "warnings"));
     json_decref(reply);
     return 0;
 }
@@ -164,7 +163,7 @@ static int alter_found(struct tq_pbs_draft *draft, struct tq_pbs_words *words, i
 {
     json_t *submission = json_object_get(found, "submission"), *job = json_object_get(found, "job");
     json_t *stored = json_object_get(submission, "pbs");
-    if (strcmp(tq_json_get_text(job, "state", ""), "finished") == 0)
+    if (tq_json_says(job, "state", "finished"))
         return tq_refuse(&draft->refusal, TQ_REFUSED_WRONG_STATE, "it has finished");
     if (!submission)
         return tq_refuse(&draft->refusal, TQ_REFUSED_NOT_ALLOWED, "it belongs to %s",

@@ -121,8 +121,7 @@ static bool matches(const struct selection *selection, const json_t *job)
     return (selection->relations & relation) &&
            (!selection->name || has_name(job, selection->name)) &&
            (!selection->holds || has_holds(job, selection->holds)) &&
-           (!selection->account ||
-            strcmp(tq_json_get_text(job, "account", ""), selection->account) == 0) &&
+           (!selection->account || tq_json_says(job, "account", selection->account)) &&
            (!selection->rerunnable ||
             strchr(selection->rerunnable, tq_json_get_flag(job, "is_rerunnable") ? 'y' : 'n'));
 }

@@ -208,11 +208,10 @@ static int send_job(struct submission *submission, long mask, int64_t *id)
                   without_nulls(draft->environment), "umask", (int)mask, "script",
                   has_script ? in_base64(draft->script) : NULL, "indices", draft->indices, "pbs",
                   tq_pbs_stored_attributes(draft));
-    json_t *reply = tq_client_call(draft->client, request, &draft->refusal);
+    json_t *reply = tq_pbs_send(draft, request);
     if (!reply)
         return -1;
     *id = tq_json_get_number(reply, "id", 0);
-    json_array_extend(draft->warnings, json_object_get(reply, "warnings"));
     json_decref(reply);
     return 0;
 }

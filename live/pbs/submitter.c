@@ -105,7 +105,7 @@ json_t *tq_pbs_finished_job(int64_t id, bool *is_gone)
         tq_pbs_call_once(json_pack("{s:s, s:[I]}", "op", "jobs", "ids", (json_int_t)id), &refusal);
     json_t *job = json_array_get(json_object_get(reply, "jobs"), 0);
     *is_gone = reply && !job;
-    job = strcmp(tq_json_get_text(job, "state", ""), "finished") == 0 ? json_incref(job) : NULL;
+    job = tq_json_says(job, "state", "finished") ? json_incref(job) : NULL;
     json_decref(reply);
     return job;
 }

@@ -59,7 +59,7 @@ static json_t *event_in(sqlite3_stmt *row, const struct tq_caller *caller)
         json_pack("{s:I, s:I, s:s}", "id", (json_int_t)tq_column_number(row, 0), "time_ms",
                   (json_int_t)tq_column_number(row, 1), "kind", tq_column_text(row, 2));
     json_object_update_new(event, tq_column_json(row, 4));
-    if (!caller->is_operator && strcmp(tq_json_get_text(event, "user", ""), caller->user) != 0)
+    if (!caller->is_operator && !tq_json_says(event, "user", caller->user))
         tq_hide_paths(event);
     return event;
 }

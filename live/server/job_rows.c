@@ -70,7 +70,7 @@ bool tq_may_handle(const struct tq_caller *caller, const struct tq_job_row *row)
 void tq_hide_paths(json_t *record)
 {
     json_object_del(record, "outputs");
-    if (strcmp(tq_json_get_text(record, "outcome", ""), tq_outcome_name(TQ_OUTCOME_FAILED)) == 0)
+    if (tq_json_says(record, "outcome", tq_outcome_name(TQ_OUTCOME_FAILED)))
         json_object_del(record, "message");
 }
 

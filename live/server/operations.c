@@ -90,7 +90,7 @@ static int check_types(const json_t *request, struct tq_refusal *refusal)
 static const struct operation *operation_of(const json_t *request)
 {
     for (size_t i = 0; i < TQ_COUNT_OF(operations); i++)
-        if (strcmp(tq_json_get_text(request, "op", ""), operations[i].name) == 0)
+        if (tq_json_says(request, "op", operations[i].name))
             return &operations[i];
     return NULL;
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "config/slurm_files.h"
+#include "config/texts.h"
 
 /* Each of these would filter or reshape a listing, even when it is empty. */
 static const char upsetting[] = "SQUEUE_* SINFO_* SCONTROL_* SLURM_CLUSTERS=* SLURM_JSON=* "
@@ -18,14 +19,6 @@ const char *tq_slurm_print(struct tq_arena *arena, const char *format, ...)
     return text;
 }
 
-static size_t count_texts(const char *const *texts)
-{
-    size_t count = 0;
-    while (texts[count])
-        count++;
-    return count;
-}
-
 static bool must_go(const char *setting, const char *own)
 {
     return tq_slurm_is(setting, upsetting) &&
@@ -35,8 +28,8 @@ static bool must_go(const char *setting, const char *own)
 /* NULL without memory. */
 static const char **shield(struct tq_arena *arena, const char *const *words, const char *own)
 {
-    size_t word_count = count_texts(words), count = 0;
-    size_t most = word_count + count_texts((const char *const *)environ) + 2;
+    size_t word_count = tq_count_texts(words), count = 0;
+    size_t most = word_count + tq_count_texts((const char *const *)environ) + 2;
     const char **all = tq_arena_alloc(arena, most * sizeof *all);
     for (char **setting = environ; all && *setting; setting++) {
         if (!must_go(*setting, own))

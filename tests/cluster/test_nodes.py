@@ -10,7 +10,8 @@ from pathlib import Path
 
 import test_interactive
 from cluster import SITE, ClusterCase, run
-from running import RunningCase, python, until_exists
+from running import RunningCase, python
+from served import until_exists
 
 RING = r"""
 #include <mpi.h>

@@ -5,11 +5,6 @@ import subprocess
 from served import ServedCase
 
 
-def gate(name):
-    """A command that runs until the test writes that file."""
-    return f"until [ -e {name} ]; do sleep 0.02; done"
-
-
 class CommandCase(ServedCase):
     def twinq(self, *arguments, **options):
         return self.command(self.program, *arguments, **options)

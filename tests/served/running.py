@@ -13,10 +13,6 @@ from served import ServedCase
 NODES = "nodes:\n  box: {count: 2, cores: 16, memory: 16G}\n"
 
 
-def until_exists(name):
-    return f"until [ -e {name} ]; do sleep 0.02; done"
-
-
 def python(code):
     return f"{shlex.quote(sys.executable)} -ISc {shlex.quote(code)}"
 

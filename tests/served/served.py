@@ -23,6 +23,11 @@ needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root, to act as other
 USERS = ("daemon", "games")
 
 
+def until_exists(name):
+    """A command that runs until the test writes that file."""
+    return f"until [ -e {name} ]; do sleep 0.02; done"
+
+
 class ServedCase(unittest.TestCase):
     program = TWINQ
 

@@ -2,9 +2,9 @@
 import json
 import unittest
 
-from commands import CommandCase, gate
+from commands import CommandCase
 from harness import SHARED, needs_shared
-from served import PATIENCE_S, SITE, USERS, needs_root
+from served import PATIENCE_S, SITE, USERS, needs_root, until_exists
 
 HPC_JOB = """\ufeff<?xml version="1.0" encoding="utf-8"?>
 <Job Name="render" CanGrow="false" xmlns="http://schemas.microsoft.com/HPCS2008R2/scheduler/">
@@ -114,7 +114,7 @@ class Submitting(CommandCase):
 class Following(CommandCase):
     def test_wait_logs_and_events_outlast_the_server(self):
         self.serve()
-        number = self.start(f"echo one; {gate('go')}; echo two")
+        number = self.start(f"echo one; {until_exists('go')}; echo two")
         logs = self.background("logs", "--follow", number)
         events = self.background("events", "--follow", "--json", number)
         self.assertEqual(logs.stdout.readline(), "one\n")
@@ -141,7 +141,7 @@ class Changing(CommandCase):
     def test_hold_modify_copy_requeue_and_cancel(self):
         self.serve(SITE)
         wide = self.start("-N", "wide", "-c", 4,
-                          f"echo $TWINQ_ATTEMPT; >a$TWINQ_ATTEMPT; {gate('go')}")
+                          f"echo $TWINQ_ATTEMPT; >a$TWINQ_ATTEMPT; {until_exists('go')}")
         waiting = self.start("-N", "first", "echo $TWINQ_CORES")
         self.appears("a1")
         self.assertRegex(self.twinq("status").stdout,
@@ -169,7 +169,7 @@ class Changing(CommandCase):
         copy = int(self.twinq("copy", waiting, "--add-tasks", "tasks.yaml", "--wait").stdout)
         self.assertEqual(self.twinq("logs", copy, "--task", 3).stdout, "b\n")
 
-        sweep = self.start("--sweep", "1-6%2", "-o", "all", "-j", f"{gate('on')}; echo *")
+        sweep = self.start("--sweep", "1-6%2", "-o", "all", "-j", f"{until_exists('on')}; echo *")
         self.twinq("cancel", f"{sweep}[1]", f"{sweep}[4-5]")
         self.until(lambda: self.job(sweep)["instances"]["failed"] == 3, "three are cancelled")
         self.twinq("modify", sweep, "--limit", "1h")

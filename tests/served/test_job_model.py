@@ -1,8 +1,8 @@
 """The job model, live: what the simulator's tests show of it, with real commands."""
 import unittest
 
-from commands import CommandCase, gate
-from served import SITE
+from commands import CommandCase
+from served import SITE, until_exists
 
 FILTERS = SITE + """
 queues:
@@ -40,7 +40,7 @@ class JobModel(CommandCase):
         self.serve("nodes:\n  box: {count: 2, cores: 2, memory: 2G}\n")
         numbers = self.start_file(f"""
             - {{job: on-start, command: '>begun', after: {{start: fails}}}}
-            - {{job: fails, command: '{gate("begun")}; exit 4'}}
+            - {{job: fails, command: '{until_exists("begun")}; exit 4'}}
             - {{job: on-failure, command: 'true', after: 'failure:fails'}}
             - {{job: on-end, command: 'true', after: 'afterany:fails'}}
             - {{job: on-success, command: 'true', after: fails}}
@@ -84,9 +84,9 @@ class JobModel(CommandCase):
 
     def test_growth_and_licences(self):
         self.serve(SITE + "licences: {solver: 1}\n")
-        first, second = self.start("-c", 2, gate("a")), self.start(gate("b"))
+        first, second = self.start("-c", 2, until_exists("a")), self.start(until_exists("b"))
         number = self.start("--sweep", "1-4", "--set", "min_cores=2", "--set", "max_cores=3",
-                            gate("c"))
+                            until_exists("c"))
         self.assertEqual(self.job(number)["state"], "waiting")
         for name, freed, running in [("b", second, 2), ("a", first, 3)]:
             self.write(name, "")
@@ -95,7 +95,7 @@ class JobModel(CommandCase):
         self.write("c", "")
         self.twinq("wait", number)
 
-        numbers = [self.start("--licences", "solver", gate("d")) for _ in range(2)]
+        numbers = [self.start("--licences", "solver", until_exists("d")) for _ in range(2)]
         self.assertIn('a lack of licence "solver"', self.twinq("status", numbers[1]).stdout)
         self.write("d", "")
         self.twinq("wait", *numbers)
@@ -121,11 +121,11 @@ class JobModel(CommandCase):
         self.serve(PREEMPTION)
         victims = dict(zip(MODES, self.start_file("".join(
             f"- features: {mode}\n  sweep: 1-{2 if mode == 'graceful' else 1}\n  command: "
-            f"trap '>saved' USR1; >{mode}.*; {gate('end-' + mode)}\n" for mode in MODES))))
+            f"trap '>saved' USR1; >{mode}.*; {until_exists('end-' + mode)}\n" for mode in MODES))))
         for mode in MODES:
             self.appears(f"{mode}.1")
         takers = dict(zip(MODES, self.start_file("".join(
-            f"- {{features: {mode}, queue: high, command: '>took-{mode}; {gate('done')}'}}\n"
+            f"- {{features: {mode}, queue: high, command: '>took-{mode}; {until_exists('done')}'}}\n"
             for mode in MODES))))
         for mode in MODES[:-1]:
             self.appears(f"took-{mode}")

@@ -6,8 +6,8 @@ import signal
 import time
 from pathlib import Path
 
-from running import NODES, RunningCase, is_alive, python, until_exists
-from served import needs_root
+from running import NODES, RunningCase, is_alive, python
+from served import needs_root, until_exists
 
 PREEMPTING = NODES + """  one: {count: 1, cores: 1, memory: 1G}
   two: {count: 1, cores: 1, memory: 1G}

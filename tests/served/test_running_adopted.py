@@ -1,8 +1,8 @@
 """Attempts across the death of their server, and of their machine."""
 import signal
 
-from running import RunningCase, is_alive, until_exists
-from served import needs_root
+from running import RunningCase, is_alive
+from served import needs_root, until_exists
 
 ONCE_THEN_QUICK = "echo $TWINQ_ATTEMPT; touch $TMPDIR/x; [ $TWINQ_ATTEMPT = 2 ] || exec sleep 999"
 

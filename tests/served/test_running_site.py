@@ -7,8 +7,8 @@ import time
 import unittest
 from pathlib import Path
 
-from running import NODES, RunningCase, python, until_exists
-from served import USERS, needs_root
+from running import NODES, RunningCase, python
+from served import USERS, needs_root, until_exists
 
 AWKWARD_SCRATCH = python("""import os
 kept = os.path.abspath('kept')

@@ -5,7 +5,7 @@ import json
 import re
 import time
 
-from served import USERS, ServedCase, needs_root
+from served import USERS, ServedCase, needs_root, until_exists
 
 HOUR_MS = 3600 * 1000
 DATE = r"\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d"
@@ -52,10 +52,6 @@ def seen_end_ms(attempt):
     return attempt["end_ms"] + (lag_ms if lag_ms <= 5000 else 0)
 
 
-def until_file(name):
-    return f"until [ -e {name} ]; do sleep 0.02; done"
-
-
 class TwinCase(ServedCase):
     def replay(self, trace):
         """Its attempts that started, in that order."""
@@ -91,14 +87,14 @@ class SameDecisions(TwinCase):
 
     def test_a_workload_passes_the_audit_and_its_history_replays_in_the_same_order(self):
         self.serve(BUSY_SITE)
-        first = self.add(until_file("first"), cores=3, limit="2h")
+        first = self.add(until_exists("first"), cores=3, limit="2h")
         self.reaches(first, "running")
-        wide = self.add(tasks=[{"name": "one", "command": until_file("one")},
+        wide = self.add(tasks=[{"name": "one", "command": until_exists("one")},
                                {"name": "two", "command": "sleep 0.05"}], limit=None)
         long = self.add("sleep 0.05", cores=1, limit="5h")
         short = self.add("sleep 0.05", cores=1, limit="10m")
         self.reaches(short)
-        favoured = self.add(until_file("favoured"), account="light")
+        favoured = self.add(until_exists("favoured"), account="light")
         self.end("first")
         self.reaches(favoured, "running")
         urgent = self.add("sleep 0.05", queue="urgent")
@@ -138,7 +134,7 @@ class History(TwinCase):
         self.share_programs()
         self.serve()
         self.assertIn("no job", self.command("twinq", "history").stderr)
-        gate = self.submit(until_file("gate") + " # secret", cores=4, memory="1G", limit="1h",
+        gate = self.submit(until_exists("gate") + " # secret", cores=4, memory="1G", limit="1h",
                            name="gate", priority=3)
         follower = self.submit("true", cores=4, after=gate)
         behind = self.submit("true", cores=4)

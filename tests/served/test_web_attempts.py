@@ -7,8 +7,8 @@ import unittest
 from contextlib import closing
 from xml.etree import ElementTree
 
-from running import python, until_exists
-from served import USERS, needs_root
+from running import python
+from served import USERS, needs_root, until_exists
 from web import WebCase
 
 SITE = "nodes:\n  box: {count: 40, cores: 2, memory: 1G}\nserver: {sample_interval: 0.05s}\n"
