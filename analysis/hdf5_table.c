@@ -57,7 +57,7 @@ hid_t tq_h5_create_file(const char *path)
     return file;
 }
 
-hid_t tq_h5_create_group(hid_t file, const char *path)
+static hid_t create_group(hid_t file, const char *path)
 {
     hid_t creation = creation_list(H5P_GROUP_CREATE);
     hid_t group = H5Gcreate2(file, path, H5P_DEFAULT, creation, H5P_DEFAULT);
@@ -67,7 +67,7 @@ hid_t tq_h5_create_group(hid_t file, const char *path)
 
 bool tq_h5_add_group(hid_t file, const char *path)
 {
-    hid_t group = tq_h5_create_group(file, path);
+    hid_t group = create_group(file, path);
     return group >= 0 && H5Gclose(group) >= 0;
 }
 
@@ -300,7 +300,7 @@ struct tq_h5_table *tq_h5_table_create(hid_t file, const struct tq_h5_layout *la
         return NULL;
     for (size_t i = 0; i < TQ_H5_MAX_COLUMNS && layout->columns[i].name; i++)
         table->columns[table->column_count++] = unstarted_column(&layout->columns[i]);
-    table->group = tq_h5_create_group(file, layout->path);
+    table->group = create_group(file, layout->path);
     if (table->group < 0) {
         tq_h5_table_destroy(table);
         return NULL;

@@ -42,9 +42,8 @@ struct tq_h5_row {
     union tq_h5_cell cells[TQ_H5_MAX_COLUMNS];
 };
 
-/* Each returns a negative id on failure. */
+/* Returns a negative id on failure. */
 hid_t tq_h5_create_file(const char *path);
-hid_t tq_h5_create_group(hid_t file, const char *path);
 
 /* Creates a group and closes it. */
 bool tq_h5_add_group(hid_t file, const char *path);

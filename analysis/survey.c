@@ -188,20 +188,14 @@ static struct tq_survey *create(const struct tq_trace *trace, const struct tq_si
     return NULL;
 }
 
-struct tq_survey *tq_survey_create(const struct tq_trace *trace, const struct tq_site *site,
-                                   struct tq_error *err)
-{
-    return create(trace, site, NULL, err);
-}
-
 struct tq_survey *tq_survey_create_under(const struct tq_trace *trace,
                                          const struct tq_config *config, struct tq_error *err)
 {
     const struct tq_rules *rules = &config->rules;
     size_t listed =
         rules->queue_count + rules->qos_count + rules->account_count + rules->user_count;
-    return listed > 0 && config->site.class_count > 0 ? create(trace, &config->site, config, err)
-                                                      : tq_survey_create(trace, &config->site, err);
+    bool has_defaults = listed > 0 && config->site.class_count > 0;
+    return create(trace, &config->site, has_defaults ? config : NULL, err);
 }
 
 void tq_survey_destroy(struct tq_survey *survey)

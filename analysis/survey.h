@@ -47,12 +47,8 @@ struct tq_survey {
     tq_flurries flurries; /* of `source` */
 };
 
-/* Borrows both for its life. The site may have no nodes. Returns NULL and fills `err`
- * on failure. */
-struct tq_survey *tq_survey_create(const struct tq_trace *trace, const struct tq_site *site,
-                                   struct tq_error *err);
-
-/* The same, of the jobs as the site's defaults and routes make them. That needs nodes. */
+/* Of the jobs as the site's defaults and routes make them, if it has nodes. Borrows both for its
+ * life. Returns NULL and fills `err` on failure. */
 struct tq_survey *tq_survey_create_under(const struct tq_trace *trace,
                                          const struct tq_config *config, struct tq_error *err);
 

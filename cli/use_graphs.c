@@ -15,7 +15,7 @@ double tq_use_asked(const json_t *node, enum tq_use_part part)
     return (double)tq_json_get_number(node, part == TQ_USE_CORES ? "millicores" : "memory_mib", 0);
 }
 
-double tq_use_greatest(const json_t *node, enum tq_use_part part)
+static double greatest_use(const json_t *node, enum tq_use_part part)
 {
     double greatest = 0;
     for (size_t i = 0; i < json_array_size(json_object_get(node, "points")); i++)
@@ -28,7 +28,7 @@ double tq_use_extent(const json_t *nodes, enum tq_use_part part)
     double extent = 0;
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         const json_t *node = json_array_get(nodes, i);
-        extent = fmax(extent, tq_use_greatest(node, part));
+        extent = fmax(extent, greatest_use(node, part));
         extent = fmax(extent, part == TQ_USE_TIME ? 0 : tq_use_asked(node, part));
     }
     return extent;

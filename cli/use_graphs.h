@@ -23,8 +23,6 @@ double tq_use_at(const json_t *node, size_t point, enum tq_use_part part);
 /* The cores or the memory that it was given; 0 if that has no limit. */
 double tq_use_asked(const json_t *node, enum tq_use_part part);
 
-double tq_use_greatest(const json_t *node, enum tq_use_part part);
-
 /* How far an axis must reach to show all the nodes, and what they asked for. */
 double tq_use_extent(const json_t *nodes, enum tq_use_part part);
 

@@ -18,7 +18,8 @@ static struct term copy_term(const char *at, size_t length)
     return term;
 }
 
-bool tq_is_location_term(const char *term, const struct tq_node_class *node_class)
+/* Whether `term` is `location=` and the class's own. */
+static bool is_location_term(const char *term, const struct tq_node_class *node_class)
 {
     return node_class->location && tq_starts_with(term, TQ_LOCATION_TERM) &&
            strcmp(term + strlen(TQ_LOCATION_TERM), node_class->location) == 0;
@@ -120,7 +121,7 @@ const char *tq_lasting_role(const struct tq_node_class *node_class, const char *
         return "class";
     if (node_class->gpu_model && strcmp(feature, node_class->gpu_model) == 0)
         return "GPU model";
-    return tq_is_location_term(feature, node_class) ? "location" : NULL;
+    return is_location_term(feature, node_class) ? "location" : NULL;
 }
 
 int tq_check_known_location(void *self, const struct tq_value *name, struct tq_error *err)

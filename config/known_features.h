@@ -21,9 +21,6 @@ int tq_check_known_location(void *self, const struct tq_value *name, struct tq_e
 /* Whether the expression has a feature that some move gives. */
 bool tq_has_joined_feature(const struct tq_config *config, const char *expression);
 
-/* Whether `term` is `location=` and the class's own. */
-bool tq_is_location_term(const char *term, const struct tq_node_class *node_class);
-
 /* NULL unless the feature is one that the class's nodes have for good, such as their "class". */
 const char *tq_lasting_role(const struct tq_node_class *node_class, const char *feature);
 

@@ -36,7 +36,6 @@ struct tq_launch {
     const char *server_name, *state_folder;
     const struct tq_run *runs;
     const char *const *node_names; /* for each run */
-    const uint32_t *node_numbers;  /* likewise */
     size_t run_count;
     int64_t limit_ms;      /* as the job was given it; may be TQ_UNLIMITED_MS */
     int64_t allowed_ms;    /* after so long, less suspensions, it is ended; may be TQ_NEVER_MS */

@@ -80,7 +80,8 @@ const char *tq_roll_blame(struct tq_roll *roll, const struct tq_rolled *rolled, 
     return fault;
 }
 
-size_t tq_roll_licence(const struct tq_roll *roll, const char *name)
+/* Its index in the rules, or their count of licences if there is none. */
+static size_t licence_index(const struct tq_roll *roll, const char *name)
 {
     const struct tq_rules *rules = &roll->book.rules;
     size_t index = 0;
@@ -95,7 +96,7 @@ bool tq_roll_has_licences(const struct tq_roll *roll, const struct tq_rolled_tas
     const struct tq_rules *rules = &roll->book.rules;
     for (size_t i = 0; i < task->spec->licence_count; i++) {
         const struct tq_licence_need *need = &task->spec->licences[i];
-        size_t index = tq_roll_licence(roll, need->name);
+        size_t index = licence_index(roll, need->name);
         if (index == rules->licence_count ||
             need->count + (is_alone ? 0 : roll->licences_held[index]) >
                 rules->licences[index].count)
@@ -152,7 +153,7 @@ static void count_running(struct tq_roll *roll, const struct tq_rolled *rolled, 
         start_ms = tq_min(start_ms, stint->stop_ms - rolled->ticket.limit_ms);
     tq_tallies_count_running(&roll->book.tallies, &rolled->ticket, start_ms, sign);
     for (size_t i = 0; i < task->spec->licence_count; i++)
-        roll->licences_held[tq_roll_licence(roll, task->spec->licences[i].name)] +=
+        roll->licences_held[licence_index(roll, task->spec->licences[i].name)] +=
             sign * task->spec->licences[i].count;
     if (rolled->stage == TQ_STAGE_SUSPENDED)
         roll->suspended += sign;

@@ -110,9 +110,6 @@ bool tq_roll_touch(struct tq_roll *roll, struct tq_rolled_job *job);
 /* Frees a job that holds no nodes. */
 void tq_roll_remove(struct tq_roll *roll, struct tq_rolled_job *job);
 
-/* Its index in the rules, or their count of licences if there is none. */
-size_t tq_roll_licence(const struct tq_roll *roll, const char *name);
-
 /* Whether the task could have its licences, beside those that are held or else alone. */
 bool tq_roll_has_licences(const struct tq_roll *roll, const struct tq_rolled_task *task,
                           bool is_alone);

@@ -28,22 +28,19 @@ static int read_runs(const struct tq_server *server, const json_t *listed, struc
     size_t count = launch->run_count = json_array_size(listed);
     struct tq_run *runs = tq_arena_alloc(arena, count * sizeof *runs);
     const char **names = tq_arena_alloc(arena, count * sizeof *names);
-    uint32_t *numbers = tq_arena_alloc(arena, count * sizeof *numbers);
-    if (!runs || !names || !numbers)
+    if (!runs || !names)
         return tq_out_of_memory(err);
     for (size_t i = 0; i < count; i++) {
         runs[i] = tq_run_in_record(json_array_get(listed, i));
         names[i] = tq_json_get_text(json_array_get(listed, i), "node", "");
-        if (!tq_find_node(tq_engine_deployment(server->engine)->config, names[i], &numbers[i]))
+        if (!tq_find_node(tq_engine_deployment(server->engine)->config, names[i], &runs[i].node))
             return tq_bad_input(err, "the site has no node \"%s\"", names[i]);
-        runs[i].node = numbers[i];
     }
     launch->runs = runs;
     launch->node_names = names;
-    launch->node_numbers = numbers;
     if (count)
         launch->image_store =
-            tq_image_store_of(tq_engine_deployment(server->engine)->config, *numbers);
+            tq_image_store_of(tq_engine_deployment(server->engine)->config, runs[0].node);
     return 0;
 }
 
