@@ -125,7 +125,8 @@ class JobModel(CommandCase):
         for mode in MODES:
             self.appears(f"{mode}.1")
         takers = dict(zip(MODES, self.start_file("".join(
-            f"- {{features: {mode}, queue: high, command: '>took-{mode}; {until_exists('done')}'}}\n"
+            f"- {{features: {mode}, queue: high, "
+            f"command: '>took-{mode}; {until_exists('done')}'}}\n"
             for mode in MODES))))
         for mode in MODES[:-1]:
             self.appears(f"took-{mode}")
