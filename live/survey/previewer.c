@@ -50,18 +50,17 @@ static bool names_later_job(const json_t *request, const struct tq_state *state)
 static int renew_scene(struct previewer *previewer, const json_t *request, struct tq_error *err)
 {
     struct tq_scene *scene = &previewer->scene;
-    if (scene->deployment && tq_survey_steady_ms() < previewer->stale_ms &&
+    if (scene->deployment && tq_steady_ms() < previewer->stale_ms &&
         !names_later_job(request, &scene->assembly.state))
         return 0;
-    int64_t began_ms = tq_survey_clock_ms(CLOCK_PROCESS_CPUTIME_ID);
+    int64_t began_ms = tq_read_clock_ms(CLOCK_PROCESS_CPUTIME_ID);
     tq_scene_free(scene);
     if (tq_scene_copy(scene, previewer->folder, true, err) != 0 || tq_scene_read(scene, err) != 0) {
         tq_scene_free(scene);
         return -1;
     }
-    int64_t cpu_ms = tq_survey_clock_ms(CLOCK_PROCESS_CPUTIME_ID) - began_ms;
-    previewer->stale_ms =
-        cpu_ms < CHEAP_CPU_MS ? 0 : tq_survey_steady_ms() + LIFE_A_CPU_TIME * cpu_ms;
+    int64_t cpu_ms = tq_read_clock_ms(CLOCK_PROCESS_CPUTIME_ID) - began_ms;
+    previewer->stale_ms = cpu_ms < CHEAP_CPU_MS ? 0 : tq_steady_ms() + LIFE_A_CPU_TIME * cpu_ms;
     return 0;
 }
 

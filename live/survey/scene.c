@@ -38,7 +38,7 @@ int tq_scene_copy(struct tq_scene *scene, const char *state_folder, bool with_jo
     struct tq_store *store = tq_store_open(state_folder, false, err);
     if (!store)
         return -1;
-    scene->copied_ms = tq_survey_clock_ms(CLOCK_REALTIME);
+    scene->copied_ms = tq_read_clock_ms(CLOCK_REALTIME);
     FILE *out = open_memstream(&scene->texts, &scene->size);
     if (out)
         copy_rows(store, with_jobs, out);

@@ -62,7 +62,7 @@ static bool is_out_of_date(const struct tq_survey *survey, const struct tq_job_r
 void tq_survey_renew(struct tq_survey *survey, const struct tq_job_roster *roster,
                      const char *state_folder)
 {
-    int64_t now_ms = tq_survey_steady_ms();
+    int64_t now_ms = tq_steady_ms();
     if (survey->pid || now_ms < survey->due_ms || !is_out_of_date(survey, roster, now_ms) ||
         (survey->report_fd = memfd_create("survey", MFD_CLOEXEC)) < 0)
         return;

@@ -142,7 +142,7 @@ static int see_to(struct surveyor *surveyor, struct call call, struct tq_refusal
         refusal->kind = TQ_REFUSED_UNAVAILABLE;
         return -1;
     }
-    int64_t now_ms = tq_survey_steady_ms();
+    int64_t now_ms = tq_steady_ms();
     surveyor->roster_ends_ms = now_ms + ROSTER_KEPT_MS;
     if (is_census)
         return leave_to_child(surveyor, &call, take_census, refusal);
@@ -224,7 +224,7 @@ static int timeout_ms(const struct surveyor *surveyor)
     int64_t due_ms = tq_min(surveyor->surveys_end_ms, surveyor->roster_ends_ms);
     if (surveyor->waiting_count > 0)
         due_ms = tq_min(due_ms, surveyor->waiting[0].due_ms);
-    return due_ms == TQ_NEVER_MS ? -1 : (int)tq_max(due_ms - tq_survey_steady_ms(), 0);
+    return due_ms == TQ_NEVER_MS ? -1 : (int)tq_max(due_ms - tq_steady_ms(), 0);
 }
 
 static void serve(struct surveyor *surveyor)
@@ -237,7 +237,7 @@ static void serve(struct surveyor *surveyor)
             reap(surveyor);
         if (fds[1].revents && !take_call(surveyor))
             return;
-        int64_t now_ms = tq_survey_steady_ms();
+        int64_t now_ms = tq_steady_ms();
         answer_waiting_calls(surveyor, now_ms);
         forget_when_idle(surveyor, now_ms);
     }

@@ -2,22 +2,18 @@
 
 #include <string.h>
 
-static bool says(const json_t *object, const char *key, const char *text)
-{
-    return strcmp(tq_json_get_text(object, key, ""), text) == 0;
-}
-
 /* The job may have moved on since the surveyor looked, and the server has the last word. */
 static const char *true_group(const json_t *job, const json_t *row)
 {
-    if (says(job, "state", "finished"))
+    if (tq_json_says(job, "state", "finished"))
         return "finished";
-    if (says(job, "state", "held"))
+    if (tq_json_says(job, "state", "held"))
         return "blocked";
-    if (!says(job, "state", "waiting"))
+    if (!tq_json_says(job, "state", "waiting"))
         return "running";
-    bool is_blocked = says(row, "listed_as", "blocked") && json_object_get(row, "cause") &&
-                      !says(row, "cause", "hold") && !says(row, "cause", "dependency");
+    bool is_blocked = tq_json_says(row, "listed_as", "blocked") && json_object_get(row, "cause") &&
+                      !tq_json_says(row, "cause", "hold") &&
+                      !tq_json_says(row, "cause", "dependency");
     return is_blocked ? "blocked" : "waiting";
 }
 
@@ -25,7 +21,7 @@ static const char *true_group(const json_t *job, const json_t *row)
 static bool merge(json_t *job, json_t *row, const json_t *request)
 {
     const char *group = true_group(job, row), *asked = tq_json_get_text(request, "group", "");
-    if (says(row, "listed_as", group))
+    if (tq_json_says(row, "listed_as", group))
         json_object_update(job, row);
     else
         tq_json_put_text(job, "listed_as", group);
