@@ -300,7 +300,7 @@ void tq_slurm_read_table(struct tq_slurm *slurm, const struct tq_import_file *fi
     while (*(line = next_line(line)) && !slurm->has_failed) {
         table.origin.line++;
         size_t count = count_cells(line);
-        if (line[strspn(line, " \t")] == '\n')
+        if (line[strspn(line, " \t|")] == '\n')
             continue;
         if (count < table.count || (count > table.count && table.free_column == SIZE_MAX)) {
             tq_slurm_fail(slurm, table.origin, "the row has %zu fields, but the header has %zu",

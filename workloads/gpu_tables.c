@@ -42,7 +42,8 @@ static int read_alibaba(struct tq_input *input, const struct tq_read_options *op
 {
     struct tq_span head = tq_input_head(input);
     if (!tq_map_fits(POD_REQUEST, head))
-        return tq_bad_input(err, "this lists nodes, not jobs; give it with -c, or to twinq import");
+        return tq_bad_input(err, "this lists nodes, not jobs; give it with -c, or to twinq import, "
+                                 "with its header as the first line");
     if (!tq_map_fits(PODS, head))
         return tq_bad_input(err, "these pods have no times, so they cannot be replayed; use a list "
                                  "with creation_time, scheduled_time and deletion_time");

@@ -56,9 +56,8 @@ static void measure(struct reader *reader, size_t task, const json_t *source)
     int64_t millicores = tq_json_thousandths(tq_json_first(source, "coreCount", "cores", NULL));
     const json_t *bytes = json_object_get(source, "memoryInBytes");
     double memory_mib =
-        (bytes ? json_number_value(bytes)
-               : json_number_value(json_object_get(source, "memory")) * BYTES_A_KB) /
-        BYTES_A_MIB;
+        (double)tq_json_thousandths(bytes ? bytes : json_object_get(source, "memory")) / TQ_MILLI *
+        (bytes ? 1 : BYTES_A_KB) / BYTES_A_MIB;
     int64_t *each = reader->tasks[task].request.each.of;
     each[TQ_MILLICORES] = millicores > 0 ? tq_min(millicores, TQ_MAX_AMOUNT) : TQ_MILLI;
     each[TQ_MEMORY_MIB] = (int64_t)fmin(ceil(fmax(memory_mib, 0)), (double)TQ_MAX_AMOUNT);

@@ -111,7 +111,7 @@ class Sites(ImportCase):
                         "users: bo, max_jobs: 1}", "max_time: 1h max_nodes: 2",
                         "{max_cores: 2048}", "{per: user, max_jobs: 3, max_memory: 1T}")
         self.assert_has(self.report, "account bio: MaxWall=1:00:00", "GrpTRES=gres/gpu:a=1")
-        self.assertEqual(self.load(CONF + LIMITS, QOS, DUMP, usage), site)
+        self.assertEqual(self.load(CONF + LIMITS, QOS + "|" * 9 + "\n", DUMP, usage), site)
 
     def test_limits_that_slurm_does_not_enforce_are_left_out(self):
         self.assertNotIn("limits", self.load(CONF, QOS, DUMP))

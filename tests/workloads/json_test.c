@@ -62,7 +62,7 @@ TEST(wfcommons_layouts_give_the_same_job)
                    "'children': ['b']}, {'name': 'b', 'id': '2', 'runtimeInSeconds': 2.5, 'cores': "
                    "1.5, 'memoryInBytes': 2e6}], 'machines': [{'cpu': {'count': 4}}]}}");
     check_workflow("{'workflow': {'jobs': [{'name': 'a', 'runtime': 1}, {'name': 'b', 'runtime': "
-                   "2.5, 'cores': 1.5, 'memory': 2000, 'parents': ['a', 'lost']}], 'machines': "
+                   "2.5, 'cores': 1.5, 'memory': '2000', 'parents': ['a', 'lost']}], 'machines': "
                    "[{'cpu': {'count': 4}}]}}");
 }
 
