@@ -6,6 +6,7 @@
 
 #include "analysis/chart_kinds.h"
 #include "analysis/gnuplot.h"
+#include "config/text_stream.h"
 
 const char *const tq_picture_format_names[TQ_PICTURE_FORMAT_COUNT] = { "svg", "png", "pdf" };
 
@@ -63,12 +64,11 @@ int tq_charts_draw(const struct tq_chart *charts, size_t count, enum tq_picture_
     *picture = (struct tq_picture){ 0 };
     char *script = NULL;
     size_t size = 0;
-    FILE *stream = open_memstream(&script, &size);
+    FILE *stream = tq_text_stream_open(&script, &size);
     if (!stream)
         return tq_out_of_memory(err);
     bool is_whole =
         script_charts((struct tq_canvas){ .script = stream, .format = format }, charts, count);
-    is_whole = !ferror(stream) && is_whole;
     is_whole = fclose(stream) == 0 && is_whole;
     int result = is_whole ? tq_gnuplot_run(script, size, picture, err) : tq_out_of_memory(err);
     free(script);

@@ -6,6 +6,7 @@
 
 #include "analysis/gnuplot.h"
 #include "analysis/printable.h"
+#include "config/text_stream.h"
 
 /* Without gnuplot, a chart with no more rows than this is shown as a table. */
 #define MOST_ROWS_IN_PLACE_OF_CHART 100
@@ -185,9 +186,8 @@ static void save(struct tq_page *page, const char *name, const char *ending, str
 static void save_data(struct tq_page *page, const struct tq_chart *chart)
 {
     struct tq_picture file = { 0 };
-    FILE *stream = open_memstream(&file.bytes, &file.size);
+    FILE *stream = tq_text_stream_open(&file.bytes, &file.size);
     bool is_whole = stream && tq_sheet_write_csv(chart->data, stream, &page->failure) == 0;
-    is_whole = is_whole && !ferror(stream);
     if ((stream && fclose(stream) != 0) || !is_whole)
         run_out_of_memory(page);
     save(page, chart->name, "csv", file);

@@ -6,6 +6,7 @@
 
 #include "analysis/result_tables.h"
 #include "config/job_read.h"
+#include "config/text_stream.h"
 #include "core/version.h"
 #include "sim/unlisted.h"
 #include "workloads/write.h"
@@ -49,7 +50,7 @@ struct document {
 static int open_document(struct document *document, struct tq_error *err)
 {
     *document = (struct document){ 0 };
-    document->stream = open_memstream(&document->text, &document->size);
+    document->stream = tq_text_stream_open(&document->text, &document->size);
     return document->stream ? 0 : tq_out_of_memory(err);
 }
 
@@ -57,8 +58,7 @@ static int open_document(struct document *document, struct tq_error *err)
 static int store_document(const struct tq_result_file *file, const char *path,
                           struct document *document, int status, struct tq_error *err)
 {
-    bool is_cut = ferror(document->stream);
-    if ((fclose(document->stream) != 0 || is_cut) && status == 0)
+    if (fclose(document->stream) != 0 && status == 0)
         status = tq_out_of_memory(err);
     if (status == 0 && !tq_h5_write_text(file->id, path, document->text))
         status = cannot_write(file, err);

@@ -8,6 +8,7 @@
 
 #include "cli/output.h"
 #include "config/export.h"
+#include "config/text_stream.h"
 #include "live/slurm/mark.h"
 
 #define FILE_COUNT 4
@@ -68,15 +69,11 @@ static char *script_for(const struct tq_config *config)
 {
     char *script = NULL;
     size_t size;
-    FILE *out = open_memstream(&script, &size);
+    FILE *out = tq_text_stream_open(&script, &size);
     if (!out)
         return NULL;
     tq_slurm_write_job_submit(&config->server.partitions, out);
-    bool is_whole = !ferror(out);
-    if (fclose(out) == 0 && is_whole)
-        return script;
-    free(script);
-    return NULL;
+    return fclose(out) == 0 ? script : NULL;
 }
 
 int tq_save_whole_slurm(const struct tq_site_options *site, const char *controller,

@@ -5,6 +5,7 @@
 
 #include "config/config.h"
 #include "config/draft_store.h"
+#include "config/text_stream.h"
 #include "config/vocabulary.h"
 #include "config/yaml_read.h"
 
@@ -78,12 +79,11 @@ static const char *make_text(struct tq_site_draft *draft)
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     if (!out)
         return NULL;
     write_file(draft, out);
-    bool is_whole = !ferror(out);
-    is_whole &= fclose(out) == 0;
+    bool is_whole = fclose(out) == 0;
     const char *copy = is_whole ? tq_arena_copy(&draft->arena, text, size) : NULL;
     free(text);
     return draft->lacks_memory ? NULL : copy;

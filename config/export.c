@@ -3,6 +3,7 @@
 
 #include "config/export_parts.h"
 #include "config/slurm_files.h"
+#include "config/text_stream.h"
 
 void tq_export_omit(struct tq_exporter *exporter, const char *format, ...)
 {
@@ -179,8 +180,7 @@ static bool allocate(struct tq_exporter *exporter)
 
 bool tq_export_close(FILE *stream)
 {
-    bool is_whole = stream && !ferror(stream);
-    return stream && fclose(stream) == 0 && is_whole;
+    return stream && fclose(stream) == 0;
 }
 
 int tq_export_slurm(const struct tq_config *config, struct tq_slurm_export *export,
@@ -195,9 +195,10 @@ int tq_export_slurm(const struct tq_config *config, struct tq_slurm_export *expo
     struct tq_exporter exporter = { config,
                                     &config->rules,
                                     tq_draft_create(),
-                                    open_memstream(&export->conf, &sizes[0]),
-                                    open_memstream(&export->commands, &sizes[1]),
-                                    .omissions = open_memstream(&export->omissions, &sizes[2]) };
+                                    tq_text_stream_open(&export->conf, &sizes[0]),
+                                    tq_text_stream_open(&export->commands, &sizes[1]),
+                                    .omissions =
+                                        tq_text_stream_open(&export->omissions, &sizes[2]) };
     bool is_whole = exporter.scratch && exporter.conf && exporter.commands && exporter.omissions &&
                     allocate(&exporter);
     for (size_t i = 0; is_whole && i < TQ_COUNT_OF(steps); i++) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "config/export_parts.h"
+#include "config/text_stream.h"
 
 #define DAEMONS                                                                                    \
     "\n# The daemons. The user and the folders are those of Debian's packages.\n"                  \
@@ -220,7 +221,7 @@ static bool write_file(struct tq_exporter *exporter, const char *opening,
                        void (*write_rest)(struct tq_exporter *), char **text)
 {
     size_t size;
-    exporter->conf = open_memstream(text, &size);
+    exporter->conf = tq_text_stream_open(text, &size);
     if (!exporter->conf)
         return false;
     fprintf(exporter->conf, TQ_WHOLE_SLURM_TITLE "%s", opening);
@@ -251,7 +252,7 @@ int tq_export_whole_slurm(const struct tq_config *config, const char *controller
     struct tq_exporter exporter = { .config = config,
                                     .rules = &config->rules,
                                     .scratch = tq_draft_create(),
-                                    .omissions = open_memstream(&whole->cautions, &size) };
+                                    .omissions = tq_text_stream_open(&whole->cautions, &size) };
     bool is_whole = exporter.scratch && exporter.omissions &&
                     write_file(&exporter, tq_draft_format(exporter.scratch, DAEMONS, controller),
                                write_slurm_conf, &whole->slurm_conf) &&

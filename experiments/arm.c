@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "config/layers.h"
+#include "config/text_stream.h"
 
 struct layers {
     struct tq_config_sources sources;
@@ -63,7 +64,7 @@ static int gather(struct layers *layers, const struct tq_overlay *overlay, struc
 static int write_site(struct tq_arm *arm, struct tq_error *err)
 {
     size_t size;
-    FILE *out = open_memstream(&arm->site_text, &size);
+    FILE *out = tq_text_stream_open(&arm->site_text, &size);
     if (!out)
         return tq_out_of_memory(err);
     int status = tq_config_write(arm->config, out, err);

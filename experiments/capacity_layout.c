@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text_stream.h"
 #include "config/yaml_read.h"
 #include "config/yaml_write.h"
 #include "core/base/units.h"
@@ -182,7 +183,7 @@ static const struct tq_value *read_overlay(const struct tq_capacity_site *site,
 {
     char *text = NULL;
     size_t size;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     int status = out ? tq_layout_write(site, layout, out, err) : tq_out_of_memory(err);
     if (out && fclose(out) != 0 && status == 0)
         status = tq_out_of_memory(err);

@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "config/text_stream.h"
+
 /* The most that glibc allows. */
 #define LARGEST_KEPT_BLOCK (32 << 20)
 
@@ -58,9 +60,9 @@ static bool serve_piece(const struct tq_batch *batch, size_t piece, int socket)
     char *result = NULL;
     size_t size = 0;
     struct tq_error err = { 0 };
-    FILE *out = open_memstream(&result, &size);
+    FILE *out = tq_text_stream_open(&result, &size);
     int status = out ? batch->run(batch->self, piece, out, &err) : tq_out_of_memory(&err);
-    if (out && (ferror(out) | fclose(out)) && status == 0)
+    if (out && fclose(out) != 0 && status == 0)
         status = tq_out_of_memory(&err);
     struct reply reply = { status < 0 ? sizeof err : size, status < 0 };
     bool is_sent = send_all(socket, &reply, sizeof reply) &&

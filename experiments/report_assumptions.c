@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text_stream.h"
 #include "experiments/report_cells.h"
 
 #define MOST_LISTING_BYTES 100000
@@ -100,7 +101,7 @@ static int add_listing(const struct tq_summary *summary, const char *trace_name,
     static const char cut[] = "\n[cut short]";
     char *text = NULL;
     size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
+    FILE *stream = tq_text_stream_open(&text, &size);
     if (!stream)
         return tq_out_of_memory(err);
     int status = 0;

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -236,11 +237,21 @@ static int read_run(struct tq_rerun *rerun, const char *path, struct tq_error *e
     return read_file(rerun, path, err) < 0 ? -1 : tq_digest_file(path, rerun->sha256, err);
 }
 
+/* HDF5 fails alike on a damaged file and without memory. */
+static bool is_memory_short(void)
+{
+    const size_t plenty = (size_t)64 << 20;
+    void *block = mmap(NULL, plenty, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return block == MAP_FAILED || munmap(block, plenty) != 0;
+}
+
 /* A text within the file may have been named as the file at fault. */
 static void name_file(const char *path, struct tq_error *err)
 {
     struct tq_error fault = *err;
-    if (*fault.file && strcmp(fault.file, path) != 0)
+    if (fault.kind == TQ_ERROR_INPUT && is_memory_short())
+        tq_error_fill(err, TQ_ERROR_FAILURE, path, 0, "out of memory; or else: %s", fault.cause);
+    else if (*fault.file && strcmp(fault.file, path) != 0)
         tq_error_fill(err, fault.kind, path, 0, "in %s: %s", fault.file, fault.cause);
     else
         tq_error_fill(err, fault.kind, path, 0, "%s", fault.cause);

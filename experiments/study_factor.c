@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text_stream.h"
 #include "config/yaml_read.h"
 #include "core/base/units.h"
 #include "experiments/study_range.h"
@@ -49,12 +50,11 @@ const char *tq_value_line(const struct tq_value *value, struct tq_arena *arena)
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     if (!out)
         return NULL;
     write_line(value, out);
-    bool is_cut = ferror(out);
-    const char *line = fclose(out) != 0 || is_cut ? NULL : tq_arena_copy(arena, text, size);
+    const char *line = fclose(out) != 0 ? NULL : tq_arena_copy(arena, text, size);
     free(text);
     return line;
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/demand.h"
+#include "config/text_stream.h"
 #include "experiments/report_cells.h"
 #include "experiments/validation_words.h"
 
@@ -135,7 +136,7 @@ static void add_omissions(const struct tq_validation *validation, struct tq_page
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
+    FILE *stream = tq_text_stream_open(&text, &size);
     for (size_t i = 0; stream && i < validation->omissions.count; i++)
         fprintf(stream, "%s\n", validation->omissions.items[i]);
     bool is_whole = stream && fclose(stream) == 0;

@@ -8,6 +8,7 @@
 #include "config/job_running.h"
 #include "config/job_tree.h"
 #include "config/keys.h"
+#include "config/text_stream.h"
 #include "config/yaml_write.h"
 #include "live/job_document.h"
 #include "live/job_json.h"
@@ -235,7 +236,7 @@ static json_t *as_yaml(const struct tq_value *map, struct tq_error *err)
 {
     char *bytes = NULL;
     size_t length;
-    FILE *out = open_memstream(&bytes, &length);
+    FILE *out = tq_text_stream_open(&bytes, &length);
     int status = write_yaml(map, out, err);
     json_t *text = out && fclose(out) == 0 && status == 0 ? json_stringn(bytes, length) : NULL;
     if (status == 0 && !text)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "config/text_stream.h"
 #include "core/base/units.h"
 #include "live/wire.h"
 
@@ -54,7 +55,7 @@ void tq_put_nodes(json_t *record, json_t *cores)
 {
     char *text = NULL, number[TQ_NUMBER_TEXT_SIZE];
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     const char *node, *separator = "";
     json_t *millicores;
     json_object_foreach(out ? cores : NULL, node, millicores)

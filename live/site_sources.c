@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "config/arena.h"
+#include "config/text_stream.h"
 
 /* With a `folder`, the texts are paths that start from it. A link stays a link, so that a reload
  * follows it anew. */
@@ -47,7 +48,7 @@ json_t *tq_site_text(const struct tq_config *config, struct tq_error *err)
 {
     char *text = NULL;
     size_t size;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     int status = out ? tq_config_write(config, out, err) : tq_out_of_memory(err);
     json_t *site = out && fclose(out) == 0 && status == 0 ? json_stringn(text, size) : NULL;
     if (!site && status == 0)

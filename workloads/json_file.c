@@ -1,5 +1,6 @@
 #include "workloads/json_file.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
@@ -97,10 +98,13 @@ int tq_json_file_read(struct tq_input *input,
 {
     struct source source = { .input = input, .err = err };
     json_error_t fault;
+    errno = 0; /* jansson mostly takes a failed allocation for bad syntax */
     json_t *root = json_load_callback(give_bytes, &source, 0, &fault);
     int status = source.has_failed ? -1 : 0;
     if (status == 0 && root)
         status = read(root, trace, err);
+    else if (status == 0 && errno == ENOMEM)
+        status = tq_out_of_memory(err);
     else if (status == 0)
         status = tq_bad_input_at(
             err, NULL, (unsigned long)tq_max(fault.line, 0), "not valid JSON: %s",

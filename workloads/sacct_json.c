@@ -1,5 +1,6 @@
 /* Reads `sacct --json`. A dump takes some 10 KB a job, so it is only scanned for where each job
  * begins and ends, and these are parsed one at a time. */
+#include <errno.h>
 #include <stdlib.h>
 
 #include "workloads/format.h"
@@ -36,6 +37,7 @@ static int take_job(struct scanner *scanner)
 {
     struct tq_sacct_jobs *jobs = &scanner->jobs;
     json_error_t fault;
+    errno = 0; /* jansson mostly takes a failed allocation for bad syntax */
     json_t *job = parse(&scanner->job, &fault);
     if (!job && json_error_code(&fault) == json_error_invalid_utf8) {
         mask_bytes_beyond_ascii(&scanner->job);
@@ -46,7 +48,7 @@ static int take_job(struct scanner *scanner)
         }
     }
     scanner->job.count = 0;
-    if (!job && json_error_code(&fault) == json_error_out_of_memory)
+    if (!job && errno == ENOMEM)
         return tq_out_of_memory(jobs->err);
     if (!job)
         return tq_record_dropped(jobs->trace, "job that is not valid JSON", 0, jobs->err);

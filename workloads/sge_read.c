@@ -1,4 +1,5 @@
 /* Grid Engine's accounting file: fields between colons, or one JSON object a line. */
+#include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
 
@@ -203,7 +204,10 @@ static json_t *load_object(struct tq_span line)
 static int read_line(struct tq_span line, struct tq_trace *trace, struct tq_error *err)
 {
     struct tq_sge_row row;
+    errno = 0;
     json_t *object = line.text[0] == '{' ? load_object(line) : NULL;
+    if (!object && errno == ENOMEM)
+        return tq_out_of_memory(err);
     int status = (object ? read_object(object, &row) : read_fields(line, &row))
                      ? tq_sge_add_row(trace, &row, err)
                      : tq_record_dropped(trace, "line that is cut short or is no record", 0, err);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "config/text_stream.h"
 #include "core/base/units.h"
 #include "live/batch/batch.h"
 #include "live/batch/orders.h"
@@ -123,7 +124,7 @@ static void write_script(FILE *out, const char *program, const char *parcel)
 static char *script_of(const char *program, const char *parcel, size_t *size)
 {
     char *script = NULL;
-    FILE *out = open_memstream(&script, size);
+    FILE *out = tq_text_stream_open(&script, size);
     if (!out)
         return NULL;
     write_script(out, program, parcel);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text_stream.h"
 #include "core/base/units.h"
 #include "live/brief/brief.h"
 
@@ -45,7 +46,7 @@ static const char *devices_text(struct tq_briefer *briefer, size_t first, size_t
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     for (size_t run = first; out && run < end; run++)
         write_devices(briefer, out, run, briefer->launch->runs[run].devices & mask, as_lines);
     briefer->has_failed |= !out || fclose(out) != 0;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text_stream.h"
 #include "core/base/array.h"
 #include "core/base/units.h"
 #include "live/brief/brief.h"
@@ -69,7 +70,7 @@ static int64_t brief_node_file(struct tq_briefer *briefer)
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     int64_t count = out ? write_slots(out, briefer->launch) : 0;
     briefer->has_failed |= !out || fclose(out) != 0;
     const char *lines = tq_brief_text(briefer, "%s", text ? text : "");

@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "config/text_stream.h"
 #include "live/batch/batch.h"
 #include "live/batch/errands.h"
 #include "live/cluster/errands.h"
@@ -215,7 +216,7 @@ static void sweep_node(struct tq_cluster *cluster, const char *node, const json_
     json_t *sweep = json_object_get(cluster->errands.sweeps, node);
     if (!sweep && json_object_set_new(cluster->errands.sweeps, node, sweep = json_object()) != 0)
         return;
-    FILE *lines = open_memstream(&input, &call.input_size);
+    FILE *lines = tq_text_stream_open(&input, &call.input_size);
     for (size_t i = 0; lines && i < json_array_size(leftovers); i++)
         fprintf(lines, "%s\n", json_string_value(json_array_get(leftovers, i)));
     call.input = lines && fclose(lines) == 0 ? input : NULL;

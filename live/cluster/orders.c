@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text_stream.h"
 #include "live/cluster/cluster.h"
 
 #define MOST_TARGETS 200
@@ -122,7 +123,7 @@ static char *list_targets(const struct tq_cluster_batch *batch)
 {
     char *text = NULL;
     size_t size;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     for (size_t i = 0; out && i < batch->members.count; i++)
         fprintf(out, "%s%s", i ? "," : batch->order.list_prefix, batch->members.items[i].target);
     return out && fclose(out) == 0 ? text : NULL;

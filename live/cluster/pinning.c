@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text_stream.h"
 #include "live/cluster/shape.h"
 #include "live/slurm/mark.h"
 
@@ -36,7 +37,7 @@ static const char *list_core_counts(struct tq_cluster *cluster, json_t *hosts)
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     const char *separator = "";
     for (size_t i = 0; out && i < cluster->nodes.node_count; i++) {
         const struct tq_slurm_listed_node *node = &cluster->nodes.nodes[i];

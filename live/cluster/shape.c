@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text_stream.h"
 #include "config/texts.h"
 
 /* That Linux passes to a program, less some room. */
@@ -54,7 +55,7 @@ static const char *list_names(json_t *hosts, int64_t divisor, struct tq_arena *a
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     const char *name;
     json_t *host;
     json_object_foreach(out ? hosts : NULL, name, host)

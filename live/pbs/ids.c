@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text_stream.h"
 #include "core/base/units.h"
 #include "core/job_spec.h"
 #include "workloads/span.h"
@@ -174,7 +175,7 @@ char *tq_pbs_format_indices(const json_t *indices)
 {
     char *text = NULL;
     size_t length;
-    FILE *out = open_memstream(&text, &length);
+    FILE *out = tq_text_stream_open(&text, &length);
     if (!out)
         return NULL;
     for (size_t i = 0; i < json_array_size(indices); i++) {

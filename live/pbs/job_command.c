@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "config/text_stream.h"
 #include "core/base/array.h"
 #include "live/pbs/ids.h"
 #include "live/pbs/script.h"
@@ -41,11 +42,11 @@ const char *tq_pbs_quote_words(struct tq_pbs_draft *draft, char *const *words)
 {
     char *text = NULL;
     size_t length;
-    FILE *out = tq_pbs_needed(open_memstream(&text, &length));
+    FILE *out = tq_pbs_needed(tq_text_stream_open(&text, &length));
     for (size_t i = 0; words[i]; i++)
         fprintf(out, "%s%s", i ? " " : "", quoted(draft, words[i]));
     fclose(out);
-    const char *line = tq_pbs_copy(draft, (struct tq_span){ text, length });
+    const char *line = tq_pbs_copy(draft, (struct tq_span){ tq_pbs_needed(text), length });
     free(text);
     return line;
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "config/text_stream.h"
 #include "live/pbs/ids.h"
 #include "live/pbs/translate.h"
 #include "workloads/log_text.h"
@@ -90,13 +91,14 @@ static void add_expanded(struct path *path, const char *text)
 
 static void begin(struct path *path)
 {
-    path->out = tq_pbs_needed(open_memstream(&path->text, &path->length));
+    path->out = tq_pbs_needed(tq_text_stream_open(&path->text, &path->length));
 }
 
 static char *finish(struct path *path)
 {
     fclose(path->out);
-    char *text = tq_pbs_copy(path->draft, (struct tq_span){ path->text, path->length });
+    char *text =
+        tq_pbs_copy(path->draft, (struct tq_span){ tq_pbs_needed(path->text), path->length });
     free(path->text);
     return text;
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "config/text_stream.h"
 #include "live/pbs/needs.h"
 #include "live/pbs/translate.h"
 #include "workloads/log_text.h"
@@ -239,7 +240,7 @@ static void put_names(json_t *job, const char *key, json_t *names, const char *s
 {
     char *text = NULL;
     size_t length;
-    FILE *out = tq_pbs_needed(open_memstream(&text, &length));
+    FILE *out = tq_pbs_needed(tq_text_stream_open(&text, &length));
     const char *name, *before = "";
     json_t *value;
     json_object_foreach(names, name, value)
@@ -248,7 +249,7 @@ static void put_names(json_t *job, const char *key, json_t *names, const char *s
         before = separator;
     }
     fclose(out);
-    tq_pbs_put(job, key, length > 0 ? text : NULL);
+    tq_pbs_put(job, key, *(char *)tq_pbs_needed(text) ? text : NULL);
     free(text);
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "config/text_stream.h"
 #include "core/base/units.h"
 #include "live/pbs/ids.h"
 #include "live/pbs/text.h"
@@ -62,7 +63,7 @@ void tq_sheet_put_size(json_t *sheet, const char *name, int64_t size_mib)
 FILE *tq_sheet_text_open(struct tq_sheet_text *text)
 {
     *text = (struct tq_sheet_text){ 0 };
-    return text->out = open_memstream(&text->bytes, &text->length);
+    return text->out = tq_text_stream_open(&text->bytes, &text->length);
 }
 
 json_t *tq_sheet_text_close(struct tq_sheet_text *text)

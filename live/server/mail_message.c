@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "config/text_stream.h"
 #include "config/utf8.h"
 #include "core/base/units.h"
 
@@ -99,7 +100,7 @@ char *tq_mail_message(const json_t *addresses, const char *server_name, const js
 {
     char subject[TQ_MAIL_SUBJECT_SIZE], *message = NULL;
     size_t size;
-    FILE *out = open_memstream(&message, &size);
+    FILE *out = tq_text_stream_open(&message, &size);
     if (!out)
         return NULL;
     for (size_t i = 0; i < json_array_size(addresses); i++)

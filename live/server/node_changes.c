@@ -5,6 +5,7 @@
 #include "config/known_features.h"
 #include "config/name_rules.h"
 #include "config/node_patterns.h"
+#include "config/text_stream.h"
 #include "live/server/node_orders.h"
 #include "live/server/node_states.h"
 #include "live/server/operations.h"
@@ -117,7 +118,7 @@ static json_t *pattern_of_names(const struct tq_config *config, const struct cha
     }
     char *text = NULL;
     size_t size;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     for (size_t i = 0; out && i < json_array_size(change->names); i++)
         fprintf(out, "%s%s", i ? "," : "", json_string_value(json_array_get(change->names, i)));
     json_t *pattern = out && fclose(out) == 0 ? json_stringn(text, size) : NULL;

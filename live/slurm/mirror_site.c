@@ -3,6 +3,7 @@
 
 #include "config/draft_write.h"
 #include "config/slurm_files.h"
+#include "config/text_stream.h"
 #include "live/slurm/asking.h"
 #include "live/slurm/mirror_parts.h"
 #include "live/slurm/spelling.h"
@@ -112,7 +113,7 @@ static const char *edit(struct tq_mirror *mirror, struct tq_span text, const cha
 {
     char *edited = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&edited, &size);
+    FILE *out = tq_text_stream_open(&edited, &size);
     bool has_memory = out;
     while (has_memory && text.length > 0) {
         struct tq_span line = tq_log_cut(&text, '\n');

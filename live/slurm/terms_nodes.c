@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "config/text_stream.h"
 #include "core/features.h"
 #include "live/slurm/terms.h"
 #include "live/wire.h"
@@ -58,7 +59,7 @@ static bool put_features(struct tq_slurm_terms *terms, const char *expression)
         terms->left_out = "one of several features for all its nodes";
     char *text = NULL;
     size_t size;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     if (!out)
         return false;
     /* Each part begins with an &, and the first is passed over. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text_stream.h"
 #include "live/server/stored_state.h"
 #include "live/survey/clocks.h"
 
@@ -39,13 +40,12 @@ int tq_scene_copy(struct tq_scene *scene, const char *state_folder, bool with_jo
     if (!store)
         return -1;
     scene->copied_ms = tq_read_clock_ms(CLOCK_REALTIME);
-    FILE *out = open_memstream(&scene->texts, &scene->size);
+    FILE *out = tq_text_stream_open(&scene->texts, &scene->size);
     if (out)
         copy_rows(store, with_jobs, out);
     int status = tq_store_check(store, err);
     tq_store_close(store);
-    bool is_whole = out && !ferror(out);
-    if (!out || fclose(out) != 0 || !is_whole)
+    if (!out || fclose(out) != 0)
         return tq_out_of_memory(err);
     return status == 0 && scene->size == 0 ? tq_failure(err, "the store has no site yet") : status;
 }

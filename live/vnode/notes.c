@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "config/text_stream.h"
 #include "core/base/table.h"
 #include "live/system.h"
 #include "live/vnode/kit.h"
@@ -98,7 +99,7 @@ void tq_write_hosts(const struct tq_vnode *vnode)
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = tq_text_stream_open(&text, &size);
     tq_vnode_insist(out, "list", "the hosts");
     for (uint32_t number = 0; number < vnode->count; number++) {
         struct tq_card card = { .address = "#" };

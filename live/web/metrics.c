@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "config/text_stream.h"
 #include "core/base/array.h"
 #include "core/base/units.h"
 #include "core/version.h"
@@ -141,7 +142,7 @@ int tq_web_metrics(const struct tq_errand *errand, json_t *request, json_t *repl
     size_t size = 0;
     int status =
         tq_errand_ask_surveyor(errand, json_pack("{s:s}", "op", "metrics"), census, refusal);
-    struct exposition text = { .out = status == 0 ? open_memstream(&written, &size) : NULL };
+    struct exposition text = { .out = status == 0 ? tq_text_stream_open(&written, &size) : NULL };
     if (text.out)
         write_census(&text, census);
     if (text.out && fclose(text.out) == 0)
