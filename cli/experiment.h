@@ -24,7 +24,7 @@ struct tq_experiment {
     const char *folder; /* -o, or NULL */
     struct tq_figure_options figures;
     struct {
-        bool draw, seed, replicates, confidence;
+        bool draw, seed, replicates, confidence, warmup;
     } typed; /* so that a study file's values can yield to the command line's */
     struct tq_lab_options lab_options;
 

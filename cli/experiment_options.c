@@ -170,6 +170,7 @@ static error_t parse_replicate_option(int key, const char *argument, struct argp
         return parse_loads(experiment, argument, state);
     case OPTION_WARMUP:
         ensemble->warmup_ms = tq_parse_warmup(argument, state);
+        experiment->typed.warmup = true;
         return 0;
     case OPTION_FEEDBACK:
         ensemble->has_feedback = true;

@@ -95,7 +95,7 @@ static void override_method(struct tq_study_file *file, const struct tq_experime
         file->confidence = experiment->confidence;
     if (typed->drawing.shake_ms)
         options->drawing.shake_ms = typed->drawing.shake_ms;
-    if (typed->warmup_ms)
+    if (experiment->typed.warmup)
         options->warmup_ms = typed->warmup_ms;
     options->drawing.growth = typed->drawing.growth;
     options->tells_growth = typed->tells_growth;

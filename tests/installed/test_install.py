@@ -35,7 +35,7 @@ class Installed(MakingCase):
         self.assertIn("</html>", (self.folder / "demo.html").read_text())
         self.assertIn("routed", self.twinq(
             "sweep", "experiments/studies/routing.yaml", "--trace", "demo.csv", "--vary",
-            "load=0.5", "--replicates", 2, "--warmup", 1))
+            "load=0.5", "--replicates", 2, "--warmup", 0))
 
     def test_an_installed_example_is_no_output_and_hides_no_folder(self):
         example = self.prefix / "share/twinq/examples/workflow-job.yaml"
