@@ -95,12 +95,12 @@ int tq_sending_order_link(struct tq_sending_order *order, const json_t *jobs, st
 }
 
 /* Depth first, with a list of its own, since a chain may be long. */
-int tq_sending_order_add(struct tq_sending_order *order, size_t first, struct tq_error *err)
+int tq_sending_order_add(struct tq_sending_order *order, size_t start, struct tq_error *err)
 {
-    if (order->jobs[first].is_ordered)
+    if (order->jobs[start].is_ordered)
         return 0;
     TQ_ARRAY(size_t) path = { 0 };
-    int status = TQ_PUSH(path, first) ? 0 : tq_out_of_memory(err);
+    int status = TQ_PUSH(path, start) ? 0 : tq_out_of_memory(err);
     while (status == 0 && path.count > 0) {
         size_t place = path.items[path.count - 1];
         struct tq_linked_job *job = &order->jobs[place];

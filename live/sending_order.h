@@ -33,8 +33,8 @@ struct tq_sending_order {
  */
 int tq_sending_order_link(struct tq_sending_order *order, const json_t *jobs, struct tq_error *err);
 
-/* Puts a job in the order, unless it is there, and before it all that it waits for. */
-int tq_sending_order_add(struct tq_sending_order *order, size_t place, struct tq_error *err);
+/* Adds the job whose place is `start`, unless it is there, after all that it waits for. */
+int tq_sending_order_add(struct tq_sending_order *order, size_t start, struct tq_error *err);
 
 void tq_sending_order_free(struct tq_sending_order *order);
 

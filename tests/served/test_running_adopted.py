@@ -1,5 +1,6 @@
 """Attempts across the death of their server, and of their machine."""
 import signal
+from pathlib import Path
 
 from running import RunningCase, is_alive
 from served import needs_root, until_exists
@@ -81,3 +82,18 @@ class Adoption(RunningCase):
                              ["node-failed", "the machine was restarted while it ran"])
             self.assertEqual(self.text(name), "1\n2\n")
         self.assert_nothing_is_left(cgroups)
+
+    def test_the_shared_scratch_of_a_finished_job_goes_at_the_next_start(self):
+        self.start()
+        job = self.run_job(f"echo $TMPDIR; {until_exists('go')}", "out", sweep="1-2", cores=13,
+                           nodes=2)
+        folder, note = Path(self.lines("out")[0]), self.state / "attempts" / f"scratch-{job}"
+        noted = note.readlink()
+        self.write("go", "")
+        self.assert_ends(job, "completed")
+        self.assert_nothing_is_left()
+        self.kill_server()
+        folder.mkdir()
+        note.symlink_to(noted)
+        self.start()
+        self.assert_nothing_is_left()
