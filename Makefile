@@ -34,6 +34,8 @@ release = $(1:%.c=$(BUILD)/release/%.o)
 checked = $(1:%.c=$(BUILD)/checked/%.o)
 
 .PHONY: all deps demo bench clean
+# Trying the built-in rules on each file of dependencies would take a second at every run.
+MAKEFLAGS += --no-builtin-rules
 .SECONDARY:
 .SECONDEXPANSION:
 

@@ -16,9 +16,9 @@ uninstall:
 deb: all
 	@$(STAGING) packaging/deb
 
-# What git tracks, or in an unpacked tarball all that was not built.
-SHIPPED = if [ -e .git ]; then git ls-files; else find . \( -samefile "$(BUILD)" -o -name build \
-          -o -name __pycache__ -o -name node_modules \) -prune -o ! -type d -printf '%P\n'; fi
+# What git tracks, or without git all that was not built.
+SHIPPED = { test -e .git && git ls-files || find . \( -samefile "$(BUILD)" -o -name build -o -name .git \
+          -o -name __pycache__ -o -name node_modules \) -prune -o ! -type d -printf '%P\n'; }
 
 dist:
 	@mkdir -p "$(BUILD)"
