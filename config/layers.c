@@ -66,14 +66,19 @@ static int add_layer(struct layers *layers, const struct tq_value *layer)
     return layers->merged ? 0 : tq_out_of_memory(layers->err);
 }
 
+const struct tq_value *tq_read_site_layer(struct tq_arena *arena, const char *path,
+                                          struct tq_error *err)
+{
+    const struct tq_value *layer = tq_yaml_read_file(arena, path, err);
+    if (layer)
+        layer = tq_node_table_as_site(arena, layer, err);
+    return layer && tq_check_map(layer, "a site file", err) == 0 ? layer : NULL;
+}
+
 static int add_file(struct layers *layers, const char *path)
 {
-    const struct tq_value *layer = tq_yaml_read_file(layers->arena, path, layers->err);
-    if (layer)
-        layer = tq_node_table_as_site(layers->arena, layer, layers->err);
-    if (!layer || tq_check_map(layer, "a site file", layers->err) != 0)
-        return -1;
-    return add_layer(layers, layer);
+    const struct tq_value *layer = tq_read_site_layer(layers->arena, path, layers->err);
+    return layer ? add_layer(layers, layer) : -1;
 }
 
 static const struct tq_value *read_value(struct layers *layers, const char *origin,

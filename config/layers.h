@@ -8,7 +8,12 @@
 
 tq_vocabulary tq_preset_names;
 
-/* Returns a map, or NULL with `err` filled. */
+/* Each returns a map, or NULL with `err` filled. */
+
+/* A site file, or a table of nodes. */
+const struct tq_value *tq_read_site_layer(struct tq_arena *arena, const char *path,
+                                          struct tq_error *err);
+
 const struct tq_value *tq_merge_layers(const struct tq_config_sources *sources,
                                        struct tq_arena *arena, struct tq_error *err);
 

@@ -8,7 +8,6 @@
 #include "config/dotted.h"
 #include "config/keys.h"
 #include "config/layers.h"
-#include "config/yaml_read.h"
 
 /* The keys of an arm that are not those of a site. */
 TQ_VOCABULARY(word_keys, "preset", "file", "site", "config")
@@ -73,8 +72,8 @@ static int add_site_file(struct tq_study_file *file, const struct tq_value *name
         return tq_out_of_memory(err);
     if (access(path, R_OK) != 0)
         return tq_bad_value(err, name, "cannot read %.200s: %s", path, strerror(errno));
-    const struct tq_value *layer = tq_yaml_read_file(&file->arena, path, err);
-    if (!layer || tq_check_map(layer, "a site file", err) < 0)
+    const struct tq_value *layer = tq_read_site_layer(&file->arena, path, err);
+    if (!layer)
         return -1;
     return TQ_PUSH(file->layers, layer) ? 0 : tq_out_of_memory(err);
 }

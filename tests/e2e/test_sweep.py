@@ -48,6 +48,11 @@ class SweepTest(TwinqCase):
         self.assertIn("growth resamples the trace",
                       self.twinq("sweep", self.study(""), "--growth", "9%", status=2).stderr)
 
+    def test_a_table_of_nodes_is_a_site_as_it_is_for_an_option(self):
+        self.write("in/site.yaml", "sn,cpu_milli,memory_mib,gpu,model\na,8000,1024,0,\n")
+        self.assertEqual(self.waits(""), [30])
+        self.assertEqual(self.waits("", "-c", "in/site.yaml"), [30])
+
     def test_each_cell_is_the_replay_of_its_site(self):
         rows = self.rows("grid:\n  policy.backfill: [fcfs, easy]\n  nodes: {std: {count: 2..4:2}}\n"
                          "metrics: [wait.mean]\n")
