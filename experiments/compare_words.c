@@ -171,7 +171,7 @@ struct tq_sentence tq_method_sentence(const struct tq_comparison *comparison, si
 {
     struct tq_ensemble ensemble = *comparison->bouts.items[bout].ensemble;
     if (comparison->options->load_count > 1)
-        ensemble.options.drawing.load = 0;
+        ensemble.options.drawing.load = NAN;
     return tq_ensemble_method(&ensemble, comparison->options->replicates);
 }
 

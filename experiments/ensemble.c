@@ -116,7 +116,7 @@ static void add_method(const struct tq_ensemble *ensemble, struct tq_sentence *o
     default:
         tq_sentence_add(out, "with whole %ss resampled", tq_block_name(drawing->block_ms));
     }
-    if (drawing->load != 0)
+    if (drawing->load > 0) /* it is NAN in a sentence for several loads */
         tq_sentence_add(out, ", at a load of %g", drawing->load);
     if (ensemble->options.tells_growth)
         tq_sentence_add(out, ", and a growth of %g%%", 100 * drawing->growth);

@@ -163,7 +163,7 @@ void tq_study_tell_method(const struct tq_study *study, tq_study_listener *liste
     for (size_t trace = 0; trace < traces->count; trace++) {
         struct tq_ensemble ensemble = *study->ensembles[trace * loads];
         if (loads > 1) /* the sentence is for all of them */
-            ensemble.options.drawing.load = 0;
+            ensemble.options.drawing.load = NAN;
         say(listen, self, "%s: %s", traces->levels[trace].label,
             tq_ensemble_method(&ensemble, study->file.replicates).text);
     }

@@ -53,6 +53,15 @@ class SweepTest(TwinqCase):
         self.assertEqual(self.waits(""), [30])
         self.assertEqual(self.waits("", "-c", "in/site.yaml"), [30])
 
+    def test_replicates_at_other_loads_are_not_said_to_begin_with_running_jobs(self):
+        self.write("in/jobs.csv", "job,submit,start,runtime\n" +
+                   "".join(f"{job},{100 * job},{100 * job},150\n" for job in range(400)))
+        options = (self.study(""), "--draw", "weeks", "--from", 1010, "--true-start")
+        for loads, begins_full in ((), True), (("--load", "0.2,0.4"), False):
+            text = " ".join(self.twinq("sweep", *options, *loads).stdout.split())
+            self.assertEqual("Each begins with the jobs" in text, begins_full)
+            self.assertNotIn("at a load of", text)
+
     def test_each_cell_is_the_replay_of_its_site(self):
         rows = self.rows("grid:\n  policy.backfill: [fcfs, easy]\n  nodes: {std: {count: 2..4:2}}\n"
                          "metrics: [wait.mean]\n")
