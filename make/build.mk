@@ -84,6 +84,6 @@ $(BUILD)/checked/test-%: $$(call checked,$$(wildcard tests/$$*/*.c tests/support
 	@$(LINK_CHECKED) -o $@ $^ $(LIBS) -lcunit $(TEST_FLAGS)
 
 # These tests make allocations fail.
-$(BUILD)/checked/test-core: TEST_FLAGS := -Wl,--wrap=calloc,--wrap=realloc,--wrap=strdup
+%/test-core: TEST_FLAGS := -Wl,--wrap=calloc,--wrap=realloc,--wrap=strdup
 
 -include $(patsubst %.o,%.d,$(call release,$(SOURCES)) $(call checked,$(SOURCES) $(TEST_SOURCES)))
