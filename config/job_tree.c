@@ -136,12 +136,13 @@ static bool flatten(const struct tq_value *value, const char *joint, tq_job_buff
     bool is_fine = tq_job_buffer_add(text, value->text ? value->text : "");
     for (size_t i = 0; is_fine && i < value->count; i++) {
         const struct tq_entry *entry = &value->entries[i];
+        /* JSON has an empty text for a blank. */
+        bool has_value = !entry->value->text || *entry->value->text;
         is_fine = tq_job_buffer_add(text, i == 0       ? ""
                                           : entry->key ? ";"
                                                        : joint) &&
                   tq_job_buffer_add(text, entry->key ? entry->key->text : "") &&
-                  tq_job_buffer_add(
-                      text, entry->key && entry->value->kind != TQ_VALUE_BLANK ? ":" : "") &&
+                  tq_job_buffer_add(text, entry->key && has_value ? ":" : "") &&
                   flatten(entry->value, ":", text);
     }
     return is_fine;

@@ -211,10 +211,10 @@ int tq_sge_add_row(struct tq_trace *trace, const struct tq_sge_row *from, struct
     row.id = format_id(from, id);
     copy_names(from, &row);
     struct wishes wishes = read_category(from->category);
-    double slots = (double)from->slots;
+    double slots = (double)tq_max(from->slots, 1);
     bool is_on_one_host = slots == 1 || keeps_to_one_host(unless_none(from->granted_pe));
     row.request = request_of(slots, is_on_one_host, &wishes);
-    if (slots < 1 || tq_request_fault(&row.request))
+    if (from->slots < 1 || tq_request_fault(&row.request))
         return tq_record_dropped(trace, "no slots, or a request too large to be meant", 0, err);
     if (is_on_one_host) { /* or else these are only the master's */
         row.hosts = unless_none(from->hostname);
