@@ -59,4 +59,5 @@ bench: $(BUILD)/twinq
 clean:
 	rm -rf $(BUILD)
 
-include make/flags.mk make/build.mk make/test.mk make/coverage.mk make/lint.mk make/install.mk tests/web/web.mk
+include make/flags.mk make/build.mk make/test.mk make/coverage.mk make/lint.mk make/install.mk tests/web/web.mk \
+        tests/fuzz/fuzz.mk

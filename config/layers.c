@@ -6,6 +6,7 @@
 #include "config/node_table.h"
 #include "config/policy_parts.h"
 #include "config/templates_section.h"
+#include "config/utf8.h"
 #include "config/yaml_read.h"
 
 struct layers {
@@ -140,6 +141,8 @@ static int add_setting(struct layers *layers, const char *setting)
     const char *origin = tq_arena_copy(layers->arena, option, strlen(option));
     if (!origin)
         return tq_out_of_memory(layers->err);
+    if (!tq_is_utf8(setting, strlen(setting)))
+        return tq_bad_input_at(layers->err, origin, 0, "it is not UTF-8 text");
     const char *equals = strchr(setting, '=');
     if (!equals)
         return tq_bad_input_at(layers->err, origin, 0,
