@@ -9,7 +9,7 @@ FUZZ_BUILD := $(BUILD)/fuzz
 
 # Through these a target could reach beyond its process and its folder.
 FUZZ_WRAPPED := fopen freopen open stat access fork posix_spawn connect tq_slurm_run \
-                tq_channel_call tq_client_call tq_client_gather tq_local_executor tq_slurm_executor
+                tq_channel_call tq_client_call tq_client_gather
 FUZZ_WRAPS := $(FUZZ_WRAPPED:%=-Wl,--wrap=%)
 
 $(BUILD)/checked/test-fuzz: TEST_FLAGS := $(FUZZ_WRAPS)
@@ -30,8 +30,7 @@ $(FUZZ_BUILD)/dictionary: $(SOURCES)
 
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
-fuzzers:
-	@scripts/deps fuzz
+fuzzers: | $(AFTER_DEPS)
 	@$(MAKE) CC=clang BUILD=$(FUZZ_BUILD) CHECKED_SPEED=-O1 CHECKED_FLAGS='$(FUZZ_FLAGS)' \
 	    $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/checked/fuzzer-%)
 

@@ -24,7 +24,7 @@ static const char site[] = "nodes:\n"
 static uv_loop_t loop;
 static struct tq_server server;
 
-/* The executor, which fuzz.mk has the linker put in place of both real ones. */
+/* The executor. Since it has the names of the real ones, the linker leaves those out. */
 
 static void *create(const struct tq_executor_setting *setting, struct tq_error *err)
 {
@@ -38,7 +38,7 @@ static void *create(const struct tq_executor_setting *setting, struct tq_error *
     }
 #define UNUSED(type, name) type name __attribute__((unused))
 
-typedef bool job_test(void *asker, uint64_t job);
+typedef void job_visitor(void *asker, uint64_t job);
 
 IGNORE(deploy, UNUSED(const struct tq_deployment *, deployment))
 IGNORE(start, UNUSED(const struct tq_launch *, launch))
@@ -48,7 +48,7 @@ IGNORE(set_suspended, UNUSED(uint64_t, id), UNUSED(bool, is_suspended))
 IGNORE(allow, UNUSED(uint64_t, id), UNUSED(int64_t, allowed_ms))
 IGNORE(send_signal, UNUSED(uint64_t, id), UNUSED(int, number))
 IGNORE(forget, UNUSED(uint64_t, id))
-IGNORE(close_finished_jobs, UNUSED(job_test *, is_unfinished), UNUSED(void *, asker))
+IGNORE(visit_open_jobs, UNUSED(job_visitor *, visit), UNUSED(void *, asker))
 
 static void do_nothing(void *self)
 {
@@ -82,11 +82,11 @@ static bool measure(void *self, uint64_t id, struct tq_use *use, json_t **sample
         .not_enforced = not_enforced, .start = start, .adopt = adopt, .adopted_all = do_nothing,   \
         .stop = stop, .set_suspended = set_suspended, .allow = allow, .signal = send_signal,       \
         .measure = measure, .forget = forget, .close_job = forget,                                 \
-        .close_finished_jobs = close_finished_jobs                                                 \
+        .visit_open_jobs = visit_open_jobs                                                         \
     }
 
-const struct tq_executor idle_local __asm__("__wrap_tq_local_executor") = IDLE_EXECUTOR("local");
-const struct tq_executor idle_slurm __asm__("__wrap_tq_slurm_executor") = IDLE_EXECUTOR("slurm");
+const struct tq_executor tq_local_executor = IDLE_EXECUTOR("local");
+const struct tq_executor tq_slurm_executor = IDLE_EXECUTOR("slurm");
 
 /* The disk has room, so a stall is the server's own fault. */
 static void end_turn(void)
