@@ -7,6 +7,7 @@
 
 #include "core/base/units.h"
 #include "live/channel.h"
+#include "live/system.h"
 
 #define LOWEST_PRIORITY 19
 #define MOST_CPU_S 120
@@ -34,9 +35,19 @@ pid_t tq_survey_fork(int kept_fd, int other_kept_fd)
     return 0;
 }
 
+void tq_survey_be_nice(int niceness)
+{
+    char text[TQ_NUMBER_TEXT_SIZE];
+    tq_format_integer(text, tq_min(niceness, LOWEST_PRIORITY));
+    setpriority(PRIO_PROCESS, 0, niceness);
+    /* Linux may share the processor among sessions first, and would bill the server's for this. */
+    if (setsid() >= 0)
+        (void)tq_write_small_file("/proc/self/autogroup", text);
+}
+
 void tq_survey_step_back(void)
 {
-    setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
+    tq_survey_be_nice(LOWEST_PRIORITY);
     setrlimit(RLIMIT_CPU, &(struct rlimit){ MOST_CPU_S, MOST_CPU_S });
 }
 

@@ -10,6 +10,9 @@
  * It dies with its parent, and leaves by _exit. SQLite allows no open store across a fork. */
 pid_t tq_survey_fork(int kept_fd, int other_kept_fd);
 
+/* Gives this process that niceness, in a session of its own. */
+void tq_survey_be_nice(int niceness);
+
 /* This process gets the lowest priority, and is killed once it has computed for far too long. */
 void tq_survey_step_back(void);
 

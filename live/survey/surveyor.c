@@ -258,7 +258,7 @@ int tq_surveyor_run(const char *state_folder, int answering_fd, struct tq_error 
         return tq_failure(err, "cannot watch its processes: %s", strerror(errno));
     /* For searches in any case, in any script. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    tq_survey_be_nice(getpriority(PRIO_PROCESS, 0) + NICENESS);
     tq_knowledge_init(&surveyor.knowledge, state_folder);
     serve(&surveyor);
     answer_waiting_calls(&surveyor, TQ_NEVER_MS);

@@ -156,7 +156,9 @@ class Access(WebCase):
         self.assertEqual(self.command("twinq", "web").stdout.partition("=")[0],
                          f"http://127.0.0.1:{self.port}/#sign-in")
         usher, = children_of(self.server.pid)
-        self.api("info")
+        self.api("queue")
+        # Else the kernel would count the surveyor's work against the server.
+        self.assertNotEqual(os.getsid(children_of(usher)[0]), os.getsid(self.server.pid))
         os.kill(children_of(usher)[1], signal.SIGKILL)
         self.until(lambda: "starts again" in self.log.read_text(), "it is noticed")
         self.api("info")
