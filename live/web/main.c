@@ -6,16 +6,16 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <uv.h>
 
 #include "core/base/array.h"
 #include "live/channel.h"
 #include "live/server/web_process.h"
+#include "live/survey/child.h"
 #include "live/survey/surveyor.h"
+#include "live/system.h"
 #include "live/web/account.h"
 #include "live/web/errand.h"
 #include "live/web/gateway.h"
@@ -31,15 +31,10 @@ struct usher {
     pid_t gateway, surveyor;
     struct running {
         pid_t pid;
-        uint64_t due_ms;
+        int64_t due_ms;
     } running[MOST_ERRANDS];
     size_t running_count;
 };
-
-static uint64_t now_ms(void)
-{
-    return uv_hrtime() / 1000000;
-}
 
 static _Noreturn void leave(int status, const struct tq_error *err)
 {
@@ -48,20 +43,12 @@ static _Noreturn void leave(int status, const struct tq_error *err)
     _exit(status != 0);
 }
 
-/* As fork. The child has only the standard streams and two descriptors, of which one may be -1. */
-static pid_t fork_with(const struct usher *usher, int kept_fd, int other_kept_fd)
+/* As tq_survey_fork, and the child has neither the lifeline nor a blocked signal. */
+static pid_t fork_with(int kept_fd, int other_kept_fd)
 {
-    const int all[] = {
-        TQ_WEB_PORT_FD,           usher->errands.calling_fd,  usher->errands.answering_fd,
-        usher->survey.calling_fd, usher->survey.answering_fd, usher->endings_fd
-    };
-    pid_t pid = fork();
+    pid_t pid = tq_survey_fork(kept_fd, other_kept_fd);
     if (pid != 0)
         return pid;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (size_t i = 0; i < TQ_COUNT_OF(all); i++)
-        if (all[i] != kept_fd && all[i] != other_kept_fd)
-            close(all[i]);
     if (!freopen("/dev/null", "r", stdin))
         _exit(1);
     sigset_t none;
@@ -88,9 +75,9 @@ static int begin(struct usher *usher, struct tq_error *err)
     usher->endings_fd = signalfd(-1, &endings, SFD_NONBLOCK | SFD_CLOEXEC);
     if (tq_channel_open(&usher->errands, err) != 0 || tq_channel_open(&usher->survey, err) != 0)
         return -1;
-    if ((usher->surveyor = fork_with(usher, usher->survey.answering_fd, -1)) == 0)
+    if ((usher->surveyor = fork_with(usher->survey.answering_fd, -1)) == 0)
         leave(tq_surveyor_run(usher->folder, usher->survey.answering_fd, err), err);
-    if ((usher->gateway = fork_with(usher, usher->errands.calling_fd, TQ_WEB_PORT_FD)) == 0)
+    if ((usher->gateway = fork_with(usher->errands.calling_fd, TQ_WEB_PORT_FD)) == 0)
         leave(run_gateway(usher, err), err);
     return usher->endings_fd >= 0 && usher->surveyor > 0 && usher->gateway > 0
                ? 0
@@ -102,14 +89,14 @@ static void start_errand(struct usher *usher)
     int call_fd = tq_channel_accept(usher->errands.answering_fd);
     if (call_fd < 0)
         return;
-    pid_t pid = fork_with(usher, usher->survey.calling_fd, -1);
+    pid_t pid = fork_with(call_fd, usher->survey.calling_fd);
     if (pid == 0) {
         tq_errand_run(call_fd, usher->survey.calling_fd);
         _exit(0);
     }
     if (pid > 0)
         usher->running[usher->running_count++] =
-            (struct running){ pid, now_ms() + TQ_ERRAND_LIMIT_MS };
+            (struct running){ pid, tq_steady_ms() + TQ_ERRAND_LIMIT_MS };
     close(call_fd);
 }
 
@@ -123,7 +110,7 @@ static bool tend_children(struct usher *usher)
         struct running *errand = &usher->running[i];
         if (waitpid(errand->pid, NULL, WNOHANG) != 0)
             *errand = usher->running[--usher->running_count];
-        else if (now_ms() > errand->due_ms)
+        else if (tq_steady_ms() > errand->due_ms)
             kill(errand->pid, SIGKILL);
     }
     return waitpid(usher->gateway, NULL, WNOHANG) == 0 &&
